@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs test/services against moto and PostgreSQL, in namespaces with only loopback and with mounts of their own.
-# Usage: scripts/test-services.sh [VITEST ARGUMENTS]. It needs root, and installs what is missing.
+# Usage: scripts/test-services.sh [VITEST ARGUMENTS | --run COMMAND...]. It needs root, and installs what is missing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CAIRN_PEERS=${CAIRN_PEERS:-$HOME/.cache/cairn-peers}
@@ -37,4 +37,8 @@ until (: </dev/tcp/127.0.0.1/5000) 2>/dev/null; do
   sleep 0.2
 done
 
-node_modules/.bin/vitest run --config test/services/vitest.config.ts "$@"
+if [[ ${1:-} == --run ]]; then
+  "${@:2}"
+else
+  node_modules/.bin/vitest run --config test/services/vitest.config.ts "$@"
+fi

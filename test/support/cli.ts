@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, vi } from "vitest";
 import { Workspace } from "../kit/lib/workspace.mjs";
@@ -110,6 +110,12 @@ export class Folder extends Workspace {
 
   read(name: string): string {
     return readFileSync(this.path(name), "utf8");
+  }
+
+  /** The paths of all the files in the folder and below it. */
+  files(): string[] {
+    const names = readdirSync(this.dir, { recursive: true, encoding: "utf8" });
+    return names.filter((name) => statSync(this.path(name)).isFile()).sort();
   }
 
   /** The ids of the objects in the simulated cloud. */
