@@ -3,13 +3,13 @@ import type { Block } from "../syntax/tree.js";
 import { unmarkDeep } from "../values/marks.js";
 import type { Value } from "../values/value.js";
 import { localBackend } from "./local.js";
-import { constructBackend, type Host } from "./settings/construct.js";
+import type { Folders } from "./remote/journals.js";
+import { constructBackend } from "./settings/construct.js";
 import { choiceOfBlock, choiceOfValue } from "./settings/decode.js";
 import { hashOf, isSameChoice, readRecord } from "./settings/record.js";
 import type { Backend } from "./store.js";
 
-export interface SelectOptions extends Host {
-  readonly dataDirectory: string;
+export interface SelectOptions extends Folders {
   /** The root module's `backend` block. */
   readonly block?: Block;
   /** The configuration cannot be read, so whatever was initialised stands. */
@@ -50,5 +50,5 @@ export async function selectBackend(options: SelectOptions): Promise<Backend> {
 }
 
 /** For `terraform_remote_state`. */
-export const backendFromSettings = async (type: string, settings: Value, host: Host): Promise<Backend> =>
-  constructBackend(choiceOfValue(type, unmarkDeep(settings)), host);
+export const backendFromSettings = async (type: string, settings: Value, folders: Folders): Promise<Backend> =>
+  constructBackend(choiceOfValue(type, unmarkDeep(settings)), folders);

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { remoteBackend } from "../../src/backends/remote/backend.js";
 import { Lease, type LockSlot } from "../../src/backends/remote/lease.js";
 import { type ObjectStore, type Site, unreachable } from "../../src/backends/remote/service.js";
@@ -53,7 +54,8 @@ export class FakeStore {
       remove: () => call(() => void this.records.delete("state")),
     });
     const directory = scratchFolder();
-    const backend = remoteBackend(directory, async () => ({ site, workspaces: async () => [], close: async () => {} }));
+    const folders = { directory, dataDirectory: join(directory, ".terraform"), environment: {} };
+    const backend = remoteBackend(folders, async () => ({ site, workspaces: async () => [], close: async () => {} }));
     return Object.assign(backend, { network, directory });
   }
 

@@ -20,6 +20,7 @@ interface Holder {
 /** Terraform's advisory lock. It ends with its session, and the server ends a session whose heartbeat has stopped. */
 export class AdvisoryLock implements RemoteLock {
   loss: string | undefined;
+  id: string | undefined;
   #session: pg.Client | undefined;
   #heartbeat: NodeJS.Timeout | undefined;
 
@@ -43,6 +44,7 @@ export class AdvisoryLock implements RemoteLock {
         await this.release();
         return (await this.holder()) ?? { holder: {}, advice: "It has been released since." };
       }
+      this.id = ID_PREFIX + (await session.query("SELECT pg_backend_pid() AS pid")).rows[0].pid;
       // Servers before version 14 lack the setting, and rely on TCP's keepalive.
       await session.query("SELECT set_config(name, $1, false) FROM pg_settings WHERE name = 'idle_session_timeout'", [
         String(Math.round(this.leaseMilliseconds)),
@@ -62,7 +64,7 @@ export class AdvisoryLock implements RemoteLock {
 
   async release(): Promise<void> {
     const session = this.#session;
-    this.#session = undefined;
+    this.#session = this.id = undefined;
     clearInterval(this.#heartbeat);
     // Ending the session frees its locks only a moment later.
     if (!this.loss) await session?.query("SELECT pg_advisory_unlock_all()").catch(() => undefined);

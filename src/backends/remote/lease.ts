@@ -50,6 +50,10 @@ export class Lease implements RemoteLock {
     private readonly now: () => number,
   ) {}
 
+  get id(): string | undefined {
+    return this.slots.length > 0 ? this.#info?.ID : undefined;
+  }
+
   async acquire(info: LockInfo): Promise<Refusal | undefined> {
     this.#info = info;
     for (const slot of this.slots) {

@@ -18,6 +18,8 @@ export interface RemoteLock {
   /** Undefined once the lock is ours. */
   acquire(info: LockInfo): Promise<Refusal | undefined>;
   holder(): Promise<Refusal | undefined>;
+  /** While the lock is ours: the `ID` that `holder` gives to others. Absent where they cannot look without taking it. */
+  readonly id?: string;
   /** Why the lock is no longer ours, once that is known. */
   readonly loss?: string;
   release(): Promise<void>;

@@ -1,14 +1,9 @@
-import type { Environment } from "../../system/environment.js";
 import { localBackend } from "../local.js";
+import type { Folders } from "../remote/journals.js";
 import type { Service } from "../remote/service.js";
 import type { Backend } from "../store.js";
 import type { BackendChoice } from "./decode.js";
 import { Settings } from "./reader.js";
-
-export interface Host {
-  readonly directory: string;
-  readonly environment: Environment;
-}
 
 type Connector = (settings: Settings, directory: string) => () => Promise<Service>;
 
@@ -20,11 +15,12 @@ const connectors = {
 };
 
 /** Checks the settings, and connects to nothing yet. */
-export async function constructBackend(choice: BackendChoice, { directory, environment }: Host): Promise<Backend> {
+export async function constructBackend(choice: BackendChoice, folders: Folders): Promise<Backend> {
+  const { directory, environment } = folders;
   const settings = new Settings(choice.settings, environment);
   if (choice.type === "local") {
     return localBackend({ directory, path: settings.text("path"), workspaceDirectory: settings.text("workspace_dir") });
   }
   const [connector, { remoteBackend }] = await Promise.all([connectors[choice.type](), import("../remote/backend.js")]);
-  return remoteBackend(directory, connector(settings, directory));
+  return remoteBackend(folders, connector(settings, directory));
 }
