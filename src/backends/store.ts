@@ -3,7 +3,8 @@ import type { Journal } from "../../journal/journal.js";
 import type { Effect, State } from "../state/state.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 
-export type RunStatus = "succeeded" | "failed" | "interrupted" | "in_doubt" | "cancelled";
+/** "deferred": all that was approved is done, and the plan left work for a later round. */
+export type RunStatus = "succeeded" | "deferred" | "failed" | "interrupted" | "in_doubt" | "cancelled";
 
 export interface Pruned {
   readonly runs: number;
