@@ -63,6 +63,29 @@ describe("built-in cascade rules", () => {
     expect(calls).toEqual(["group", "other"]);
   });
 
+  test("an AWS child that can outlive its container, or take an alarm along, keeps its call", async () => {
+    const region = "eu-west-1";
+    const policy = { autoscaling_group_name: "a", region };
+    const calls = await deleteCalls("hashicorp/aws", {
+      "aws_sns_topic.topic": { arn: "1" },
+      "aws_sns_topic_subscription.subscription": { topic_arn: "1" },
+      "aws_lb.balancer": { arn: "2" },
+      "aws_lb_listener.listener": { load_balancer_arn: "2" },
+      "aws_glue_catalog_database.database": {
+        name: "a",
+        catalog_id: "3",
+        region,
+        target_database: [],
+        federated_database: [],
+      },
+      "aws_glue_catalog_table.table": { database_name: "a", catalog_id: "3", region },
+      "aws_autoscaling_group.group": { name: "a", region },
+      "aws_autoscaling_policy.step": { ...policy, policy_type: "StepScaling" },
+      "aws_autoscaling_policy.tracking": { ...policy, policy_type: "TargetTrackingScaling" },
+    });
+    expect(calls).toEqual(["balancer", "database", "group", "listener", "step", "subscription", "table", "topic"]);
+  });
+
   test("a name matches only in its region, and only if the container really goes", async () => {
     const calls = await deleteCalls("hashicorp/aws", {
       "aws_lambda_function.deleted": { function_name: "a", region: "east" },

@@ -1,38 +1,6 @@
 # An operation cited here is described in the API reference of its service, as botocore 1.43 carries it.
 # A name is unique only within a region, so a match by name compares `region` too.
 
-# Elastic Load Balancing v2, DeleteLoadBalancer: the listeners go too. The provider has two names for each type.
-cascade {
-  child     = "aws_lb_listener"
-  container = "aws_lb"
-  match     = { load_balancer_arn = "arn" }
-}
-
-cascade {
-  child     = "aws_alb_listener"
-  container = "aws_lb"
-  match     = { load_balancer_arn = "arn" }
-}
-
-cascade {
-  child     = "aws_lb_listener"
-  container = "aws_alb"
-  match     = { load_balancer_arn = "arn" }
-}
-
-cascade {
-  child     = "aws_alb_listener"
-  container = "aws_alb"
-  match     = { load_balancer_arn = "arn" }
-}
-
-# SNS, DeleteTopic: every subscription goes too.
-cascade {
-  child     = "aws_sns_topic_subscription"
-  container = "aws_sns_topic"
-  match     = { topic_arn = "arn" }
-}
-
 # Lambda, DeleteFunction: with no version named, every alias goes too. With `skip_destroy` the provider makes no call.
 # An alias may give its function by name or by ARN.
 cascade {
@@ -49,11 +17,13 @@ cascade {
   when      = container.skip_destroy != true
 }
 
-# EC2 Auto Scaling, DeleteAutoScalingGroup: the scaling policies go too.
+# EC2 Auto Scaling, DeleteAutoScalingGroup: the scaling policies go too, and so does any alarm that is left with no
+# action. DeletePolicy spares such an alarm, so only a target-tracking policy, which owns its alarms, may go this way.
 cascade {
   child     = "aws_autoscaling_policy"
   container = "aws_autoscaling_group"
   match     = { autoscaling_group_name = "name", region = "region" }
+  when      = child.policy_type == "TargetTrackingScaling"
 }
 
 # Application Auto Scaling, DeregisterScalableTarget: its scaling policies and scheduled actions go too.
@@ -77,15 +47,6 @@ cascade {
     scalable_dimension = "scalable_dimension"
     region             = "region"
   }
-}
-
-# Glue, DeleteDatabase: its tables are out of reach at once, and Glue removes them later.
-# A link or a federated database only points at tables that lie elsewhere.
-cascade {
-  child     = "aws_glue_catalog_table"
-  container = "aws_glue_catalog_database"
-  match     = { database_name = "name", catalog_id = "catalog_id", region = "region" }
-  when      = length(container.target_database) == 0 && length(container.federated_database) == 0
 }
 
 # DynamoDB, DeleteTable: every item goes too. That speaks of one region, and a replica holds the items in another.

@@ -1,5 +1,5 @@
 # A child for each kind of built-in AWS cascade rule. Those named "kept" must have their own delete call.
-# Two are missing: moto cannot list a scalable target's tags, and the provider waits a minute for a load balancer.
+# One is missing, since moto cannot list a scalable target's tags.
 
 provider "aws" {
   region = "eu-west-1"
@@ -61,7 +61,7 @@ resource "aws_vpc_security_group_ingress_rule" "kept" {
 
 resource "aws_sns_topic" "this" {}
 
-resource "aws_sns_topic_subscription" "covered" {
+resource "aws_sns_topic_subscription" "kept" {
   topic_arn = aws_sns_topic.this.arn
   protocol  = "sqs"
   endpoint  = "arn:aws:sqs:eu-west-1:123456789012:inbox"
@@ -106,6 +106,20 @@ resource "aws_autoscaling_group" "this" {
 }
 
 resource "aws_autoscaling_policy" "covered" {
+  name                   = "track"
+  autoscaling_group_name = aws_autoscaling_group.this.name
+  policy_type            = "TargetTrackingScaling"
+
+  target_tracking_configuration {
+    target_value = 50
+
+    predefined_metric_specification {
+      predefined_metric_type = "ASGAverageCPUUtilization"
+    }
+  }
+}
+
+resource "aws_autoscaling_policy" "kept" {
   name                   = "up"
   autoscaling_group_name = aws_autoscaling_group.this.name
   adjustment_type        = "ChangeInCapacity"
@@ -116,7 +130,7 @@ resource "aws_glue_catalog_database" "this" {
   name = "cascade"
 }
 
-resource "aws_glue_catalog_table" "covered" {
+resource "aws_glue_catalog_table" "kept" {
   name          = "events"
   database_name = aws_glue_catalog_database.this.name
 }
