@@ -146,3 +146,10 @@ export function targetContains({ module, resource }: Target, address: InstanceAd
     (resource.key === undefined || keysAgree(resource.key, address.key))
   );
 }
+
+/** Whether two objects lie in different instances of one module, where neither can depend on the other. */
+export function areTwins({ module: first }: InstanceAddress, { module: second }: InstanceAddress): boolean {
+  const isSameModule =
+    first.length === second.length && first.every((step, depth) => step.name === second[depth]?.name);
+  return isSameModule && first.some((step, depth) => step.key !== second[depth]?.key);
+}

@@ -1,8 +1,9 @@
 import type { InstanceAddress, ModuleAddress, Target } from "../config/address.js";
-import { blockOf, formatInstance, formatModule, formatTarget } from "../config/address-text.js";
+import { formatInstance, formatModule, formatTarget } from "../config/address-text.js";
 import { fail } from "../syntax/diagnostic.js";
+import { type Dependent, dependenciesAfterMove } from "./edit-dependencies.js";
 import { failMissing } from "./edit-selection.js";
-import { type ObjectAddress, objectKey } from "./object.js";
+import { objectKey } from "./object.js";
 import type { State } from "./state.js";
 
 export interface Move {
@@ -55,33 +56,21 @@ function resourceRelocation(addresses: readonly InstanceAddress[], source: Insta
   };
 }
 
-function transfer<Entry extends ObjectAddress>(
+function transfer<Entry extends Dependent>(
   source: Map<string, Entry>,
   destination: Map<string, Entry>,
   { destinationOf }: Relocation,
+  renamed: (entry: Dependent) => readonly string[],
 ): void {
   const moved: Entry[] = [];
   for (const [key, entry] of source) {
     const address = destinationOf(entry.address);
-    if (!address) continue;
-    source.delete(key);
-    moved.push({ ...entry, address });
+    if (address) {
+      source.delete(key);
+      moved.push({ ...entry, address, dependencies: renamed(entry) });
+    } else if (source === destination) source.set(key, { ...entry, dependencies: renamed(entry) });
   }
   for (const entry of moved) destination.set(objectKey(entry), entry);
-}
-
-/** What was stored about a block's old name must not order anything under its new one. */
-function updateDependencies(state: State, renamed: ReadonlyMap<string, string>, ofResource: boolean): void {
-  // As in Terraform, the whole list is dropped, and the next plan works it out again.
-  for (const [key, object] of ofResource ? state.objects : []) {
-    if (object.dependencies.some((block) => renamed.has(block)))
-      state.objects.set(key, { ...object, dependencies: [] });
-  }
-  // No plan would do that for a doubt, so it holds on to both names.
-  for (const [key, doubt] of state.doubts) {
-    const dependencies = new Set(doubt.dependencies.flatMap((block) => [block, renamed.get(block) ?? block]));
-    state.doubts.set(key, { ...doubt, dependencies: [...dependencies].sort() });
-  }
 }
 
 /** Moves an instance, a resource or a module, with its deposed objects and its doubts, within a state or into another. */
@@ -92,18 +81,16 @@ export function moveObjects(state: State, from: Target, to: Target, destination:
     : moduleRelocation(from, to);
   const taken = new Set(addressesIn(destination).map((address) => relocation.unitOf(address, to)));
   const moves = new Map<string, string>();
-  const renamed = new Map<string, string>();
   for (const address of addresses) {
     const moved = relocation.destinationOf(address);
     if (!moved) continue;
     const unit = relocation.unitOf(moved, to);
     if (taken.has(unit)) fail(`${unit} is already in the state`, "Move or remove what is there first.");
     moves.set(relocation.unitOf(address, from), unit);
-    renamed.set(blockOf(address), blockOf(moved));
   }
   if (moves.size === 0) failMissing(state, formatTarget(from));
-  transfer(state.objects, destination.objects, relocation);
-  transfer(state.doubts, destination.doubts, relocation);
-  updateDependencies(state, renamed, from.resource !== undefined);
+  const renamed = dependenciesAfterMove(addresses, relocation.destinationOf, from, to);
+  transfer(state.objects, destination.objects, relocation, renamed);
+  transfer(state.doubts, destination.doubts, relocation, renamed);
   return [...moves].map(([oldName, newName]) => ({ from: oldName, to: newName }));
 }

@@ -87,7 +87,7 @@ describe("moving", () => {
     move(state, "t.a", "t.b");
     expect(keys(state)).toBe("t.b t.b (deposed 0000abcd) t.user");
     expect([...state.doubts.keys()].sort()).toEqual(["t.b", "t.new"]);
-    expect(state.objects.get("t.user").dependencies).toEqual([]);
+    expect(state.objects.get("t.user").dependencies).toEqual(["t.b"]);
     expect(state.doubts.get("t.new").dependencies).toContain("t.b");
     expect(() => move(state, "t.user", "t.new")).toThrow(/already/);
   });
