@@ -33,7 +33,7 @@ import { formatProviderName, impliedSource } from "./provider-resolution.js";
 
 const RESOURCE_LABELS = ["type", "name"];
 
-const FILE_SHAPE: BodyShape = {
+export const FILE_SHAPE: BodyShape = {
   attributes: [],
   blocks: {
     terraform: [],

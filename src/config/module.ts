@@ -204,7 +204,20 @@ export interface CascadeRule {
   readonly containerRange: Range;
 }
 
+/** Something that a `.tofu` file declares, and that the folder's `.tf` files lack or declare otherwise. */
+export interface UnreadBlock {
+  /** Such as `aws_vpc.main`, `module.app`, `var.size` or `backend`. Absent for a file that does not parse. */
+  readonly name?: string;
+  readonly range: Range;
+  /** A `.tf` file of the same name stands in for its file. */
+  readonly hasTwin: boolean;
+  /** It may declare instances that the `.tf` files do not. */
+  readonly addsInstances: boolean;
+}
+
 export interface Configuration {
+  /** By the folder of their module. */
+  readonly unread: ReadonlyMap<string, readonly UnreadBlock[]>;
   readonly root: ModuleNode;
   readonly cascadeRules: readonly CascadeRule[];
   readonly snapshot: ConfigurationSnapshot;

@@ -1,20 +1,20 @@
 import { posix } from "node:path";
-import { type Diagnostic, diagnosticsOf, fail, warning } from "../syntax/diagnostic.js";
+import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import type { Range, SourceFile } from "../syntax/source.js";
 import { WRONG_VERSION } from "./blocks/settings.js";
 import { checkCall } from "./call-checks.js";
 import { parseCascadeRules } from "./cascade-rules.js";
 import type { FolderReader } from "./files.js";
 import { Findings } from "./findings.js";
-import type { Configuration, ConfigurationSnapshot, Module, ModuleCall, ModuleNode } from "./module.js";
+import type { Configuration, ConfigurationSnapshot, Module, ModuleCall, ModuleNode, UnreadBlock } from "./module.js";
 import { decodeModule } from "./module-decoder.js";
 import { parseModuleSource } from "./module-source.js";
+import { checkUnreadBackend, OPENTOFU_FILE, onlyForOpenTofu, unreadBlocks } from "./opentofu-files.js";
 import { allModules } from "./tree.js";
 import { checkTree } from "./tree-checks.js";
 
 /** Names that start with a dot are what editors and file systems leave behind. */
 export const MODULE_FILE = /^[^.].*\.tf(?:\.json)?$/s;
-const OPENTOFU_FILE = /^[^.].*\.tofu(?:\.json)?$/s;
 const CASCADE_FILE = /^[^.].*\.cairn\.hcl$/s;
 
 const MAXIMUM_CALL_DEPTH = 64;
@@ -51,6 +51,7 @@ export class TreeBuilder {
   private readonly findings = new Findings();
   private readonly modules = new Map<string, Module | undefined>();
   private readonly files: SourceFile[] = [];
+  private readonly unread = new Map<string, readonly UnreadBlock[]>();
   private calls = 0;
 
   constructor(
@@ -64,12 +65,16 @@ export class TreeBuilder {
     const root: GrowingNode | undefined = module && { path: [], module, children: new Map() };
     if (root) yield* this.addChildren(root);
     if (root) checkTree(root, findings);
+    if (root) findings.add(checkUnreadBackend(root.module, this.unread.get(".")));
     const cascades = (this.read(".", CASCADE_FILE) ?? []).map(parseCascadeRules);
     for (const { diagnostics } of cascades) findings.add(diagnostics);
     const diagnostics = withoutRepeats(findings.diagnostics).sort(wrongVersionFirst);
     if (!root || findings.failed) return { diagnostics };
     const cascadeRules = cascades.flatMap(({ rules }) => rules);
-    return { configuration: { root, cascadeRules, snapshot: snapshotOf(root, this.files) }, diagnostics };
+    return {
+      configuration: { root, cascadeRules, unread: this.unread, snapshot: snapshotOf(root, this.files) },
+      diagnostics,
+    };
   }
 
   private read(directory: string, pattern: RegExp, blame?: Range): readonly SourceFile[] | undefined {
@@ -83,7 +88,9 @@ export class TreeBuilder {
       const files = this.read(directory, MODULE_FILE, blame);
       const { module, diagnostics = [] } = files ? decodeModule(directory, files) : {};
       this.findings.add(diagnostics);
-      if (files) this.findings.add(unreadWarnings(this.readFolder(directory, OPENTOFU_FILE, blame), files));
+      const unread = files && this.read(directory, OPENTOFU_FILE, blame);
+      if (files?.length === 0 && unread?.[0]) this.findings.add([onlyForOpenTofu(unread[0], blame)]);
+      if (files && unread?.length) this.unread.set(directory, unreadBlocks(unread, files));
       this.modules.set(directory, module);
     }
     return this.modules.get(directory);
@@ -115,14 +122,6 @@ export class TreeBuilder {
       }
     }
   }
-}
-
-/** A module may have both main.tofu and main.tf, one for each tool. With the first alone, a plan would delete its objects. */
-function unreadWarnings(unread: readonly SourceFile[], read: readonly SourceFile[]): Diagnostic[] {
-  const detail = "cairn reads .tf files, as Terraform does. Rename it, or what it declares counts as removed.";
-  return unread
-    .filter(({ name }) => !read.some((file) => file.name === name.replace(/\.tofu(?=(\.json)?$)/, ".tf")))
-    .map(({ name }) => warning(`${name} is not read`, detail));
 }
 
 function checkRecursion(parent: ModuleNode, directory: string, call: ModuleCall): void {

@@ -1,13 +1,13 @@
 import { blockOf, formatProvider, formatTarget, parseTarget } from "../config/address-text.js";
 import { type Declarations, isResource } from "../graph/declaration.js";
-import { keepSet } from "../graph/keep-set.js";
+import { guardedKeepSet } from "../graph/keep-set.js";
 import { doubtsFinishedBy, dropOf, holdOf, type Operation, operationsOf } from "../graph/operations.js";
 import { deferredBlocks } from "../graph/postponement.js";
 import { type Focus, idleTargets, isFocused, selectDeclarations, selectDoomed } from "../graph/targeting.js";
 import type { Work } from "../graph/walk-graph.js";
 import type { Plan, PlanSettings } from "../plan/plan.js";
 import type { State } from "../state/state.js";
-import { type Diagnostic, fail, warning } from "../syntax/diagnostic.js";
+import { type Diagnostic, DiagnosticError, error, fail, hasErrors, warning } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
 import type { Session } from "./session.js";
 
@@ -16,19 +16,24 @@ export function focusOf({ targets, excludes }: PlanSettings): Focus {
   return { targets: targets.map(parseTarget), excludes: excludes.map(parseTarget) };
 }
 
+/** Throws if an exclusion names nothing. */
 export function focusWarnings(settings: PlanSettings, { declarations }: Session, state: State): Diagnostic[] {
   const focus = focusOf(settings);
   if (!isFocused(focus)) return [];
   const flag = focus.targets.length ? "-target" : "-exclude";
   const instances = [...state.objects.values(), ...state.doubts.values()].map(({ address }) => address);
   const idle = idleTargets([...focus.targets, ...focus.excludes], declarations, instances).map(formatTarget);
-  return [
-    ...idle.map((name) =>
-      warning(
-        `${flag}=${name} names nothing`,
-        `Neither the configuration nor the state has such a resource.${didYouMean(name, declarations.keys())}`,
-      ),
+  // A misspelt target leaves things undone, but a misspelt exclusion exposes what it was to protect.
+  const report = focus.targets.length ? warning : error;
+  const mistakes = idle.map((name) =>
+    report(
+      `${flag}=${name} names nothing`,
+      `Neither the configuration nor the state has it.${didYouMean(name, declarations.keys()) || " Correct it, or leave it out."}`,
     ),
+  );
+  if (hasErrors(mistakes)) throw new DiagnosticError(mistakes);
+  return [
+    ...mistakes,
     warning(
       "This run covers only part of the configuration",
       `Run it again without ${flag} to see whether anything else is pending.`,
@@ -57,7 +62,7 @@ export function workOf(
   }
   if (plan.settings.mode === "destroy") {
     const data = selectDoomed([...state.objects.values()], focus).filter(({ address }) => address.mode === "data");
-    const kept = keepSet(declarations, providers);
+    const kept = guardedKeepSet(declarations, providers);
     return { declarations: kept, operations: [...operations, ...data.map(dropOf)], destroying: true };
   }
   const heldBack = ancestry.below(deferredBlocks(plan.deferred));

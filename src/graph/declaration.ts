@@ -62,6 +62,8 @@ export const callId = (path: readonly string[]): string => prefixOf(path).slice(
 
 export const contentsId = (path: readonly string[]): string => `${callId(path)} (all)`;
 
+export const validationId = (variableId: string): string => `${variableId} (validation)`;
+
 export const isResource = (
   declaration: Declaration | undefined,
   mode?: Resource["mode"],

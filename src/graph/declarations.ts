@@ -8,8 +8,9 @@ import { bodyTraversals } from "../providers/decode.js";
 import type { ProviderSchema } from "../providers/schema.js";
 import { warning } from "../syntax/diagnostic.js";
 import type { Expression, Traversal } from "../syntax/tree.js";
-import { callId, contentsId, type Declaration, type Declarations, prefixOf } from "./declaration.js";
+import { callId, contentsId, type Declaration, type Declarations, prefixOf, validationId } from "./declaration.js";
 import { NeedCollector, type SchemaLookup, warnsOfDeprecation } from "./references.js";
+import { dependOnWhatRulesRead } from "./variable-rules.js";
 
 const inExpressions = (...expressions: readonly (Expression | undefined)[]): Traversal[] =>
   expressions.flatMap((expression) => (expression ? traversalsIn(expression) : []));
@@ -38,6 +39,7 @@ export function buildDeclarations(
     const isImplied = address.module.length === 0 && address.alias === undefined;
     if (isImplied || providerBlockAt(root, address)) builder.addProvider(address);
   }
+  dependOnWhatRulesRead(builder.declarations);
   return builder.declarations;
 }
 
@@ -167,5 +169,3 @@ class Builder {
     return this.#add(id, node, collector, { kind: "resource", resource, provider, imports, expansionNeeds });
   }
 }
-
-export const validationId = (variableId: string): string => `${variableId} (validation)`;

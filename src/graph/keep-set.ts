@@ -1,9 +1,10 @@
 import { type Declaration, type Declarations, isResource, type Need } from "./declaration.js";
 import { reachable } from "./digraph.js";
+import { rulesForDestroy } from "./variable-rules.js";
 
 /**
  * The declarations that a destroy keeps: these providers, and whatever their configurations depend on.
- * No condition is checked, and a managed resource stands for its stored objects, so that it needs its
+ * No condition comes along, and a managed resource stands for its stored objects, so that it needs its
  * provider only if it is among the `refreshed` blocks.
  */
 export function keepSet(
@@ -19,7 +20,7 @@ export function keepSet(
     // A whole module is a value only through its outputs.
     if (declaration.kind === "contents") return needed?.kind === "output" || needed?.kind === "call";
     if (kind === "order") return isResource(needed, "managed") || isResource(needed, "ephemeral");
-    return kind !== "condition";
+    return kind !== "condition" || declaration.kind === "validation";
   };
   const kept = new Map<string, Declaration>();
   reachable(providers, (id) => {
@@ -29,6 +30,18 @@ export function keepSet(
     return needs.map((need) => need.id);
   });
   return kept;
+}
+
+/** The keep-set, and the rules of its variables: a wrong value would send a provider's deletes to the wrong place. */
+export function guardedKeepSet(
+  declarations: Declarations,
+  providers: Iterable<string>,
+  refreshed?: ReadonlySet<string>,
+): Declarations {
+  const needed = [...keepSet(declarations, providers, refreshed).keys()];
+  const guards = needed.flatMap((id) => rulesForDestroy(declarations, id) ?? []);
+  const guarded = new Map([...declarations, ...guards.map((guard) => [guard.id, guard] as const)]);
+  return keepSet(guarded, [...needed, ...guards.map(({ id }) => id)], refreshed);
 }
 
 /** What these declarations use directly: through named values, providers and ephemeral resources, but no stored object. */

@@ -1,9 +1,15 @@
 import type { InstanceAddress, Target } from "../config/address.js";
-import { blockOf, formatModule, targetContains } from "../config/address-text.js";
+import { areTwins, blockOf, formatModule, targetContains } from "../config/address-text.js";
 import type { StoredObject } from "../state/object.js";
 import type { Ancestry } from "./ancestry.js";
-import { type Declaration, type Declarations, isResource, type ResourceDeclaration } from "./declaration.js";
-import { validationId } from "./declarations.js";
+import {
+  callId,
+  type Declaration,
+  type Declarations,
+  isResource,
+  type ResourceDeclaration,
+  validationId,
+} from "./declaration.js";
 import { reachable } from "./digraph.js";
 
 /** `-target` and `-exclude`. At most one of the lists has entries. */
@@ -32,7 +38,7 @@ function touches(targets: readonly Target[], { module, resource }: ResourceDecla
   });
 }
 
-/** Those that name neither a resource block nor any of these instances, as a misspelt one does. */
+/** Those that name neither a resource block, a module call nor any of these instances, as a misspelt one does. */
 export function idleTargets(
   targets: readonly Target[],
   declarations: Declarations,
@@ -41,6 +47,7 @@ export function idleTargets(
   const blocks = [...declarations.values()].filter((it) => isResource(it));
   return targets.filter(
     (target) =>
+      !(!target.resource && declarations.has(callId(target.module.map(({ name }) => name)))) &&
       !blocks.some((block) => touches([target], block)) &&
       !instances.some((address) => targetContains(target, address)),
   );
@@ -117,11 +124,4 @@ export function selectDoomed(objects: readonly StoredObject[], focus: Focus): St
   const excluded = objects.filter(({ address }) => !isNamed(focus, address));
   const kept = reachable(excluded, (object) => neighbours(members, object.dependencies, object));
   return objects.filter((object) => !kept.has(object));
-}
-
-/** Whether two objects lie in different instances of one module, where neither can depend on the other. */
-function areTwins({ module: first }: InstanceAddress, { module: second }: InstanceAddress): boolean {
-  const isSameModule =
-    first.length === second.length && first.every((step, depth) => step.name === second[depth]?.name);
-  return isSameModule && first.some((step, depth) => step.key !== second[depth]?.key);
 }

@@ -1,6 +1,5 @@
 import { blockOf } from "../config/address-text.js";
-import { type Declaration, type Declarations, isResource, type Need } from "./declaration.js";
-import { validationId } from "./declarations.js";
+import { type Declaration, type Declarations, isResource, type Need, validationId } from "./declaration.js";
 import { Digraph, reachable, type SoftEdge } from "./digraph.js";
 import type { Operation } from "./operations.js";
 import { Ordering, STRENGTH } from "./ordering.js";

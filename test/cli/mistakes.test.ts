@@ -21,8 +21,8 @@ describe("a mistake", () => {
 
   it("in a target is pointed out, but not a target that only the state has", async () => {
     const folder = await applied();
-    expect(await folder.succeed("plan -destroy -exclude=terraform_data.netwrk")).toMatch(
-      /-exclude=terraform_data.netwrk names nothing.*"terraform_data.network"/s,
+    expect(await folder.succeed("plan -destroy -target=terraform_data.netwrk")).toMatch(
+      /-target=terraform_data.netwrk names nothing.*"terraform_data.network"/s,
     );
     folder.write("main.tf", "locals {}\n");
     expect(await folder.succeed("plan -target=terraform_data.network")).not.toContain("names nothing");

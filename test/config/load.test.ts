@@ -17,11 +17,6 @@ test("a folder with only leftovers is an empty configuration", () => {
   expect(root.module.resources.size).toBe(0);
 });
 
-test("a file for OpenTofu is pointed out, unless it has a twin for Terraform", () => {
-  const { diagnostics } = load({ "main.tofu": "?", "versions.tofu": "?", "versions.tf": "" });
-  expect(diagnostics).toMatchObject([{ severity: "warning", summary: "main.tofu is not read" }]);
-});
-
 test("a default is converted, with optional attributes filled in", () => {
   const { root } = loaded({
     "main.tf": 'variable "a" {\ntype = object({ n = number, s = optional(string, "x") })\ndefault = { n = "1" }\n}',

@@ -1,5 +1,5 @@
 import type { ProviderSource } from "../../config/address.js";
-import { blockOf, formatInstance, formatModule } from "../../config/address-text.js";
+import { blockOf, formatInstance, formatModule, targetContains } from "../../config/address-text.js";
 import { parseCascadeRules } from "../../config/load.js";
 import type { CascadeRule } from "../../config/module.js";
 import { evaluateAs } from "../../eval/evaluate.js";
@@ -10,7 +10,7 @@ import { DoomedContainers } from "../../graph/containment.js";
 import { deletesObject, isReplacement } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { objectKey } from "../../state/object.js";
-import { warning } from "../../syntax/diagnostic.js";
+import { error, warning } from "../../syntax/diagnostic.js";
 import { boolType } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { Instance, ObjectAccess } from "../instance.js";
@@ -63,8 +63,8 @@ export class Containers {
     return claims;
   }
 
-  /** Warns of each object that a container would take away while the plan keeps it. */
-  warnOfLosses(draft: Draft, changes: readonly ResourceChange[]): void {
+  /** Points out each object that a container would take away while the plan keeps it. A protected one stops the plan. */
+  reportLosses(draft: Draft, changes: readonly ResourceChange[]): void {
     const byKey = new Map(changes.map((change) => [objectKey(change), change]));
     const lookUp = valuesIn(this.walk.session, draft.state);
     for (const [key, { address, deposed, provider }] of draft.state.objects) {
@@ -82,14 +82,19 @@ export class Containers {
         this.doomed.holding({ address, provider, before }).find(({ container }) => byKey.has(objectKey(container)));
       if (!match || draft.waiting.has(key)) continue;
       const name = objectKey(match.container);
-      const detail = `Deleting ${name} also deletes ${key}, which this plan keeps. If it referred to ${name} and were part of the run, a replacement would create it again. As it is, the next plan will find it gone.`;
-      this.walk.diagnostics.push(
-        warning(
-          "An object goes with its container",
-          detail,
-          accessTo(this.walk, { address, provider }).declaration?.resource.range,
-        ),
-      );
+      const { resource } = accessTo(this.walk, { address, provider }).declaration ?? {};
+      const isExcluded = draft.terms.focus.excludes.some((target) => targetContains(target, address));
+      const loss = `Deleting ${name} also deletes ${key}, which`;
+      const summary = "An object goes with its container";
+      if (isExcluded || resource?.preventDestroy) {
+        const wayOut = isExcluded
+          ? `is excluded. Exclude ${name} too, or neither.`
+          : `has prevent_destroy. Remove that setting, or keep ${name}.`;
+        this.walk.diagnostics.push(error(summary, `${loss} ${wayOut}`, resource?.range));
+        continue;
+      }
+      const detail = `${loss} this plan keeps. If it referred to ${name} and were part of the run, a replacement would create it again. As it is, the next plan will find it gone.`;
+      this.walk.diagnostics.push(warning(summary, detail, resource?.range));
     }
   }
 

@@ -1,7 +1,7 @@
 import { blockOf, compareInstances, formatProvider } from "../../config/address-text.js";
 import { pruneCovered } from "../../graph/cascade.js";
 import type { Declarations } from "../../graph/declaration.js";
-import { keepSet } from "../../graph/keep-set.js";
+import { guardedKeepSet } from "../../graph/keep-set.js";
 import { deferredBlocks, postponeDeletes } from "../../graph/postponement.js";
 import { isFocused, isNamed, selectDeclarations, selectDoomed } from "../../graph/targeting.js";
 import { buildWalkGraph, type ProviderUse } from "../../graph/walk-graph.js";
@@ -26,9 +26,11 @@ import { Walk } from "../walk.js";
 import { blockTasks, leftoverTasks } from "./block.js";
 import { deleteTask } from "./delete.js";
 import { Draft } from "./draft.js";
+import { checkExcludedKeys } from "./exclusions.js";
 import { outputChange, outputEffects, outputRemoval } from "./outputs.js";
 import { applyMoves, checkMovesAgainstKeys } from "./refactoring.js";
 import { relevantAttributes } from "./relevance.js";
+import { checkUnreadFiles } from "./unread-files.js";
 
 export interface PlannedRound {
   readonly plan: Plan;
@@ -64,8 +66,10 @@ export async function planRound(
   const draft = new Draft(walk, state, { settings, focus, settled, movedFrom });
   walk.diagnostics.push(...diagnostics);
   await (destroying ? walkDestroy(draft) : walkConfiguration(draft));
-  const errored = hasErrors(walk.diagnostics) || walk.isStopping;
-  const { changes, deferred } = errored
+  walk.diagnostics.push(...checkUnreadFiles(draft, current));
+  if (!hasErrors(walk.diagnostics)) walk.diagnostics.push(...checkExcludedKeys(draft, current));
+  const hasFailed = (): boolean => hasErrors(walk.diagnostics) || walk.isStopping;
+  const { changes, deferred } = hasFailed()
     ? { changes: [...draft.changes.values()], deferred: draft.deferred }
     : await settleDeletes(draft);
   const heldBack = session.ancestry.below(deferredBlocks(deferred));
@@ -95,7 +99,7 @@ export async function planRound(
     relevantAttributes: relevantAttributes(session, outcome),
     deferred: deferred.toSorted((a, b) => byAddress(a.change, b.change)),
     checks: walk.checkResults,
-    errored,
+    errored: hasFailed(),
   };
   return { plan, diagnostics: walk.diagnostics, checkWarnings: walk.checkWarnings };
 }
@@ -198,7 +202,7 @@ async function walkDestroy(draft: Draft): Promise<void> {
   const managed = doomed.filter(({ address }) => address.mode === "managed");
   const doomedByBlock = byBlock(managed);
   const providers = usesOf(draft, managed).map(({ provider }) => provider);
-  const declarations = keepSet(session.declarations, providers, new Set(doomedByBlock.keys()));
+  const declarations = guardedKeepSet(session.declarations, providers, new Set(doomedByBlock.keys()));
   walk.accept([
     ...checkGraph(declarations),
     ...checkCascadeRules(managed.length ? session.configuration.cascadeRules : [], session.schemas),
@@ -242,7 +246,7 @@ async function settleDeletes(draft: Draft): Promise<Pick<Plan, "changes" | "defe
   }
   const postponed = new Set(round.deferred.map(({ change }) => change.deposed));
   const deleting = round.changes.filter(({ deposeAs }) => !deposeAs || !postponed.has(deposeAs));
-  containers.warnOfLosses(draft, round.changes);
+  containers.reportLosses(draft, round.changes);
   const claims = terms.settings.cascade ? await containers.claims(draft, deleting) : new Map();
   const changes = pruneCovered(round.changes, claims, (candidates) => {
     const work = workOf(session, { settings: terms.settings, changes: candidates, deferred: round.deferred }, state);
