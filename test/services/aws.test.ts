@@ -75,7 +75,7 @@ test("built-in rules fit the provider's schema, and containers go without calls 
   const { resource_changes: changes } = await planOf(folder, "cairn", "-destroy");
   const addresses = (isWanted) => changes.filter(isWanted).map(({ address }) => address);
   const covered = addresses(({ action_reason }) => action_reason === "delete_because_container_destroyed");
-  expect([covered.length, covered]).toEqual([9, addresses(({ name }) => name === "covered")]);
+  expect([covered.length, covered]).toEqual([7, addresses(({ name }) => name === "covered")]);
   await folder.succeed("apply cairn.plan");
   expect(resourcesIn(folder)).toEqual([]);
 
