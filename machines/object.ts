@@ -6,6 +6,15 @@ export interface Progress {
   readonly provisioned: number;
 }
 
+/** In these an intent is recorded, and its outcome is not. */
+export const OPEN_STATES: ReadonlySet<string> = new Set([
+  "applying",
+  "destroying",
+  "provisioning",
+  "preparing",
+  "inDoubt",
+]);
+
 const written = { target: "written", actions: "noteWritten" };
 const retry = [{ target: "written", guard: "isWritten" }, { target: "planned" }];
 const ends = { FAIL: "failed", SKIP: "skipped" };

@@ -5,6 +5,7 @@ import { explainFault, onDisk } from "../system/faults.js";
 import { parseArguments } from "./arguments.js";
 import type { Command } from "./command.js";
 import { Context, type Host } from "./context.js";
+import { EXIT } from "./exit-statuses.js";
 import { commandHelp, generalHelp, groupHelp } from "./help.js";
 import { createStyle } from "./render/style.js";
 import { COMMANDS, REFUSED_COMMANDS, subcommandsOf } from "./table/commands.js";
@@ -28,7 +29,7 @@ export async function runCommandLine(host: Host): Promise<number> {
     dispatch(host, context).then(resolve, reject);
   }).catch(async (caught: unknown) => {
     await context.report(explain(context, explainFault("The system refused an operation", caught)));
-    return 1;
+    return context.openWrites.size > 0 ? EXIT.inDoubt : EXIT.failed;
   });
   await Promise.all([context.stdout.flush(), context.stderr.flush()]);
   return status;

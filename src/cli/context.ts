@@ -45,6 +45,8 @@ export class Context {
   interceptInterrupt?: () => boolean;
   /** Called if the command has still not ended some seconds after a second signal. */
   onOverdue?: () => void;
+  /** The nodes whose writes the journal shows as begun and not ended. If the command ends now, they are in doubt. */
+  readonly openWrites = new Set<string>();
   private interruption?: Interruption;
 
   constructor(readonly host: Host) {

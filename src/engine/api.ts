@@ -14,6 +14,7 @@ import type { State } from "../state/state.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
 import type { Findings, Inspector } from "./inspection.js";
+import type { DeferredWork } from "./records.js";
 
 export interface Clock {
   now(): number;
@@ -114,6 +115,8 @@ export interface ApplyOptions extends ExecutionOptions, Partial<PlanSettings> {}
 
 /** What a resume is about to do: the approved plan's changes that are not done yet. */
 export interface ResumeOptions extends ExecutionOptions {
+  /** Goes on even where the files or the variables are no longer those that were approved. */
+  readonly asRecorded?: boolean;
   readonly approveResume?: (run: string, remaining: readonly ResourceChange[]) => Promise<boolean>;
 }
 
@@ -148,8 +151,10 @@ export interface Status {
   readonly resumable: boolean;
   /** The operations of its last round, by node, each with its state. */
   readonly operations: readonly { readonly node: string; readonly action: string; readonly state: string }[];
+  /** What its last approved plan leaves for a later round. */
+  readonly deferred: readonly DeferredWork[];
   readonly doubts: readonly Doubt[];
-  /** Providers that have outlived a killed cairn. The next command that takes the lock ends them. */
+  /** Providers and provisioners that have outlived a killed cairn. The next command that takes the lock ends them. */
   readonly orphans: readonly { readonly source: string; readonly pid: number }[];
 }
 
@@ -161,9 +166,9 @@ export interface Project {
   plan(options?: PlanOptions): Promise<RunResult>;
   /** Plans and applies, round after round. With `mode: "destroy"` it destroys. */
   apply(options?: ApplyOptions): Promise<RunResult>;
-  /** Applies one round that was planned earlier, unless it is stale. */
+  /** Applies one round that was planned earlier, unless it is stale. If it leaves work, the status is "deferred". */
   applyPlan(plan: Plan, options?: ExecutionOptions): Promise<RunResult>;
-  /** With nothing to resume it succeeds, and the result has no `run`. */
+  /** With nothing to resume it succeeds, and the result has no `plan`. It has a `run` only if the state file was behind. */
   resume(options?: ResumeOptions): Promise<RunResult>;
   resolve(address: string, answer: Exclude<DoubtAnswer, "wait">, options?: RunOptions): Promise<RunResult>;
   import(address: string, id: string, options?: RunOptions): Promise<RunResult>;

@@ -12,13 +12,16 @@ import type { Tally } from "./applying/execution.js";
 import type { Ledger } from "./applying/round.js";
 import { inspectorOf } from "./inspection.js";
 import type { Place } from "./place.js";
-import { endOrphanedProviders } from "./recovery/orphans.js";
+import { endOrphans } from "./recovery/orphans.js";
 import { commitOf, inputsEvent, runFacts } from "./run-facts.js";
 import type { Session } from "./session.js";
 import { gatherVariables } from "./variables.js";
 
 /** How long providers have to answer a second signal before they are ended. */
 const FORCED_STOP_MILLISECONDS = 3000;
+
+/** Whether all that was approved has been carried out. */
+const isDone = (status: RunStatus): boolean => status === "succeeded" || status === "deferred";
 
 /** One call of a project's method: what it opens, what it has to tell, and how it ends. */
 export class Command {
@@ -95,7 +98,7 @@ export class Command {
     this.#store = store;
     this.report(store.warnings);
     store.journal.committed.subscribe((event) => this.events.next(event));
-    if (access === "write") await endOrphanedProviders(store);
+    if (access === "write") await endOrphans(store);
     return store;
   }
 
@@ -156,16 +159,23 @@ export class Command {
     this.report(faults);
   }
 
+  #hasLeftDoubt(): boolean {
+    const doubts = this.#log && this.#store?.state.doubts.values();
+    return [...(doubts ?? [])].some(({ run }) => run === this.#log?.id);
+  }
+
   /** Runs the body, and whatever becomes of it ends the run and lets go of the state. */
   async perform(body: () => Promise<RunStatus>): Promise<RunResult> {
     let status: RunStatus = "failed";
     let head: string | undefined;
+    let isCutShort = false;
     try {
       status = await body();
     } catch (caught) {
       this.report(diagnosticsOf(caught));
     } finally {
-      if (status !== "succeeded" && this.options.signal?.aborted) status = "interrupted";
+      isCutShort = !isDone(status) && this.options.signal?.aborted === true;
+      if (isCutShort && status !== "in_doubt") status = this.#hasLeftDoubt() ? "in_doubt" : "interrupted";
       try {
         const ended = await this.#log?.finish(status, this.tally);
         head = ended?.head;
@@ -174,9 +184,8 @@ export class Command {
         await this.#store?.close();
       }
     }
-    if (status === "succeeded" && hasErrors(this.#diagnostics)) status = "failed";
-    if (status === "interrupted")
-      this.report([error("Interrupted", "Nothing new was started after the request to stop.")]);
+    if (isDone(status) && hasErrors(this.#diagnostics)) status = "failed";
+    if (isCutShort) this.report([error("Interrupted", "Nothing new was started after the request to stop.")]);
     const shown = { plan: this.plan, schemas: this.#schemas, state: this.#log && this.#store?.state };
     return { ...shown, status, diagnostics: this.#diagnostics, run: this.#log?.id, head, counts: this.tally };
   }

@@ -18,6 +18,13 @@ export type RunFacts = {
   readonly resumes?: readonly string[];
 };
 
+export type DeferredWork = {
+  /** Each unknown key in it is `[*]`. */
+  readonly address: string;
+  readonly reason: DeferralReason;
+  readonly waitsFor: string;
+};
+
 /** The `data` of the other events that belong to no node. Large `values` are named in the comments. */
 export type RunEventData = {
   /**
@@ -42,6 +49,8 @@ export type RunEventData = {
   "change.noted": Pick<TransitionData, "drifted" | "movedFrom" | "imported" | "changedSecrets">;
   /** Value: "durations" (the mean milliseconds of each kind of call, by block and by type). */
   "round.finished": { readonly complete: boolean };
+  /** Before a plan is carried out: what it leaves for a later round. */
+  "work.deferred": { readonly left: readonly DeferredWork[] };
   /** The effects of these two open the undertaking again, and close it. */
   "work.resumed": undefined;
   "work.finished": undefined;

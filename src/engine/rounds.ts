@@ -10,7 +10,8 @@ import { applyRound, type Ledger } from "./applying/round.js";
 import { notesOn } from "./change-facts.js";
 import type { Command } from "./command.js";
 import { planRound } from "./planning/round.js";
-import type { RunEventData } from "./records.js";
+import type { DeferredWork, RunEventData } from "./records.js";
+import { variableOriginsOf } from "./recovery/changed-variables.js";
 import type { Session } from "./session.js";
 
 /** An apply or destroy, from its first approved plan to its last round. */
@@ -32,15 +33,15 @@ export class Rounds {
   ): Promise<RunStatus> {
     const { command, session, ledger } = this;
     let last = previous?.plan;
+    const variableOrigins = previous ? previous.plan.variableOrigins : variableOriginsOf(session);
     for (let round = (previous?.round ?? 0) + 1; ; round++) {
       ledger.actors.startRound({ round, mode: settings.mode });
-      const { plan, diagnostics, checkWarnings } = await planRound(
-        session,
-        ledger.actors,
-        ledger.state,
-        last?.settings ?? settings,
-        this.settled,
-      );
+      const {
+        plan: planned,
+        diagnostics,
+        checkWarnings,
+      } = await planRound(session, ledger.actors, ledger.state, last?.settings ?? settings, this.settled);
+      const plan = { ...planned, variableOrigins };
       command.plan = plan;
       command.report([...diagnostics, ...(plan.errored ? checkWarnings : [])]);
       if (plan.errored) return this.#unfinished();
@@ -88,6 +89,10 @@ export class Rounds {
 
   /** Resolves to whether all of the round is done. */
   async carryOut(plan: Plan): Promise<boolean> {
+    if (plan.deferred.length) {
+      const data: RunEventData["work.deferred"] = { left: deferredWorkOf(plan) };
+      this.ledger.log.record({ name: "work.deferred", data });
+    }
     const { complete, diagnostics, checkWarnings } = await applyRound(this.session, this.ledger, plan);
     this.command.report([...diagnostics, ...checkWarnings]);
     for (const change of plan.changes)
@@ -95,11 +100,12 @@ export class Rounds {
     return complete;
   }
 
-  finish({ settings }: Plan): RunStatus {
+  /** What the plan defers was never approved, so it is no part of the undertaking. */
+  finish({ settings, deferred }: Plan): RunStatus {
     const undertaking = { runs: this.runs, status: "finished" } as const;
     if (settings.mode !== "refresh-only")
       this.ledger.log.record({ name: "work.finished" }, [{ kind: "undertaking", undertaking }]);
-    return "succeeded";
+    return deferred.length ? "deferred" : "succeeded";
   }
 
   #unfinished(): RunStatus {
@@ -109,6 +115,9 @@ export class Rounds {
 
 /** A doubt needs a person, so it outranks a failure. */
 export const unfinished = (state: State): RunStatus => (state.doubts.size ? "in_doubt" : "failed");
+
+export const deferredWorkOf = ({ deferred }: Plan): DeferredWork[] =>
+  deferred.map(({ change, reason, waitsFor }) => ({ address: objectKey(change), reason, waitsFor }));
 
 const deferralsOf = ({ deferred }: Plan): string =>
   deferred.map(({ reason, change }) => `${reason} ${objectKey(change)}`).join("\n");

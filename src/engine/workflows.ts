@@ -8,6 +8,7 @@ import type { ApplyOptions, ExecutionOptions } from "./api.js";
 import type { Command } from "./command.js";
 import { configurationOf } from "./place.js";
 import { planRound } from "./planning/round.js";
+import { variableOriginsOf } from "./recovery/changed-variables.js";
 import { settleDoubts } from "./recovery/doubts.js";
 import { refuseIfOvertaken, requireSameProviders } from "./recovery/fitness.js";
 import { Rounds, unfinished } from "./rounds.js";
@@ -52,7 +53,7 @@ export async function plan(command: Command, options: Partial<PlanSettings>): Pr
     const { actors, state } = await command.begin(store, session);
     actors.startRound({ round: 1, mode: settings.mode });
     const round = await planRound(session, actors, state, settings, new Set());
-    command.plan = round.plan;
+    command.plan = { ...round.plan, variableOrigins: variableOriginsOf(session) };
     command.report([...round.diagnostics, ...round.checkWarnings]);
     return round.plan.errored ? "failed" : "succeeded";
   });

@@ -8,13 +8,14 @@ import { typeToJson } from "../values/type-text.js";
 import { isMapping, isWhollyKnown, type Value } from "../values/value.js";
 import { checksToJson } from "./json-checks.js";
 import { configurationToJson } from "./json-configuration.js";
+import { doubtToJson } from "./json-doubt.js";
 import { sortedMap, unlessEmpty } from "./json-members.js";
 import { keyToJson, moduleTreeToJson } from "./json-modules.js";
 import { stateToData } from "./json-state.js";
 import { knownPart, sensitiveMask, unknownMask } from "./json-value.js";
 import { type Schemas, schemaOf } from "./object-value.js";
 import type { Action, OutputChange, Plan, ResourceChange } from "./plan.js";
-import { isApplyable, reportedChanges } from "./summary.js";
+import { isApplyable, leavesWork, reportedChanges } from "./summary.js";
 
 /** What `show -json` prints for a plan. */
 export function planToJson(plan: Plan, configuration: Configuration, schemas: Schemas): string {
@@ -31,6 +32,7 @@ export function planToJson(plan: Plan, configuration: Configuration, schemas: Sc
       reason,
       resource_change: changeToJson(change),
     })),
+    in_doubt: unlessEmpty([...plan.priorState.doubts.values()])?.map(doubtToJson),
     output_changes: sortedMap(byName(plan.outputs), outputChangeToJson),
     prior_state: priorStateToJson(plan, schemas),
     configuration: configurationToJson(configuration, schemas),
@@ -41,7 +43,7 @@ export function planToJson(plan: Plan, configuration: Configuration, schemas: Sc
     checks: checksToJson(plan.checks),
     timestamp: new Date(plan.time).toISOString().replace(/\.\d+/, ""),
     applyable: isApplyable(plan),
-    complete: !plan.errored && plan.deferred.length + targets.length + excludes.length === 0,
+    complete: !plan.errored && !leavesWork(plan) && targets.length + excludes.length === 0,
     errored: plan.errored,
   });
 }

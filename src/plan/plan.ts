@@ -83,6 +83,16 @@ export interface PlanSettings {
   readonly triggered?: readonly (readonly [string, string])[];
 }
 
+/** Where a plan's variables came from, so that a resume can tell whether they still would. Plain JSON. */
+export interface VariableOrigins {
+  /** The `-var-file` arguments, in order. */
+  readonly files: readonly string[];
+  /** The variables that a file of the checkout or a default gave. */
+  readonly folder: readonly string[];
+  /** Those that the command itself gave, and so no file or environment decides. */
+  readonly typed: readonly string[];
+}
+
 /** One round's work. */
 export interface Plan {
   readonly id: string;
@@ -96,6 +106,7 @@ export interface Plan {
   readonly providerVersions: Readonly<Record<ProviderSource, string>>;
   /** Every root variable that has a value and is not ephemeral, unmarked. */
   readonly variables: ReadonlyMap<string, Value>;
+  readonly variableOrigins?: VariableOrigins;
   /** The ephemeral variables that were given, and so must be given again. */
   readonly ephemeralVariables: readonly string[];
   /** The state after upgrades, moves, refreshes, imports and data reads, with its doubts. */

@@ -48,6 +48,9 @@ export function hasChanges(plan: Plan): boolean {
   );
 }
 
+/** Whether applying the plan may not be the end: a later round or a person still has something to do. */
+export const leavesWork = ({ deferred, priorState }: Plan): boolean => deferred.length + priorState.doubts.size > 0;
+
 /** What Terraform counts as a plan that is not empty: a check's read is enough. */
 export const isApplyable = (plan: Plan): boolean =>
   !plan.errored && (hasChanges(plan) || plan.changes.some(({ action }) => action === "read"));

@@ -65,7 +65,7 @@ describe("signals", () => {
     await held.printed(/Interrupted/);
     held.child.kill("SIGINT");
     const { status, stdout } = await held.result;
-    expect(status).not.toBe(0);
+    expect(status).toBe(3);
     expect(stdout).toContain("Stopping the providers");
     expect(folder.providers()).toEqual([]);
   });

@@ -86,14 +86,6 @@ describe("saved plans", () => {
     expect((await folder.run("apply tfplan")).status).toBe(1);
     await folder.succeed("plan -detailed-exitcode");
   });
-
-  it("apply one round, and say what is left", async () => {
-    const folder = new Folder({ "main.tf": DEFERRED });
-    await folder.succeed("plan -out=tfplan");
-    expect(await folder.succeed("apply tfplan")).toMatch(
-      /still deferred[\s\S]*terraform_data\.second\[\*\][\s\S]*1 added/,
-    );
-  });
 });
 
 describe("the stream of messages", () => {

@@ -27,14 +27,14 @@ async function struggle(world: World, operator: Operator, settings: Settings, tr
   const before = state.undertaking;
   const mayResume = () => state.undertaking !== before && state.undertaking.status === "open";
   let last: Awaited<ReturnType<World["run"]>>;
-  const isDone = () => last?.status === "succeeded" && last.plan && !last.plan.deferred.length;
+  const isDone = () => last?.status === "succeeded" && last.plan;
   for (let left = 1 + random.below(4); left > 0 && !isDone(); left--)
     last = await operator.tryAnything(settings, trouble(), mayResume());
   if (mayResume() && random.chance(75)) {
     last = await operator.resume();
     // A plan cannot replace what it has itself left half made, nor take in what was adopted after it was made.
     const isOvertaken = last.diagnostics.some(({ summary }) => /^Half-created|plan is out of date$/.test(summary));
-    if (!isOvertaken) mustSucceed(last);
+    if (!isOvertaken && last.status !== "deferred") mustSucceed(last);
   }
   if (!isDone()) mustSucceed(await operator.apply(settings));
 }

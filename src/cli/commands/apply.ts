@@ -1,6 +1,4 @@
-import { formatInstance } from "../../config/address-text.js";
-import type { Plan } from "../../plan/plan.js";
-import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
+import { warning } from "../../syntax/diagnostic.js";
 import type { Run } from "../command.js";
 import { readNamedFile } from "../files.js";
 import { planSettings } from "../options.js";
@@ -8,17 +6,6 @@ import { approvingRounds, askingAboutDoubts, conclude } from "../run/execution.j
 import { sendChanges } from "../run/plan-view.js";
 import { type Session, withSession } from "../run/session.js";
 import { PLANNING_FLAGS } from "../table/flags.js";
-
-const LISTED_DEFERRALS = 20;
-
-function deferralWarning({ deferred }: Plan): Diagnostic {
-  const lines = deferred
-    .slice(0, LISTED_DEFERRALS)
-    .map(({ change, waitsFor }) => `  ${formatInstance(change.address)}, which waited for ${waitsFor}`);
-  if (deferred.length > lines.length) lines.push(`  and ${deferred.length - lines.length} more`);
-  const detail = ["A saved plan covers one round. These are left:", ...lines, "Plan and apply again to go on."];
-  return warning("Some changes are still deferred", detail.join("\n"));
-}
 
 async function applySaved(session: Session, name: string): Promise<number> {
   const { context, args, project, progress } = session;
@@ -33,9 +20,7 @@ async function applySaved(session: Session, name: string): Promise<number> {
   const operations = plan.changes.filter(({ action }) => action !== "no-op");
   if (context.messages && !plan.errored) sendChanges(context.messages, operations);
   progress.changes = plan.changes;
-  const result = await project.applyPlan(plan, askingAboutDoubts(session));
-  const left = result.status === "succeeded" && plan.deferred.length > 0 ? [deferralWarning(plan)] : [];
-  return conclude(session, { ...result, diagnostics: [...result.diagnostics, ...left] }, "apply");
+  return conclude(session, await project.applyPlan(plan, askingAboutDoubts(session)), "apply");
 }
 
 export async function applyIn(session: Session): Promise<number> {

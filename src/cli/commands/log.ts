@@ -3,17 +3,34 @@ import { failUnknown } from "../../audit/addresses.js";
 import { type History, withHistory } from "../../audit/history.js";
 import { replayRun } from "../../audit/replay.js";
 import { filterFor, isTransition, laterTransitions, type Transition, transitions } from "../../audit/transitions.js";
+import { deferredBy } from "../../engine/recovery/history.js";
 import type { Run } from "../command.js";
 import type { Context } from "../context.js";
 import { projectFor } from "../project.js";
 import { runHeading, runTable, runToJson, transitionLine, transitionToJson } from "../render/log.js";
 import { counted, plainLine } from "../render/style.js";
+import { deferredLines, deferredToJson } from "../run/deferred.js";
 import { timeFlag } from "../time.js";
 
 export const runs: Run = async (context, args) => {
-  const all = await withHistory(await projectFor(context, args), (history) => history.runs());
-  if (args.enabled("json")) await context.stdout.lines(all, (run) => JSON.stringify(runToJson(run)));
-  else await context.stdout.lines(all.length > 0 ? runTable(all, context.style) : ["There is no run yet."], String);
+  const { stdout, style } = context;
+  const all = await withHistory(await projectFor(context, args), (history) =>
+    history.runs().map((run) => ({
+      ...run,
+      left: run.status === "deferred" ? deferredBy(history.journal, [run.id]) : undefined,
+    })),
+  );
+  if (args.enabled("json")) {
+    await stdout.lines(all, (run) => JSON.stringify({ ...runToJson(run), deferred: run.left?.map(deferredToJson) }));
+    return 0;
+  }
+  const notes = all.flatMap(({ id, left }) =>
+    left ? ["", `Run ${id} deferred:`, ...deferredLines(left, "-json")] : [],
+  );
+  await stdout.lines(
+    all.length > 0 ? [...runTable(all, style), ...notes.map(plainLine)] : ["There is no run yet."],
+    String,
+  );
   return 0;
 };
 

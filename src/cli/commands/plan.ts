@@ -1,5 +1,6 @@
-import { hasChanges, isApplyable } from "../../plan/summary.js";
+import { hasChanges, isApplyable, leavesWork } from "../../plan/summary.js";
 import type { Run } from "../command.js";
+import { EXIT } from "../exit-statuses.js";
 import { writePrivateFile } from "../files.js";
 import { planSettings } from "../options.js";
 import { plainLine } from "../render/style.js";
@@ -7,8 +8,6 @@ import { shellWord } from "../run/doubts.js";
 import { exitStatus } from "../run/outcome.js";
 import { showPlan } from "../run/plan-view.js";
 import { type Session, withSession } from "../run/session.js";
-
-const CHANGES_PRESENT = 2;
 
 export async function planIn({ context, args, project, options, progress }: Session): Promise<number> {
   const result = await project.plan({ ...options, ...planSettings(args) });
@@ -24,7 +23,7 @@ export async function planIn({ context, args, project, options, progress }: Sess
   if (out && !context.messages && !context.inAutomation) {
     context.say(`\nSaved the plan. To carry out exactly this:\n  cairn apply ${plainLine(shellWord(out))}`);
   }
-  return args.enabled("detailed-exitcode") && (isApplyable(plan) || plan.deferred.length > 0) ? CHANGES_PRESENT : 0;
+  return args.enabled("detailed-exitcode") && (isApplyable(plan) || leavesWork(plan)) ? EXIT.changesPresent : EXIT.done;
 }
 
 export const plan: Run = (context, args) => withSession(context, args, planIn);

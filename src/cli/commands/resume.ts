@@ -1,10 +1,11 @@
-import type { ResumeOptions } from "../../engine/api.js";
+import type { ResumeOptions, RunResult } from "../../engine/api.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { hasEffect } from "../../plan/summary.js";
 import { objectKey } from "../../state/object.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Run } from "../command.js";
 import { counted, plainLine } from "../render/style.js";
+import { AFTER_DEFERRAL, deferredLines } from "../run/deferred.js";
 import { approved, approvingRounds, conclude } from "../run/execution.js";
 import { concludeEdit, nextStep } from "../run/outcome.js";
 import { actionName, sendChanges } from "../run/plan-view.js";
@@ -21,15 +22,31 @@ function approveResume(session: Session, run: string, remaining: readonly Resour
   return approved(session, "Do you want to finish this run");
 }
 
+async function idleLines({ project }: Session, { run }: RunResult): Promise<string[]> {
+  const { deferred } = await project.status();
+  const left = [
+    "The last apply left these for a later round:",
+    ...deferredLines(deferred, '"cairn status -json"'),
+    AFTER_DEFERRAL,
+  ];
+  return [
+    "Nothing to resume.",
+    ...(run ? ["The state file was behind the journal, and has been exported."] : []),
+    ...(deferred.length > 0 ? left.map(plainLine) : []),
+  ];
+}
+
 export const resume: Run = (context, args) =>
   withSession(context, args, async (session) => {
     const options: ResumeOptions = {
       ...approvingRounds(session),
       ...(args.has("in-doubt") && { answerDoubt: async () => "retry" }),
+      asRecorded: args.enabled("as-recorded"),
       approveResume: (run, remaining) => approveResume(session, run, remaining),
     };
     const result = await session.project.resume(options);
-    if (result.status === "succeeded" && !result.run) return concludeEdit(context, result, ["Nothing to resume."]);
+    if (result.status === "succeeded" && !result.plan)
+      return concludeEdit(context, result, await idleLines(session, result));
     return conclude(session, result, result.plan?.settings.mode === "destroy" ? "destroy" : "apply");
   });
 

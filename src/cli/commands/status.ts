@@ -1,9 +1,10 @@
 import type { Status } from "../../engine/api.js";
-import { objectKey } from "../../state/object.js";
+import { doubtToJson } from "../../plan/json-doubt.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import type { Run } from "../command.js";
 import { projectFor } from "../project.js";
 import { plainLine } from "../render/style.js";
+import { AFTER_DEFERRAL, deferredLines, deferredToJson } from "../run/deferred.js";
 import { doubtWarning } from "../run/doubts.js";
 import { nextStep } from "../run/outcome.js";
 
@@ -11,35 +12,38 @@ const DONE = new Set(["applied", "destroyed", "forgotten"]);
 const LISTED_OPERATIONS = 50;
 const STATE_WORDS = new Map(Object.entries({ inDoubt: "in doubt", planned: "not started", pending: "not started" }));
 
-function toJson({ run, resumable, operations, doubts, orphans }: Status) {
+function toJson({ run, resumable, operations, deferred, doubts, orphans }: Status) {
   return {
     run: run ? { ...run, started: new Date(run.started).toISOString() } : null,
     resumable,
     operations,
-    in_doubt: doubts.map((doubt) => ({ address: objectKey(doubt), action: doubt.action, found_id: doubt.foundId })),
+    deferred: deferred.map(deferredToJson),
+    in_doubt: doubts.map(doubtToJson),
     orphans: orphans.map(({ source, pid }) => ({ source, pid })),
   };
 }
 
-function describeRun({ run, operations }: Status): string[] {
+function describeRun({ run, operations, deferred }: Status): string[] {
   if (!run) return ["No run has changed anything here yet."];
-  const left = operations.filter(({ state }) => !DONE.has(state));
+  const done = operations.filter(({ state }) => DONE.has(state)).length;
+  const left = operations.filter(({ state }) => !DONE.has(state) && !(state === "deferred" && deferred.length > 0));
   const lines = [
     `Run ${run.id}: ${run.status.replace("_", " ")}`,
     `  ${run.command}`,
     `  started ${new Date(run.started).toISOString().replace(/\.\d+/, "")} by ${run.user} on ${run.host}`,
   ];
-  if (operations.length > 0) lines.push("", `${operations.length - left.length} done, ${left.length} left.`);
+  if (operations.length + deferred.length > 0) lines.push("", `${done} done, ${left.length + deferred.length} left.`);
   for (const { node, action, state } of left.slice(0, LISTED_OPERATIONS)) {
     lines.push(`  ${(STATE_WORDS.get(state) ?? state).padEnd(12)} ${action.padEnd(7)} ${node}`);
   }
   if (left.length > LISTED_OPERATIONS) lines.push(`  and ${left.length - LISTED_OPERATIONS} more, which -json lists`);
+  if (deferred.length > 0) lines.push("Deferred to a later round:", ...deferredLines(deferred, "-json"));
   return lines;
 }
 
 const orphanWarning = ({ source, pid }: Status["orphans"][number]): Diagnostic =>
   warning(
-    "A provider has outlived its run",
+    "A process has outlived its run",
     `${source} is still running as process ${pid}, so a call that is in doubt may yet take effect. The next apply, resume or resolve ends it. Look for objects only once it is gone.`,
   );
 
@@ -54,7 +58,8 @@ export const status: Run = async (context, args) => {
     context.say('\nIt is still running. "cairn log -follow" shows its progress.');
   } else {
     await context.report([...found.orphans.map(orphanWarning), ...found.doubts.map(doubtWarning)]);
-    context.say(`\n${nextStep(found.doubts, found.resumable) ?? "There is nothing to resume."}`);
+    const otherwise = found.deferred.length > 0 ? AFTER_DEFERRAL : "There is nothing to resume.";
+    context.say(`\n${nextStep(found.doubts, found.resumable) ?? otherwise}`);
   }
   return 0;
 };

@@ -1,15 +1,18 @@
 import type { Counts, ExecutionOptions, RunResult } from "../../engine/api.js";
+import { deferredWorkOf } from "../../engine/rounds.js";
 import type { Plan } from "../../plan/plan.js";
 import { hasChanges } from "../../plan/summary.js";
 import type { StoredOutput } from "../../state/state.js";
-import { fail } from "../../syntax/diagnostic.js";
+import { type Diagnostic, fail, warning } from "../../syntax/diagnostic.js";
 import { confirm } from "../approval.js";
 import type { Context } from "../context.js";
+import { EXIT } from "../exit-statuses.js";
 import { outputsToJson } from "../output-json.js";
 import { plainLine } from "../render/style.js";
+import { AFTER_DEFERRAL, deferredLines } from "./deferred.js";
 import { askAboutDoubt, doubtWarning } from "./doubts.js";
 import { exitStatus, nextStep, showHead } from "./outcome.js";
-import { sendSummary, showPlan } from "./plan-view.js";
+import { sendDeferred, sendSummary, showPlan } from "./plan-view.js";
 import type { Session } from "./session.js";
 
 export type Operation = "apply" | "destroy" | "refresh";
@@ -65,14 +68,22 @@ function tally({ imported, added, changed, destroyed }: Counts): string {
   return `${imported > 0 ? `${imported} imported, ` : ""}${added} added, ${changed} changed, ${destroyed} destroyed`;
 }
 
-function showCompletion(context: Context, counts: Counts, operation: Operation): void {
+function showCompletion(context: Context, { counts, status }: RunResult, operation: Operation): void {
+  const { style } = context;
+  const [verdict, paint] = status === "deferred" ? ["incomplete.", style.yellow] : ["complete!", style.green];
   const line =
     operation === "destroy"
-      ? `Destroy complete! Resources: ${counts.destroyed} destroyed.`
-      : `Apply complete! Resources: ${tally(counts)}.`;
+      ? `Destroy ${verdict} Resources: ${counts.destroyed} destroyed.`
+      : `Apply ${verdict} Resources: ${tally(counts)}.`;
   const changes = { add: counts.added, change: counts.changed, import: counts.imported, remove: counts.destroyed };
   if (context.messages) sendSummary(context.messages, line, changes, operation);
-  else context.stdout.line(`\n${context.style.bold(context.style.green(line))}`);
+  else context.stdout.line(`\n${style.bold(paint(line))}`);
+}
+
+function deferralWarning(plan: Plan): Diagnostic {
+  const lines = deferredLines(deferredWorkOf(plan), '"cairn status -json"');
+  const detail = ["A saved plan covers one round. These are left:", ...lines, AFTER_DEFERRAL];
+  return warning("Some changes are still deferred", detail.join("\n"));
 }
 
 async function showOutputs(context: Context, outputs: ReadonlyMap<string, StoredOutput>): Promise<void> {
@@ -105,11 +116,18 @@ export async function conclude(
   progress.stop();
   const status = exitStatus(result);
   const doubts = result.run ? [...(result.state?.doubts.values() ?? [])] : [];
-  await context.report([...result.diagnostics, ...doubts.map(doubtWarning)]);
+  const isApplied = status === EXIT.done || status === EXIT.deferred;
+  const partial = status === EXIT.deferred ? result.plan : undefined;
+  if (partial && context.messages) sendDeferred(context.messages, partial);
+  await context.report([
+    ...result.diagnostics,
+    ...doubts.map(doubtWarning),
+    ...(partial ? [deferralWarning(partial)] : []),
+  ]);
   if (result.status === "cancelled") context.say(`${operation === "destroy" ? "Destroy" : "Apply"} cancelled.`);
-  else if (status !== 0) showWhatIsLeft(context, result);
-  else if (operation !== "refresh") showCompletion(context, result.counts, operation);
+  else if (!isApplied) showWhatIsLeft(context, result);
+  else if (operation !== "refresh") showCompletion(context, result, operation);
   showHead(context, result);
-  if (status === 0 && operation !== "destroy" && result.state) await showOutputs(context, result.state.outputs);
+  if (isApplied && operation !== "destroy" && result.state) await showOutputs(context, result.state.outputs);
   return status;
 }

@@ -2,12 +2,13 @@ import type { RunResult } from "../../engine/api.js";
 import type { Doubt } from "../../state/object.js";
 import { hasErrors } from "../../syntax/diagnostic.js";
 import type { Context } from "../context.js";
-
-const IN_DOUBT = 3;
+import { EXIT } from "../exit-statuses.js";
 
 export function exitStatus({ status, diagnostics }: RunResult): number {
-  if (status === "in_doubt") return IN_DOUBT;
-  return status === "succeeded" && !hasErrors(diagnostics) ? 0 : 1;
+  if (status === "in_doubt") return EXIT.inDoubt;
+  if (hasErrors(diagnostics)) return EXIT.failed;
+  if (status === "deferred") return EXIT.deferred;
+  return status === "succeeded" ? EXIT.done : EXIT.failed;
 }
 
 /** In a CI log, this line exposes a journal that is later rewritten or cut short. */

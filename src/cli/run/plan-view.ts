@@ -49,6 +49,13 @@ export function sendChanges(messages: MessageStream, changes: readonly ResourceC
   }
 }
 
+export function sendDeferred(messages: MessageStream, { deferred }: Plan): void {
+  for (const { reason, waitsFor, change } of deferred) {
+    const message = `${formatInstance(change.address)}: Deferred until ${waitsFor} is known`;
+    messages.send("deferred_change", message, { deferred: { reason, change: changeFields(change) } });
+  }
+}
+
 export function sendSummary(
   messages: MessageStream,
   message: string,
@@ -68,10 +75,7 @@ function sendPlan(messages: MessageStream, plan: Plan): void {
     messages.send("resource_drift", message, { change: changeFields(change) });
   }
   sendChanges(messages, changes);
-  for (const { reason, waitsFor, change } of plan.deferred) {
-    const message = `${formatInstance(change.address)}: Deferred until ${waitsFor} is known`;
-    messages.send("deferred_change", message, { deferred: { reason, change: changeFields(change) } });
-  }
+  sendDeferred(messages, plan);
   for (const doubt of plan.priorState.doubts.values()) messages.diagnostic(doubtWarning(doubt));
 
   const counts = countChanges(plan);

@@ -1,3 +1,4 @@
+import { OPEN_STATES } from "../../../machines/object.js";
 import type { ExecutionOptions } from "../../engine/api.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
@@ -28,6 +29,11 @@ export async function withSession(
   if (args.has("backup")) backUp(context, args.text("backup"), await project.state());
   const common = runOptions(context, args);
   const progress = new Progress(context, project.events, mayRedraw);
+  project.events.subscribe(({ node, to }) => {
+    if (node === undefined || to === undefined) return;
+    if (OPEN_STATES.has(to)) context.openWrites.add(node);
+    else context.openWrites.delete(node);
+  });
   common.signal?.addEventListener("abort", () =>
     progress.note("Interrupted: nothing new starts, and running calls may finish. Interrupt again to stop them."),
   );

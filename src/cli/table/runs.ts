@@ -19,7 +19,9 @@ export const RUN_COMMANDS: Commands = {
     summary: "Show what an apply would change.",
     flags: {
       out: { value: "FILE", help: 'Save the plan for "cairn apply FILE". It holds secrets.' },
-      "detailed-exitcode": { help: "Exit 0 if there is nothing to do, 2 if there is, and 1 on error." },
+      "detailed-exitcode": {
+        help: "Exit 0 if there is nothing to do, 2 if there is or something is in doubt, and 1 on error.",
+      },
       ...PLANNING_FLAGS,
       ...RUN_FLAGS,
       ...JSON_FLAG,
@@ -32,7 +34,8 @@ export const RUN_COMMANDS: Commands = {
     summary: "Create, change and delete objects to match the configuration.",
     description:
       "It plans, asks and applies, round after round until nothing is deferred.\n" +
-      "Given a saved plan, it applies that one round without asking. It exits 3 while an object is in doubt.",
+      "Given a saved plan, it applies that one round without asking, and exits 4 if work is left deferred.\n" +
+      "It exits 3 while an object is in doubt.",
     operands: "[PLAN]",
     flags: { ...APPROVAL_FLAG, ...PLANNING_FLAGS, ...RUN_FLAGS, ...BACKUP_FLAG, ...JSON_FLAG },
     refused: { ...REFUSED_STATE_OUT, ...REFUSED_INVOKE },
@@ -55,9 +58,11 @@ export const RUN_COMMANDS: Commands = {
     summary: "Finish an apply or destroy that failed or was interrupted.",
     description:
       "It uses the recorded plan, configuration and variables, and takes no action that was not approved.\n" +
-      "Ephemeral variables must be given again. It exits 3 while an object is in doubt.",
+      "It stops where the files or variables differ from those. Ephemeral variables must be given again.\n" +
+      "It exits 3 while an object is in doubt, and 4 if a saved plan leaves work deferred.",
     flags: {
       ...APPROVAL_FLAG,
+      "as-recorded": { help: "Go on even where the files or variables differ from those approved." },
       "in-doubt": {
         value: "ANSWER",
         choices: ["retry"],

@@ -2,6 +2,7 @@ import { hostname } from "node:os";
 import type { JournalEvent } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { CHART_VERSION } from "../../../machines/charts.js";
+import { OPEN_STATES } from "../../../machines/object.js";
 import type { RunStatus, StateStore } from "../../backends/store.js";
 import { decodePlan } from "../../plan/file.js";
 import type { Plan } from "../../plan/plan.js";
@@ -10,7 +11,7 @@ import type { Undertaking } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Actors } from "../actors.js";
 import type { Status } from "../api.js";
-import type { RunEventData, RunFacts, TransitionData } from "../records.js";
+import type { DeferredWork, RunEventData, RunFacts, TransitionData } from "../records.js";
 
 /** Whether a run's process still exists. Of another machine's nothing is known. */
 export const isAlive = ({ host, pid, processStart }: RunFacts): boolean =>
@@ -65,12 +66,22 @@ export function rebuild(journal: Journal, { runs }: Undertaking, actors: Actors)
   return settled;
 }
 
+/** What the last plan that these runs approved or carried out leaves for a later round. */
+export function deferredBy(journal: Journal, runs: readonly string[]): readonly DeferredWork[] {
+  for (const run of runs.toReversed()) {
+    const [approval, note] = ["plan.approved", "work.deferred"].map((name) => journal.last({ run, name }));
+    if (note && note.seq > (approval?.seq ?? 0)) return (note.data as RunEventData["work.deferred"]).left;
+    if (approval) break;
+  }
+  return [];
+}
+
 /** The last apply or destroy, as far as it came. */
 export function statusOf({ state, journal }: StateStore): Omit<Status, "orphans"> {
   const { undertaking } = state;
   const run = undertaking && journal.run(undertaking.runs.at(-1) ?? "");
   const doubts = [...state.doubts.values()];
-  if (!undertaking || !run) return { resumable: false, operations: [], doubts };
+  if (!undertaking || !run) return { resumable: false, operations: [], deferred: [], doubts };
   const facts = run.facts as RunFacts;
   const status = (run.status as RunStatus | undefined) ?? (isAlive(facts) ? "running" : "interrupted");
   const operations = new Map<string, Status["operations"][number]>();
@@ -80,7 +91,7 @@ export function statusOf({ state, journal }: StateStore): Omit<Status, "orphans"
     const known = node === undefined ? undefined : operations.get(node);
     const isPlanned = (name === "PLANNED" || name === "LOAD") && action !== undefined && action !== "no-op";
     if (node === undefined || to === undefined || !(known || isPlanned)) continue;
-    const isLost = status === "interrupted" && ["applying", "destroying", "provisioning", "preparing"].includes(to);
+    const isLost = status === "interrupted" && OPEN_STATES.has(to);
     operations.set(node, { node, action: known?.action ?? action ?? "", state: isLost ? "inDoubt" : to });
   }
   const { command, user, host } = facts;
@@ -88,6 +99,7 @@ export function statusOf({ state, journal }: StateStore): Omit<Status, "orphans"
     run: { id: run.id, status, command, user, host, started: run.started },
     resumable: undertaking.status === "open" && status !== "running",
     operations: [...operations.values()],
+    deferred: deferredBy(journal, undertaking.runs),
     // The open intents of a live run are calls under way.
     doubts: doubts.filter((doubt) => status !== "running" || doubt.run !== run.id),
   };

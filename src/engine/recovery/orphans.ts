@@ -24,6 +24,6 @@ export function orphanedProviders({ state, journal }: StateStore): Started[] {
 }
 
 /** An orphan may still be creating something, so it ends before anything is settled. */
-export async function endOrphanedProviders(store: StateStore): Promise<void> {
+export async function endOrphans(store: StateStore): Promise<void> {
   await Promise.all(orphanedProviders(store).map(endProcess));
 }

@@ -1,7 +1,9 @@
 import type { RunStatus, StateStore } from "../../backends/store.js";
 import { formatInstance, parseInstance } from "../../config/address-text.js";
+import type { Configuration } from "../../config/module.js";
 import { doubtsFinishedBy, operationsOf } from "../../graph/operations.js";
 import type { Plan } from "../../plan/plan.js";
+import { ledgerAt } from "../../state/history.js";
 import { type Doubt, objectKey } from "../../state/object.js";
 import { fail, hasErrors, warning } from "../../syntax/diagnostic.js";
 import { Actors } from "../actors.js";
@@ -12,23 +14,65 @@ import { configurationOf } from "../place.js";
 import { Rounds, unfinished } from "../rounds.js";
 import { declarationOf } from "../stored-objects.js";
 import { variablesOfPlan } from "../variables.js";
+import { compareFiles, hasChanged } from "./changed-files.js";
+import { compareVariables } from "./changed-variables.js";
 import { adopting, allowRetry, settleDoubts } from "./doubts.js";
 import { refuseIfOvertaken, requireSameProviders } from "./fitness.js";
 import { approvedPlan, lastApproval, rebuild } from "./history.js";
 import { runErrands } from "./provider-walk.js";
 
-async function inputsOf(command: Command, plan: Plan): Promise<ReturnType<Command["load"]>> {
-  const configuration = configurationOf(plan.configuration);
-  return {
-    configuration,
-    variables: await variablesOfPlan(command.place.host, configuration.root.module, plan, command.options),
-  };
+/** With `asRecorded`, a value that is given now and differs from the plan's gives way to it. */
+async function inputsOf(
+  command: Command,
+  plan: Plan,
+  configuration = configurationOf(plan.configuration),
+  asRecorded = false,
+): Promise<ReturnType<Command["load"]>> {
+  const binding = asRecorded ? { ...plan, variables: new Map() } : plan;
+  const variables = await variablesOfPlan(command.place.host, configuration.root.module, binding, command.options);
+  for (const [name, value] of plan.variables) variables.set(name, { value, explicit: false });
+  return { configuration, variables };
+}
+
+/** Whoever has changed the files since may no longer want what was approved: a revert is the usual answer to a failure. */
+async function compareWithFolder(
+  command: Command,
+  plan: Plan,
+  configuration: Configuration,
+  options: ResumeOptions,
+): Promise<void> {
+  const { host } = command.place;
+  const files = compareFiles(host, plan);
+  const variables = compareVariables(host, configuration.root.module, plan, options);
+  const findings = [...files.pairs.filter(hasChanged), ...files.errors, ...variables.changed, ...variables.errors];
+  if (!findings.length) return;
+  const { describeChanges } = await import("./changes-text.js");
+  const lines = await command.withSession({ configuration, variables: new Map() }, async ({ schemas }) =>
+    describeChanges(files, variables, schemas),
+  );
+  const summary = "The configuration differs from the one that was approved";
+  if (options.asRecorded)
+    return command.report([warning(summary, ["These changes were set aside:", ...lines].join("\n"))]);
+  const waysOut = [
+    "Nothing has been changed. To plan from what the files say now:",
+    `  cairn ${plan.settings.mode === "destroy" ? "destroy" : "apply"}`,
+    "To finish what was approved, whatever they say:",
+    "  cairn resume -as-recorded",
+  ];
+  fail(summary, [...lines, "", ...waysOut].join("\n"));
+}
+
+/** A run that changes nothing still ends with an export, where a kill or a fault has left the state file behind. */
+async function exportWhatIsLeft(command: Command, store: StateStore): Promise<void> {
+  const { journal } = store;
+  if (ledgerAt(journal, journal.last()?.seq ?? 0).file.unexported) await command.begin(store);
 }
 
 /** Finishes the last apply or destroy from its recorded plan. */
 export async function resume(command: Command, options: ResumeOptions): Promise<RunStatus> {
   const store = await command.open("write");
   const { undertaking } = store.state;
+  if (undertaking?.status !== "open") await exportWhatIsLeft(command, store);
   if (!undertaking || undertaking.status === "finished") return "succeeded";
   const [first = ""] = undertaking.runs;
   if (undertaking.status === "superseded") {
@@ -39,7 +83,9 @@ export async function resume(command: Command, options: ResumeOptions): Promise<
   }
   const approval = lastApproval(store.journal, undertaking);
   const plan = await approvedPlan(store, approval);
-  return command.withSession(await inputsOf(command, plan), async (session) => {
+  const configuration = configurationOf(plan.configuration);
+  await compareWithFolder(command, plan, configuration, options);
+  return command.withSession(await inputsOf(command, plan, configuration, options.asRecorded), async (session) => {
     requireSameProviders(plan, session);
     const actors = new Actors();
     const settled = rebuild(store.journal, undertaking, actors);

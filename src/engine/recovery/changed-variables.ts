@@ -1,0 +1,93 @@
+import { statSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { fitToVariable } from "../../config/blocks/variable.js";
+import type { Module, Variable } from "../../config/module.js";
+import type { GivenValue } from "../../config/variable-sources.js";
+import type { Plan, VariableOrigins } from "../../plan/plan.js";
+import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
+import { identical } from "../../values/equality.js";
+import type { Value } from "../../values/value.js";
+import type { VariableOptions } from "../api.js";
+import type { Host, Session } from "../session.js";
+import { gatherVariables } from "../variables.js";
+
+export interface ChangedVariable {
+  readonly name: string;
+  readonly approved: Value;
+  /** Absent where nothing gives it a value any more. */
+  readonly now?: Value;
+  /** What gives the new value, such as a file's name. */
+  readonly origin: string;
+}
+
+export interface VariableComparison {
+  readonly changed: readonly ChangedVariable[];
+  /** Why a variable file cannot be read, if one cannot. */
+  readonly errors: readonly Diagnostic[];
+}
+
+/** A pipe, as in `-var-file=<(vault ...)`, can be read only once. */
+const isRegularFile = ({ directory }: Host, name: string): boolean =>
+  statSync(resolve(directory, name), { throwIfNoEntry: false })?.isFile() ?? false;
+
+/** Whether these options themselves give the value, and not the folder, the environment or a prompt. */
+function isGivenBy(options: VariableOptions, name: string, { range }: GivenValue): boolean {
+  const { variableArguments = [], variables = {} } = options;
+  if (range) return variableArguments.some(({ kind, text }) => kind === "file" && text === range.file.name);
+  return (
+    name in variables || variableArguments.some(({ kind, text }) => kind === "value" && text.startsWith(`${name}=`))
+  );
+}
+
+export function variableOriginsOf(session: Session): VariableOrigins {
+  const { options, variables, configuration } = session;
+  const files = (options.variableArguments ?? []).filter(({ kind }) => kind === "file").map(({ text }) => text);
+  const origins = {
+    files: files.filter((name) => isRegularFile(session, name)),
+    folder: [] as string[],
+    typed: [] as string[],
+  };
+  // A file with an absolute name is no part of a checkout, and another machine need not have it.
+  const belongsToFolder = (name: string): boolean => !isAbsolute(name) && isRegularFile(session, name);
+  for (const name of configuration.root.module.variables.keys()) {
+    const given = variables.get(name);
+    const file = given?.range?.file.name;
+    if (!given || (file !== undefined && belongsToFolder(file))) origins.folder.push(name);
+    else if (isGivenBy(options, name, given) && (file === undefined || !origins.files.includes(file)))
+      origins.typed.push(name);
+  }
+  return origins;
+}
+
+function agree(variable: Variable, first: Value, second: Value): boolean {
+  try {
+    return identical(fitToVariable(first, variable, variable.range), fitToVariable(second, variable, variable.range));
+  } catch (caught) {
+    diagnosticsOf(caught);
+    return false;
+  }
+}
+
+/** Finds the variables to which the approved command, with these options added, would now give another value. */
+export function compareVariables(host: Host, root: Module, plan: Plan, options: VariableOptions): VariableComparison {
+  const { files = [], folder = [], typed = [] } = plan.variableOrigins ?? {};
+  const variableArguments = [
+    ...files.map((text) => ({ kind: "file", text }) as const),
+    ...(options.variableArguments ?? []),
+  ];
+  const { values, diagnostics } = gatherVariables(host, root, {
+    variables: options.variables,
+    variableArguments: variableArguments.filter(({ kind, text }) => kind === "value" || isRegularFile(host, text)),
+  });
+  const changed = [...root.variables.values()].flatMap((variable): ChangedVariable[] => {
+    const { name } = variable;
+    const [approved, given] = [plan.variables.get(name), values.get(name)];
+    const isGivenNow = given !== undefined && isGivenBy(options, name, given);
+    const needNotBeGiven = typed.includes(name) ? !isGivenNow : !given && !folder.includes(name);
+    const now = given?.value ?? variable.default;
+    if (!approved || needNotBeGiven || (now && agree(variable, approved, now))) return [];
+    const source = given && (given.range?.file.name ?? (isGivenNow ? "the command" : `TF_VAR_${name}`));
+    return [{ name, approved, now, origin: source ?? "its default" }];
+  });
+  return { changed, errors: diagnostics.filter(({ severity }) => severity === "error") };
+}
