@@ -57,11 +57,13 @@ export async function initialiseBackend(options: InitialiseOptions): Promise<Bac
       options,
     );
   }
-  if (!environment.TF_WORKSPACE && !(await backend.listWorkspaces()).includes(workspace)) {
+  const isWorkspaceGone = !environment.TF_WORKSPACE && !(await backend.listWorkspaces()).includes(workspace);
+  // The selection changes last, since a migration that is run again goes by it.
+  writeRecord(dataDirectory, wanted);
+  if (isWorkspaceGone) {
     selectWorkspace(dataDirectory, DEFAULT_WORKSPACE);
     report(`This backend has no workspace "${workspace}", so "${DEFAULT_WORKSPACE}" is selected now.`);
   }
-  writeRecord(dataDirectory, wanted);
   report(`Using the ${wanted?.choice.type ?? "local"} backend.`);
   if (!hasWorkspaces) report("The http backend holds the state alone: the journal stays on this machine.");
   return backend;

@@ -1,7 +1,8 @@
 import { hostname } from "node:os";
 import { ulid } from "ulid";
+import type { Facts } from "../../journal/event.js";
 import { CHART_VERSION } from "../../machines/charts.js";
-import { differences } from "../state/difference.js";
+import { differences, stateDigest } from "../state/difference.js";
 import { type Effect, State } from "../state/state.js";
 import { DiagnosticError, fail, hasErrors } from "../syntax/diagnostic.js";
 import { userName } from "./lock.js";
@@ -23,7 +24,18 @@ export interface Migration {
   readonly only?: string;
 }
 
+/** One side of a migration, seen without its lock. */
+interface Side {
+  readonly state: State;
+  /** The journal has changes that the exported state lacks. */
+  readonly isBehind: boolean;
+  /** The last migration into it, with the digest of what that copied. */
+  readonly copy?: { readonly run: string; readonly digest: unknown };
+}
+
 const OPERATION = "migrate";
+const EDITED = "state.edited";
+const COPIED = "Copied the state from another backend.";
 
 const isEmpty = ({ objects, outputs, doubts }: State): boolean => objects.size + outputs.size + doubts.size === 0;
 
@@ -35,21 +47,32 @@ async function using<Result>(store: StateStore, use: (store: StateStore) => Prom
   }
 }
 
-/** Terraform leaves an empty file where it has moved a state away, which the journal would take for damage. */
-async function peek(backend: Backend, workspace: string): Promise<State> {
+const isSame = (a: State, b: State): boolean => differences(a, b).length === 0;
+
+async function peek(backend: Backend, workspace: string): Promise<Side> {
   const exported = await backend.readState(workspace);
-  const store = await backend.open(workspace, { access: "read", operation: OPERATION });
-  return using(store, async ({ state }) => state).catch((caught: unknown) => {
-    if (exported || !(caught instanceof DiagnosticError)) throw caught;
-    return new State();
-  });
+  const look = async (keep?: "file"): Promise<Side> =>
+    using(
+      await backend.open(workspace, { access: "read", operation: OPERATION, history: true, keep }),
+      async (store) => {
+        const { state, journal } = store;
+        const event = [...journal.events({ name: EDITED })].findLast(({ data }) => data?.summary === COPIED);
+        const file = Object.assign(exported ?? new State(), { doubts: state.doubts });
+        const isBehind = file.lineage !== state.lineage || !isSame(file, state);
+        return { state, isBehind, copy: event && { run: event.run, digest: event.data?.digest } };
+      },
+    );
+  // Terraform leaves an empty file where it has moved a state away, which the journal would take for damage.
+  return look().catch((caught: unknown) =>
+    exported || !(caught instanceof DiagnosticError) ? Promise.reject(caught) : look("file"),
+  );
 }
 
 async function recordChange(
   store: StateStore,
   workspace: string,
   directory: string,
-  summary: string,
+  data: Facts,
   to: State,
 ): Promise<void> {
   const run = store.beginRun(ulid(), {
@@ -64,11 +87,7 @@ async function recordChange(
   });
   const identity: Effect = { kind: "identify", lineage: to.lineage, serial: to.serial };
   store.state.openTofuProviders = to.openTofuProviders;
-  run.record({ name: "state.edited", data: { summary } }, [
-    ...differences(store.state, to),
-    identity,
-    { kind: "supersede" },
-  ]);
+  run.record({ name: EDITED, data }, [...differences(store.state, to), identity, { kind: "supersede" }]);
   const { diagnostics } = await run.finish("succeeded", {});
   if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
 }
@@ -79,30 +98,98 @@ async function isApproved(question: string, { forceCopy, confirm }: MigrationOpt
   return confirm(question);
 }
 
-async function migrateOne(migration: Migration, from: string, to: string, options: MigrationOptions): Promise<void> {
-  const { source, target, emptiesSource } = migration;
-  const { directory, lock, lockTimeoutMilliseconds, report } = options;
-  const ours = await peek(source, from);
-  if (isEmpty(ours)) return;
-  const theirs = await peek(target, to);
-  // This is also how two settings for one place look, and there the two locks would exclude each other.
-  if (ours.lineage === theirs.lineage && differences(theirs, ours).length === 0) return;
-  const question = isEmpty(theirs)
-    ? `Copy the state of workspace "${from}" (${ours.objects.size} objects) to the new backend?`
-    : `The new backend already has a state for workspace "${to}" (${theirs.objects.size} objects). Replace it with the old backend's (${ours.objects.size} objects)?`;
-  if (!(await isApproved(question, options))) return;
+const writing = ({ lock, lockTimeoutMilliseconds }: MigrationOptions): OpenOptions => ({
+  access: "write",
+  operation: OPERATION,
+  lock,
+  lockTimeoutMilliseconds,
+});
 
-  const locking = { access: "write", operation: OPERATION, lock, lockTimeoutMilliseconds } as const;
-  await using(await source.open(from, locking), async (old) => {
-    await using(await target.open(to, { ...locking, keep: "file" }), (store) =>
-      recordChange(store, to, directory, "Copied the state from another backend.", old.state),
-    );
-    report(`Copied the state of workspace "${from}". Its history stays with the old backend.`);
-    if (old.state.undertaking?.status === "open") report("Its unfinished run cannot be resumed here: apply again.");
-    if (!emptiesSource) return;
-    const emptied = Object.assign(new State(), { lineage: old.state.lineage, serial: old.state.serial });
-    await recordChange(old, from, directory, "Moved the state to another backend.", emptied);
-  });
+function requireUnchanged(store: StateStore, seen: Side, workspace: string): void {
+  if (isSame(store.state, seen.state)) return;
+  fail("The state has changed meanwhile", `Another run has just changed workspace "${workspace}". Run init again.`);
+}
+
+/** Writes out what an earlier attempt has only journalled. */
+async function exportLate(backend: Backend, workspace: string, options: MigrationOptions): Promise<void> {
+  await using(await backend.open(workspace, writing(options)), (store) =>
+    recordChange(store, workspace, options.directory, { summary: "Exported the state." }, store.state),
+  );
+}
+
+function empty(store: StateStore, workspace: string, { directory }: MigrationOptions): Promise<void> {
+  const emptied = Object.assign(new State(), { lineage: store.state.lineage, serial: store.state.serial });
+  return recordChange(store, workspace, directory, { summary: "Moved the state to another backend." }, emptied);
+}
+
+/** The move of one workspace. An attempt may have ended after any of its steps, so each is judged by what is there. */
+class Move {
+  constructor(
+    private readonly migration: Migration,
+    private readonly from: string,
+    private readonly to: string,
+    private readonly options: MigrationOptions,
+  ) {}
+
+  async run(): Promise<void> {
+    const { migration, from, to, options } = this;
+    const { source, target, emptiesSource } = migration;
+    const ours = await peek(source, from);
+    if (isEmpty(ours.state)) {
+      if (emptiesSource && ours.isBehind) await exportLate(source, from, options);
+      // Otherwise init would select the default workspace in its place.
+      if (to !== DEFAULT_WORKSPACE && !(await target.listWorkspaces()).includes(to)) await target.createWorkspace(to);
+      return;
+    }
+    const theirs = await peek(target, to);
+    const isRelated = [theirs.state.lineage, ""].includes(ours.state.lineage);
+    // Two settings for one place look like this too, and there the two locks would exclude each other.
+    const isEqual = isRelated && isSame(theirs.state, ours.state);
+    const hasMovedOn = isRelated && !isEmpty(theirs.state) && theirs.copy?.digest === stateDigest(ours.state);
+    if (!isEqual && !hasMovedOn) return this.#copy(ours, theirs);
+    if (!isEqual)
+      options.report(`Workspace "${from}" was copied before, and the new backend's later changes are kept.`);
+    await this.#complete(ours, theirs);
+  }
+
+  async #copy(ours: Side, theirs: Side): Promise<void> {
+    const { migration, from, to, options } = this;
+    const { directory, report } = options;
+    const [size, theirSize] = [ours, theirs].map(({ state }) => state.objects.size);
+    const question = isEmpty(theirs.state)
+      ? `Copy the state of workspace "${from}" (${size} objects) to the new backend?`
+      : `The new backend already has a state for workspace "${to}" (${theirSize} objects). Replace it with the old backend's (${size} objects)?`;
+    if (!(await isApproved(question, options))) {
+      report(
+        `The state of workspace "${from}" stays with the old backend, and the new one does not manage its objects.`,
+      );
+      return;
+    }
+    await using(await migration.source.open(from, writing(options)), async (old) => {
+      await using(await migration.target.open(to, { ...writing(options), keep: "file" }), (store) => {
+        requireUnchanged(store, theirs, to);
+        return recordChange(store, to, directory, { summary: COPIED, digest: stateDigest(old.state) }, old.state);
+      });
+      report(`Copied the state of workspace "${from}". Its history stays with the old backend.`);
+      if (old.state.undertaking?.status === "open") report("Its unfinished run cannot be resumed here: apply again.");
+      if (migration.emptiesSource) await empty(old, from, options);
+    });
+  }
+
+  async #complete(ours: Side, { isBehind, copy }: Side): Promise<void> {
+    const { migration, from, to, options } = this;
+    if (isBehind) {
+      await exportLate(migration.target, to, options);
+      options.report(`Completed the copy of workspace "${from}".`);
+    }
+    if (!migration.emptiesSource || !copy) return;
+    await using(await migration.source.open(from, writing(options)), async (old) => {
+      // A journal that holds the copy's own run is the target's, under another name.
+      if (old.journal.run(copy.run)) return;
+      requireUnchanged(old, ours, from);
+      await empty(old, from, options);
+    });
+  }
 }
 
 /** Copies each workspace's state, doubts included, as a journalled run of the new backend. */
@@ -110,11 +197,11 @@ export async function migrateStates(migration: Migration, options: MigrationOpti
   const { source, only } = migration;
   const workspaces = await source.listWorkspaces();
   if (only === undefined) {
-    for (const workspace of workspaces) await migrateOne(migration, workspace, workspace, options);
+    for (const workspace of workspaces) await new Move(migration, workspace, workspace, options).run();
     return;
   }
   const others = workspaces.filter((workspace) => workspace !== only);
   if (others.length > 0)
     options.report(`The new backend has no workspaces, so these stay behind: ${others.join(", ")}.`);
-  if (workspaces.includes(only)) await migrateOne(migration, only, DEFAULT_WORKSPACE, options);
+  if (workspaces.includes(only)) await new Move(migration, only, DEFAULT_WORKSPACE, options).run();
 }

@@ -7,9 +7,8 @@ import { installModules } from "../../install/modules/install.js";
 import { installProviders } from "../../install/providers/install.js";
 import { providerNeeds } from "../../install/providers/needs.js";
 import type { State } from "../../state/state.js";
-import { type Diagnostic, DiagnosticError, diagnosticsOf } from "../../syntax/diagnostic.js";
+import { type Diagnostic, DiagnosticError, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import type { Block } from "../../syntax/tree.js";
-import { confirm } from "../approval.js";
 import type { Arguments } from "../arguments.js";
 import type { Run } from "../command.js";
 import type { Context } from "../context.js";
@@ -52,6 +51,15 @@ async function initialise(context: Context, args: Arguments, installation: Insta
   if (problems.length > 0) throw new DiagnosticError(problems);
 }
 
+/** Going on without the state is a decision too, so a slip or the end of the input must not make it. */
+async function askToCopy(context: Context, question: string): Promise<boolean> {
+  context.stdout.line(`\n${context.style.bold(question)}\n  Enter 'yes' to copy it, or 'no' to go on without it.\n\n`);
+  const answer = (await context.input.ask("  Enter a value: ", {}))?.trim();
+  context.stdout.line();
+  if (answer === "yes" || answer === "no") return answer === "yes";
+  return fail("Moving the state needs an answer", 'Run init again and answer "yes" or "no", or add -force-copy.');
+}
+
 async function prepareState(
   context: Context,
   args: Arguments,
@@ -69,7 +77,7 @@ async function prepareState(
     reconfigure: args.enabled("reconfigure"),
     forceCopy: args.enabled("force-copy"),
     ...lockOptions(args),
-    confirm: context.mayAsk ? (question) => confirm(context, question) : undefined,
+    confirm: context.mayAsk ? (question) => askToCopy(context, question) : undefined,
     report: (line) => progress.say(line),
   });
   const store = await backend.open(currentWorkspace(dataDirectory, environment), { access: "read", operation: "init" });
