@@ -59,6 +59,17 @@ async function buildCommand() {
   writeFileSync(join(folder, "command.js"), text.replace(/[\u0080-\uffff]/g, escaped));
 }
 
+/** The command line and the library each look for it beside themselves. */
+const buildStoreThread = (place) =>
+  build({
+    ...common,
+    entryPoints: ["src/backends/remote/thread/main.ts"],
+    outfile: join(place, "store-thread.cjs"),
+    format: "cjs",
+    packages: "external",
+    supported: { "dynamic-import": false },
+  });
+
 async function writeCodeCache() {
   const { outputFiles } = await build({ ...common, entryPoints: ["src/cli/bundle.ts"], write: false, format: "esm" });
   const { codeCacheIn, commandIn } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
@@ -75,6 +86,7 @@ declareType(folder, "commonjs");
 await Promise.all([
   buildLibrary(),
   buildCommand(),
+  ...[folder, join(folder, "library")].map(buildStoreThread),
   build({ ...common, entryPoints: ["src/cli/launcher.ts"], outfile: join(folder, "cairn.js"), format: "cjs" }),
 ]);
 await writeCodeCache();

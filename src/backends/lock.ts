@@ -20,6 +20,8 @@ export interface LockInfo {
 export interface Refusal {
   readonly holder: Partial<LockInfo>;
   readonly advice: string;
+  /** Which lock it is, where that is not the state's own. */
+  readonly lock?: string;
   /** The holder may be dead, and it will soon be known: worth waiting for even without a timeout. */
   readonly isUndecided?: boolean;
 }
@@ -74,14 +76,15 @@ export async function waitForLock(
   for (let pause = FIRST_PAUSE_MILLISECONDS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MILLISECONDS)) {
     const refusal = await attempt();
     if (!refusal) return;
+    const lock = refusal.lock ?? `the lock on ${name}`;
     const left = refusal.isUndecided ? pause : deadline - Date.now();
     if (left > 0 && pause === FIRST_PAUSE_MILLISECONDS)
-      onLockWait?.(`Waiting for the lock on ${name}.${describeHolder(refusal.holder)}`);
+      onLockWait?.(`Waiting for ${lock}.${describeHolder(refusal.holder)}`);
     if (left > 0) await sleep(Math.min(pause, left), undefined, { signal }).catch(() => undefined);
     if (left <= 0 || signal?.aborted) {
       fail(
         "The state is locked",
-        `Another run holds the lock on ${name}.${describeHolder(refusal.holder)}\nWait for it to end, or let cairn wait with -lock-timeout=5m. ${refusal.advice}`,
+        `Another run holds ${lock}.${describeHolder(refusal.holder)}\nWait for it to end, or let cairn wait with -lock-timeout=5m. ${refusal.advice}`,
       );
     }
   }

@@ -150,6 +150,7 @@ describe("the http backend", () => {
     expect(held.requests.slice(2)).toEqual([
       "LOCK /state",
       "GET /state",
+      "GET /state",
       expect.stringMatching(/^POST \/state\?ID=.{36}$/),
       "UNLOCK /state",
     ]);

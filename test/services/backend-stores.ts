@@ -24,7 +24,10 @@ export function variable(name: string): string {
 
 const credentials = { accessKeyId: "test", secretAccessKey: "test" };
 
-export async function s3Store(locking: "use_lockfile" | "dynamodb_table", extra = ""): Promise<Store> {
+export async function s3Store(
+  locking: "use_lockfile" | "dynamodb_table",
+  extra = "",
+): Promise<Store & { readonly client: S3Client; readonly Bucket: string }> {
   const endpoint = variable("CAIRN_TEST_AWS_ENDPOINT");
   const settings = { endpoint, credentials, region: "us-east-1" };
   const s3 = new S3Client({ ...settings, forcePathStyle: true });
@@ -49,6 +52,8 @@ export async function s3Store(locking: "use_lockfile" | "dynamodb_table", extra 
       ${locking} = ${locking === "use_lockfile" ? "true" : `"${Bucket}"`}
       ${extra}
     }`,
+    client: s3,
+    Bucket,
     environment: { AWS_ENDPOINT_URL: endpoint, AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "test" },
     names: async () =>
       ((await s3.send(new ListObjectVersionsCommand({ Bucket }))).Versions ?? []).map(({ Key }) => Key ?? ""),

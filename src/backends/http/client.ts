@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { fail } from "../../syntax/diagnostic.js";
 import { shownUrl } from "../../system/url.js";
+import { type Patience, Silence } from "../remote/patience.js";
 import { unreachable } from "../remote/service.js";
 
 export interface Reply {
@@ -25,17 +26,21 @@ const isTransient = (status: number): boolean => status === 429 || (status >= 50
 export class HttpClient {
   constructor(
     private readonly dispatcher: Dispatcher,
+    private readonly patience: Patience,
     private readonly settings: ClientSettings,
   ) {}
 
   /** Any status but the expected ones is an error. */
   async request(method: string, url: URL, expected: readonly number[], body?: string): Promise<Reply> {
     const { retries, shortestWaitSeconds, longestWaitSeconds } = this.settings;
+    const content = body === undefined ? undefined : Buffer.from(body);
     for (let attempt = 0; ; attempt++) {
       const isLast = attempt >= retries;
-      const reply = await this.#send(method, url, body).catch((caught: unknown) => {
-        if (isLast) throw unreachable(shownUrl(url), caught);
-      });
+      const reply = await this.patience
+        .watch((signal) => this.#send(method, url, content, signal))
+        .catch((caught: unknown) => {
+          if (isLast || caught instanceof Silence) throw unreachable(shownUrl(url), caught);
+        });
       if (reply && expected.includes(reply.status)) return reply;
       if (reply && (isLast || !isTransient(reply.status))) {
         const advice = reply.status === 401 || reply.status === 403 ? " Check the username and password." : "";
@@ -46,7 +51,7 @@ export class HttpClient {
   }
 
   /** Follows only redirects that keep the method, and sends credentials to the first origin alone. */
-  async #send(method: string, start: URL, body: string | undefined): Promise<Reply> {
+  async #send(method: string, start: URL, body: Buffer | undefined, signal: AbortSignal): Promise<Reply> {
     let url = start;
     for (let redirects = 0; ; redirects++) {
       const { statusCode: status, ...response } = await this.dispatcher.request({
@@ -55,6 +60,7 @@ export class HttpClient {
         path: url.pathname + url.search,
         headers: { ...(url.origin === start.origin && this.#login(start)), ...(body && describing(body)) },
         body,
+        signal,
       });
       const reply = { status, body: Buffer.from(await response.body.arrayBuffer()) };
       const { location } = response.headers;
@@ -75,7 +81,8 @@ export class HttpClient {
   }
 }
 
-const describing = (body: string): Record<string, string> => ({
+const describing = (body: Buffer): Record<string, string> => ({
   "content-type": "application/json",
+  "content-length": String(body.length),
   "content-md5": createHash("md5").update(body).digest("base64"),
 });

@@ -1,9 +1,12 @@
+import { sha256 } from "../../../journal/row.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { dispatcherFor } from "../../system/dispatcher.js";
 import { shownUrl } from "../../system/url.js";
 import { type LockInfo, newLockInfo, parseLockInfo, type Refusal } from "../lock.js";
 import { forceAdvice } from "../remote/lease.js";
-import type { RemoteLock, Service, Site } from "../remote/service.js";
+import { reportingMovement } from "../remote/movement.js";
+import { Patience } from "../remote/patience.js";
+import type { RemoteLock, RemoteState, Service, Site } from "../remote/service.js";
 import { httpUrl, invalidSetting, type Settings } from "../settings/reader.js";
 import { DEFAULT_WORKSPACE } from "../workspace.js";
 import { type ClientSettings, HttpClient } from "./client.js";
@@ -19,8 +22,18 @@ interface Endpoints {
   readonly unlock?: Endpoint;
 }
 
-/** The protocol has no conditional write, so every state has this version. */
-const ONLY_VERSION = "";
+/** Some servers keep a state as data and not as text, so its layout and the order of its members do not count. */
+function versionOf(text: string): string {
+  const inOrder = (_: string, value: unknown): unknown =>
+    value instanceof Object && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  try {
+    return sha256(JSON.stringify(JSON.parse(text, inOrder)));
+  } catch {
+    return sha256(text);
+  }
+}
 
 class HttpLock implements RemoteLock {
   held: LockInfo | undefined;
@@ -68,19 +81,22 @@ class HttpLock implements RemoteLock {
 function siteOf(client: HttpClient, endpoints: Endpoints): Site {
   const { method, url } = endpoints.state;
   const lock = new HttpLock(client, endpoints);
+  async function read(): Promise<RemoteState | undefined> {
+    const { status, body } = await client.request("GET", url, [200, 204, 404]);
+    return status === 200 && body.length > 0 ? { content: body, version: versionOf(body.toString()) } : undefined;
+  }
   return {
     name: shownUrl(url),
     location: shownUrl(url) + url.search,
     lock,
-    async read() {
-      const { status, body } = await client.request("GET", url, [200, 204, 404]);
-      return status === 200 && body.length > 0 ? { content: body, version: ONLY_VERSION } : undefined;
-    },
-    async write(text) {
+    read,
+    async write(text, version) {
+      // The protocol has no conditional write, so looking first is all that can be done.
+      if ((await read())?.version !== version) return undefined;
       const target = new URL(url);
       if (lock.held) target.searchParams.set("ID", lock.held.ID);
       await client.request(method, target, [200, 201, 204], text);
-      return ONLY_VERSION;
+      return versionOf(text);
     },
     remove: async () => refuseWorkspaces(),
   };
@@ -132,9 +148,13 @@ export function httpConnector(settings: Settings): () => Promise<Service> {
   }
   return async () => {
     const dispatcher = dispatcherFor(transport, settings.environment);
-    const client = new HttpClient(dispatcher, clientSettings);
+    const client = new HttpClient(
+      dispatcher.compose(reportingMovement),
+      new Patience(shownUrl(endpoints.state.url)),
+      clientSettings,
+    );
     return {
-      site: (workspace) => (workspace === DEFAULT_WORKSPACE ? siteOf(client, endpoints) : refuseWorkspaces()),
+      site: async (workspace) => (workspace === DEFAULT_WORKSPACE ? siteOf(client, endpoints) : refuseWorkspaces()),
       workspaces: async () => [],
       close: () => dispatcher.destroy(),
     };

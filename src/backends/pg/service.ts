@@ -1,10 +1,10 @@
 import { sha256 } from "../../../journal/row.js";
-import { leaseMilliseconds } from "../remote/lease.js";
 import type { ObjectStore, Service, Site } from "../remote/service.js";
 import type { Settings } from "../settings/reader.js";
-import { connectionOf } from "./connection.js";
-import { Database, type Layout } from "./database.js";
+import { Database } from "./database.js";
+import { layoutOf } from "./layout.js";
 import { AdvisoryLock } from "./lock.js";
+import { IS_PLACEHOLDER } from "./placeholder.js";
 
 function objectsOf(database: Database, workspace: string): ObjectStore {
   const insert = `INSERT INTO ${database.journal} VALUES ($1, $2, $3) ON CONFLICT (workspace, name)`;
@@ -26,23 +26,27 @@ function objectsOf(database: Database, workspace: string): ObjectStore {
   };
 }
 
-function siteOf(database: Database, workspace: string, lease: number): Site {
-  const { states, connection, layout } = database;
-  const name = `${connection.place} (schema ${layout.schema}, workspace ${workspace})`;
+function siteOf(database: Database, workspace: string): Site {
+  const { states, layout } = database;
+  const name = `${layout.connection.place} (schema ${layout.schema}, workspace ${workspace})`;
   return {
     name,
     location: name,
-    lock: new AdvisoryLock(database, workspace, lease),
+    lock: new AdvisoryLock(database, workspace),
     objects: objectsOf(database, workspace),
     async read() {
-      const sql = `SELECT coalesce(data, '') AS data FROM ${states} WHERE name = $1`;
+      const sql = `SELECT coalesce(data, '') AS data FROM ${states} WHERE name = $1 AND NOT ${IS_PLACEHOLDER}`;
       const [row] = await database.read<{ data: string }>(sql, workspace);
       return row && { content: Buffer.from(row.data), version: sha256(row.data) };
     },
     async write(text, version) {
       const current = "encode(sha256(convert_to(coalesce(data, ''), 'UTF8')), 'hex')";
       const changed = await (version === undefined
-        ? database.write(`INSERT INTO ${states} (name, data) VALUES ($1, $2) ON CONFLICT DO NOTHING`, workspace, text)
+        ? database.write(
+            `INSERT INTO ${states} (name, data) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET data = $2 WHERE ${IS_PLACEHOLDER}`,
+            workspace,
+            text,
+          )
         : database.write(
             `UPDATE ${states} SET data = $2 WHERE name = $1 AND ${current} = $3`,
             workspace,
@@ -57,22 +61,12 @@ function siteOf(database: Database, workspace: string, lease: number): Site {
   };
 }
 
-export function pgConnector(settings: Settings): () => Promise<Service> {
-  const connection = connectionOf(settings);
-  const lease = leaseMilliseconds(settings.environment);
-  const layout: Layout = {
-    schema: settings.text("schema_name", "PG_SCHEMA_NAME") ?? "terraform_remote_state",
-    skipSchema: settings.flag("skip_schema_creation", "PG_SKIP_SCHEMA_CREATION"),
-    skipTables: settings.flag("skip_table_creation", "PG_SKIP_TABLE_CREATION"),
-    skipIndex: settings.flag("skip_index_creation", "PG_SKIP_INDEX_CREATION"),
-  };
-  return async () => {
-    const database = new Database(connection, layout);
-    return {
-      site: (workspace) => siteOf(database, workspace, lease),
-      workspaces: async () =>
-        (await database.read<{ name: string }>(`SELECT name FROM ${database.states}`)).map(({ name }) => name),
-      close: () => database.close(),
-    };
+export function connectPg(settings: Settings): Service {
+  const database = new Database(layoutOf(settings));
+  const names = `SELECT name FROM ${database.states} WHERE NOT ${IS_PLACEHOLDER}`;
+  return {
+    site: async (workspace) => siteOf(database, workspace),
+    workspaces: async () => (await database.read<{ name: string }>(names)).map(({ name }) => name),
+    close: async () => database.close(),
   };
 }

@@ -5,31 +5,12 @@ import { DiagnosticError, diagnosticsOf, error, fail } from "../../syntax/diagno
 import { newLockInfo, waitForLock } from "../lock.js";
 import { openStore } from "../open-store.js";
 import { stateIn } from "../reconcile.js";
-import type { StateFile, Storage } from "../storage.js";
+import type { Storage } from "../storage.js";
 import type { Backend, OpenOptions } from "../store.js";
 import { checkDeletable, checkWorkspaceName, withDefaultFirst } from "../workspace.js";
 import { eraseJournal, type Folders, storageAt } from "./journals.js";
 import type { Service, Site } from "./service.js";
-
-async function stateFileOf(site: Site): Promise<StateFile> {
-  const readAt = Date.now();
-  const found = await site.read();
-  let version = found?.version;
-  return {
-    name: site.name,
-    content: found?.content,
-    readAt,
-    async write(text) {
-      const written = await site.write(text, version);
-      // A request that was sent twice is refused by its own first copy.
-      const current = written === undefined ? await site.read() : undefined;
-      if (written === undefined && current?.content.toString() !== text) {
-        throw new Error("somebody else changed it during this run, and it was left as it is");
-      }
-      version = written ?? current?.version;
-    },
-  };
-}
+import { readVouchedState, stateFileOf } from "./state-file.js";
 
 function lossOf({ lock, name }: Site): DiagnosticError | undefined {
   const detail = `The lock on ${name} is gone: ${lock.loss}. Nothing new was started after that. Run "cairn status".`;
@@ -49,16 +30,18 @@ async function openStorage(
     await service.close();
   };
   try {
-    const opened = service.site(checkWorkspaceName(workspace));
+    const opened = await service.site(checkWorkspaceName(workspace));
     site = opened;
     if (options.lock !== false && options.access !== "read") {
       const info = newLockInfo(options.operation, opened.name);
       const attempt = options.access === "write" ? () => opened.lock.acquire(info) : () => opened.lock.holder();
       await waitForLock(opened.name, options, attempt);
     }
-    const storage = await storageAt(folders, opened, options, () => stateFileOf(opened));
+    const warnings = (options.access === "write" && (await opened.prepare?.())) || [];
+    const storage = await storageAt(folders, opened, options, () => stateFileOf(opened, options));
     return {
       ...storage,
+      warnings: [...warnings, ...(storage.warnings ?? [])],
       lost: () => lossOf(opened) ?? storage.lost?.(),
       close: () => storage.close().finally(disconnect),
     };
@@ -79,7 +62,7 @@ export function remoteBackend(folders: Folders, connect: () => Promise<Service>)
     }
   }
   const atSite = <Result>(workspace: string, use: (site: Site) => Promise<Result>): Promise<Result> =>
-    connected(async (service) => use(service.site(checkWorkspaceName(workspace))));
+    connected(async (service) => use(await service.site(checkWorkspaceName(workspace))));
 
   return {
     open: async (workspace, options) =>
@@ -98,7 +81,8 @@ export function remoteBackend(folders: Folders, connect: () => Promise<Service>)
         await eraseJournal(folders, site);
         await site.remove();
       }),
-    readState: (workspace) => atSite(workspace, async (site) => stateIn((await site.read())?.content, site.name)),
+    readState: (workspace) =>
+      atSite(workspace, async (site) => stateIn((await readVouchedState(site))?.content, site.name)),
     forceUnlock: (workspace, id) => atSite(workspace, (site) => site.lock.force(id)),
   };
 }

@@ -1,13 +1,19 @@
-import { fail } from "../../syntax/diagnostic.js";
+import { DiagnosticError, fail } from "../../syntax/diagnostic.js";
 import type { Environment } from "../../system/environment.js";
 import { describeHolder, type LockInfo, parseLockInfo, type Refusal } from "../lock.js";
 import type { RemoteLock } from "./service.js";
 
+interface LockRecord {
+  readonly text: string;
+  readonly version: string;
+}
+
 /** One place where Terraform looks for a lock's record. */
 export interface LockSlot {
-  read(): Promise<{ readonly text: string; readonly version: string } | undefined>;
+  read(): Promise<LockRecord | undefined>;
   /** Writes only if the slot is at `version`, or empty where that is undefined. */
   write(text: string, version: string | undefined): Promise<boolean>;
+  /** Removes only if the slot is at `version`. */
   remove(version: string): Promise<void>;
 }
 
@@ -34,9 +40,39 @@ export function refuseForce(id: string, holder: Partial<LockInfo> | undefined): 
   fail("The lock has another id", `The lock that is held is not ${JSON.stringify(id)}:${describeHolder(holder)}`);
 }
 
+/** Until when a lock is certain to be its holder's. Once that time has passed, no later renewal makes up for it. */
+export class Term {
+  #end = Number.POSITIVE_INFINITY;
+  #loss: string | undefined;
+  /** Why the last renewal failed. */
+  obstacle: unknown;
+
+  constructor(private readonly milliseconds: number) {}
+
+  get loss(): string | undefined {
+    if (Date.now() > this.#end) {
+      const reason = this.obstacle instanceof DiagnosticError ? this.obstacle.diagnostics[0]?.detail : undefined;
+      this.lose(
+        `its lease ran out before it could be renewed${reason ? ` (${reason.replace(/\.?(\n.*)?$/s, "")})` : ""}`,
+      );
+    }
+    return this.#loss;
+  }
+
+  /** `began` is when the request that renewed the lock was made. */
+  extend(began: number): void {
+    if (this.loss === undefined) this.#end = began + this.milliseconds;
+    this.obstacle = undefined;
+  }
+
+  lose(reason: string): void {
+    this.#loss ??= reason;
+  }
+}
+
 /** A lock that is a record in every one of its slots, and that lapses unless its holder keeps renewing it. */
 export class Lease implements RemoteLock {
-  loss: string | undefined;
+  #term: Term | undefined;
   #info: LockInfo | undefined;
   #timer: NodeJS.Timeout | undefined;
   #renewal: Promise<void> = Promise.resolve();
@@ -54,16 +90,27 @@ export class Lease implements RemoteLock {
     return this.slots.length > 0 ? this.#info?.ID : undefined;
   }
 
+  get loss(): string | undefined {
+    return this.#term?.loss;
+  }
+
   async acquire(info: LockInfo): Promise<Refusal | undefined> {
     this.#info = info;
+    this.#term = undefined;
+    let began: number | undefined;
     for (const slot of this.slots) {
-      const refusal = await this.#take(slot);
+      const record = await slot.read();
+      began ??= Date.now();
+      const refusal = await this.#take(slot, record);
       if (refusal) {
         await this.release();
         return refusal;
       }
     }
-    this.#scheduleRenewal();
+    if (this.slots.length === 0) return undefined;
+    this.#term = new Term(this.milliseconds);
+    this.#term.extend(began ?? Date.now());
+    this.#scheduleRenewal(this.#term);
     return undefined;
   }
 
@@ -78,7 +125,7 @@ export class Lease implements RemoteLock {
 
   async release(): Promise<void> {
     const id = this.#info?.ID;
-    this.#info = undefined;
+    this.#info = this.#term = undefined;
     clearTimeout(this.#timer);
     await this.#renewal;
     if (id !== undefined) await this.#removeAll(id);
@@ -95,16 +142,26 @@ export class Lease implements RemoteLock {
       const record = await slot.read();
       if (!record) continue;
       const holder = parseLockInfo(record.text);
-      if (holder.ID === id) await slot.remove(record.version);
+      if (holder.ID === id) await this.#remove(slot, record);
       holders.push(holder);
     }
     return holders;
   }
 
-  #record(): string {
+  /** Some stores ignore a delete's condition, so a lease that could be taken over meanwhile is first extended. */
+  async #remove(slot: LockSlot, { text, version }: LockRecord): Promise<void> {
+    const holder: LeaseInfo = parseLockInfo(text);
+    const isEnding = Date.parse(holder.Expires ?? "") - this.now() < this.milliseconds / 2;
+    if (!isEnding) return slot.remove(version);
+    const extended = this.#record(holder);
+    const record = (await slot.write(extended, version)) ? await slot.read() : undefined;
+    if (record?.text === extended) await slot.remove(record.version);
+  }
+
+  #record(info: LeaseInfo | undefined = this.#info): string {
     const now = this.now();
     const [Heartbeat, Expires] = [now, now + this.milliseconds].map((time) => new Date(time).toISOString());
-    return JSON.stringify({ ...this.#info, Heartbeat, Expires });
+    return JSON.stringify({ ...info, Heartbeat, Expires });
   }
 
   /** Undefined where the lease has run out. */
@@ -120,8 +177,8 @@ export class Lease implements RemoteLock {
     };
   }
 
-  async #take(slot: LockSlot): Promise<Refusal | undefined> {
-    let record = await slot.read();
+  async #take(slot: LockSlot, found: LockRecord | undefined): Promise<Refusal | undefined> {
+    let record = found;
     if (!record || !this.#refusalBy(parseLockInfo(record.text))) {
       if (await slot.write(this.#record(), record?.version)) return undefined;
       record = await slot.read();
@@ -132,22 +189,32 @@ export class Lease implements RemoteLock {
     return this.#refusalBy(holder) ?? { holder, advice: forceAdvice(holder.ID) };
   }
 
-  #scheduleRenewal(): void {
-    if (!this.#info || this.loss || this.slots.length === 0) return;
+  /** Renewing goes on after the lease has run out, to keep others away while running calls end. */
+  #scheduleRenewal(term: Term): void {
+    if (term !== this.#term) return;
+    const beat = async (): Promise<void> => {
+      try {
+        if (!(await this.#renew(term))) return term.lose("it was released by force, or taken over");
+      } catch (caught) {
+        term.obstacle = caught;
+      }
+      this.#scheduleRenewal(term);
+    };
     this.#timer = setTimeout(() => {
-      // A missed beat is no loss yet. If another run takes over meanwhile, its first append fences this one out.
-      this.#renewal = this.#renew(this.#info?.ID)
-        .catch(() => undefined)
-        .then(() => this.#scheduleRenewal());
+      this.#renewal = beat();
     }, this.milliseconds / BEATS_PER_LEASE).unref();
   }
 
-  async #renew(id: string | undefined): Promise<void> {
+  /** False if the lock is no longer ours. */
+  async #renew(term: Term): Promise<boolean> {
+    let began: number | undefined;
     for (const slot of this.slots) {
       const record = await slot.read();
-      if (!this.#info) return;
-      if (record && parseLockInfo(record.text).ID === id) await slot.write(this.#record(), record.version);
-      else this.loss = "it was released by force, or taken over";
+      if (!record || !this.#info || parseLockInfo(record.text).ID !== this.#info.ID) return false;
+      began ??= Date.now();
+      if (!(await slot.write(this.#record(), record.version))) fail("Not renewed", "the store refused the renewal");
     }
+    term.extend(began ?? Date.now());
+    return true;
   }
 }

@@ -1,4 +1,4 @@
-import { DiagnosticError, error } from "../../syntax/diagnostic.js";
+import { type Diagnostic, DiagnosticError, error } from "../../syntax/diagnostic.js";
 import { messageOf } from "../../system/faults.js";
 import type { LockInfo, Refusal } from "../lock.js";
 
@@ -17,6 +17,7 @@ export interface ObjectStore {
 export interface RemoteLock {
   /** Undefined once the lock is ours. */
   acquire(info: LockInfo): Promise<Refusal | undefined>;
+  /** This state's own holder comes before one that only keeps it from being locked. */
   holder(): Promise<Refusal | undefined>;
   /** While the lock is ours: the `ID` that `holder` gives to others. Absent where they cannot look without taking it. */
   readonly id?: string;
@@ -46,11 +47,15 @@ export interface Site {
   /** Gives the new version, or undefined if the state is no longer at `version`. */
   write(text: string, version: string | undefined): Promise<string | undefined>;
   remove(): Promise<void>;
+  /** Before a run that may write: refuses a store that cannot keep two writers apart, and gives warnings. */
+  prepare?(): Promise<readonly Diagnostic[] | undefined>;
+  /** The MD5 that the state's last writer recorded apart from it, if there is one. */
+  digest?(): Promise<string | undefined>;
 }
 
 /** A connection. Its methods, and those of its sites, reject with a DiagnosticError. */
 export interface Service {
-  site(workspace: string): Site;
+  site(workspace: string): Promise<Site>;
   /** Those other than the default one. */
   workspaces(): Promise<string[]>;
   close(): Promise<void>;

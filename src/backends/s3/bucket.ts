@@ -1,144 +1,185 @@
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   DeleteObjectCommand,
   GetObjectCommand,
   ListObjectsV2Command,
   ListObjectVersionsCommand,
-  type ObjectCannedACL,
   PutObjectCommand,
   type PutObjectRequest,
   type S3Client,
   S3ServiceException,
 } from "@aws-sdk/client-s3";
-import { type RemoteState, unreachable } from "../remote/service.js";
-import { invalidSetting, type Settings } from "../settings/reader.js";
+import { fail } from "../../syntax/diagnostic.js";
+import type { RemoteState } from "../remote/service.js";
+import type { Account, SendOptions } from "./account.js";
+import type { Layout } from "./layout.js";
 
-type CustomerKey = Pick<PutObjectRequest, "SSECustomerAlgorithm" | "SSECustomerKey" | "SSECustomerKeyMD5">;
+type Condition = Pick<PutObjectRequest, "IfMatch" | "IfNoneMatch">;
 
-/** How every object is to be stored: the journal and the lock no less carefully than the state. */
-export interface Protection {
-  readonly customerKey: CustomerKey;
-  readonly upload: Pick<PutObjectRequest, "ACL" | "ServerSideEncryption" | "SSEKMSKeyId">;
+export interface Version {
+  readonly key: string;
+  readonly id: string | undefined;
+  readonly isMarker: boolean;
+  readonly isLatest: boolean;
 }
 
-const CUSTOMER_KEY_BYTES = 32;
 const CONFLICT_ATTEMPTS = 5;
 const CONFLICT_PAUSE_MILLISECONDS = 100;
-
-export function protectionOf(settings: Settings): Protection {
-  const ACL = settings.text("acl") as ObjectCannedACL | undefined;
-  const [kmsKey, key] = [settings.text("kms_key_id"), settings.text("sse_customer_key", "AWS_SSE_CUSTOMER_KEY")];
-  if (kmsKey && key) invalidSetting("kms_key_id", "it and sse_customer_key exclude each other");
-  if (!settings.flag("encrypt")) return { customerKey: {}, upload: { ACL } };
-  if (!key) {
-    return {
-      customerKey: {},
-      upload: { ACL, ServerSideEncryption: kmsKey ? "aws:kms" : "AES256", SSEKMSKeyId: kmsKey },
-    };
-  }
-  const bytes = Buffer.from(key, "base64");
-  if (bytes.length !== CUSTOMER_KEY_BYTES) invalidSetting("sse_customer_key", "it must be 32 bytes in base64");
-  const SSECustomerKeyMD5 = createHash("md5").update(bytes).digest("base64");
-  return { customerKey: { SSECustomerAlgorithm: "AES256", SSECustomerKey: key, SSECustomerKeyMD5 }, upload: { ACL } };
-}
 
 const statusOf = (caught: unknown): number | undefined =>
   caught instanceof S3ServiceException ? caught.$metadata.httpStatusCode : undefined;
 
 const isMissingKey = (caught: unknown): boolean => caught instanceof Error && caught.name === "NoSuchKey";
 
+const isUnmet = (caught: unknown): boolean => statusOf(caught) === 412 || isMissingKey(caught);
+
+/** How stores say that they do not have a feature. Some only name the header that they object to. */
+const isUnsupported = (caught: unknown): boolean =>
+  caught instanceof S3ServiceException &&
+  (statusOf(caught) === 501 ||
+    (statusOf(caught) === 400 &&
+      /NotImplemented|Unsupported|not supported|If-(None-)?Match|condition/i.test(`${caught}`)));
+
+export function refuseUnconditional(bucket: string, finding: string): never {
+  fail(
+    "The store has no conditional writes",
+    `The store of s3://${bucket} ${finding}. Without them two runs could overwrite each other's state and journal, so nothing has been changed.\nUse a store that honours If-None-Match and If-Match on uploads, as Amazon S3 does, or the pg backend.`,
+  );
+}
+
 export class Bucket {
+  readonly name: string;
+  /** Ceph and DigitalOcean Spaces give an ETag in quotes, but know it again only without them. */
+  #spellings = [(tag: string): string => tag, (tag: string): string => tag.replaceAll('"', "")];
+
   constructor(
     private readonly client: S3Client,
-    readonly name: string,
-    private readonly protection: Protection,
-  ) {}
+    private readonly account: Account,
+    private readonly layout: Layout,
+  ) {
+    this.name = layout.bucket;
+  }
 
-  get(Key: string): Promise<RemoteState | undefined> {
-    return this.#at(Key, async () => {
+  get(Key: string, retryMilliseconds?: number): Promise<RemoteState | undefined> {
+    const send = async (options: SendOptions): Promise<RemoteState | undefined> => {
       try {
-        const request = { Bucket: this.name, Key, ...this.protection.customerKey };
-        const { Body, ETag = "" } = await this.client.send(new GetObjectCommand(request));
+        const request = { Bucket: this.name, Key, ...this.layout.protection.customerKey };
+        const { Body, ETag = "" } = await this.client.send(new GetObjectCommand(request), options);
         return { content: Buffer.from((await Body?.transformToByteArray()) ?? []), version: ETag };
       } catch (caught) {
         if (isMissingKey(caught)) return undefined;
         throw caught;
       }
-    });
+    };
+    return this.#at(Key, send, retryMilliseconds);
   }
 
-  put(key: string, content: Buffer): Promise<string> {
-    return this.#at(key, () => this.#upload(key, content, {}));
+  put(key: string, content: Buffer): Promise<{ readonly version: string; readonly isVersioned: boolean }> {
+    return this.#at(key, async (options) => {
+      const { ETag = "", VersionId } = await this.client.send(this.#upload(key, content, {}), options);
+      return { version: ETag, isVersioned: VersionId !== undefined && VersionId !== "null" };
+    });
   }
 
   /** Writes only if the object is at `version`, or absent where that is undefined. Gives its new version. */
-  putIf(key: string, content: Buffer, version: string | undefined): Promise<string | undefined> {
-    const condition = version === undefined ? { IfNoneMatch: "*" } : { IfMatch: version };
-    return this.#at(key, async () => {
-      for (let attempt = 1; ; attempt++) {
-        try {
-          return await this.#upload(key, content, condition);
-        } catch (caught) {
-          if (statusOf(caught) === 412 || isMissingKey(caught)) return undefined;
-          // Two conditional writes met, and neither has been decided.
-          if (statusOf(caught) !== 409 || attempt === CONFLICT_ATTEMPTS) throw caught;
-          await sleep(CONFLICT_PAUSE_MILLISECONDS * attempt);
-        }
-      }
-    });
+  async putIf(
+    key: string,
+    content: Buffer,
+    version: string | undefined,
+    retryMilliseconds?: number,
+  ): Promise<string | undefined> {
+    const attempt = (condition: Condition): Promise<string | undefined> =>
+      this.#at(key, (options) => this.#putOn(key, content, condition, options), retryMilliseconds);
+    if (version === undefined) return attempt({ IfNoneMatch: "*" });
+    for (const spell of this.#spellings) {
+      const written = await attempt({ IfMatch: spell(version) });
+      if (written === undefined) continue;
+      this.#spellings = [spell];
+      return written;
+    }
+    return undefined;
   }
 
   /** With a delimiter it also gives each folder, as its name and a slash. */
-  list(Prefix: string, options: { readonly StartAfter?: string; readonly Delimiter?: string }): Promise<string[]> {
-    return this.#at(Prefix, async () => {
-      const keys: string[] = [];
-      let ContinuationToken: string | undefined;
-      do {
-        const request = { Bucket: this.name, Prefix, ContinuationToken, ...options };
-        const page = await this.client.send(new ListObjectsV2Command(request));
-        keys.push(...(page.Contents ?? []).flatMap(({ Key }) => Key ?? []));
-        keys.push(...(page.CommonPrefixes ?? []).flatMap((folder) => folder.Prefix ?? []));
-        ContinuationToken = page.NextContinuationToken;
-      } while (ContinuationToken);
-      return keys;
-    });
+  async list(Prefix: string, scope: { readonly StartAfter?: string; readonly Delimiter?: string }): Promise<string[]> {
+    const keys: string[] = [];
+    let ContinuationToken: string | undefined;
+    do {
+      const command = new ListObjectsV2Command({ Bucket: this.name, Prefix, ContinuationToken, ...scope });
+      const page = await this.#at(Prefix, (options) => this.client.send(command, options));
+      keys.push(...(page.Contents ?? []).flatMap(({ Key }) => Key ?? []));
+      keys.push(...(page.CommonPrefixes ?? []).flatMap((folder) => folder.Prefix ?? []));
+      ContinuationToken = page.NextContinuationToken;
+    } while (ContinuationToken);
+    return keys;
   }
 
-  /** True if the bucket keeps earlier versions of it. */
-  remove(Key: string): Promise<boolean> {
-    return this.#at(Key, async () => {
-      const { DeleteMarker } = await this.client.send(new DeleteObjectCommand({ Bucket: this.name, Key }));
-      return DeleteMarker === true;
-    });
+  /** Page by page, in the order of their keys. */
+  async *versions(Prefix: string): AsyncGenerator<Version[]> {
+    let marker = {};
+    for (;;) {
+      const command = new ListObjectVersionsCommand({ Bucket: this.name, Prefix, ...marker });
+      const page = await this.#at(Prefix, (options) => this.client.send(command, options));
+      yield [page.Versions, page.DeleteMarkers].flatMap((entries = []) =>
+        entries.map(({ Key = "", VersionId, IsLatest = false }) => ({
+          key: Key,
+          id: VersionId,
+          isMarker: entries === page.DeleteMarkers,
+          isLatest: IsLatest,
+        })),
+      );
+      if (!page.IsTruncated) return;
+      marker = { KeyMarker: page.NextKeyMarker, VersionIdMarker: page.NextVersionIdMarker };
+    }
   }
 
-  /** Removes its earlier versions too. */
-  async erase(Key: string): Promise<void> {
-    if (!(await this.remove(Key))) return;
-    await this.#at(Key, async () => {
-      const found = await this.client.send(new ListObjectVersionsCommand({ Bucket: this.name, Prefix: Key }));
-      for (const version of [...(found.Versions ?? []), ...(found.DeleteMarkers ?? [])]) {
-        const request = { Bucket: this.name, Key, VersionId: version.VersionId };
-        if (version.Key === Key) await this.client.send(new DeleteObjectCommand(request));
+  /** True if the bucket may keep earlier versions of it. */
+  async remove(Key: string, VersionId?: string): Promise<boolean> {
+    const command = new DeleteObjectCommand({ Bucket: this.name, Key, VersionId });
+    return (await this.#at(Key, (options) => this.client.send(command, options))).DeleteMarker === true;
+  }
+
+  /** Removes the object only if it is at `version`. */
+  async removeIf(Key: string, version: string, retryMilliseconds?: number): Promise<void> {
+    const command = new DeleteObjectCommand({ Bucket: this.name, Key, IfMatch: this.#spellings[0]?.(version) });
+    const send = (options: SendOptions): Promise<boolean> =>
+      this.client.send(command, options).then(
+        () => true,
+        (caught: unknown) => (isUnmet(caught) || isUnsupported(caught) ? false : Promise.reject(caught)),
+      );
+    if (await this.#at(Key, send, retryMilliseconds)) return;
+    // Fewer stores take conditions on deletes than on uploads, and there a last look must do.
+    if ((await this.get(Key, retryMilliseconds))?.version === version) await this.remove(Key);
+  }
+
+  async #putOn(key: string, content: Buffer, condition: Condition, options: SendOptions): Promise<string | undefined> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return (await this.client.send(this.#upload(key, content, condition), options)).ETag ?? "";
+      } catch (caught) {
+        const mayMindQuotes = condition.IfMatch?.startsWith('"') && this.#spellings.length > 1;
+        if (isUnmet(caught) || (mayMindQuotes && statusOf(caught) === 400)) return undefined;
+        if (isUnsupported(caught)) {
+          refuseUnconditional(this.name, `refuses ${condition.IfMatch ? "If-Match" : "If-None-Match"} (${caught})`);
+        }
+        // Two conditional writes met, and neither has been decided.
+        if (statusOf(caught) !== 409 || attempt === CONFLICT_ATTEMPTS) throw caught;
+        await sleep(CONFLICT_PAUSE_MILLISECONDS * attempt);
       }
-    });
+    }
   }
 
-  async #upload(
-    Key: string,
-    Body: Buffer,
-    condition: Pick<PutObjectRequest, "IfMatch" | "IfNoneMatch">,
-  ): Promise<string> {
-    const { customerKey, upload } = this.protection;
+  #upload(Key: string, Body: Buffer, condition: Condition): PutObjectCommand {
+    const { customerKey, upload } = this.layout.protection;
     const ContentType = Body.subarray(0, 1).toString() === "{" ? "application/json" : undefined;
-    const request = { Bucket: this.name, Key, Body, ContentType, ...customerKey, ...upload, ...condition };
-    return (await this.client.send(new PutObjectCommand(request))).ETag ?? "";
+    return new PutObjectCommand({ Bucket: this.name, Key, Body, ContentType, ...customerKey, ...upload, ...condition });
   }
 
-  #at<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
-    return work().catch((caught: unknown) => {
-      throw unreachable(`s3://${this.name}/${key}`, caught);
-    });
+  #at<Result>(
+    key: string,
+    send: (options: SendOptions) => Promise<Result>,
+    retryMilliseconds?: number,
+  ): Promise<Result> {
+    return this.account.call(`s3://${this.name}/${key}`, send, retryMilliseconds);
   }
 }

@@ -1,17 +1,22 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { S3ClientConfig } from "@aws-sdk/client-s3";
 import type { UndiciHttpHandler } from "@smithy/undici-http-handler";
 import { fail } from "../../syntax/diagnostic.js";
+import { messageOf } from "../../system/faults.js";
 import { invalidSetting, type Settings } from "../settings/reader.js";
+import { type Profile, type Profiles, pathIn, refuseMissingProfile } from "./profiles.js";
+
+// The SDK's own chain ranks its sources differently from Terraform's, and so could use another account.
+// The ranking is therefore made here, and the SDK is only asked for one source at a time.
 
 type Credentials = NonNullable<S3ClientConfig["credentials"]>;
 
 /** What every client of the SDK takes. */
 export interface ClientSettings {
-  readonly region: string;
+  readonly region?: string;
   readonly endpoint?: string;
-  readonly profile?: string;
+  readonly ignoreConfiguredEndpointUrls: true;
+  readonly profile: string;
   readonly credentials?: Credentials;
   readonly requestHandler: UndiciHttpHandler;
   readonly maxAttempts: number;
@@ -20,34 +25,22 @@ export interface ClientSettings {
   readonly useDualstackEndpoint?: boolean;
 }
 
-/** Which profile the SDK reads, and from where. */
-interface Profile {
-  readonly profile?: string;
-  readonly filepath?: string;
-  readonly configFilepath?: string;
+export interface Sources {
+  readonly settings: Settings;
+  readonly directory: string;
+  readonly profiles: Profiles;
+  readonly sts: ClientSettings;
+  readonly sso: ClientSettings;
 }
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { h: 3600, m: 60, s: 1 };
 const DURATION_PART = /(\d+(?:\.\d+)?)([hms])/g;
 
-export const pathIn = (directory: string, path: string): string =>
-  resolve(directory, path.replace(/^~(?=$|\/)/, homedir()));
+/** Plain keys need none of these, and they are slow to load. */
+const providers = (): Promise<typeof import("@aws-sdk/credential-providers")> =>
+  import("@aws-sdk/credential-providers");
 
-export function profileOf(settings: Settings, directory: string): Profile {
-  const fileOf = (name: string, fallback: string | undefined): string | undefined => {
-    const [path = fallback, ...others] = settings.texts(name);
-    if (others.length > 0) invalidSetting(name, "cairn reads one such file, and not several");
-    return path && pathIn(directory, path);
-  };
-  return {
-    profile: settings.text("profile"),
-    filepath: fileOf(
-      "shared_credentials_files",
-      settings.text("shared_credentials_file", "AWS_SHARED_CREDENTIALS_FILE"),
-    ),
-    configFilepath: fileOf("shared_config_files", settings.environment.AWS_CONFIG_FILE),
-  };
-}
+const refuse = (problem: string): never => fail("No AWS credentials", problem);
 
 function durationSeconds(role: Settings): number | undefined {
   const text = role.text("duration");
@@ -64,32 +57,32 @@ const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length >
 const policyArnsOf = (role: Settings): { arn: string }[] | undefined =>
   unlessEmpty(role.texts("policy_arns").map((arn) => ({ arn })));
 
-/** Keys in the settings win, then a profile in the settings, then keys in the environment. */
-function keysOf(settings: Settings): Credentials | undefined {
-  const accessKeyId = settings.text("access_key");
-  const secretAccessKey = settings.text("secret_key");
-  if (accessKeyId && secretAccessKey) return { accessKeyId, secretAccessKey, sessionToken: settings.text("token") };
-  if (accessKeyId || secretAccessKey) invalidSetting("access_key", "it and secret_key must be given together");
-  const {
-    AWS_ACCESS_KEY_ID: id,
-    AWS_SECRET_ACCESS_KEY: secret,
-    AWS_SESSION_TOKEN: sessionToken,
-  } = settings.environment;
-  return id && secret && !settings.text("profile")
-    ? { accessKeyId: id, secretAccessKey: secret, sessionToken }
+const keys = (accessKeyId?: string, secretAccessKey?: string, sessionToken?: string): Credentials | undefined =>
+  accessKeyId && secretAccessKey
+    ? { accessKeyId, secretAccessKey, sessionToken: sessionToken || undefined }
     : undefined;
+
+function keysInSettings(settings: Settings): Credentials | undefined {
+  const parts = ["access_key", "secret_key", "token"].map((name) => settings.text(name));
+  if (!parts.some(Boolean)) return undefined;
+  return keys(...parts) ?? invalidSetting("access_key", "it and secret_key must be given together, also for a token");
 }
 
-type Providers = typeof import("@aws-sdk/credential-providers");
+function keysInEnvironment({ environment: variables }: Settings): Credentials | undefined {
+  return keys(
+    variables.AWS_ACCESS_KEY_ID || variables.AWS_ACCESS_KEY,
+    variables.AWS_SECRET_ACCESS_KEY || variables.AWS_SECRET_KEY,
+    variables.AWS_SESSION_TOKEN,
+  );
+}
 
-function webIdentityOf(
-  role: Settings,
-  providers: Providers,
-  directory: string,
-  clientConfig: ClientSettings,
-): Credentials {
+const keysInProfile = ({ entries }: Profile): Credentials | undefined =>
+  keys(entries.aws_access_key_id, entries.aws_secret_access_key, entries.aws_session_token);
+
+/** `role` may be absent from the settings, and then it is all in the environment. */
+async function webIdentity(role: Settings, { directory, sts }: Sources): Promise<Credentials> {
   const common = {
-    clientConfig,
+    clientConfig: sts,
     roleArn: role.required("role_arn", "AWS_ROLE_ARN"),
     roleSessionName: role.text("session_name", "AWS_ROLE_SESSION_NAME"),
     policy: role.text("policy"),
@@ -97,46 +90,103 @@ function webIdentityOf(
     durationSeconds: durationSeconds(role),
   };
   const webIdentityToken = role.text("web_identity_token");
-  if (webIdentityToken) return providers.fromWebToken({ ...common, webIdentityToken });
+  if (webIdentityToken) return (await providers()).fromWebToken({ ...common, webIdentityToken });
   const file = role.required("web_identity_token_file", "AWS_WEB_IDENTITY_TOKEN_FILE");
-  return providers.fromTokenFile({ ...common, webIdentityTokenFile: pathIn(directory, file) });
+  return (await providers()).fromTokenFile({ ...common, webIdentityTokenFile: pathIn(directory, file, role) });
 }
 
-function chainOf(
-  settings: Settings,
-  providers: Providers,
-  directory: string,
-  clientConfig: ClientSettings,
-): Credentials {
-  const init = { ...profileOf(settings, directory), clientConfig };
-  // A profile that is named must be the one that is used.
-  if (init.profile) return providers.fromIni(init);
-  const profile = settings.environment.AWS_PROFILE;
-  if (!settings.flag("skip_metadata_api_check")) return providers.fromNodeProviderChain({ ...init, profile });
-  const { fromIni, fromTokenFile, fromHttp, createCredentialChain } = providers;
-  const chain = createCredentialChain(fromIni({ ...init, profile }), fromTokenFile(init), fromHttp({}));
+async function ofContainer({ environment }: Settings): Promise<Credentials | undefined> {
+  const isOffered =
+    environment.AWS_CONTAINER_CREDENTIALS_RELATIVE_URI || environment.AWS_CONTAINER_CREDENTIALS_FULL_URI;
+  return isOffered ? (await providers()).fromHttp({}) : undefined;
+}
+
+async function ofInstance(settings: Settings): Promise<Credentials> {
+  const none = "None were found in the settings, the environment or a profile";
+  if (settings.flag("skip_metadata_api_check", "AWS_EC2_METADATA_DISABLED")) refuse(`${none}.`);
+  if (settings.environment.AWS_METADATA_URL) {
+    invalidSetting("AWS_METADATA_URL", "cairn does not support it; set AWS_EC2_METADATA_SERVICE_ENDPOINT instead");
+  }
+  const provider = (await providers()).fromInstanceMetadata({});
   return () =>
-    chain().catch(() => fail("No AWS credentials", "None were found in the settings, the environment or a profile."));
+    provider().catch((caught: unknown) => refuse(`${none}, and the instance gave none: ${messageOf(caught)}.`));
 }
 
-/** `clientConfig` is for the calls to STS. */
-export async function credentialsOf(
-  settings: Settings,
-  directory: string,
-  clientConfig: ClientSettings,
-): Promise<Credentials> {
-  const keys = keysOf(settings);
-  const hasWebIdentity = settings.has("assume_role_with_web_identity");
-  if (keys && !hasWebIdentity && !settings.has("assume_role")) return keys;
-  const providers = await import("@aws-sdk/credential-providers");
-  const masterCredentials = hasWebIdentity
-    ? webIdentityOf(settings.group("assume_role_with_web_identity"), providers, directory, clientConfig)
-    : (keys ?? chainOf(settings, providers, directory, clientConfig));
-  if (!settings.has("assume_role")) return masterCredentials;
-  const role = settings.group("assume_role");
-  return providers.fromTemporaryCredentials({
-    masterCredentials,
+async function ofNamedSource(source: string, settings: Settings): Promise<Credentials> {
+  if (source === "Ec2InstanceMetadata") return ofInstance(settings);
+  if (source !== "Environment" && source !== "EcsContainer") {
+    refuse("A profile's credential_source must be Environment, EcsContainer or Ec2InstanceMetadata.");
+  }
+  const found = source === "Environment" ? keysInEnvironment(settings) : await ofContainer(settings);
+  return found ?? refuse(`The profile's credential_source is ${source}, which offers none.`);
+}
+
+/** What a profile has before it assumes its role. `visited` are the profiles that have led to it. */
+async function beforeRole(profile: Profile, sources: Sources, visited: readonly string[]): Promise<Credentials> {
+  const { name, entries, origins } = profile;
+  const { settings, profiles, sso } = sources;
+  const own = keysInProfile(profile);
+  const source = entries.source_profile;
+  // Only for the selected profile does a source outrank its own keys.
+  if (own && (!source || source === name || visited.length > 0)) return own;
+  if (source) return ofProfile(profiles.all.get(source) ?? refuseMissingProfile(source), sources, [...visited, name]);
+  if (entries.credential_source) return ofNamedSource(entries.credential_source, settings);
+  const single = origins.sso_session ?? origins.sso_start_url;
+  if (single) return (await providers()).fromSSO({ ...single, profile: name, clientConfig: sso });
+  if (origins.credential_process)
+    return (await providers()).fromProcess({ ...origins.credential_process, profile: name });
+  if (origins.login_session)
+    return (await providers()).fromLoginCredentials({ ...origins.login_session, profile: name });
+  return (await ofContainer(settings)) ?? ofInstance(settings);
+}
+
+async function ofProfile(profile: Profile, sources: Sources, visited: readonly string[] = []): Promise<Credentials> {
+  const { name, entries } = profile;
+  const { role_arn: roleArn, role_session_name: roleSessionName, web_identity_token_file: file } = entries;
+  if (visited.includes(name)) refuse(`The profile ${JSON.stringify(name)} is its own source_profile.`);
+  if (!roleArn) return beforeRole(profile, sources, visited);
+  const { fromTemporaryCredentials, fromTokenFile } = await providers();
+  const clientConfig = sources.sts;
+  if (file && !entries.source_profile && !keysInProfile(profile)) {
+    return fromTokenFile({
+      clientConfig,
+      roleArn,
+      roleSessionName,
+      webIdentityTokenFile: resolve(sources.directory, file),
+    });
+  }
+  if (entries.mfa_serial)
+    refuse(`The profile ${JSON.stringify(name)} needs an MFA code, which a backend cannot ask for.`);
+  return fromTemporaryCredentials({
     clientConfig,
+    masterCredentials: await beforeRole(profile, sources, visited),
+    params: {
+      RoleArn: roleArn,
+      RoleSessionName: roleSessionName,
+      ExternalId: entries.external_id,
+      DurationSeconds: Number(entries.duration_seconds) || undefined,
+    },
+  });
+}
+
+async function firstSource(sources: Sources): Promise<Credentials> {
+  const { settings, profiles } = sources;
+  const role = settings.group("assume_role_with_web_identity");
+  const given = keysInSettings(settings);
+  if (given) return given;
+  if (settings.has("assume_role_with_web_identity")) return webIdentity(role, sources);
+  if (settings.text("profile")) return ofProfile(profiles.selected, sources);
+  const hasToken = settings.environment.AWS_WEB_IDENTITY_TOKEN_FILE;
+  return keysInEnvironment(settings) ?? (hasToken ? webIdentity(role, sources) : ofProfile(profiles.selected, sources));
+}
+
+export async function credentialsOf(sources: Sources): Promise<Credentials> {
+  const masterCredentials = await firstSource(sources);
+  if (!sources.settings.has("assume_role")) return masterCredentials;
+  const role = sources.settings.group("assume_role");
+  return (await providers()).fromTemporaryCredentials({
+    masterCredentials,
+    clientConfig: sources.sts,
     params: {
       RoleArn: role.required("role_arn"),
       RoleSessionName: role.text("session_name"),

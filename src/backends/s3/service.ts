@@ -1,21 +1,17 @@
-import { createHash } from "node:crypto";
 import { S3Client } from "@aws-sdk/client-s3";
-import { Lease, type LockSlot, leaseMilliseconds } from "../remote/lease.js";
+import { Lease, type LockSlot } from "../remote/lease.js";
 import type { ObjectStore, Service, Site } from "../remote/service.js";
-import { invalidSetting, type Settings } from "../settings/reader.js";
+import { md5 } from "../remote/state-file.js";
+import type { Settings } from "../settings/reader.js";
 import { DEFAULT_WORKSPACE } from "../workspace.js";
-import { type Account, endpointOf, openAccount } from "./account.js";
-import { Bucket, protectionOf } from "./bucket.js";
+import { type Account, openAccount } from "./account.js";
+import { Bucket } from "./bucket.js";
+import { checkConditionalWrites } from "./conditions.js";
+import { erase, eraseHidden, sweepJournal } from "./erasure.js";
+import { type Layout, layoutOf } from "./layout.js";
 import type { LockTable } from "./lock-table.js";
 
-interface Layout {
-  readonly endpoint: string;
-  readonly key: string;
-  /** Empty, or with its slash. */
-  readonly workspacePrefix: string;
-  readonly usesLockFile: boolean;
-  readonly leaseMilliseconds: number;
-}
+const SHORTEST_RETRY_MILLISECONDS = 5000;
 
 interface Connection {
   readonly account: Account;
@@ -32,42 +28,52 @@ function objectsOf(bucket: Bucket, folder: string): ObjectStore {
       (await bucket.list(folder + prefix, { StartAfter: after && folder + after })).map((key) =>
         key.slice(folder.length),
       ),
-    remove: (name) => bucket.erase(folder + name),
+    remove: (name) => erase(bucket, folder + name),
   };
 }
 
-function lockFile(bucket: Bucket, key: string): LockSlot {
+function lockFile(bucket: Bucket, key: string, retryMilliseconds: number): LockSlot {
   return {
     async read() {
-      const found = await bucket.get(key);
+      const found = await bucket.get(key, retryMilliseconds);
       return found && { text: found.content.toString(), version: found.version };
     },
-    write: async (text, version) => (await bucket.putIf(key, Buffer.from(text), version)) !== undefined,
-    remove: async () => void (await bucket.remove(key)),
+    write: async (text, version) =>
+      (await bucket.putIf(key, Buffer.from(text), version, retryMilliseconds)) !== undefined,
+    remove: (version) => bucket.removeIf(key, version, retryMilliseconds),
   };
 }
 
 function siteOf({ account, bucket, table }: Connection, layout: Layout, workspace: string): Site {
   const key = workspace === DEFAULT_WORKSPACE ? layout.key : `${layout.workspacePrefix}${workspace}/${layout.key}`;
   const path = `${bucket.name}/${key}`;
+  const folder = `${key}.journal/`;
+  // One dead connection must not cost the lease.
+  const retryMilliseconds = Math.max(SHORTEST_RETRY_MILLISECONDS, Math.round(layout.leaseMilliseconds / 3));
   const slots = [
-    ...(layout.usesLockFile ? [lockFile(bucket, `${key}.tflock`)] : []),
-    ...(table ? [table.slot(path)] : []),
+    ...(layout.usesLockFile ? [lockFile(bucket, `${key}.tflock`, retryMilliseconds)] : []),
+    ...(table ? [table.slot(path, retryMilliseconds)] : []),
   ];
   return {
     name: `s3://${path}`,
     location: `${layout.endpoint} s3://${path}`,
     lock: new Lease(slots, layout.leaseMilliseconds, account.now),
-    objects: objectsOf(bucket, `${key}.journal/`),
+    objects: objectsOf(bucket, folder),
     read: () => bucket.get(key),
+    digest: async () => table?.digest(path),
+    async prepare() {
+      const { isVersioned } = await checkConditionalWrites(bucket, `${folder}probe`);
+      return sweepJournal(bucket, folder, isVersioned);
+    },
     async write(text, version) {
       // Without a digest in between, a kill leaves nothing that Terraform would refuse.
       await table?.setDigest(path, undefined);
       const written = await bucket.putIf(key, Buffer.from(text), version);
-      if (written !== undefined) await table?.setDigest(path, createHash("md5").update(text).digest("hex"));
+      if (written !== undefined) await table?.setDigest(path, md5(text));
       return written;
     },
     async remove() {
+      await eraseHidden(bucket, folder, { mustList: false });
       await table?.setDigest(path, undefined);
       await bucket.remove(key);
     },
@@ -86,42 +92,22 @@ async function workspacesIn(bucket: Bucket, { workspacePrefix, key }: Layout): P
   return names.flat();
 }
 
-function layoutOf(settings: Settings): Layout {
-  const key = settings.required("key");
-  const prefix = settings.given("workspace_key_prefix") ?? "env:";
-  for (const [name, text] of Object.entries({ key, workspace_key_prefix: prefix })) {
-    if (/^\/|\/$|\/\//.test(text)) invalidSetting(name, 'it may not begin or end with "/", or hold "//"');
-  }
-  return {
-    endpoint: endpointOf(settings, "s3") ?? "",
-    key,
-    workspacePrefix: prefix && `${prefix}/`,
-    usesLockFile: settings.flag("use_lockfile"),
-    leaseMilliseconds: leaseMilliseconds(settings.environment),
-  };
-}
-
-export function s3Connector(settings: Settings, directory: string): () => Promise<Service> {
-  const bucketName = settings.required("bucket");
+export async function connectS3(settings: Settings, directory: string): Promise<Service> {
   const layout = layoutOf(settings);
-  const protection = protectionOf(settings);
-  const tableName = settings.text("dynamodb_table");
   const checksums = settings.flag("skip_s3_checksum") ? "WHEN_REQUIRED" : undefined;
-  return async () => {
-    const account = await openAccount(settings, directory);
-    const client = new S3Client({
-      ...account.clientSettings("s3"),
-      forcePathStyle: settings.flag("use_path_style") || settings.flag("force_path_style"),
-      requestChecksumCalculation: checksums,
-      responseChecksumValidation: checksums,
-      expectContinueHeader: false,
-    });
-    const bucket = new Bucket(client, bucketName, protection);
-    const table = tableName ? new (await import("./lock-table.js")).LockTable(account, tableName) : undefined;
-    return {
-      site: (workspace) => siteOf({ account, bucket, table }, layout, workspace),
-      workspaces: () => workspacesIn(bucket, layout),
-      close: () => account.close(),
-    };
+  const account = await openAccount(settings, directory, `s3://${layout.bucket}`);
+  const client = new S3Client({
+    ...account.clientSettings("s3"),
+    forcePathStyle: settings.flag("use_path_style") || settings.flag("force_path_style"),
+    requestChecksumCalculation: checksums,
+    responseChecksumValidation: checksums,
+    expectContinueHeader: false,
+  });
+  const bucket = new Bucket(client, account, layout);
+  const table = layout.table ? new (await import("./lock-table.js")).LockTable(account, layout.table) : undefined;
+  return {
+    site: async (workspace) => siteOf({ account, bucket, table }, layout, workspace),
+    workspaces: () => workspacesIn(bucket, layout),
+    close: () => account.close(),
   };
 }

@@ -5,14 +5,20 @@ import type { Backend } from "../store.js";
 import type { BackendChoice } from "./decode.js";
 import { Settings } from "./reader.js";
 
-type Connector = (settings: Settings, directory: string) => () => Promise<Service>;
-
 /** The clients are large, so each is loaded only when it is used. */
-const connectors = {
-  s3: async (): Promise<Connector> => (await import("../s3/service.js")).s3Connector,
-  pg: async (): Promise<Connector> => (await import("../pg/service.js")).pgConnector,
-  http: async (): Promise<Connector> => (await import("../http/service.js")).httpConnector,
-};
+async function connectorOf(
+  type: "s3" | "pg" | "http",
+  { settings }: BackendChoice,
+  { directory, environment }: Folders,
+): Promise<() => Promise<Service>> {
+  const reader = new Settings(settings, environment);
+  // The http backend's lock has no heartbeat, so it needs no thread.
+  if (type === "http") return (await import("../http/service.js")).httpConnector(reader);
+  const { layoutOf } = await (type === "s3" ? import("../s3/layout.js") : import("../pg/layout.js"));
+  layoutOf(reader);
+  const { connectInThread } = await import("../remote/thread/proxy.js");
+  return () => connectInThread({ type, settings, directory }, environment);
+}
 
 /** Checks the settings, and connects to nothing yet. */
 export async function constructBackend(choice: BackendChoice, folders: Folders): Promise<Backend> {
@@ -21,6 +27,6 @@ export async function constructBackend(choice: BackendChoice, folders: Folders):
   if (choice.type === "local") {
     return localBackend({ directory, path: settings.text("path"), workspaceDirectory: settings.text("workspace_dir") });
   }
-  const [connector, { remoteBackend }] = await Promise.all([connectors[choice.type](), import("../remote/backend.js")]);
-  return remoteBackend(folders, connector(settings, directory));
+  const { remoteBackend } = await import("../remote/backend.js");
+  return remoteBackend(folders, await connectorOf(choice.type, choice, folders));
 }

@@ -46,16 +46,16 @@ export class LiveView {
   }
 
   private rows(now: number): string[] {
-    const { running, round } = this.tracker;
+    const { running, held, round } = this.tracker;
     const { cyan, dim } = this.style;
     const elapsed = (since: number): string => formatSeconds(Math.max(0, Math.floor((now - since) / 1000)));
     const room = Math.max(0, Math.min(MAXIMUM_ROWS, (this.output.stream.rows || 24) - 4));
     const spinner = cyan(SPINNER.charAt(Math.floor(now / FRAME_MILLISECONDS) % SPINNER.length));
-    const rows = [...running.values()]
+    const rows = [...running]
       .slice(0, room)
       .map(
-        ({ action, label, started }) =>
-          `${spinner} ${dim(elapsed(started).padStart(6))}  ${doing(action)} ${plainLine(label)}`,
+        ([node, { action, label, started }]) =>
+          `${spinner} ${dim(elapsed(started).padStart(6))}  ${held.has(node) ? "waiting for the journal:" : doing(action)} ${plainLine(label)}`,
       );
     if (running.size > room) rows.push(dim(`  and ${running.size - room} more`));
     if (round && round.total > 0) rows.push(`${this.bar(round)}  ${dim(elapsed(round.started))}`);

@@ -1,12 +1,14 @@
 import type { Observable, Subscription } from "rxjs";
 import type { JournalEvent } from "../../../journal/event.js";
 import type { ResourceChange } from "../../plan/plan.js";
+import { heldCalls } from "../../system/waits.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
 import { LiveView } from "./live-view.js";
 import { sendProvisionerOutput, sendStep } from "./step-messages.js";
-import { describeStep } from "./step-text.js";
+import { describeHeld, describeStep } from "./step-text.js";
 import { type Step, StepTracker, stepOf } from "./steps.js";
+import { showStoreWaits } from "./store-waits.js";
 
 const REMINDER_MILLISECONDS = 10_000;
 const CHECK_MILLISECONDS = 1000;
@@ -19,6 +21,7 @@ export class Progress {
   private readonly subscription: Subscription;
   private readonly live?: LiveView;
   private readonly reminders?: NodeJS.Timeout;
+  private readonly stopListening: readonly (() => void)[];
   private lastChecked = 0;
 
   constructor(
@@ -36,6 +39,11 @@ export class Progress {
       if (event.name === "walk.started" && event.data?.phase === "apply") this.tracker.expect(this.changes, event.time);
       for (const step of this.tracker.accept(event)) this.show(step);
     });
+    const { held } = this.tracker;
+    this.stopListening = [
+      heldCalls.subscribe(({ node, isHeld }) => (isHeld ? held.add(node) : held.delete(node))),
+      showStoreWaits((line) => this.note(line)),
+    ];
   }
 
   note(text: string): void {
@@ -55,15 +63,19 @@ export class Progress {
 
   stop(): void {
     this.subscription.unsubscribe();
+    for (const stop of this.stopListening) stop();
     clearInterval(this.reminders);
     this.live?.stop();
   }
 
   private remind(now: number): void {
-    for (const work of this.tracker.running.values()) {
+    for (const [node, work] of this.tracker.running) {
       const due = now - ((now - work.started) % REMINDER_MILLISECONDS);
       const isNew = due > work.started && due > this.lastChecked;
-      if (isNew && work.activity !== "refresh") this.show(stepOf(work, "progress", due));
+      if (!isNew || work.activity === "refresh") continue;
+      const step = stepOf(work, "progress", due);
+      if (this.tracker.held.has(node)) this.note(describeHeld(step));
+      else this.show(step);
     }
     this.lastChecked = now;
   }

@@ -40,3 +40,6 @@ function happening(step: Step): string {
 
 /** The lines that CI logs are searched for, such as "a.b: Creation complete after 2s [id=c]". */
 export const describeStep = (step: Step): string => plainLine(`${step.label}: ${happening(step)}`);
+
+export const describeHeld = ({ label, seconds }: Step): string =>
+  plainLine(`${label}: Waiting for the journal before the call is sent... [${formatSeconds(seconds)} elapsed]`);

@@ -41,6 +41,8 @@ export const stepOf = (work: Work, stage: Step["stage"], time: number): Step => 
 export class StepTracker {
   /** By node, oldest first. */
   readonly running = new Map<string, Work>();
+  /** The nodes whose next call has not been sent, since its intent is not durable yet. */
+  readonly held = new Set<string>();
   private readonly provisioning = new Map<string, Work>();
   /** The operations of the round that is being applied. */
   round?: { readonly total: number; readonly started: number; done: number; failed: number };

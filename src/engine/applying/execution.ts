@@ -5,6 +5,7 @@ import { type ApplyReply, type ApplyRequest, ProviderLost } from "../../provider
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { DiagnosticError, diagnosticsOf } from "../../syntax/diagnostic.js";
+import { heldCalls } from "../../system/waits.js";
 import type { Value } from "../../values/value.js";
 import type { NodeActor, Payload } from "../actors.js";
 import type { Counts } from "../api.js";
@@ -42,11 +43,14 @@ export class Execution {
   async announce(actor: NodeActor, event: string, intent: Intent, payload: Payload): Promise<void> {
     const doubt = { ...intent, run: this.log.id, time: this.walk.session.clock.now() };
     actor.send(event, { ...payload, effects: [...(payload.effects ?? []), { kind: "doubt", doubt }] });
+    heldCalls.publish({ node: actor.node, isHeld: true });
     try {
       await this.log.durable();
     } catch (caught) {
       this.walk.halt();
       this.fail(actor, intent, diagnosticsOf(caught));
+    } finally {
+      heldCalls.publish({ node: actor.node, isHeld: false });
     }
   }
 

@@ -1,0 +1,81 @@
+import { createRequire } from "node:module";
+import { Worker } from "node:worker_threads";
+import { error } from "../../../syntax/diagnostic.js";
+import type { Environment } from "../../../system/environment.js";
+import { messageOf } from "../../../system/faults.js";
+import { storeWaits } from "../../../system/waits.js";
+import type { FromThread, Reply, Request } from "./messages.js";
+
+/** One command connects several times, and loading a store's client is slow. */
+const LINGER_MILLISECONDS = 5000;
+
+/** By environment, which the stores' clients read for themselves. */
+const threads = new Map<string, StoreThread>();
+
+/** The thread of main.ts, seen from outside. It keeps the process alive only while a request is open. */
+export class StoreThread {
+  readonly #worker: Worker;
+  readonly #open = new Map<number, (reply: Reply) => void>();
+  readonly #connections = new Set<number>();
+  #count = 0;
+  #linger: NodeJS.Timeout | undefined;
+  #failure: Omit<Reply, "number"> | undefined;
+
+  static for(environment: Environment): StoreThread {
+    const key = JSON.stringify(environment);
+    const thread = threads.get(key) ?? new StoreThread(key);
+    threads.set(key, thread);
+    return thread;
+  }
+
+  private constructor(private readonly key: string) {
+    const file = createRequire(import.meta.url).resolve("./store-thread.cjs");
+    this.#worker = new Worker(file, { env: JSON.parse(key), execArgv: [] });
+    this.#worker.on("error", (cause) => this.#fail(cause));
+    this.#worker.on("message", (message: FromThread) =>
+      "wait" in message ? storeWaits.publish(message.wait) : this.#settle(message),
+    );
+  }
+
+  /** Gives the number of a new connection. The thread stays until each has been dropped. */
+  reserve(): number {
+    clearTimeout(this.#linger);
+    this.#connections.add(++this.#count);
+    return this.#count;
+  }
+
+  drop(connection: number): void {
+    if (!this.#connections.delete(connection) || this.#connections.size > 0) return;
+    this.#linger = setTimeout(() => {
+      this.#fail("its connections were closed");
+      void this.#worker.terminate();
+    }, LINGER_MILLISECONDS).unref();
+  }
+
+  send(request: Request): Promise<Reply> {
+    const number = ++this.#count;
+    if (this.#failure) return Promise.resolve({ number, ...this.#failure });
+    return new Promise((resolve) => {
+      this.#worker.postMessage({ number, request });
+      this.#open.set(number, resolve);
+      this.#worker.ref();
+    });
+  }
+
+  #settle(reply: Reply): void {
+    this.#open.get(reply.number)?.(reply);
+    this.#open.delete(reply.number);
+    if (this.#open.size === 0) this.#worker.unref();
+  }
+
+  #fail(cause: unknown): void {
+    if (this.#failure) return;
+    threads.delete(this.key);
+    const loss = `the thread that talks to the backend has ended (${messageOf(cause)})`;
+    this.#failure = {
+      diagnostics: [error("The backend cannot be reached", `In this process ${loss}.`)],
+      lock: { loss },
+    };
+    for (const number of this.#open.keys()) this.#settle({ number, ...this.#failure });
+  }
+}

@@ -1,0 +1,17 @@
+import { storeWaits } from "../../system/waits.js";
+import { plainLine } from "../render/style.js";
+import { formatSeconds } from "./step-text.js";
+
+/** Only the latest prints, since a live view must have the terminal to itself. */
+const printers = new Set<(line: string) => void>();
+
+storeWaits.subscribe(({ store, seconds, limitSeconds }) => {
+  const times = `No answer for ${formatSeconds(seconds)}; cairn gives up at ${formatSeconds(limitSeconds)}.`;
+  [...printers].at(-1)?.(plainLine(`Waiting for the backend ${store}. ${times}`));
+});
+
+/** Says what a silent backend is keeping a command waiting for, until the result is called. */
+export function showStoreWaits(print: (line: string) => void): () => void {
+  printers.add(print);
+  return () => void printers.delete(print);
+}
