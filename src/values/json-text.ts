@@ -79,13 +79,25 @@ export function numberToJson(number: Numeric): number | Decimal {
 const NEEDS_ESCAPE = /[^ !#-%'-;=?-[\]-~]/;
 const UNSAFE_IN_HTML = /[<>&\u2028\u2029]/g;
 
-export function quoteJson(text: string): string {
+/** Writes a raw byte as the escape of its stand-in, which only cairn reads as that byte. */
+export function quoteJsonExactly(text: string): string {
   if (!NEEDS_ESCAPE.test(text)) return `"${text}"`;
   return JSON.stringify(text).replace(
     UNSAFE_IN_HTML,
     (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }
+
+/** JSON.stringify escapes a surrogate only if it is alone. */
+const BACKSLASH_OR_RAW_BYTE = /(\\\\)|\\udb[89a-f][\da-f]/g;
+
+/** Turns exact JSON into what Go writes, which has U+FFFD for each raw byte. */
+export const withoutRawBytes = (json: string): string =>
+  json.includes("\\udb")
+    ? json.replace(BACKSLASH_OR_RAW_BYTE, (_, backslash?: string) => backslash ?? "\\ufffd")
+    : json;
+
+export const quoteJson = (text: string): string => withoutRawBytes(quoteJsonExactly(text));
 
 /** As Go writes JSON: `<`, `>` and `&` escaped, and numbers in full. Also takes a Map, and drops undefined members. */
 export function stringifyJson(data: unknown, indent: number | string = ""): string {

@@ -1,8 +1,18 @@
 import { nullValue, objectValue, tupleValue } from "./construct.js";
 import { type DataFormat, decodeData, primitiveValue, requireShallow } from "./decode.js";
 import { type DataWriter, encodeData } from "./encode.js";
-import { isJsonObject, type JsonData, numberToJson, parseJson, quoteJson, stringifyJson } from "./json-text.js";
+import {
+  isJsonObject,
+  type JsonData,
+  numberToJson,
+  parseJson,
+  quoteJson,
+  quoteJsonExactly,
+  stringifyJson,
+  withoutRawBytes,
+} from "./json-text.js";
 import { ValueError } from "./path.js";
+import { replaceRawBytes } from "./raw-bytes.js";
 import { compareKeys, normaliseText } from "./text.js";
 import { isCollectionType, perType, type Type } from "./type.js";
 import { typeFromJson, typeToJson } from "./type-text.js";
@@ -33,13 +43,13 @@ const dataWriter: DataWriter<JsonData> = {
 };
 
 const textWriter: DataWriter<string> = {
-  plain: (content) => (typeof content === "string" ? quoteJson(content) : String(content)),
+  plain: (content) => (typeof content === "string" ? quoteJsonExactly(content) : String(content)),
   number: (number) => stringifyJson(number),
   unknown: refuseUnknown,
   sequence: (items) => `[${items.join(",")}]`,
   mapping(entries) {
     let text = "";
-    for (const [key, member] of entries) text += `${text && ","}${quoteJson(key)}:${member}`;
+    for (const [key, member] of entries) text += `${text && ","}${quoteJsonExactly(key)}:${member}`;
     return `{${text}}`;
   },
   typed: (type, value) => `{"value":${value},"type":${typeJsonText(type)}}`,
@@ -48,7 +58,11 @@ const textWriter: DataWriter<string> = {
 /** Where `type` is dynamic, the value is wrapped as `{value, type}`. Marks are left out; an unknown is refused. */
 export const toJsonData = (value: Value, type: Type = value.type): JsonData => encodeData(value, type, dataWriter);
 
-export const encodeJson = (value: Value, type: Type = value.type): string => encodeData(value, type, textWriter);
+/** For cairn's own storage: `decodeJson` gives back even the bytes that are not UTF-8. */
+export const encodeJsonExactly = (value: Value, type: Type): string => encodeData(value, type, textWriter);
+
+export const encodeJson = (value: Value, type: Type = value.type): string =>
+  withoutRawBytes(encodeJsonExactly(value, type));
 
 const jsonFormat: DataFormat = {
   mapping(data) {
@@ -69,13 +83,13 @@ export const fromJsonData = (data: JsonData, type: Type): Value => decodeData(da
 
 export const decodeJson = (text: string, type: Type): Value => fromJsonData(parseJson(text), type);
 
-/** Arrays become tuples, and objects objects. */
+/** Arrays become tuples, and objects objects. The text is a stranger's, so no escape in it stands for a raw byte. */
 export const impliedValue = (data: JsonData): Value => implied(data, 0);
 
 function implied(data: JsonData, depth: number): Value {
   requireShallow(depth);
   if (Array.isArray(data)) return tupleValue(data.map((item) => implied(item, depth + 1)));
   if (isJsonObject(data))
-    return objectValue(Object.entries(data).map(([key, member]) => [key, implied(member, depth + 1)]));
-  return primitiveValue(data) ?? nullValue();
+    return objectValue(Object.entries(data).map(([key, member]) => [replaceRawBytes(key), implied(member, depth + 1)]));
+  return primitiveValue(typeof data === "string" ? replaceRawBytes(data) : data) ?? nullValue();
 }

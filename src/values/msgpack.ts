@@ -1,9 +1,9 @@
-import { addExtension, Packr } from "msgpackr/index-no-eval";
 import { nullValue, unknownValue } from "./construct.js";
 import { type DataFormat, decodeData } from "./decode.js";
 import { type DataWriter, encodeData } from "./encode.js";
 import { typeJsonText } from "./json.js";
 import { parseJson } from "./json-text.js";
+import { Extension, type PackedData, packData, unpackData } from "./msgpack-data.js";
 import { type Numeric, toBigInt } from "./number.js";
 import { ValueError } from "./path.js";
 import { stablePrefix } from "./range.js";
@@ -11,11 +11,8 @@ import { numberType, type Type } from "./type.js";
 import { typeFromJson } from "./type-text.js";
 import type { Refinements, UnknownValue, Value } from "./value.js";
 
-/** Extension 12. A plain unknown is extension 0, which the library reads and writes as `undefined`. */
-class RefinedUnknown {
-  constructor(readonly bytes: Uint8Array) {}
-}
-
+/** Every extension stands for an unknown value. Only a refined one says more. */
+const PLAIN_UNKNOWN = new Extension(0, Uint8Array.of(0));
 const REFINED_UNKNOWN = 12;
 const IS_NULL = 1;
 const PREFIX = 2;
@@ -28,23 +25,6 @@ const MAXIMUM_LENGTH = 6;
 const MAXIMUM_REFINEMENT_BYTES = 1024;
 const MAXIMUM_PREFIX_CHARACTERS = 128;
 
-addExtension({
-  Class: RefinedUnknown,
-  type: REFINED_UNKNOWN,
-  pack: (unknown: RefinedUnknown) => unknown.bytes,
-  unpack: (bytes: Uint8Array) => new RefinedUnknown(bytes),
-});
-const packr = new Packr({ useRecords: false, mapsAsObjects: false, structuredClone: false });
-
-function read(bytes: Uint8Array): unknown {
-  try {
-    return packr.unpack(bytes);
-  } catch {
-    // The library's messages quote the data, which may be secret.
-    throw new ValueError("the data is not valid MessagePack");
-  }
-}
-
 /** An integer if one fits, a double if one is exact, and otherwise the digits. */
 function numberData(number: Numeric): number | bigint | string {
   if (typeof number === "number") return Math.abs(number) < 2 ** 31 ? number : (toBigInt(number) ?? number);
@@ -54,12 +34,12 @@ function numberData(number: Numeric): number | bigint | string {
   return number.text.endsWith("5") && double.toFixed(100).replace(/0+$/, "") === number.text ? double : number.text;
 }
 
-function unknownData({ refinements }: UnknownValue): RefinedUnknown | undefined {
-  if (!refinements) return undefined;
+function unknownData({ refinements }: UnknownValue): Extension {
+  if (!refinements) return PLAIN_UNKNOWN;
   const { notNull, prefix, minimum, maximum, minimumLength, maximumLength } = refinements;
   const characters = Array.from(prefix ?? "");
   const shortened = characters.length > MAXIMUM_PREFIX_CHARACTERS;
-  const fields: [number, unknown][] = [
+  const fields: [number, PackedData | undefined][] = [
     [IS_NULL, notNull ? false : undefined],
     [PREFIX, shortened ? stablePrefix(characters.slice(0, MAXIMUM_PREFIX_CHARACTERS).join("")) : prefix],
     [MINIMUM, minimum && [numberData(minimum.bound), minimum.inclusive]],
@@ -67,11 +47,12 @@ function unknownData({ refinements }: UnknownValue): RefinedUnknown | undefined 
     [MINIMUM_LENGTH, minimumLength],
     [MAXIMUM_LENGTH, maximumLength],
   ];
-  const bytes = packr.pack(new Map(fields.filter(([, content]) => content !== undefined)));
-  return bytes.length <= MAXIMUM_REFINEMENT_BYTES ? new RefinedUnknown(Buffer.from(bytes)) : undefined;
+  const given = new Map(fields.filter((field): field is [number, PackedData] => field[1] !== undefined));
+  const bytes = packData(given);
+  return given.size && bytes.length <= MAXIMUM_REFINEMENT_BYTES ? new Extension(REFINED_UNKNOWN, bytes) : PLAIN_UNKNOWN;
 }
 
-const writer: DataWriter<unknown> = {
+const writer: DataWriter<PackedData> = {
   plain: (content) => content,
   number: numberData,
   unknown: unknownData,
@@ -81,7 +62,7 @@ const writer: DataWriter<unknown> = {
 };
 
 /** As the plugin protocol carries a value of a schema's type. Marks are left out. */
-export const encodeMessagePack = (value: Value, type: Type): Uint8Array => packr.pack(encodeData(value, type, writer));
+export const encodeMessagePack = (value: Value, type: Type): Uint8Array => packData(encodeData(value, type, writer));
 
 function limitFrom(data: unknown): Refinements["minimum"] {
   if (!Array.isArray(data)) return undefined;
@@ -95,9 +76,9 @@ function lengthFrom(data: unknown): number | undefined {
 }
 
 /** A refinement that is not understood is left out, which is always safe. */
-function refinedValue({ bytes }: RefinedUnknown, type: Type): Value {
-  if (bytes.length <= 1) return unknownValue(type);
-  const fields = bytes.length <= MAXIMUM_REFINEMENT_BYTES ? read(bytes) : undefined;
+function refinedValue({ code, bytes }: Extension, type: Type): Value {
+  if (code !== REFINED_UNKNOWN || bytes.length <= 1) return unknownValue(type);
+  const fields = bytes.length <= MAXIMUM_REFINEMENT_BYTES ? unpackData(bytes) : undefined;
   if (!(fields instanceof Map)) throw new ValueError("the refinements of an unknown value are not valid");
   if (fields.get(IS_NULL) === true) return nullValue(type);
   const prefix: unknown = fields.get(PREFIX);
@@ -112,10 +93,7 @@ function refinedValue({ bytes }: RefinedUnknown, type: Type): Value {
 }
 
 const format: DataFormat = {
-  unknown(data, type) {
-    if (data === undefined) return unknownValue(type);
-    return data instanceof RefinedUnknown ? refinedValue(data, type) : undefined;
-  },
+  unknown: (data, type) => (data instanceof Extension ? refinedValue(data, type) : undefined),
   mapping: (data) => (data instanceof Map ? data : undefined),
   typed(data) {
     const [type, content]: unknown[] = Array.isArray(data) && data.length === 2 ? data : [];
@@ -126,4 +104,4 @@ const format: DataFormat = {
   },
 };
 
-export const decodeMessagePack = (bytes: Uint8Array, type: Type): Value => decodeData(read(bytes), type, format);
+export const decodeMessagePack = (bytes: Uint8Array, type: Type): Value => decodeData(unpackData(bytes), type, format);

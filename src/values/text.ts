@@ -1,9 +1,10 @@
 /** Nothing below the combining marks changes under normalisation. */
 const MAY_COMPOSE = /[\u0300-\uffff]/;
 
-const LONE_SURROGATE = /\p{Cs}/gu;
+/** All but those that stand for the bytes of raw-bytes.ts. */
+const LONE_SURROGATE = /[\ud800-\udb7f]|[\udc00-\udfff]/gu;
 
-/** All of Terraform's strings, keys included, are valid Unicode in its composed form. */
+/** All of Terraform's strings, keys included, are Unicode in its composed form. */
 export const normaliseText = (text: string): string =>
   MAY_COMPOSE.test(text) ? text.replace(LONE_SURROGATE, "\ufffd").normalize("NFC") : text;
 

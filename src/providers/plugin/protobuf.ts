@@ -1,4 +1,5 @@
 import Pbf from "pbf";
+import { replaceRawBytes, textOfBytes } from "../../values/raw-bytes.js";
 
 const VARINT = 0;
 const DELIMITED = 2;
@@ -37,10 +38,14 @@ export const flag: Codec<boolean> = {
   write: (writer, content) => writer.writeBoolean(content),
 };
 
+/** The library's own reader of strings drops a byte order mark. */
 export const text: Codec<string> = {
   wireType: DELIMITED,
-  read: (reader) => reader.readString(),
-  write: (writer, content) => writer.writeString(content),
+  read(reader) {
+    const { buffer, byteOffset, length } = reader.readBytes();
+    return textOfBytes(Buffer.from(buffer, byteOffset, length));
+  },
+  write: (writer, content) => writer.writeString(replaceRawBytes(content)),
 };
 
 export const bytes: Codec<Uint8Array> = {
