@@ -1,11 +1,15 @@
 import type { InstanceAddress } from "../config/address.js";
 import { formatInstance } from "../config/address-text.js";
 import { follow, movesOf } from "../graph/moves.js";
+import { withoutDroppedAttributes } from "../providers/dropped-attributes.js";
 import type { ProviderDeferral, RawObject, RemoteObject } from "../providers/provider.js";
+import type { ResourceSchema } from "../providers/schema.js";
 import { writeOnlyPaths } from "../providers/schema-paths.js";
 import { normaliseLegacy } from "../providers/validity.js";
 import type { StoredObject } from "../state/object.js";
 import { fail } from "../syntax/diagnostic.js";
+import { decodeJson, encodeJson } from "../values/json.js";
+import { parseJson, stringifyJson, withoutRawBytes } from "../values/json-text.js";
 import { unmarkDeep } from "../values/marks.js";
 import { formatPath, type Path } from "../values/path.js";
 import { isWhollyKnown, type Value } from "../values/value.js";
@@ -15,8 +19,22 @@ import { privateOf, withSensitivity } from "./stored-values.js";
 /** The value carries its sensitive marks. */
 export type Reading = RemoteObject & { readonly deferred?: ProviderDeferral };
 
-const rawOf = ({ schemaVersion, attributes, flatAttributes }: StoredObject): RawObject =>
-  flatAttributes ? { version: schemaVersion, flat: flatAttributes } : { version: schemaVersion, json: attributes };
+const rawOf = ({ schemaVersion: version, attributes, flatAttributes }: StoredObject): RawObject =>
+  flatAttributes ? { version, flat: flatAttributes } : { version, json: withoutRawBytes(attributes) };
+
+/** A provider may drop an attribute without a new version. Under an older version, its upgrade may need them all. */
+function toUpgrade(stored: StoredObject, { version, block }: ResourceSchema): RawObject {
+  const raw = rawOf(stored);
+  return raw.json && raw.version === version ? { version, json: withoutDroppedAttributes(raw.json, block.type) } : raw;
+}
+
+/** An upgrade takes JSON, which cannot carry bytes that are not UTF-8. If it changed nothing else, they are put back. */
+function withRawBytes(upgraded: Value, { attributes }: StoredObject, { block }: ResourceSchema): Value {
+  const sent = withoutRawBytes(attributes);
+  if (sent === attributes || !isWhollyKnown(upgraded)) return upgraded;
+  const isUnchanged = encodeJson(upgraded, block.type) === stringifyJson(parseJson(sent));
+  return isUnchanged ? decodeJson(attributes, block.type) : upgraded;
+}
 
 /** What a provider returns must be storable. */
 export function storageProblems({ schema }: ObjectAccess, value: Value): string[] {
@@ -60,18 +78,19 @@ export async function upgrade(
     );
     return { value: marked(moved.value), private: moved.private, identity: moved.identity };
   }
-  if (stored.schemaVersion > schema.version) {
+  const isIdentityNewer = schema.identity && stored.identity && stored.identity.version > schema.identity.version;
+  if (stored.schemaVersion > schema.version || isIdentityNewer) {
     fail(
       "Object was stored by a newer provider",
       `Upgrade ${providerAddress.source} to the version that last wrote ${formatInstance(address)}.`,
     );
   }
-  const { value } = access.accept(await provider.upgrade(address.type, rawOf(stored)));
+  const { value } = access.accept(await provider.upgrade(address.type, toUpgrade(stored, schema)));
   const identity =
     schema.identity &&
     stored.identity &&
     access.accept(await provider.upgradeIdentity(address.type, stored.identity)).value;
-  return { value: marked(value), private: privateOf(stored), identity };
+  return { value: marked(withRawBytes(value, stored, schema)), private: privateOf(stored), identity };
 }
 
 /** The object as it is now. Its value is null if it is gone. */

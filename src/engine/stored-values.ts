@@ -2,7 +2,8 @@ import type { RemoteObject } from "../providers/provider.js";
 import type { BlockSchema, ResourceSchema } from "../providers/schema.js";
 import { sensitivePaths } from "../providers/schema-paths.js";
 import type { StoredObject } from "../state/object.js";
-import { decodeJson, encodeJson } from "../values/json.js";
+import { decodeFlat } from "../values/flat.js";
+import { decodeJson, encodeJson, encodeJsonExactly } from "../values/json.js";
 import { markPaths, nullMarked, pathsMarked, unmarkDeep } from "../values/marks.js";
 import { pack } from "../values/packed.js";
 import type { Path } from "../values/path.js";
@@ -21,7 +22,9 @@ export function withSensitivity(block: BlockSchema, value: Value, paths: readonl
 export function storedValue(object: StoredObject, type: Type): Value {
   let value = decoded.get(object);
   if (!value) {
-    value = markPaths(decodeJson(object.attributes, type), object.sensitivePaths, SENSITIVE);
+    const { attributes, flatAttributes } = object;
+    const plain = flatAttributes ? decodeFlat(flatAttributes, type) : decodeJson(attributes, type);
+    value = markPaths(plain, object.sensitivePaths, SENSITIVE);
     decoded.set(object, value);
   }
   return value;
@@ -44,7 +47,7 @@ export function toStored(placement: Placement, schema: ResourceSchema, remote: R
     dependencies,
     createBeforeDestroy,
     schemaVersion: schema.version,
-    attributes: encodeJson(unmarkDeep(value), schema.block.type),
+    attributes: encodeJsonExactly(unmarkDeep(value), schema.block.type),
     sensitivePaths: pathsMarked(value, SENSITIVE),
     private: remote.private?.length ? Buffer.from(remote.private).toString("base64") : undefined,
     identity:

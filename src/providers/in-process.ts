@@ -1,10 +1,11 @@
 import { type Diagnostic, error } from "../syntax/diagnostic.js";
 import { nullValue } from "../values/construct.js";
-import { fromJsonData } from "../values/json.js";
-import { isJsonObject, parseJson } from "../values/json-text.js";
+import { decodeFlat } from "../values/flat.js";
+import { decodeJson } from "../values/json.js";
 import { describeProblem, ValueError } from "../values/path.js";
 import type { ObjectType } from "../values/type.js";
 import type { Value } from "../values/value.js";
+import { withoutDroppedAttributes } from "./dropped-attributes.js";
 import type { Provider, RawObject, Reply } from "./provider.js";
 import type { BlockSchema } from "./schema.js";
 import { attributeOf } from "./shape.js";
@@ -46,15 +47,16 @@ export const nullRequiredArguments = (block: BlockSchema, configuration: Value):
     }));
 
 /** Reads a stored object under today's type. Attributes that the type no longer has are dropped. */
-export function readStored(stored: RawObject, type: ObjectType): Answer {
-  const summary = "Unreadable object in the state";
-  if (stored.json === undefined) return refusal(summary, "It is in the flat format of Terraform 0.11.");
+export function readStored({ json, flat = {} }: RawObject, type: ObjectType): Answer {
   try {
-    const data = parseJson(stored.json);
-    const kept = isJsonObject(data) && Object.entries(data).filter(([name]) => type.attributes.has(name));
-    return { value: fromJsonData(kept ? Object.fromEntries(kept) : data, type) };
+    return {
+      value: json === undefined ? decodeFlat(flat, type) : decodeJson(withoutDroppedAttributes(json, type), type),
+    };
   } catch (caught) {
     if (!(caught instanceof ValueError)) throw caught;
-    return refusal(summary, `It does not fit the provider's schema: ${describeProblem(caught)}.`);
+    return refusal(
+      "Unreadable object in the state",
+      `It does not fit the provider's schema: ${describeProblem(caught)}.`,
+    );
   }
 }

@@ -1,5 +1,6 @@
 import type { Operation } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
+import type { RemoteObject } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
 import { objectKey } from "../../state/object.js";
 import type { Effect } from "../../state/state.js";
@@ -10,6 +11,24 @@ import type { ObjectAccess } from "../instance.js";
 import { provisionersOf } from "../provisioners.js";
 import { idOf, packChange, storedValue, toRemote, toStored, withSensitivity } from "../stored-values.js";
 import { type Execution, intentFor, stopped } from "./execution.js";
+
+/** What the provider's plan for a delete hands to its apply. */
+async function plannedDelete(access: ObjectAccess, change: ResourceChange, prior: RemoteObject): Promise<RemoteObject> {
+  const { walk, providerAddress, nothing: value } = access;
+  const { identity } = prior;
+  // The two halves of such a replacement have one plan, which is that of the create.
+  if (change.action === "delete-create") return { value, private: change.private ?? prior.private, identity };
+  if (!walk.session.schemas.get(providerAddress.source)?.capabilities.planDestroy) return { ...prior, value };
+  if (change.action === "delete") return { value, private: change.private, identity: change.afterIdentity ?? identity };
+  // The delete of an object that this round has deposed is planned only now.
+  const request = { ...access.request, prior, proposed: value, configuration: value };
+  const reply = access.accept(await access.connection.provider.plan(request));
+  access.refuseBug("an invalid plan", [
+    ...(reply.deferred ? ["it deferred a delete that was approved"] : []),
+    ...(reply.value.kind === "null" ? [] : ["it planned an object for a delete"]),
+  ]);
+  return { value, private: reply.private, identity: reply.identity ?? identity };
+}
 
 /** Deletes one object, or lets it leave the state now that its container has taken it away. */
 export async function applyDelete(
@@ -36,6 +55,8 @@ export async function applyDelete(
     return true;
   }
   const final = { ...change, action: "delete", before, after: nothing } as const;
+  const remote = toRemote(object, schema);
+  const planned = await plannedDelete(access, change, remote);
   if (!(await walk.pause("write", access.subject(operation.node), { change: final }))) return stopped(actor);
   const intent = intentFor(object, "delete");
   // A tainted object may never have been set up, and they could undo what a deposed one's successor has done.
@@ -43,8 +64,6 @@ export async function applyDelete(
   if (!(await execution.provision(access, actor, provisioners, before, object)) || walk.isStopping)
     return stopped(actor);
 
-  const remote = toRemote(object, schema);
-  const planned = { value: nothing, private: change.private ?? remote.private, identity: remote.identity };
   await execution.announce(actor, "DESTROY", intent, { data, values: packChange(final) });
   const reply = await execution.call(access, actor, intent, {
     ...access.request,

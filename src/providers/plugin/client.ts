@@ -1,12 +1,12 @@
 import { sha256 } from "../../../journal/row.js";
 import type { ResourceMode } from "../../config/address.js";
 import { TERRAFORM_VERSION } from "../../config/version.js";
-import { type Diagnostic, error, fail } from "../../syntax/diagnostic.js";
+import { type Diagnostic, error, fail, hasErrors } from "../../syntax/diagnostic.js";
 import { nullValue, unknownValue } from "../../values/construct.js";
 import { dynamicType } from "../../values/type.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { readStored } from "../in-process.js";
-import { type Provider, ProviderLost, type Reply } from "../provider.js";
+import { type Provider, ProviderLost, type RemoteObject, type Reply } from "../provider.js";
 import type { ProviderSchema, ResourceSchema } from "../schema.js";
 import type { Connection } from "./connection.js";
 import { type Method, methods } from "./messages.js";
@@ -104,7 +104,7 @@ export class PluginClient implements Provider {
     return this.ask(methods.read, request, (reply) => ({
       ...objectFromWire(reply, schema),
       deferred: deferralFromWire(reply.deferred),
-    }));
+    })).then((reply) => (reply.deferred ? reply : this.withStorableIdentity(reply)));
   }
 
   plan({ type, meta, prior, proposed, configuration }: Input<"plan">): Output<"plan"> {
@@ -137,7 +137,7 @@ export class PluginClient implements Provider {
     return this.ask(methods.apply, request, (reply) => ({
       ...objectFromWire(reply, schema),
       legacyTypeSystem: reply.legacyTypeSystem,
-    }));
+    })).then((reply) => this.withStorableIdentity(reply));
   }
 
   import(type: string, by: Input<"import", 1>): Output<"import"> {
@@ -160,7 +160,9 @@ export class PluginClient implements Provider {
       sourceIdentity: sourceIdentity && rawToWire(sourceIdentity),
       sourceIdentityVersion: sourceIdentity?.version,
     };
-    return this.ask(methods.move, request, (reply) => objectFromWire(reply, schema));
+    return this.ask(methods.move, request, (reply) => objectFromWire(reply, schema)).then((reply) =>
+      this.withStorableIdentity(reply),
+    );
   }
 
   readData({ type, meta, configuration }: Input<"readData">): Output<"readData"> {
@@ -224,6 +226,14 @@ export class PluginClient implements Provider {
   private schemaOf(mode: ResourceMode, type: string): ResourceSchema {
     const schema = this.schema[mode].get(type);
     return schema ?? fail("Unknown resource type", `${this.connection.source} has no ${mode} resource type "${type}".`);
+  }
+
+  /** An identity with unknown parts is an error, which must not cost the object that came with it. */
+  private withStorableIdentity<Answer extends RemoteObject & Reply>(reply: Answer): Answer {
+    if (!reply.identity || isWhollyKnown(reply.identity)) return reply;
+    const detail = `${this.connection.source} left part of an object's identity unknown. This is a fault in the provider.`;
+    const fault = hasErrors(reply.diagnostics ?? []) ? [] : [error("Provider produced an invalid identity", detail)];
+    return { ...reply, identity: undefined, diagnostics: [...(reply.diagnostics ?? []), ...fault] };
   }
 
   private meta(value?: Value): WireValue | undefined {

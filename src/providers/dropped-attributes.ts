@@ -1,0 +1,28 @@
+import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../values/json-text.js";
+import type { Type } from "../values/type.js";
+
+/** The same data where nothing is dropped. What does not fit its type is left for the provider to judge. */
+function kept(data: JsonData, type: Type | undefined): JsonData {
+  if (!type) return data;
+  if (Array.isArray(data)) {
+    const typeAt = (index: number): Type | undefined =>
+      type.kind === "tuple" ? type.elements[index] : "element" in type ? type.element : undefined;
+    const items = data.map((item, index) => kept(item, typeAt(index)));
+    return items.every((item, index) => item === data[index]) ? data : items;
+  }
+  if (!isJsonObject(data) || (type.kind !== "object" && type.kind !== "map")) return data;
+  const stored = Object.entries(data);
+  const entries = stored.flatMap(([name, member]): [string, JsonData][] => {
+    const memberType = type.kind === "object" ? type.attributes.get(name) : type.element;
+    return memberType ? [[name, kept(member, memberType)]] : [];
+  });
+  const isSame = entries.length === stored.length && entries.every(([name, member]) => member === data[name]);
+  return isSame ? data : Object.fromEntries(entries);
+}
+
+/** A stored object's JSON without the attributes, at any depth, that its type no longer has. */
+export function withoutDroppedAttributes(json: string, type: Type): string {
+  const data = parseJson(json);
+  const rest = kept(data, type);
+  return rest === data ? json : stringifyJson(rest);
+}
