@@ -1,17 +1,21 @@
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
 import { constants, createServer } from "node:http2";
 import { connect } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { Channel } from "../../src/providers/plugin/channel.js";
 import { connectGrpc } from "../../src/providers/plugin/grpc.js";
 import { encodeFrames, frameReader } from "../../src/providers/plugin/http2/frames.js";
 import { HeaderReader } from "../../src/providers/plugin/http2/headers.js";
 
 const HEAD = { ":status": 200, "content-type": "application/grpc" };
 
-/** cairn's client, connected to Node's own HTTP/2 server. */
-async function connected(serve, options = {}) {
+/** Gives a way to connect cairn's client to Node's own HTTP/2 server. */
+async function listening(serve, options = {}) {
   const server = createServer(options).on("stream", (stream, headers) =>
     serve(
       stream.on("error", () => {}),
@@ -19,15 +23,20 @@ async function connected(serve, options = {}) {
     ),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const socket = connect(server.address().port, "127.0.0.1").setNoDelay();
-  await once(socket, "connect");
-  const transport = connectGrpc(socket);
+  const transports = [];
   onTestFinished(() => {
-    transport.close();
+    for (const transport of transports) transport.close();
     server.close();
   });
-  return transport;
+  return async () => {
+    const socket = connect(server.address().port, "127.0.0.1").setNoDelay();
+    await once(socket, "connect");
+    transports.push(connectGrpc(socket));
+    return transports.at(-1);
+  };
 }
+
+const connected = async (serve, options = {}) => (await listening(serve, options))();
 
 async function echo(stream) {
   const body = await buffer(stream.iterator({ destroyOnReturn: false }));
@@ -73,6 +82,14 @@ describe("a call", () => {
   test.each([
     ["refuses the stream", false, (stream) => stream.close(constants.NGHTTP2_REFUSED_STREAM)],
     ["resets the stream", true, (stream) => stream.close(constants.NGHTTP2_INTERNAL_ERROR)],
+    [
+      "refuses a stream that it has begun to answer",
+      true,
+      (stream) => {
+        stream.respond(HEAD);
+        stream.session.ping(() => stream.close(constants.NGHTTP2_REFUSED_STREAM));
+      },
+    ],
     ["gives no status", true, (stream) => stream.respond(HEAD, { endStream: true })],
     ["hangs up", true, (stream) => stream.session.destroy()],
   ])("whose server %s counts as sent: %s", async (_name, sent, serve) => {
@@ -91,6 +108,61 @@ describe("a call", () => {
   test("goes on after a ping", async () => {
     const transport = await connected((stream) => stream.session.ping(() => echo(stream)));
     expect(String(await transport.call("/echo", Buffer.from("pong")))).toBe("pong");
+  });
+});
+
+test("a call that finds its socket closed counts as not sent", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "cairn-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const server = createServer().on("stream", echo).listen(join(folder, "socket"));
+  const socket = connect(join(folder, "socket"));
+  const [accepted] = await once(server, "session");
+  onTestFinished(() => void server.close());
+  const transport = connectGrpc(socket);
+  await transport.call("/echo", new Uint8Array());
+  // As when cairn is too busy to read that the plugin has hung up.
+  socket._handle.readStop();
+  accepted.destroy();
+  await once(accepted, "close");
+  await expect(transport.call("/echo", new Uint8Array())).rejects.toMatchObject({ sent: false });
+});
+
+describe("a channel", () => {
+  async function channelTo(serve, onMessage = (_message) => {}) {
+    const dial = await listening(serve);
+    return new Channel(await dial(), dial, { path: "/output", onMessage });
+  }
+
+  test("has each call processed once by a server that takes one on each connection", async () => {
+    const processed = [];
+    const used = new WeakSet();
+    const channel = await channelTo((stream, { ":path": path }) => {
+      if (path === "/output") return refuse(stream, "no");
+      if (used.has(stream.session)) return;
+      used.add(stream.session);
+      stream.session.goaway(0, stream.id);
+      processed.push(path);
+      return echo(stream);
+    });
+    const paths = Array.from({ length: 30 }, (_, index) => `/${index}`);
+    const replies = await Promise.all(paths.map((path) => channel.call(path, Buffer.from(path))));
+    expect([replies.map(String), processed.toSorted()]).toEqual([paths, paths.toSorted()]);
+  });
+
+  test("subscribes again on a new connection once the old one is gone", async () => {
+    const heard = [];
+    const sessions = [];
+    const serve = (stream, { ":path": path }) => {
+      if (path !== "/output") return echo(stream);
+      stream.respond(HEAD);
+      stream.write(Buffer.from([0, 0, 0, 0, 1, sessions.push(stream.session)]));
+    };
+    const channel = await channelTo(serve, (message) => heard.push(message[0]));
+    await expect.poll(() => heard).toEqual([1]);
+    sessions[0].goaway(0, 1);
+    await channel.call("/echo", new Uint8Array());
+    sessions[0].destroy();
+    await expect.poll(() => heard).toEqual([1, 2]);
   });
 });
 

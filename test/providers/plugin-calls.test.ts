@@ -31,7 +31,7 @@ describe("protocol 6", () => {
 
   test("the schema", async () => {
     const { schema, block } = await startSim();
-    expect([...schema.managed.keys()]).toEqual(["sim_thing", "sim_named"]);
+    expect([...schema.managed.keys()]).toEqual(["sim_named", "sim_thing"]);
     expect(schema.managed.get("__proto__")).toBeUndefined();
     expect(schema.managed.get(type).identity.requiredForImport).toEqual(["name"]);
     expect(block.attributes.get("password").writeOnly).toBe(true);
@@ -137,14 +137,6 @@ describe("protocol 5", () => {
       for (const name of names) await provider.validate("managed", type, object(name));
     }
     expect(plugin.calls().filter((name) => name === "ValidateResourceTypeConfig")).toHaveLength(count);
-  });
-
-  test.each([
-    [{}, "400"],
-    [{ GOGC: "50" }, "50"],
-  ])("Go's collector under %j", async (environment, summary) => {
-    const provider = await installPlugin("mock", "warns").factory({ environment }).start();
-    expect((await provider.validate("managed", type, object("a"))).diagnostics).toMatchObject([{ summary }]);
   });
 
   test("its own field numbers and prepared settings", async () => {

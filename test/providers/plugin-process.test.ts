@@ -3,11 +3,13 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, statSync, symlin
 import { join, resolve } from "node:path";
 import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
+import { parseHandshake } from "../../src/providers/plugin/handshake.js";
 import { endProcess, processStartTime } from "../../src/providers/plugin/process-identity.js";
 import { fromNative } from "../../src/values/native.js";
-import { installPlugin } from "./plugins.js";
+import { enlarge, installPlugin } from "./plugins.js";
 
 const settings = fromNative({ region: "" });
+const withTls = { environment: { TF_DISABLE_PLUGIN_TLS: "" } };
 const running = (identities) => identities.filter(({ pid, startTime }) => processStartTime(pid) === startTime);
 
 describe("starting", () => {
@@ -16,8 +18,7 @@ describe("starting", () => {
     ["silent", { handshakeMilliseconds: 300 }, /not ready after 0.3 seconds/],
     ["chatty", {}, /does not seem to be a provider.*Hello/],
     ["old", {}, /protocol 4.*speaks 5 and 6/],
-    ["tcp", {}, /without mutual TLS/],
-    ["tcp impostor", { mutualTls: true }, /could not be connected to/],
+    ["tcp impostor", withTls, /could not be connected to/],
     ["schema-error", {}, /no schema today/],
     ["missing", { executable: "/no/such/plugin" }, /could not be run.*cairn init/],
   ])("a plugin that is %s is reported and ended", async (traits, options, message) => {
@@ -27,7 +28,7 @@ describe("starting", () => {
   });
 
   test("TCP works with mutual TLS", async () => {
-    const provider = await installPlugin("mock", "tcp").factory({ mutualTls: true }).start();
+    const provider = await installPlugin("mock", "tcp").factory(withTls).start();
     expect((await provider.validateSettings(settings)).prepared).toBeDefined();
   });
 
@@ -42,6 +43,22 @@ describe("starting", () => {
     await provider.shutDown();
     const log = join(plugin.options.directory, "log");
     expect(existsSync(log) && readFileSync(log, "utf8")).toBe(level !== "off" && "a log line\n");
+  });
+});
+
+describe("the handshake", () => {
+  test.each([
+    [":1234", "127.0.0.1"],
+    ["0.0.0.0:1234", "127.0.0.1"],
+    ["[::]:1234", "::1"],
+    ["[::1]:1234", "::1"],
+    ["localhost:1234", "localhost"],
+  ])("%s is reached at %s", (address, host) => {
+    expect(parseHandshake(`1|5|tcp|${address}|grpc\r`).endpoint).toEqual({ host, port: 1234 });
+  });
+
+  test("nothing goes to another host in the clear", () => {
+    expect(() => parseHandshake("1|5|tcp|plugin.invalid:1234|grpc|")).toThrow(/without TLS/);
   });
 });
 
@@ -93,6 +110,13 @@ describe("ending", () => {
 
 describe("the schema cache", () => {
   const schemaCalls = (plugin) => plugin.calls().filter((name) => name === "GetSchema").length;
+  const cached = { onCachedSchema: () => {} };
+  async function warmed(traits = "", environment = {}) {
+    const plugin = installPlugin("mock", traits);
+    enlarge(plugin.options.executable);
+    await plugin.factory({ environment }).schema();
+    return plugin;
+  }
 
   test("the process that gave the schema is handed out, or released", async () => {
     const plugin = installPlugin("mock");
@@ -105,17 +129,34 @@ describe("the schema cache", () => {
     expect(running(plugin.started)).toEqual([plugin.started[0]]);
   });
 
-  test.each([
-    ["", 1],
-    ["needs-schema", 2],
-  ])("once warm it starts nothing, and a plugin %j is asked %i times", async (trait, count) => {
-    const plugin = installPlugin("mock", trait);
-    await plugin.factory().schema();
-    const warm = plugin.factory();
+  test("once warm it starts nothing, and the plugin is not asked", async () => {
+    const plugin = await warmed();
+    const warm = plugin.factory(cached);
     expect((await warm.schema()).managed.get("mock_thing").version).toBe(3);
     expect(plugin.started).toHaveLength(1);
     await warm.start();
+    expect(schemaCalls(plugin)).toBe(1);
+  });
+
+  test("it is not read unless that is allowed, nor for a plugin that must be asked, nor for a small one", async () => {
+    const [large, demanding, small] = [await warmed(), await warmed("needs-schema"), installPlugin("mock")];
+    await small.factory().schema();
+    await Promise.all([large.factory().schema(), demanding.factory(cached).schema(), small.factory(cached).schema()]);
+    expect([large, demanding, small].map(schemaCalls)).toEqual([2, 2, 2]);
+  });
+
+  test.each([
+    [{ BETA: "no" }, { BETA: "yes" }, 2],
+    [{}, { API_TOKEN: "first-secret" }, 2],
+    [{ API_TOKEN: "" }, { API_TOKEN: "first-secret" }, 2],
+    [{ API_TOKEN: "first-secret", GITHUB_REF: "a", RUN_ID: "1" }, { API_TOKEN: "b", GITHUB_REF: "b", RUN_ID: "2" }, 1],
+  ])("from %j to %j the plugin is asked %i times", async (before, environment, count) => {
+    const plugin = await warmed("", before);
+    await plugin.factory({ ...cached, environment }).schema();
     expect(schemaCalls(plugin)).toBe(count);
+    const { cacheDirectory } = plugin.options;
+    const [file] = readdirSync(cacheDirectory);
+    expect(readFileSync(join(cacheDirectory, file), "latin1")).not.toMatch(/first-secret|BETA/);
   });
 
   test.each([
@@ -128,16 +169,20 @@ describe("the schema cache", () => {
       },
     ],
   ])("%s is a miss", async (_name, spoil) => {
-    const plugin = installPlugin("mock");
-    await plugin.factory().schema();
+    const plugin = await warmed();
     spoil(plugin.options);
-    expect((await plugin.factory().schema()).managed.get("mock_thing").block.attributes.has("password")).toBe(true);
+    expect((await plugin.factory(cached).schema()).managed.get("mock_thing").block.attributes.has("password")).toBe(
+      true,
+    );
     expect(schemaCalls(plugin)).toBe(2);
   });
 
   test("a folder that cannot be made does no harm", async () => {
     const plugin = installPlugin("mock");
-    const schema = await plugin.factory({ cacheDirectory: join(plugin.options.executable, "cache") }).schema();
+    enlarge(plugin.options.executable);
+    const schema = await plugin
+      .factory({ ...cached, cacheDirectory: join(plugin.options.executable, "cache") })
+      .schema();
     expect([...schema.managed.keys()]).toEqual(["mock_thing"]);
   });
 });

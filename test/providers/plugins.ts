@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
@@ -6,6 +6,9 @@ import { type PluginOptions, pluginFactory } from "../../src/providers/plugin/fa
 import { endProcess, type ProcessIdentity } from "../../src/providers/plugin/process-identity.js";
 
 const SCRIPTS = { sim: "test/kit/sim/provider.mjs", mock: "test/providers/fixtures/mock-plugin.mjs" };
+
+/** Makes a launcher as large as a binary whose schema is cached. The shell never reads as far as the hole. */
+export const enlarge = (executable: string): void => truncateSync(executable, 64 * 2 ** 20);
 
 /** A plugin installed in a scratch folder. Its processes end with the test. */
 export function installPlugin(name: keyof typeof SCRIPTS, traits = "") {
@@ -23,7 +26,7 @@ export function installPlugin(name: keyof typeof SCRIPTS, traits = "") {
     version: "1.0.0",
     executable,
     directory,
-    environment: { SIM_DIR: join(directory, "cloud"), MOCK: traits, MOCK_CALLS: callsFile },
+    environment: { SIM_DIR: join(directory, "cloud"), MOCK: traits, MOCK_CALLS: callsFile, TF_DISABLE_PLUGIN_TLS: "1" },
     cacheDirectory: join(directory, "cache"),
     onStart: (identity: ProcessIdentity) => started.push(identity),
   };

@@ -1,8 +1,11 @@
+import { StringDecoder } from "node:string_decoder";
 import { DiagnosticError, error, fail } from "../../syntax/diagnostic.js";
 import { within } from "../child-process.js";
 import { ProviderLost } from "../provider.js";
-import { type Credentials, createCredentials, dial, parseHandshake } from "./handshake.js";
-import type { Protocol } from "./messages.js";
+import { Channel } from "./channel.js";
+import { type Credentials, createCredentials } from "./credentials.js";
+import { dial, parseHandshake } from "./handshake.js";
+import { type Protocol, printed } from "./messages.js";
 import { PluginProcess, type ProcessOptions } from "./plugin-process.js";
 import type { ProcessIdentity } from "./process-identity.js";
 import type { SchemaReplies } from "./schema-index.js";
@@ -11,8 +14,6 @@ import { CallRefused, ConnectionLost, type Transport, UNIMPLEMENTED } from "./tr
 export interface ConnectionOptions extends ProcessOptions {
   /** Hears of each process as soon as it exists. */
   onStart?(process: ProcessIdentity): void;
-  /** By default only on Windows, where plugins listen on TCP. */
-  readonly mutualTls?: boolean;
   readonly handshakeMilliseconds?: number;
 }
 
@@ -22,8 +23,9 @@ const NOTHING = new Uint8Array();
 
 /** Starts a plugin and connects to it. Throws a DiagnosticError, and then leaves nothing running. */
 export async function openConnection(options: ConnectionOptions): Promise<Connection> {
-  const { source, mutualTls = process.platform === "win32", handshakeMilliseconds = HANDSHAKE_MILLISECONDS } = options;
-  const credentials = mutualTls ? await createCredentials() : undefined;
+  const { source, environment, handshakeMilliseconds = HANDSHAKE_MILLISECONDS } = options;
+  // Some plugins start only when they are given a certificate, as Terraform gives one.
+  const credentials = environment.TF_DISABLE_PLUGIN_TLS ? undefined : createCredentials();
   let plugin: PluginProcess | undefined;
   try {
     plugin = new PluginProcess(options, credentials?.cert);
@@ -47,14 +49,25 @@ async function shakeHands(source: string, plugin: PluginProcess, credentials?: C
   // Loaded while the plugin starts.
   const [{ connectGrpc }, line] = await Promise.all([import("./grpc.js"), plugin.firstLine]);
   const handshake = parseHandshake(line);
-  const transport = await dial(handshake, credentials)
-    .then(connectGrpc)
-    .catch(({ message }: Error) => {
-      throw new Error(`could not be connected to: ${message}`);
-    });
+  const connect = async (): Promise<Transport> => connectGrpc(await dial(handshake, credentials));
+  const first = await connect().catch(({ message }: Error) => {
+    throw new Error(`could not be connected to: ${message}`);
+  });
   // What a plugin prints goes into a pipe of its own, which blocks it once full.
-  transport.drain("/plugin.GRPCStdio/StreamStdio");
-  return new Connection(source, handshake.protocol, plugin, transport);
+  const output = { path: "/plugin.GRPCStdio/StreamStdio", onMessage: printedTo(plugin.log) };
+  return new Connection(source, handshake.protocol, plugin, new Channel(first, connect, output));
+}
+
+/** A message may end within a character, so standard output and standard error each have their decoder. */
+function printedTo(log?: (text: string) => void): (message: Uint8Array) => void {
+  if (!log) return () => {};
+  const decoders = new Map<number, StringDecoder>();
+  return (message) => {
+    const { channel = 0, data = NOTHING } = printed.decode(message);
+    const decoder = decoders.get(channel) ?? new StringDecoder();
+    decoders.set(channel, decoder);
+    log(decoder.write(data));
+  };
 }
 
 /** A plugin that is ready for calls. */
@@ -65,10 +78,10 @@ export class Connection {
     readonly source: string,
     readonly protocol: Protocol,
     private readonly plugin: PluginProcess,
-    private readonly transport: Transport,
+    private readonly channel: Channel,
   ) {
     // Calls must not wait on a socket that something the plugin started has kept open.
-    void plugin.ended.then(() => transport.close());
+    void plugin.ended.then(() => channel.close());
   }
 
   get identity(): ProcessIdentity | undefined {
@@ -79,10 +92,10 @@ export class Connection {
   async call(names: Readonly<Record<Protocol, string>>, request: Uint8Array = NOTHING): Promise<Uint8Array> {
     try {
       if (this.plugin.hasEnded || this.closing) throw new ConnectionLost("it was shut down", false);
-      return await this.transport.call(`/tfplugin${this.protocol}.Provider/${names[this.protocol]}`, request);
+      return await this.channel.call(`/tfplugin${this.protocol}.Provider/${names[this.protocol]}`, request);
     } catch (caught) {
       if (!(caught instanceof ConnectionLost)) throw caught;
-      const how = (await within(EXIT_MILLISECONDS, this.plugin.ended)) ?? `hung up (${caught.message})`;
+      const how = (await within(EXIT_MILLISECONDS, this.plugin.ended)) ?? `broke off (${caught.message})`;
       const detail = `${this.source} ${how} ${caught.sent ? "during" : "before"} the call ${names[this.protocol]}.`;
       throw new ProviderLost([error("A provider was lost", detail + this.plugin.lastWords())], caught.sent);
     }
@@ -113,7 +126,7 @@ export class Connection {
   private async shutDown(): Promise<void> {
     // A plugin that obeys hangs up without an answer. One that refuses will not exit by itself.
     const refused = new Promise((resolve) => {
-      this.transport.call("/plugin.GRPCController/Shutdown", NOTHING).catch((caught) => {
+      this.channel.call("/plugin.GRPCController/Shutdown", NOTHING).catch((caught) => {
         if (caught instanceof CallRefused) resolve(caught);
       });
     });

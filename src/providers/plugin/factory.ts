@@ -1,13 +1,19 @@
+import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { ProviderFactory } from "../provider.js";
 import type { Connection, ConnectionOptions } from "./connection.js";
 import { schemaCache } from "./schema-cache.js";
-import { indexSchema } from "./schema-index.js";
+import { indexSchema, type SchemaIndex, schemaIndex } from "./schema-index.js";
 import { decodeSchema, type PluginSchema, readingSchemaOf } from "./wire-schema.js";
+
+/** Hears that a schema came from the cache. `isConfirmed` starts the plugin to ask whether that is still its schema. */
+export type OnCachedSchema = (isConfirmed: () => Promise<boolean>) => void;
 
 export interface PluginOptions extends ConnectionOptions {
   readonly version: string;
   /** Where schemas are kept between runs. */
   readonly cacheDirectory?: string;
+  /** Without this the cache is only written: a schema may depend on anything, so only the plugin knows it for sure. */
+  readonly onCachedSchema?: OnCachedSchema;
 }
 
 /** A provider that is a plugin binary. No process starts until one is needed. */
@@ -30,17 +36,38 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
   }
 
   async function load(): Promise<PluginSchema> {
-    const cache = options.cacheDirectory ? schemaCache(options.cacheDirectory, options.executable) : undefined;
-    const cached = cache?.read();
-    if (cached) return decodeSchema(options.source, cached);
-    return connect(async (connection) => {
+    const { source, cacheDirectory, executable, environment, onCachedSchema } = options;
+    const cache = cacheDirectory ? schemaCache(cacheDirectory, executable, environment) : undefined;
+    const ask = async (connection: Connection): Promise<SchemaIndex> => {
       const replies = await connection.fetchSchema();
-      const index = readingSchemaOf(options.source, () => indexSchema(replies));
-      const schema = decodeSchema(options.source, index);
+      const index = readingSchemaOf(source, () => indexSchema(replies));
       cache?.write(index);
+      return index;
+    };
+    const cached = onCachedSchema && cache?.read();
+    // A plugin that must be asked anyway is believed over the cache.
+    if (cached?.capabilities?.schemaOptional) {
+      onCachedSchema?.(() => confirms(cached, ask));
+      return decodeSchema(source, cached);
+    }
+    return connect(async (connection) => {
+      const schema = decodeSchema(source, await ask(connection));
       spare = connection;
       return schema;
     });
+  }
+
+  async function confirms(
+    cached: SchemaIndex,
+    ask: (connection: Connection) => Promise<SchemaIndex>,
+  ): Promise<boolean> {
+    try {
+      const current = await connect((connection) => ask(connection).finally(() => connection.close()));
+      return Buffer.compare(schemaIndex.encode(current), schemaIndex.encode(cached)) === 0;
+    } catch (caught) {
+      if (caught instanceof DiagnosticError) return false;
+      throw caught;
+    }
   }
 
   function schema(): Promise<PluginSchema> {

@@ -5,28 +5,23 @@ import { type Exchange, Session } from "./http2/session.js";
 import { CallRefused, ConnectionLost, type Transport } from "./transport.js";
 
 const PREFIX_BYTES = 5;
-const MESSAGE_LIMIT_MEGABYTES = 256;
-const MESSAGE_LIMIT_BYTES = MESSAGE_LIMIT_MEGABYTES * 2 ** 20;
+const MEGABYTE = 2 ** 20;
+/** The most that the SDKs take. Refused here, a write that is too large is known not to have happened. */
+const REQUEST_LIMIT_BYTES = 256 * MEGABYTE;
+/** The most that go-plugin's client takes. */
+const REPLY_LIMIT_BYTES = 2048 * MEGABYTE;
 const RESOURCE_EXHAUSTED = 8;
 const INTERNAL = 13;
 
-const headersByPath = new Map<string, Buffer>();
-
-function headersFor(path: string): Buffer {
-  let headers = headersByPath.get(path);
-  if (!headers) {
-    headers = encodeHeaders([
-      [":method", "POST"],
-      [":scheme", "http"],
-      [":authority", "localhost"],
-      [":path", path],
-      ["content-type", "application/grpc"],
-      ["te", "trailers"],
-    ]);
-    headersByPath.set(path, headers);
-  }
-  return headers;
-}
+const requestHeaders = (scheme: string, path: string): Buffer =>
+  encodeHeaders([
+    [":method", "POST"],
+    [":scheme", scheme],
+    [":authority", "localhost"],
+    [":path", path],
+    ["content-type", "application/grpc"],
+    ["te", "trailers"],
+  ]);
 
 function withPrefix(message: Uint8Array): Buffer {
   const body = Buffer.allocUnsafe(PREFIX_BYTES + message.length);
@@ -36,8 +31,8 @@ function withPrefix(message: Uint8Array): Buffer {
   return body;
 }
 
-const tooLarge = (what: string, sent: boolean): CallRefused =>
-  new CallRefused(RESOURCE_EXHAUSTED, `the ${what} is larger than ${MESSAGE_LIMIT_MEGABYTES} MB`, sent);
+const tooLarge = (what: string, limit: number, sent: boolean): CallRefused =>
+  new CallRefused(RESOURCE_EXHAUSTED, `the ${what} is larger than ${limit / MEGABYTE} MB`, sent);
 
 /** One request and its one reply. */
 class UnaryCall implements Exchange {
@@ -62,7 +57,7 @@ class UnaryCall implements Exchange {
 
   onData(chunk: Buffer): void {
     this.#size += chunk.length;
-    if (this.#size <= PREFIX_BYTES + MESSAGE_LIMIT_BYTES) this.#chunks.push(chunk);
+    if (this.#size <= PREFIX_BYTES + REPLY_LIMIT_BYTES) this.#chunks.push(chunk);
   }
 
   onEnd(failure?: ConnectionLost): void {
@@ -74,21 +69,41 @@ class UnaryCall implements Exchange {
     if (this.#status === undefined) return new ConnectionLost("the reply has no status", true);
     if (this.#status !== "0")
       return new CallRefused(Number(this.#status), percentDecode(this.#message || `gRPC status ${this.#status}`));
-    if (size > PREFIX_BYTES + MESSAGE_LIMIT_BYTES) return tooLarge("reply", true);
+    if (size > PREFIX_BYTES + REPLY_LIMIT_BYTES) return tooLarge("reply", REPLY_LIMIT_BYTES, true);
     const body = Buffer.concat(this.#chunks, size);
     const isWhole = size >= PREFIX_BYTES && body[0] === 0 && body.readUInt32BE(1) === size - PREFIX_BYTES;
     return isWhole ? body.subarray(PREFIX_BYTES) : new CallRefused(INTERNAL, "the reply is not one whole message");
   }
 }
 
-/** Unary gRPC over one socket. It keeps the process alive only while a call is under way. */
+/** Gives a function that takes a stream's bytes, however they are cut, and passes on each whole message. */
+function messageReader(take: (message: Uint8Array) => void): (chunk: Buffer) => void {
+  let rest = Buffer.alloc(0);
+  return (chunk) => {
+    rest = Buffer.concat([rest, chunk]);
+    while (rest.length >= PREFIX_BYTES) {
+      const end = PREFIX_BYTES + rest.readUInt32BE(1);
+      if (end > rest.length) return;
+      take(rest.subarray(PREFIX_BYTES, end));
+      rest = rest.subarray(end);
+    }
+  };
+}
+
+/** gRPC over one socket. It keeps the process alive only while a call is under way. */
 export function connectGrpc(socket: Socket): Transport {
   const session = new Session(socket.setNoDelay().unref());
+  const headersByPath = new Map<string, Buffer>();
+  const headersFor = (path: string): Buffer => {
+    const headers = headersByPath.get(path) ?? requestHeaders("encrypted" in socket ? "https" : "http", path);
+    headersByPath.set(path, headers);
+    return headers;
+  };
   let pending = 0;
   return {
     call: (path, request) =>
       new Promise((resolve, reject) => {
-        if (request.length > MESSAGE_LIMIT_BYTES) throw tooLarge("request", false);
+        if (request.length > REQUEST_LIMIT_BYTES) throw tooLarge("request", REQUEST_LIMIT_BYTES, false);
         if (pending++ === 0) socket.ref();
         session.request(
           new UnaryCall(headersFor(path), withPrefix(request), (outcome) => {
@@ -98,11 +113,15 @@ export function connectGrpc(socket: Socket): Transport {
           }),
         );
       }),
-    drain(path) {
-      const ignore = (): void => {};
-      const body = withPrefix(new Uint8Array());
-      session.request({ headers: headersFor(path), body, onHeaders: ignore, onData: ignore, onEnd: ignore });
-    },
+    subscribe: (path, onMessage, onLost) =>
+      session.request({
+        headers: headersFor(path),
+        body: withPrefix(new Uint8Array()),
+        onHeaders: () => {},
+        onData: messageReader(onMessage),
+        onEnd: (failure) => failure && onLost(),
+      }),
+    takesCalls: () => session.takesRequests,
     close: () => session.close(),
   };
 }

@@ -1,6 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
+import type { Credentials } from "./credentials.js";
 import type { Protocol } from "./messages.js";
 
 export interface Handshake {
@@ -10,15 +11,19 @@ export interface Handshake {
   readonly certificate?: string;
 }
 
-/** A private key and its certificate, as PEM. */
-export interface Credentials {
-  readonly key: string;
-  readonly cert: string;
-}
+/** Old plugins put a short word where the certificate goes. go-plugin tells them apart by this length. */
+const LONGEST_NON_CERTIFICATE = 50;
+/** Where a plugin listens on all addresses, it is reached at that of the loopback. */
+const LOOPBACKS = new Map([
+  ["", "127.0.0.1"],
+  ["0.0.0.0", "127.0.0.1"],
+  ["::", "::1"],
+]);
+const LOCAL_HOST = /^(?:localhost|::1|(?:::ffff:)?127(?:\.\d+){3})$/i;
 
 /** Reads a plugin's first line. What it throws completes a sentence about the plugin. */
 export function parseHandshake(line: string): Handshake {
-  const [core, version, network, address = "", transport = "netrpc", certificate] = line.trim().split("|");
+  const [core, version, network, address = "", transport = "netrpc", extra = ""] = line.trim().split("|");
   if (core !== "1" || address === "") {
     throw new Error(`does not seem to be a provider: its first line was ${JSON.stringify(line.slice(0, 200))}`);
   }
@@ -28,45 +33,34 @@ export function parseHandshake(line: string): Handshake {
       `speaks plugin protocol ${version} over ${transport}, and cairn speaks 5 and 6 over grpc. Choose a version of the provider that works with Terraform 1.x`,
     );
   }
-  if (network === "unix") return { protocol, endpoint: { path: address }, certificate: certificate || undefined };
-  const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(address) ?? [];
-  if (network !== "tcp" || !host) throw new Error(`listens at an address that cairn cannot use: ${network} ${address}`);
-  return { protocol, endpoint: { host, port: Number(port) }, certificate: certificate || undefined };
+  const certificate = extra.length > LONGEST_NON_CERTIFICATE ? extra : undefined;
+  if (network === "unix") return { protocol, endpoint: { path: address }, certificate };
+  const [, written, port] = /^\[?(.*?)\]?:(\d+)$/.exec(address) ?? [];
+  if (network !== "tcp" || written === undefined)
+    throw new Error(`listens at an address that cairn cannot use: ${network} ${address}`);
+  const host = LOOPBACKS.get(written) ?? written;
+  if (!certificate && !LOCAL_HOST.test(host))
+    throw new Error(`offers no certificate at ${address}, and cairn sends nothing to another host without TLS`);
+  return { protocol, endpoint: { host, port: Number(port) }, certificate };
 }
 
-/** A certificate for one process, which makes it accept no other client. */
-export async function createCredentials(): Promise<Credentials> {
-  const { generate } = await import("selfsigned");
-  const day = 24 * 60 * 60 * 1000;
-  const { private: key, cert } = await generate([{ name: "commonName", value: "localhost" }], {
-    keyType: "ec",
-    algorithm: "sha256",
-    notBeforeDate: new Date(Date.now() - day),
-    notAfterDate: new Date(Date.now() + 365 * day),
-    extensions: [
-      { name: "basicConstraints", cA: true },
-      { name: "keyUsage", digitalSignature: true, keyCertSign: true },
-      { name: "extKeyUsage", clientAuth: true, serverAuth: true },
-      { name: "subjectAltName", altNames: [{ type: 2, value: "localhost" }] },
-    ],
-  });
-  return { key, cert };
-}
-
-/** Connects to a plugin. Any local user can reach a port, so only a socket in a private folder goes without TLS. */
+/** Connects to a plugin. If it has offered a certificate, it must show that one, or one that it signed. */
 export async function dial({ endpoint, certificate }: Handshake, credentials?: Credentials): Promise<Socket> {
-  const isSecure = certificate !== undefined && credentials !== undefined;
-  if (!isSecure && "port" in endpoint) throw new Error("it listens on a TCP port without mutual TLS");
-  const socket = isSecure
-    ? (await import("node:tls")).connect({
-        ...endpoint,
-        ...credentials,
-        ca: new X509Certificate(Buffer.from(certificate, "base64")).toString(),
-        rejectUnauthorized: true,
-        servername: "localhost",
-        ALPNProtocols: ["h2"],
-      })
-    : connect(endpoint);
-  await once(socket, isSecure ? "secureConnect" : "connect");
+  if (certificate === undefined) {
+    const socket = connect(endpoint);
+    await once(socket, "connect");
+    return socket;
+  }
+  const offered = new X509Certificate(Buffer.from(certificate, "base64"));
+  const socket = (await import("node:tls")).connect({
+    ...endpoint,
+    ...credentials,
+    ca: offered.toString(),
+    allowPartialTrustChain: true,
+    rejectUnauthorized: true,
+    servername: "localhost",
+    ALPNProtocols: ["h2"],
+  });
+  await once(socket, "secureConnect");
   return socket;
 }

@@ -32,6 +32,8 @@ export const rawState = message({
 export const deferred = message({ reason: [1, integer] });
 export const timestamp = message({ seconds: [1, integer], nanoseconds: [2, integer] });
 
+export const printed = message({ channel: [1, integer], data: [2, bytes] });
+
 const capabilities = message({ deferral: [1, flag], writeOnly: [2, flag] });
 const diagnosticsAt = (number: number) => ({ diagnostics: [number, diagnostic, "repeated"] }) as const;
 const verdict = message(diagnosticsAt(1));

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -23,9 +23,10 @@ const HANDSHAKE_ENVIRONMENT = {
   PLUGIN_PROTOCOL_VERSIONS: "5,6",
   PLUGIN_MIN_PORT: "10000",
   PLUGIN_MAX_PORT: "25000",
+  // Inherited from a plugin that runs cairn, this would make the plugin speak another protocol.
+  PLUGIN_MULTIPLEX_GRPC: undefined,
 };
 
-const LARGE_PLUGIN_BYTES = 64 * 2 ** 20;
 const KEPT_CHARACTERS = 65_536;
 const SHOWN_CHARACTERS = 4096;
 const LAST_WORDS_MILLISECONDS = 200;
@@ -37,30 +38,23 @@ function createSocketFolder(): string {
   return mkdtempSync(join(fits ? tmpdir() : "/tmp", "cairn-"));
 }
 
-/**
- * With Go's default a small provider spends a quarter of its time on collecting a heap of a few megabytes.
- * A large one keeps that default, since more room would cost hundreds of megabytes in each of its processes.
- */
-function collectorSettings(executable: string): Environment {
-  return existsSync(executable) && statSync(executable).size < LARGE_PLUGIN_BYTES ? { GOGC: "400" } : {};
-}
-
 /** A plugin as the operating system sees it. It neither keeps cairn alive nor outlives it. */
 export class PluginProcess {
   readonly identity?: ProcessIdentity;
   /** Says how it ended, as the rest of a sentence about it. */
   readonly ended: Promise<string>;
   readonly firstLine: Promise<string>;
+  /** Where its output goes, if the user asked for it. */
+  readonly log?: (text: string) => void;
   hasEnded = false;
   private readonly child: ChildProcess;
   private errorOutput = "";
 
   constructor({ source, executable, directory, environment, onLog }: ProcessOptions, clientCertificate?: string) {
-    const log = logWriter(directory, environment, onLog);
+    this.log = logWriter(directory, environment, onLog);
     const socketFolder = createSocketFolder();
     const removeFolder = (): void => rmSync(socketFolder, { recursive: true, force: true, maxRetries: 2 });
     const env = {
-      ...collectorSettings(executable),
       ...environment,
       ...logLevels(source, environment),
       ...HANDSHAKE_ENVIRONMENT,
@@ -81,7 +75,7 @@ export class PluginProcess {
 
     stderr?.on("data", (text: string) => {
       this.errorOutput = (this.errorOutput + text).slice(-KEPT_CHARACTERS);
-      log?.(text);
+      this.log?.(text);
     });
     this.firstLine = this.readFirstLine();
     const forget = onExit(() => {
@@ -115,8 +109,10 @@ export class PluginProcess {
       const collect = (chunk: string): void => {
         text += chunk;
         if (!text.includes("\n") && text.length < KEPT_CHARACTERS) return;
-        this.child.stdout?.off("data", collect).resume();
-        resolve(text.split("\n", 1)[0] ?? "");
+        this.child.stdout?.off("data", collect).on("data", (more: string) => this.log?.(more));
+        const [line = ""] = text.split("\n", 1);
+        this.log?.(text.slice(line.length + 1));
+        resolve(line);
       };
       this.child.stdout?.on("data", collect);
     });

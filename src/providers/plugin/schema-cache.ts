@@ -1,6 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Environment } from "../../system/environment.js";
+import { schemaEnvironment } from "./schema-environment.js";
 import { type SchemaIndex, schemaIndex } from "./schema-index.js";
 
 export interface SchemaCache {
@@ -9,8 +11,10 @@ export interface SchemaCache {
 }
 
 /** Raise this when the index changes its layout. */
-const FORMAT = 1;
+const FORMAT = 2;
 const DIGEST_BYTES = 32;
+/** A smaller plugin gives its schema in a moment. It may also be a script, which says nothing of the code that it runs. */
+const SMALLEST_CACHED_BYTES = 64 * 2 ** 20;
 
 /** A cache only saves time, so whatever goes wrong with it counts as a miss. */
 function attempt<Result>(action: () => Result): Result | undefined {
@@ -22,15 +26,23 @@ function attempt<Result>(action: () => Result): Result | undefined {
 }
 
 /**
- * The cached schema of a binary as it is now. Binaries are too large to hash on each run, but no
- * write to a file leaves its change time as it was.
+ * The cached schema of a large binary as it is now, in this environment. Binaries are too large to hash on each run,
+ * but no write to a file leaves its change time as it was.
  */
-export function schemaCache(directory: string, executable: string): SchemaCache | undefined {
+export function schemaCache(directory: string, executable: string, environment: Environment): SchemaCache | undefined {
   const binary = attempt(() => ({ path: realpathSync(executable), ...statSync(executable, { bigint: true }) }));
-  if (!binary) return undefined;
-  const stamp = [FORMAT, binary.dev, binary.ino, binary.size, binary.mtimeNs, binary.ctimeNs].join(" ");
+  if (!binary || binary.size < SMALLEST_CACHED_BYTES) return undefined;
+  const stamp = [
+    FORMAT,
+    binary.dev,
+    binary.ino,
+    binary.size,
+    binary.mtimeNs,
+    binary.ctimeNs,
+    schemaEnvironment(environment),
+  ].join(" ");
   const file = join(directory, `${createHash("sha256").update(binary.path).digest("hex")}.schema`);
-  // A file starts with this, which neither another binary nor damaged content can match.
+  // A file starts with this, which no other binary, environment or content can match.
   const seal = (encoded: Uint8Array): Buffer => createHash("sha256").update(`${stamp}\n`).update(encoded).digest();
   return {
     read: () =>

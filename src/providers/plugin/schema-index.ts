@@ -1,4 +1,5 @@
 import { DiagnosticError, hasErrors } from "../../syntax/diagnostic.js";
+import { compareKeys } from "../../values/text.js";
 import type { Catalogue } from "../schema.js";
 import type { Protocol } from "./messages.js";
 import { bytes, type ContentOf, integer, message, text } from "./protobuf.js";
@@ -36,7 +37,9 @@ export const schemaIndex = message({
 });
 export type SchemaIndex = ContentOf<typeof schemaIndex>;
 
-function tabulate(entries: readonly ContentOf<typeof namedEntry>[] = []): Table {
+/** Sorted, since a plugin sends the entries of one schema in another order each time. */
+function tabulate(sent: readonly ContentOf<typeof namedEntry>[] = []): Table {
+  const entries = [...sent].sort((a, b) => compareKeys(a.name ?? "", b.name ?? ""));
   const contents = entries.map(({ encoded = new Uint8Array() }) => encoded);
   let end = 0;
   const offsets = [0];

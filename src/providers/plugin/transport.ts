@@ -1,9 +1,11 @@
-/** How calls reach a plugin. */
+/** One connection to a plugin. */
 export interface Transport {
   /** One request and its reply. Rejects with a CallRefused or a ConnectionLost. */
   call(path: string, request: Uint8Array): Promise<Uint8Array>;
-  /** Opens a stream from the plugin and throws away whatever comes. */
-  drain(path: string): void;
+  /** Opens a stream from the plugin. `onLost` is called if it ends with no status. */
+  subscribe(path: string, onMessage: (message: Uint8Array) => void, onLost: () => void): void;
+  /** False once either side has begun to close it. */
+  takesCalls(): boolean;
   close(): void;
 }
 
@@ -20,7 +22,7 @@ export class CallRefused extends Error {
   }
 }
 
-/** The call ended with no status at all. */
+/** The call ended with no status at all. `sent` is false where the plugin certainly did not process it. */
 export class ConnectionLost extends Error {
   constructor(
     message: string,

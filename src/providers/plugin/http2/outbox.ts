@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { DATA, END_STREAM, encodeFrames, type Frame } from "./frames.js";
+import { DATA, END_STREAM, encodeFrames, type Frame, HEADERS } from "./frames.js";
 
 /** What every peer accepts until it says more. */
 export const FIRST_WINDOW_BYTES = 65_535;
@@ -18,7 +18,11 @@ export class Outbox {
   #window = FIRST_WINDOW_BYTES;
   #streamWindow = FIRST_WINDOW_BYTES;
 
-  constructor(private readonly socket: Socket) {}
+  constructor(
+    private readonly socket: Socket,
+    /** Hears of the streams whose first frame found the connection closed, so that the peer never saw them. */
+    private readonly onUnopened: (streams: readonly number[]) => void,
+  ) {}
 
   send(type: number, flags: number, stream: number, payload: Buffer): void {
     if (this.#frames.push({ type, flags, stream, payload }) === 1) process.nextTick(this.#flush);
@@ -70,5 +74,7 @@ export class Outbox {
     const frames = this.#frames;
     this.#frames = [];
     this.socket.write(encodeFrames(frames));
+    // A write that fails at once has written nothing. One that fails part of the way is reported later.
+    if (this.socket.errored) this.onUnopened(frames.filter(({ type }) => type === HEADERS).map(({ stream }) => stream));
   };
 }

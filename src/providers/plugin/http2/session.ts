@@ -38,8 +38,8 @@ const PREFACE = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 const WINDOW_BYTES = 2 ** 30;
 const SETTING = { push: 2, concurrentStreams: 3, streamWindow: 4 };
 const SETTING_BYTES = 6;
+const NO_ERROR = 0;
 const REFUSED_STREAM = 7;
-const CANCEL = 8;
 /** Go's server pings again after each answer, to measure the link. A prompt answer would double the traffic. */
 const PING_DELAY_MILLISECONDS = 20;
 
@@ -53,18 +53,23 @@ export class Session {
   readonly #outbox: Outbox;
   readonly #headers = new HeaderReader();
   readonly #open = new Map<number, Exchange>();
+  /** The open streams whose response has begun. Whatever the peer says later, it has processed these. */
+  readonly #answered = new Set<number>();
   readonly #waiting: Exchange[] = [];
   /** Bytes received and not yet given back to the peer's window, by stream. */
   readonly #received = new Map<number, number>();
   #unfinishedHeaders?: Frame;
   #nextStream = 1;
   /** None may start until the peer has said how many it takes. */
-  #concurrentStreams = 0;
+  #concurrentStreams?: number;
   /** Why it takes no more requests. */
   #ended?: string;
 
   constructor(private readonly socket: Socket) {
-    this.#outbox = new Outbox(socket);
+    this.#outbox = new Outbox(socket, (streams) => {
+      this.#ended ??= "the connection was closed";
+      for (const stream of streams) this.#turnAway(stream, this.#ended);
+    });
     const read = frameReader((frame) => this.#take(frame));
     socket.on("data", (chunk: Buffer) => {
       try {
@@ -73,7 +78,8 @@ export class Session {
         this.close(`it broke the rules of HTTP/2: ${(caught as Error).message}`);
       }
     });
-    socket.on("error", ({ message }) => this.close(message)).on("close", () => this.close());
+    socket.on("error", ({ message }) => this.close(message));
+    for (const event of ["end", "close"]) socket.on(event, () => this.close());
     socket.write(PREFACE);
     this.#outbox.send(
       SETTINGS,
@@ -82,6 +88,10 @@ export class Session {
       Buffer.concat([setting(SETTING.push, 0), setting(SETTING.streamWindow, WINDOW_BYTES)]),
     );
     this.#outbox.send(WINDOW_UPDATE, 0, 0, fourBytes(WINDOW_BYTES - FIRST_WINDOW_BYTES));
+  }
+
+  get takesRequests(): boolean {
+    return this.#ended === undefined;
   }
 
   request(exchange: Exchange): void {
@@ -97,7 +107,7 @@ export class Session {
   }
 
   #startWaiting(): void {
-    while (this.#ended !== undefined || this.#open.size < this.#concurrentStreams) {
+    while (this.#ended !== undefined || this.#open.size < (this.#concurrentStreams ?? 0)) {
       const exchange = this.#waiting.shift();
       if (!exchange) return;
       if (this.#ended !== undefined) exchange.onEnd(new ConnectionLost(this.#ended, false));
@@ -116,11 +126,23 @@ export class Session {
   #end(stream: number, failure?: ConnectionLost): void {
     const exchange = this.#open.get(stream);
     this.#open.delete(stream);
+    this.#answered.delete(stream);
     this.#received.delete(stream);
     // An answer that comes before the whole request is sent leaves the stream half open.
-    if (this.#outbox.abandon(stream) && !failure) this.#outbox.send(RESET, 0, stream, fourBytes(CANCEL));
+    if (this.#outbox.abandon(stream) && !failure) this.#outbox.send(RESET, 0, stream, fourBytes(NO_ERROR));
     exchange?.onEnd(failure);
     this.#startWaiting();
+    this.#hangUpIfDone();
+  }
+
+  /** Ends a stream that the peer is said not to have processed. */
+  #turnAway(stream: number, reason: string): void {
+    this.#end(stream, new ConnectionLost(reason, this.#answered.has(stream)));
+  }
+
+  /** A peer that is going away may wait for this side to close. */
+  #hangUpIfDone(): void {
+    if (this.#ended !== undefined && this.#open.size === 0) this.socket.destroy();
   }
 
   #take(frame: Frame): void {
@@ -133,7 +155,8 @@ export class Session {
       setTimeout(() => this.#outbox.send(PING, ACKNOWLEDGED, 0, payload), PING_DELAY_MILLISECONDS).unref();
     } else if (type === RESET) {
       const code = payload.readUInt32BE(0);
-      this.#end(stream, new ConnectionLost(`the call was reset with code ${code}`, code !== REFUSED_STREAM));
+      if (code === REFUSED_STREAM) this.#turnAway(stream, "it refuses the call");
+      else this.#end(stream, new ConnectionLost(`the call was reset with code ${code}`, true));
     } else if (type === GO_AWAY) this.#goAway(read31Bits(payload, 0));
   }
 
@@ -161,13 +184,15 @@ export class Session {
     if (this.#unfinishedHeaders) return;
     // Read even if nobody listens, since later blocks refer to it.
     const headers = this.#headers.read(block);
-    this.#open.get(first.stream)?.onHeaders(headers);
+    const exchange = this.#open.get(first.stream);
+    if (exchange) this.#answered.add(first.stream);
+    exchange?.onHeaders(headers);
     if (first.flags & END_STREAM) this.#end(first.stream);
   }
 
   #takeSettings(payload: Buffer): void {
     this.#outbox.send(SETTINGS, ACKNOWLEDGED, 0, Buffer.alloc(0));
-    this.#concurrentStreams ||= Number.POSITIVE_INFINITY;
+    this.#concurrentStreams ??= Number.POSITIVE_INFINITY;
     for (let position = 0; position < payload.length; position += SETTING_BYTES) {
       const [id, value] = [payload.readUInt16BE(position), payload.readUInt32BE(position + 2)];
       if (id === SETTING.concurrentStreams) this.#concurrentStreams = value;
@@ -180,8 +205,9 @@ export class Session {
   #goAway(lastStream: number): void {
     this.#ended ??= "it is closing the connection";
     for (const stream of this.#open.keys()) {
-      if (stream > lastStream) this.#end(stream, new ConnectionLost(this.#ended, false));
+      if (stream > lastStream) this.#turnAway(stream, this.#ended);
     }
     this.#startWaiting();
+    this.#hangUpIfDone();
   }
 }

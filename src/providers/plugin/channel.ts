@@ -1,0 +1,103 @@
+import { within } from "../child-process.js";
+import { ConnectionLost, type Transport } from "./transport.js";
+
+/** A stream from the plugin that is to stay open for as long as there are calls. */
+export interface Subscription {
+  readonly path: string;
+  onMessage(message: Uint8Array): void;
+}
+
+/** The waits before each further try of a call that the plugin did not take. */
+const RETRY_MILLISECONDS = [0, 10, 20, 40, 80, 160, 320, 640, 1280];
+
+/** Calls to one plugin, over as many connections as it takes. Only what it certainly never processed is sent again. */
+export class Channel {
+  #current: Transport;
+  /** Those that the plugin is closing may still owe replies. */
+  readonly #earlier = new Set<Transport>();
+  /** For each connection, how many calls were made on it and not turned away. */
+  readonly #taken = new WeakMap<Transport, number>();
+  #connecting?: Promise<Transport>;
+  #isSubscribed = false;
+  #isClosed = false;
+  readonly #wakeUps = new Set<(value: unknown) => void>();
+
+  constructor(
+    first: Transport,
+    private readonly connect: () => Promise<Transport>,
+    private readonly subscription: Subscription,
+  ) {
+    this.#current = first;
+    this.#subscribe();
+  }
+
+  /** Rejects with a CallRefused or a ConnectionLost. */
+  async call(path: string, request: Uint8Array): Promise<Uint8Array> {
+    for (let retries = 0; ; ) {
+      let transport: Transport | undefined;
+      try {
+        transport = this.#current.takesCalls() ? this.#current : await this.#reconnect();
+        this.#subscribe();
+        this.#count(transport, 1);
+        return await transport.call(path, request);
+      } catch (caught) {
+        if (!(caught instanceof ConnectionLost) || caught.sent || this.#isClosed) throw caught;
+        if (transport) this.#count(transport, -1);
+        const wait = RETRY_MILLISECONDS[retries];
+        if (wait === undefined) throw caught;
+        await this.#pause(wait);
+        // A plugin that takes only a few calls on each connection is making progress, however many wait their turn.
+        if (!transport || transport.takesCalls() || !this.#taken.get(transport)) retries++;
+      }
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const transport of [this.#current, ...this.#earlier]) transport.close();
+    for (const wakeUp of this.#wakeUps) wakeUp(undefined);
+  }
+
+  #count(transport: Transport, calls: number): void {
+    this.#taken.set(transport, (this.#taken.get(transport) ?? 0) + calls);
+  }
+
+  async #pause(milliseconds: number): Promise<void> {
+    let wakeUp = (_: unknown): void => {};
+    const closed = new Promise((resolve) => {
+      wakeUp = resolve;
+    });
+    this.#wakeUps.add(wakeUp);
+    await within(milliseconds, closed);
+    this.#wakeUps.delete(wakeUp);
+  }
+
+  #reconnect(): Promise<Transport> {
+    this.#connecting ??= this.#replaceCurrent().finally(() => {
+      this.#connecting = undefined;
+    });
+    return this.#connecting;
+  }
+
+  async #replaceCurrent(): Promise<Transport> {
+    if (this.#isClosed) return this.#current;
+    const transport = await this.connect().catch(({ message }: Error) => {
+      throw new ConnectionLost(message, false);
+    });
+    this.#earlier.add(this.#current);
+    this.#current = transport;
+    if (this.#isClosed) transport.close();
+    return transport;
+  }
+
+  #subscribe(): void {
+    const transport = this.#current;
+    if (this.#isSubscribed || !transport.takesCalls()) return;
+    this.#isSubscribed = true;
+    transport.subscribe(this.subscription.path, this.subscription.onMessage, () => {
+      this.#isSubscribed = false;
+      // On the same connection it waits for the next call, lest a plugin that refuses it be asked without end.
+      if (transport !== this.#current) this.#subscribe();
+    });
+  }
+}
