@@ -8,7 +8,7 @@ import { Workspace } from "../test/kit/lib/workspace.mjs";
 const EVENTS = Number(process.argv[2] ?? 1_000_000);
 const TRIALS = 5;
 const LIMIT_MILLISECONDS = 1000;
-const JOURNAL = "terraform.tfstate.journal";
+const JOURNAL = "terraform.tfstate.cairn/terraform.tfstate.journal";
 
 /** Each round of history is enough changes for the engine to write a snapshot, as it would by itself. */
 const SHAPES = [

@@ -1,3 +1,4 @@
+import { RUN_STARTED } from "./event.js";
 import { damaged } from "./fault.js";
 import { hashRow, linkSeed, type Row, referencesOf } from "./row.js";
 import type { Tables } from "./tables.js";
@@ -27,6 +28,18 @@ const MARKS = "SELECT number, log, position, count, last_seq AS lastSeq FROM bat
 
 export const lastMark = (tables: Tables): BatchMark | undefined =>
   tables.statement<BatchMark>(`${MARKS} ORDER BY number DESC LIMIT 1`).get();
+
+/** Latest first, read as they are asked for. */
+export function* marksFromEnd(tables: Tables): Generator<BatchMark> {
+  const before = tables.statement<BatchMark>(`${MARKS} WHERE number < ? ORDER BY number DESC LIMIT 1`);
+  for (let mark = lastMark(tables); mark; mark = before.get(mark.number)) yield mark;
+}
+
+/** Whether a fetched batch is the one that this journal holds under that number. */
+export const isBatchOf = (tables: Tables, mark: BatchMark, { position, rows }: Batch): boolean =>
+  position === mark.position &&
+  rows.length === mark.count &&
+  (mark.count === 0 || rows.at(-1)?.hash === tables.hashAt(mark.lastSeq));
 
 const markOf = (tables: Tables, number: number): BatchMark | undefined =>
   tables.statement<BatchMark>(`${MARKS} WHERE number = ?`).get(number);
@@ -67,6 +80,15 @@ export function nextBatch(tables: Tables, previous?: BatchMark): { batch: Batch;
   return { batch, lastSeq: stored.at(-1)?.seq ?? previous?.lastSeq ?? 0 };
 }
 
+/** Whether an event comes next on the main line after this `seq`. Two runs in one folder may take turns there. */
+function followsOn(tables: Tables, seq: number, row: Row, hash: string): boolean {
+  const [own] = tables.rows({ run: row.run, until: seq, descending: true, limit: 1 });
+  const previous = own?.hash.toString("hex") ?? linkSeed({ mainLine: true, parent: tables.hashAt(seq) });
+  if (hashRow(previous, row) === hash) return true;
+  // A copy that lacks the beginning of the history may lack the beginning of a run too.
+  return !own && row.name !== RUN_STARTED && seq > 0 && tables.hashAt(1) === "";
+}
+
 /** Whether the events that are in no batch yet, if any, follow directly on the last batch. */
 export function unsentFollowOn(tables: Tables): boolean {
   const lastSeq = lastMark(tables)?.lastSeq ?? 0;
@@ -83,7 +105,11 @@ function insert(tables: Tables, batch: Batch, firstSeq: number): void {
   for (const [index, row] of batch.rows.entries()) tables.insertRow(firstSeq + index, row, row.hash);
 }
 
-/** Takes in a batch at the end. False if this journal has gone another way. Call it inside a transaction. */
+/**
+ * Takes in a batch at the end, if it chains to the one before it. False if this journal or the log has gone another
+ * way. After skipped batches there is nothing to chain to, so the caller first compares the batches that both have.
+ * Call it inside a transaction.
+ */
 export function appendBatch(tables: Tables, number: number, log: string, batch: Batch): boolean {
   const previous = lastMark(tables);
   // Another process on this machine may have been quicker.
@@ -101,7 +127,10 @@ export function appendBatch(tables: Tables, number: number, log: string, batch: 
   }
   // Skipped batches get room among the sequence numbers, so that they can be filled in later.
   const skipped = position - (previous ? previous.position + previous.count : 0);
-  if (skipped < 0) damaged(`batch ${number} does not follow the one before it`);
+  const [first] = rows;
+  const isNext = number === (previous?.number ?? 0) + 1;
+  if (skipped < 0 || (isNext && skipped > 0)) return false;
+  if (first && isNext && !followsOn(tables, after, first, first.hash)) return false;
   const firstSeq = tables.lastSeq() + skipped + 1;
   insert(tables, batch, firstSeq);
   addMark(tables, { ...mark, lastSeq: rows.length > 0 ? firstSeq + rows.length - 1 : after });

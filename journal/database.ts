@@ -11,15 +11,18 @@ export type Database = Sqlite.Database;
 const BUSY_TIMEOUT_MILLISECONDS = 60_000;
 const PAGE_BYTES = 4096;
 /** The two bytes of SQLite's header that say whether the file uses a write-ahead log. */
-const LOG_MODE_BYTES = [18, 20] as const;
+export const LOG_MODE_BYTES = [18, 20] as const;
 
 let nativeBinding: string | undefined;
 
-export function connect(source: string | Buffer, options?: Sqlite.Options): Database {
-  // The library's own search for its add-on is slow, and would start from the bundle's folder.
+/** The library's own search for its add-on is slow, and would start from the bundle's folder. */
+export function nativeBindingPath(): string {
   nativeBinding ??= createRequire(import.meta.url).resolve("better-sqlite3/build/Release/better_sqlite3.node");
-  return new Sqlite(source, { ...options, nativeBinding });
+  return nativeBinding;
 }
+
+export const connect = (source: string | Buffer, options?: Sqlite.Options): Database =>
+  new Sqlite(source, { ...options, nativeBinding: nativeBindingPath() });
 
 export function memoryDatabase(): Database {
   const database = connect(":memory:");
@@ -86,7 +89,7 @@ export function openDatabase(path: string, synced: boolean): Database {
   }
 }
 
-function isWritable(path: string): boolean {
+export function isWritable(path: string): boolean {
   try {
     accessSync(path, constants.W_OK);
     accessSync(dirname(path), constants.W_OK);
@@ -111,6 +114,21 @@ export function readDatabase(path: string): Database | undefined {
     database.close();
     // A full disk has no room for the side files either.
     if (isAtRest && /^SQLITE_(IOERR|FULL|CANTOPEN|READONLY)/.test(codeOf(caught))) return fromImage(readFileSync(path));
+    throw caught;
+  }
+}
+
+/** Opens a journal, if there is one, and keeps every other process out of it. It throws if one has it open. */
+export function readDatabaseAlone(path: string): Database | undefined {
+  if (!existsSync(path)) return undefined;
+  checkSize(path);
+  const database = connect(path, { fileMustExist: true, timeout: 0 });
+  try {
+    database.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
+    if (isOutdated(database)) migrate(database);
+    return database;
+  } catch (caught) {
+    database.close();
     throw caught;
   }
 }

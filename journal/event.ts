@@ -53,6 +53,8 @@ export interface RunSummary {
   readonly ended?: number;
   readonly status?: string;
   readonly counts?: Readonly<Record<string, number>>;
+  /** It ended with changes that it could not export. */
+  readonly stateFileBehind?: boolean;
   /** The hash of its last event. */
   readonly head: string;
   readonly firstSeq: number;

@@ -16,6 +16,8 @@ export interface JournalOptions {
   readonly explain?: (cause: unknown) => unknown;
   /** For a reader that began with an empty stand-in: gives the real database once there is one. */
   readonly successor?: () => Database | undefined;
+  /** Whether the lock that an unfinished run took is still held, or undefined where that cannot be seen. */
+  readonly isLockHeld?: (run: RunSummary) => boolean | undefined;
   /** Sees each commit before it is made. Throwing fails that commit. */
   readonly beforeCommit?: (rows: readonly Row[]) => void;
 }
@@ -74,6 +76,11 @@ export class Journal {
   last(filter: EventFilter = {}): JournalEvent | undefined {
     const [event] = this.events({ ...filter, descending: true, limit: 1 });
     return event;
+  }
+
+  /** Whether any run but this one has had an effect after this `seq`. */
+  hasEffectsAfter(seq: number, except: string): boolean {
+    return this.#reading(() => this.tables.hasEffectsAfter(seq, except));
   }
 
   /** Oldest first. */

@@ -53,7 +53,9 @@ type SummaryColumns = [string, number, string, number, number, Text, number, num
 
 function toSummary(columns: SummaryColumns): RunSummary {
   const [id, mainLine, parent, firstSeq, started, facts, lastSeq, lastTime, outcome, head] = columns;
-  const { status, counts }: Pick<RunSummary, "status" | "counts"> = JSON.parse(outcome ?? "{}");
+  const { status, counts, stateFileBehind }: Pick<RunSummary, "status" | "counts" | "stateFileBehind"> = JSON.parse(
+    outcome ?? "{}",
+  );
   return {
     id,
     mainLine: Boolean(mainLine),
@@ -65,6 +67,7 @@ function toSummary(columns: SummaryColumns): RunSummary {
     ended: outcome === null ? undefined : lastTime,
     status,
     counts,
+    stateFileBehind,
     head,
   };
 }
@@ -208,6 +211,12 @@ export class Tables {
     return this.statement<string>(`SELECT text ${SUBJECTS_WITHIN} AND ${IS_ADDRESS} ORDER BY text`)
       .pluck()
       .all({ within });
+  }
+
+  hasEffectsAfter(seq: number, except: string): boolean {
+    const sql = `SELECT 1 FROM events INDEXED BY events_with_effects
+      WHERE effects IS NOT NULL AND seq > ? AND run IS NOT (SELECT key FROM runs WHERE id = ?) LIMIT 1`;
+    return this.scalar(sql, seq, except) !== undefined;
   }
 
   lastSeq(): number {

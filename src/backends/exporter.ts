@@ -12,6 +12,7 @@ const REST_FACTOR = 9;
 interface Recorder {
   note(finding: Finding): void;
   durable(): Promise<void>;
+  isOverlapped(): boolean;
 }
 
 /** Keeps the state file close behind the journal during one run. */
@@ -49,6 +50,7 @@ export class Exporter {
 
   /** The hash is safe in the journal before the file changes, so a kill at any point leaves a file that is known. */
   async export(): Promise<void> {
+    if (this.recorder.isOverlapped()) throw new Error("another run has changed the state during this one");
     const { state } = this.ledger;
     const lineage = state.lineage || this.storage.newLineage();
     const serial = Math.max(state.serial, lineage === this.#floor.lineage ? this.#floor.serial : 0) + 1;

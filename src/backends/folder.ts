@@ -3,9 +3,10 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { onDisk } from "../system/faults.js";
 import { replaceFile, unlessMissing } from "../system/files.js";
+import { makeOwnFolder } from "../system/own-files.js";
 import type { Shelf } from "./storage.js";
 
-/** Private files whose names begin like the journal's, so that whatever ignores it ignores them. */
+/** Private files whose names begin like the journal's. */
 export function folderShelf(journalPath: string): Shelf {
   const prefix = `${basename(journalPath)}.`;
   const pathOf = (name: string): string => `${journalPath}.${name}`;
@@ -21,9 +22,9 @@ export function folderShelf(journalPath: string): Shelf {
   };
 }
 
-/** Tries the working directory, then the temporary one. It never replaces an earlier rescue. */
-export function rescueState(directory: string, text: string): string | undefined {
-  for (const folder of [() => directory, () => mkdtempSync(join(tmpdir(), "cairn-"))]) {
+/** Tries the journal's folder, then a temporary one. It never replaces an earlier rescue. */
+export function rescueState(journalPath: string, text: string): string | undefined {
+  for (const folder of [() => makeOwnFolder(dirname(journalPath)), () => mkdtempSync(join(tmpdir(), "cairn-"))]) {
     try {
       const path = join(folder(), "errored.tfstate");
       if (existsSync(path)) continue;

@@ -1,10 +1,11 @@
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, isAbsolute, relative } from "node:path";
 import { copyToMemory, type Database, memoryDatabase, openDatabase, readDatabase } from "../../journal/database.js";
 import { classify, codeOf, JournalFault } from "../../journal/fault.js";
-import { Journal } from "../../journal/journal.js";
+import { Journal, type JournalOptions } from "../../journal/journal.js";
 import { DiagnosticError, error } from "../syntax/diagnostic.js";
 import { messageOf } from "../system/faults.js";
+import { makeOwnFolder } from "../system/own-files.js";
+import { type JournalPaths, settleJournal } from "./journal-places.js";
 import type { OpenOptions } from "./store.js";
 
 export interface JournalPlace {
@@ -13,6 +14,30 @@ export interface JournalPlace {
   readonly name: string;
   /** What follows from moving a damaged journal away. */
   readonly consequence: string;
+  /** It could not be moved into an own folder. */
+  readonly isLoose?: boolean;
+}
+
+/** A path as messages show it. */
+export function shownPath(directory: string, path: string): string {
+  const inside = relative(directory, path);
+  return inside.startsWith("..") || isAbsolute(inside) ? path : inside;
+}
+
+export function journalPlace(
+  directory: string,
+  paths: JournalPaths,
+  access: OpenOptions["access"],
+  consequence: string,
+): JournalPlace {
+  const path = settleJournal(paths, access);
+  const place = { path, name: shownPath(directory, path), consequence, isLoose: path !== paths.own };
+  // Only damage leaves a writer's journal loose, and opening it tells of that.
+  if (place.isLoose && access === "write") {
+    openJournalFile(place, "read").tables.database.close();
+    throw explain(new JournalFault("damaged", "it cannot be copied"), place);
+  }
+  return place;
 }
 
 export const LOCAL_CONSEQUENCE =
@@ -36,10 +61,10 @@ function explain(cause: unknown, { name, consequence }: JournalPlace): unknown {
   );
 }
 
-function databaseFor(path: string, access: OpenOptions["access"]): Database | undefined {
+function databaseFor({ path, isLoose }: JournalPlace, access: OpenOptions["access"]): Database | undefined {
   if (access === "read") return readDatabase(path);
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    if (!isLoose) makeOwnFolder(dirname(path));
     return openDatabase(path, access === "write");
   } catch (caught) {
     if (access === "write" || classify(caught) instanceof JournalFault) throw caught;
@@ -50,10 +75,15 @@ function databaseFor(path: string, access: OpenOptions["access"]): Database | un
 }
 
 /** Without write access a journal in memory stands in for one that is missing or cannot be written. */
-export function openJournalFile(place: JournalPlace, access: OpenOptions["access"]): Journal {
+export function openJournalFile(
+  place: JournalPlace,
+  access: OpenOptions["access"],
+  isLockHeld?: JournalOptions["isLockHeld"],
+): Journal {
   try {
-    const database = databaseFor(place.path, access);
+    const database = databaseFor(place, access);
     return new Journal(database ?? memoryDatabase(), {
+      isLockHeld,
       explain: (cause) => explain(cause, place),
       successor: !database && access === "read" ? () => readDatabase(place.path) : undefined,
     });

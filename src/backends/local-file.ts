@@ -1,133 +1,131 @@
 import {
   closeSync,
   existsSync,
-  mkdirSync,
   openSync,
   readFileSync,
   readlinkSync,
   realpathSync,
+  renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { fail } from "../syntax/diagnostic.js";
+import { syncFolder, writeSynced } from "../../journal/durable-file.js";
 import { replaceFile, unlessMissing } from "../system/files.js";
-import { type FileLock, type Guard, guardFile, isLocked, lockExclusively } from "./file-lock.js";
-import { newLockInfo, parseLockInfo, type Refusal } from "./lock.js";
+import { lockInfoBeside, makeOwnFolder, ownFolderBeside } from "../system/own-files.js";
+import { type FileLock, guardFile, isLocked } from "./file-lock.js";
+import { localRefusal } from "./journal-lock.js";
+import type { LockInfo, Refusal } from "./lock.js";
+import type { LockKeeper } from "./lock-keeper.js";
 import type { StateFile } from "./storage.js";
 
 /** The file that a path stands for, also where a link points at one that does not exist yet. */
-function followLinks(path: string): string {
+export function followLinks(path: string): string {
   const real = unlessMissing(() => realpathSync(path));
   if (real) return real;
   const target = unlessMissing(() => readlinkSync(path));
   return target === undefined ? path : followLinks(resolve(dirname(path), target));
 }
 
-/** A state file on this machine, with the locks that keep both cairn and Terraform away from it. */
+/** A kill may leave a half-written state behind, and that must not be where git finds it. */
+const draftBeside = (statePath: string, suffix: string): string =>
+  join(makeOwnFolder(ownFolderBeside(statePath)), basename(statePath) + suffix);
+
+/** A state file on this machine, with the lock that keeps Terraform away from it. */
 export class LocalFile implements StateFile {
   content: Buffer | undefined;
   readAt = 0;
-  readonly journalPath: string;
   readonly #realPath: string;
-  readonly #mutexPath: string;
   readonly #infoPath: string;
-  /** Excludes cairn. It is on a file of its own, since every export replaces the state file. */
-  #mutex: FileLock | undefined;
-  /** Excludes Terraform. */
-  #guard: Guard | undefined;
+  #guard: FileLock | undefined;
   /** Kept a while, for readers that opened the file just before it was replaced. */
-  #replacedGuard: Guard | undefined;
+  #replacedGuard: FileLock | undefined;
   /** Whether an empty file stands in for a missing one, only so that it can be locked. */
   #isPlaceholder = false;
-  #isBackedUp = false;
+  #written: string | undefined;
 
   constructor(
+    private readonly keeper: LockKeeper,
     private readonly path: string,
     readonly name: string,
   ) {
     this.#realPath = followLinks(path);
-    this.journalPath = `${this.#realPath}.journal`;
-    this.#mutexPath = `${this.journalPath}-lock`;
-    this.#infoPath = join(dirname(path), `.${basename(path)}.lock.info`);
-    // SQLite, which locks and opens these, would call a folder an I/O error.
-    for (const file of [this.#realPath, this.journalPath, this.#mutexPath]) {
-      if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) {
-        fail("The state cannot be used", `${file} is a folder, where a file should be.`);
-      }
-    }
+    this.#infoPath = lockInfoBeside(path);
   }
 
   holder(): Refusal | undefined {
-    return isLocked(this.#mutexPath) || isLocked(this.#realPath) ? this.#refusal() : undefined;
+    return isLocked(this.#realPath) ? localRefusal(this.#infoPath) : undefined;
   }
 
-  lock(operation: string): Refusal | undefined {
-    mkdirSync(dirname(this.#realPath), { recursive: true });
-    this.#mutex = lockExclusively(this.#mutexPath);
-    if (!this.#mutex) return this.#refusal();
-    try {
-      const isMissing = !existsSync(this.#realPath);
-      if (isMissing) closeSync(openSync(this.#realPath, "a"));
-      this.#guard = guardFile(this.#realPath);
-      if (!this.#guard) {
-        this.unlock();
-        return this.#refusal();
-      }
-      this.content = this.#guard.read();
-      this.#isPlaceholder = isMissing && this.content.length === 0;
-      if (this.#isPlaceholder) this.content = undefined;
-      writeFileSync(this.#infoPath, JSON.stringify(newLockInfo(operation, this.name)));
-      return undefined;
-    } catch (caught) {
-      this.unlock();
-      throw caught;
-    }
+  async lock(info: LockInfo): Promise<Refusal | undefined> {
+    const isMissing = !existsSync(this.#realPath);
+    if (isMissing) closeSync(openSync(this.#realPath, "a"));
+    this.#guard = await guardFile(this.keeper, this.#realPath);
+    if (!this.#guard) return localRefusal(this.#infoPath);
+    this.#isPlaceholder = isMissing && statSync(this.#realPath).size === 0;
+    writeFileSync(this.#infoPath, JSON.stringify(info));
+    return undefined;
   }
 
-  unlock(): void {
+  async unlock(): Promise<void> {
     try {
-      if (this.#isPlaceholder) rmSync(this.#realPath, { force: true });
+      if (this.#isPlaceholder && this.#current()?.length === 0) rmSync(this.#realPath);
       if (this.#guard) rmSync(this.#infoPath, { force: true });
     } catch {
       // A folder that has become read-only keeps these, and they hold no lock.
     }
-    this.#replacedGuard?.release();
-    this.#guard?.release();
-    this.#mutex?.close();
-    this.#guard = this.#replacedGuard = this.#mutex = undefined;
+    await Promise.all([this.#replacedGuard?.release(), this.#guard?.release()]);
+    this.#guard = this.#replacedGuard = undefined;
     this.#isPlaceholder = false;
   }
 
-  /** `lock` reads the file itself. */
-  read(): void {
+  /** Whoever holds the lock on a missing file has put an empty one there, so `isHeldByAnother` tells that from damage. */
+  read(isHeldByAnother: () => boolean): void {
     this.readAt = Date.now();
-    this.content = unlessMissing(() => readFileSync(this.#realPath));
-    // Whoever holds the lock on a missing file has put an empty one there.
-    if (this.content?.length === 0 && this.holder()) this.content = undefined;
+    this.content = this.#current();
+    if (this.content?.length === 0 && (this.#isPlaceholder || isHeldByAnother())) this.content = undefined;
   }
 
   async write(text: string): Promise<void> {
     const existing = unlessMissing(() => statSync(this.#realPath));
     const mode = existing && existing.mode & 0o777;
-    if (!this.#isBackedUp && this.content?.length) replaceFile(`${this.path}.backup`, this.content, mode);
-    this.#isBackedUp = true;
-    let guard: Guard | undefined;
-    // A lock belongs to the file and not to its name, so the new file is locked before it takes the name.
-    replaceFile(this.#realPath, text, mode, (temporary) => {
-      guard = this.#guard && guardFile(temporary);
-    });
-    this.#replacedGuard?.release();
-    this.#replacedGuard = this.#guard;
-    this.#guard = guard;
+    // The lock's holder reuses the draft that a kill has left. Any other run must not write into the holder's.
+    const draft = draftBeside(this.#realPath, this.#guard ? ".partial" : `.partial-${process.pid}`);
+    let guard: FileLock | undefined;
+    try {
+      writeSynced(draft, text, mode);
+      // A lock belongs to the file and not to its name, so the new file is locked before it takes the name.
+      guard = this.#guard && !this.keeper.loss ? await guardFile(this.keeper, draft) : undefined;
+      this.#refuseIfChanged();
+      if (this.#written === undefined && this.content?.length) {
+        replaceFile(`${this.path}.backup`, this.content, mode, draftBeside(this.path, ".backup.partial"));
+      }
+      renameSync(draft, this.#realPath);
+    } catch (caught) {
+      await guard?.release();
+      rmSync(draft, { force: true });
+      throw caught;
+    }
+    this.#written = text;
     this.#isPlaceholder = false;
+    if (guard) {
+      await this.#replacedGuard?.release();
+      [this.#replacedGuard, this.#guard] = [this.#guard, guard];
+    }
+    syncFolder(dirname(this.#realPath));
   }
 
-  #refusal(): Refusal {
-    return {
-      holder: parseLockInfo(unlessMissing(() => readFileSync(this.#infoPath, "utf8"))),
-      advice: "A local lock ends with its process, so it never needs to be forced.",
-    };
+  #current(): Buffer | undefined {
+    return unlessMissing(() => readFileSync(this.#realPath));
+  }
+
+  /** Locks are only advice: an editor, or a run with `-lock=false`, writes all the same. */
+  #refuseIfChanged(): void {
+    const current = this.#current();
+    const expected = this.#written === undefined ? this.content : Buffer.from(this.#written);
+    if (current?.length && !expected?.equals(current)) {
+      throw new Error("somebody else changed it during this run, and it was left as it is");
+    }
   }
 }

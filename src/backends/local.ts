@@ -1,13 +1,19 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { Journal } from "../../journal/journal.js";
 import { fail } from "../syntax/diagnostic.js";
-import { onDisk } from "../system/faults.js";
+import { onDisk, onDiskAsync } from "../system/faults.js";
 import { unlessMissing } from "../system/files.js";
+import { type FileLock, keepInUse } from "./file-lock.js";
 import { folderShelf, readProviderLock, rescueState } from "./folder.js";
-import { LOCAL_CONSEQUENCE, openJournalFile } from "./journal-file.js";
+import { type JournalPlace, journalPlace, LOCAL_CONSEQUENCE, openJournalFile, shownPath } from "./journal-file.js";
+import { JournalLock } from "./journal-lock.js";
+import { localJournalPaths, STATE_FILE_NAME, WORKSPACES_FOLDER } from "./journal-places.js";
+import { isLockOf } from "./liveness.js";
 import { LocalFile } from "./local-file.js";
-import { describeHolder, waitForLock } from "./lock.js";
+import { describeHolder, newLockInfo, type Refusal, waitForLock } from "./lock.js";
+import { LockKeeper } from "./lock-keeper.js";
 import { openStore } from "./open-store.js";
 import { stateIn } from "./reconcile.js";
 import type { Storage } from "./storage.js";
@@ -22,58 +28,97 @@ export interface LocalOptions {
   readonly workspaceDirectory?: string;
 }
 
-const STATE_FILE_NAME = "terraform.tfstate";
 const UNREADABLE = "The state cannot be read";
 
-/** A path as messages show it. */
-function shownPath(directory: string, path: string): string {
-  const inside = relative(directory, path);
-  return inside.startsWith("..") || isAbsolute(inside) ? path : inside;
+/** One state file with its journal's place and the locks on both. */
+class LocalState {
+  readonly keeper = new LockKeeper();
+  readonly place: JournalPlace;
+  readonly file: LocalFile;
+  /** Excludes cairn. It is on a file of its own, since every export replaces the state file. */
+  readonly journalLock: JournalLock;
+
+  constructor(directory: string, path: string, access: OpenOptions["access"]) {
+    const paths = localJournalPaths(path);
+    // SQLite, which locks and opens these, would call a folder an I/O error.
+    for (const file of [path, paths.loose, paths.own, `${paths.own}-lock`]) {
+      if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) {
+        fail("The state cannot be used", `${file} is a folder, where a file should be.`);
+      }
+    }
+    this.place = journalPlace(directory, paths, access, LOCAL_CONSEQUENCE);
+    this.file = new LocalFile(this.keeper, path, shownPath(directory, path));
+    this.journalLock = new JournalLock(this.keeper, this.place.path);
+  }
+
+  holder(): Refusal | undefined {
+    return this.journalLock.holder() ?? this.file.holder();
+  }
+
+  async lock(operation: string): Promise<Refusal | undefined> {
+    const info = newLockInfo(operation, this.file.name);
+    const refusal = (await this.journalLock.acquire(info)) ?? (await this.file.lock(info));
+    if (refusal) await this.journalLock.release();
+    return refusal;
+  }
+
+  async unlock(): Promise<void> {
+    await this.file.unlock();
+    await this.keeper.close();
+  }
 }
 
-async function openStorage(directory: string, file: LocalFile, options: OpenOptions): Promise<Storage> {
+async function openStorage(directory: string, state: LocalState, options: OpenOptions): Promise<Storage> {
   const { access, lock = true, operation } = options;
-  if (lock && access !== "read") {
-    const attempt = access === "write" ? () => file.lock(operation) : () => file.holder();
-    await waitForLock(file.name, options, () => onDisk("The state cannot be locked", attempt));
-  }
+  const { keeper, place, file, journalLock } = state;
+  let journal: Journal | undefined;
+  let inUse: FileLock | undefined;
+  const close = async (): Promise<void> => {
+    await inUse?.release();
+    journal?.tables.database.close();
+    await state.unlock();
+  };
   try {
-    if (!lock || access !== "write") onDisk(UNREADABLE, () => file.read());
+    if (lock && access !== "read") {
+      const attempt = async (): Promise<Refusal | undefined> =>
+        access === "write" ? state.lock(operation) : state.holder();
+      await waitForLock(file.name, options, () => onDiskAsync("The state cannot be locked", attempt));
+    }
+    onDisk(UNREADABLE, () => file.read(() => journalLock.id === undefined && state.holder() !== undefined));
     const providerLock = readProviderLock(directory);
-    const journalName = shownPath(directory, file.journalPath);
-    const place = { path: file.journalPath, name: journalName, consequence: LOCAL_CONSEQUENCE };
-    const journal = openJournalFile(place, access);
+    journal = openJournalFile(place, access, (run) => isLockOf(run, journalLock.holder()));
+    if (access === "write") inUse = await keepInUse(keeper, place.path);
     return {
       journal,
-      journalName,
+      journalName: place.name,
       file,
       providerLock,
-      shelf: folderShelf(file.journalPath),
+      lockId: journalLock.id,
+      shelf: folderShelf(place.path),
       newLineage: randomUUID,
-      rescue: (text) => rescueState(directory, text),
-      async close() {
-        journal.tables.database.close();
-        file.unlock();
-      },
+      rescue: (text) => rescueState(place.path, text),
+      lost: () => keeper.loss,
+      close,
     };
   } catch (caught) {
-    file.unlock();
+    await close();
     throw caught;
   }
 }
 
 /** States in files, where Terraform puts them, each with its journal beside it. */
 export function localBackend({ directory, path, workspaceDirectory }: LocalOptions): Backend {
-  const workspaces = resolve(directory, workspaceDirectory || "terraform.tfstate.d");
+  const workspaces = resolve(directory, workspaceDirectory || WORKSPACES_FOLDER);
   const pathOf = (workspace: string): string =>
     workspace === DEFAULT_WORKSPACE
       ? resolve(directory, path || STATE_FILE_NAME)
       : join(workspaces, checkWorkspaceName(workspace), STATE_FILE_NAME);
   const nameOf = (workspace: string): string => shownPath(directory, pathOf(workspace));
-  const fileOf = (workspace: string): LocalFile =>
-    onDisk(UNREADABLE, () => new LocalFile(pathOf(workspace), nameOf(workspace)));
+  const stateOf = (workspace: string, access: OpenOptions["access"]): LocalState =>
+    onDisk(UNREADABLE, () => new LocalState(directory, pathOf(workspace), access));
   return {
-    open: async (workspace, options) => openStore(await openStorage(directory, fileOf(workspace), options), options),
+    open: async (workspace, options) =>
+      openStore(await openStorage(directory, stateOf(workspace, options.access), options), options),
     async listWorkspaces() {
       const entries = onDisk("The workspaces cannot be listed", () =>
         unlessMissing(() => readdirSync(workspaces, { withFileTypes: true })),
@@ -92,8 +137,9 @@ export function localBackend({ directory, path, workspaceDirectory }: LocalOptio
       return stateIn(content, nameOf(workspace));
     },
     async forceUnlock(workspace) {
-      const file = fileOf(workspace);
-      const refusal = onDisk(UNREADABLE, () => file.holder());
+      const state = stateOf(workspace, "read");
+      const { file } = state;
+      const refusal = onDisk(UNREADABLE, () => state.holder());
       fail(
         "A local state cannot be unlocked by force",
         refusal

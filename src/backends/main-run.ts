@@ -10,9 +10,10 @@ import type { Effect } from "../state/state.js";
 import { type Diagnostic, DiagnosticError, error, warning } from "../syntax/diagnostic.js";
 import { messageOf } from "../system/faults.js";
 import { Exporter } from "./exporter.js";
-import { describeOutcome, type Outcome, outcomesIn, shelveOutcomes, spentOutcomes } from "./outcomes.js";
+import { describeOutcome, type Outcome, outcomesIn, shelveOutcomes } from "./outcomes.js";
 import type { Finding } from "./reconcile.js";
-import { secretName, spentSecrets } from "./secrets.js";
+import { secretName } from "./secrets.js";
+import { spentSideFiles } from "./side-records.js";
 import type { Storage } from "./storage.js";
 import type { RunLog, RunStatus } from "./store.js";
 
@@ -29,18 +30,20 @@ export class MainRun implements RunLog {
   #failure: DiagnosticError | undefined;
   #hasSnapshot = false;
 
-  /** The ledger has the findings' effects already. */
+  /** The ledger is the fold up to `foldedSeq`, and has the findings' effects already. */
   constructor(
     readonly id: string,
     facts: Facts,
     private readonly ledger: Ledger,
     private readonly storage: Storage,
     findings: readonly Finding[],
+    private readonly foldedSeq: number,
   ) {
     this.#writer = new RunWriter(storage.journal, id, true);
     this.#exporter = new Exporter(ledger, storage, {
       note: (finding) => this.#note(finding),
       durable: () => this.#flush(),
+      isOverlapped: () => this.#isOverlapped(),
     });
     this.#writer.append({ name: RUN_STARTED, data: facts });
     for (const { event, effects } of findings) this.#writer.append(event, effects.map(encodeEffect));
@@ -102,8 +105,11 @@ export class MainRun implements RunLog {
     const exportProblems = await this.#exportAtEnd(status);
     const { effectsSinceSnapshot, state } = this.ledger;
     const isTailLong = effectsSinceSnapshot > Math.max(FEWEST_EFFECTS_FOR_SNAPSHOT, state.objects.size);
-    if (isTailLong || (this.storage.replica?.wantsSnapshot && !this.#hasSnapshot)) this.#snapshot();
-    this.#writer.append({ name: RUN_FINISHED, data: { status, counts } });
+    const wantsSnapshot = isTailLong || (this.storage.replica?.wantsSnapshot && !this.#hasSnapshot);
+    if (wantsSnapshot && !this.#isOverlapped()) this.#snapshot();
+    const stateFileBehind = exportProblems.length > 0 || undefined;
+    const ending = stateFileBehind && status === "succeeded" ? "failed" : status;
+    this.#writer.append({ name: RUN_FINISHED, data: { status: ending, counts, stateFileBehind } });
     const { head, problems } = await this.#flush().then(
       async () => ({ head: this.#writer.head, problems: [...exportProblems, ...(await this.#tidy())] }),
       async (failure: DiagnosticError) => {
@@ -131,6 +137,11 @@ export class MainRun implements RunLog {
       throw this.#explain(caught);
     }
     for (const outcome of covered) this.#exposed.delete(outcome);
+  }
+
+  /** Whether another run has had effects that this ledger lacks, which `-lock=false` on either side allows. */
+  #isOverlapped(): boolean {
+    return this.storage.journal.hasEffectsAfter(this.foldedSeq, this.id);
   }
 
   #note({ event, effects }: Finding): void {
@@ -172,13 +183,11 @@ export class MainRun implements RunLog {
   }
 
   async #tidy(): Promise<Diagnostic[]> {
-    const { shelf, replica } = this.storage;
+    const { shelf, replica, journal } = this.storage;
     const { state } = this.ledger;
     try {
-      const names = await shelf.list();
-      await Promise.all(
-        [...spentSecrets(names, state), ...spentOutcomes(names, state)].map((name) => shelf.remove(name)),
-      );
+      if (this.#isOverlapped()) return [];
+      await Promise.all(spentSideFiles(await shelf.list(), state, journal).map((name) => shelf.remove(name)));
       if (this.#hasSnapshot) await replica?.startAt(this.#firstNeededSeq());
       return [];
     } catch (caught) {

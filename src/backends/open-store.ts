@@ -5,10 +5,13 @@ import type { Ledger } from "../state/ledger.js";
 import { openTofuProvidersIn } from "../state/registry-host.js";
 import { type Diagnostic, warning } from "../syntax/diagnostic.js";
 import { messageOf } from "../system/faults.js";
+import { livenessFacts } from "./liveness.js";
+import { isRecalled, recall } from "./lost-objects.js";
 import { MainRun } from "./main-run.js";
-import { type Outcome, offerOutcomes, shelvedOutcomes } from "./outcomes.js";
-import { type Finding, reconcile } from "./reconcile.js";
+import { offerOutcomes } from "./outcomes.js";
+import { type Finding, lacksChanges, reconcile } from "./reconcile.js";
 import { secretName } from "./secrets.js";
+import { readSideRecords, type SideRecords } from "./side-records.js";
 import type { Storage } from "./storage.js";
 import type { OpenOptions, RunLog, StateStore } from "./store.js";
 
@@ -43,28 +46,33 @@ interface Folded {
   readonly unrecorded: Finding[];
 }
 
-function fold(storage: Storage, options: OpenOptions, seq: number, outcomes: readonly Outcome[]): Folded {
+function fold(storage: Storage, options: OpenOptions, seq: number, records: SideRecords): Folded {
   const ledger = ledgerAt(storage.journal, seq);
   const unrecorded: Finding[] = [];
   const take = (finding: Finding | undefined): void => {
     for (const effect of finding?.effects ?? []) ledger.apply(effect);
     if (finding) unrecorded.push(finding);
   };
-  take(reconcile(ledger, storage, options));
-  take(offerOutcomes(ledger.state, outcomes));
   ledger.state.openTofuProviders = openTofuProvidersIn(storage.file.content ?? "", storage.providerLock ?? "");
-  const warnings = [...(storage.warnings ?? []), ...unrecorded.flatMap((finding) => finding.warning ?? [])];
+  take(reconcile(ledger, storage, options));
+  take(offerOutcomes(ledger.state, records.outcomes));
+  for (const lost of records.lost) if (!isRecalled(storage.journal, lost.name)) take(recall(ledger.state, lost));
+  const warnings = [
+    ...(storage.warnings ?? []),
+    ...records.warnings,
+    ...unrecorded.flatMap((finding) => finding.warning ?? []),
+  ];
   return { ledger, warnings, unrecorded };
 }
 
 async function storeOver(storage: Storage, options: OpenOptions): Promise<StateStore> {
   const { journal, shelf } = storage;
   const seq = journal.last()?.seq ?? 0;
-  const outcomes = await shelvedOutcomes(shelf);
+  const records = await readSideRecords(shelf, storage.journalName);
   const runs: OpenRun[] = [];
   let result: Folded | undefined;
   const folded = (): Folded => {
-    result ??= fold(storage, options, seq, outcomes);
+    result ??= fold(storage, options, seq, records);
     return result;
   };
   // An audit needs no state, and must work when the state is what went wrong.
@@ -74,15 +82,20 @@ async function storeOver(storage: Storage, options: OpenOptions): Promise<StateS
     get state() {
       return folded().ledger.state;
     },
+    get isFileBehind() {
+      const { ledger } = folded();
+      return ledger.file.unexported || lacksChanges(ledger, storage.file);
+    },
     get warnings() {
       return result?.warnings ?? storage.warnings ?? [];
     },
-    beginRun(id, facts) {
+    beginRun(id, given) {
       if (options.access === "read") throw new Error("a run needs plan or write access");
       const { ledger, unrecorded } = folded();
+      const facts = { ...given, ...livenessFacts(storage.lockId) };
       const run =
         options.access === "write"
-          ? new MainRun(id, facts, ledger, storage, unrecorded.splice(0))
+          ? new MainRun(id, facts, ledger, storage, unrecorded.splice(0), seq)
           : planRun(id, facts, storage);
       runs.push(run);
       return run;

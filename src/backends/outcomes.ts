@@ -12,9 +12,12 @@ export interface Outcome {
   readonly id?: string;
 }
 
-const PREFIX = "outcomes-";
+export const OUTCOMES_PREFIX = "outcomes-";
 
-function idOf(object: StoredObject): string | undefined {
+export const outcomesName = (run: string): string => OUTCOMES_PREFIX + run;
+
+/** Undefined where it has none, or a secret one. */
+export function idOf(object: StoredObject): string | undefined {
   const isSensitive = object.sensitivePaths.some(([step]) => !step || ("attribute" in step && step.attribute === "id"));
   const id: unknown = object.flatAttributes?.id ?? JSON.parse(object.attributes).id;
   return isSensitive || (typeof id !== "string" && typeof id !== "number") ? undefined : String(id);
@@ -45,18 +48,12 @@ export const describeOutcome = ({ key, result, id }: Outcome): string =>
   `${key}: ${result === "failed" ? "failed, or was never started" : result}${id === undefined ? "" : `, id ${id}`}`;
 
 export const shelveOutcomes = (shelf: Shelf, run: string, outcomes: readonly Outcome[]): Promise<void> =>
-  shelf.put(PREFIX + run, JSON.stringify(outcomes));
-
-export async function shelvedOutcomes(shelf: Shelf): Promise<Outcome[]> {
-  const names = (await shelf.list()).filter((name) => name.startsWith(PREFIX));
-  const texts = await Promise.all(names.map((name) => shelf.get(name)));
-  return texts.flatMap((text) => JSON.parse(text ?? "[]"));
-}
+  shelf.put(outcomesName(run), JSON.stringify(outcomes));
 
 /** The side records that no doubt can use any more. */
 export function spentOutcomes(names: readonly string[], state: State): string[] {
-  const doubting = new Set([...state.doubts.values()].map(({ run }) => PREFIX + run));
-  return names.filter((name) => name.startsWith(PREFIX) && !doubting.has(name));
+  const doubting = new Set([...state.doubts.values()].map(({ run }) => outcomesName(run)));
+  return names.filter((name) => name.startsWith(OUTCOMES_PREFIX) && !doubting.has(name));
 }
 
 /** Gives each doubted create the id that its own run saw. */

@@ -1,7 +1,7 @@
 import type { NewEvent } from "../../journal/event.js";
 import { sha256 } from "../../journal/row.js";
 import { differences } from "../state/difference.js";
-import { parseStateFile } from "../state/file.js";
+import { formatStateFile, parseStateFile } from "../state/file.js";
 import { STATE_ADOPTED, STATE_EXPORTED } from "../state/history.js";
 import type { Ledger, LedgerEffect } from "../state/ledger.js";
 import { objectKey } from "../state/object.js";
@@ -126,12 +126,27 @@ function wasReplacedMeanwhile({ journal, file }: Storage, hash: string): boolean
   return false;
 }
 
+const hashOf = ({ content }: StateFile): string => (content && !isBlank(content) ? sha256(content) : "");
+
+/**
+ * Whether the file is the one that the journal takes for complete, and is not. That is what two runs that overlap
+ * can leave, since each exports only what it knows.
+ */
+export function lacksChanges({ state, file: standing }: Ledger, file: StateFile): boolean {
+  if (standing.unexported || standing.known === "" || standing.known !== hashOf(file)) return false;
+  if (sha256(formatStateFile(state)) === standing.known) return false;
+  const exported = Object.assign(new State(), stateIn(file.content, file.name), { doubts: state.doubts });
+  return differences(state, exported).length > 0;
+}
+
 /** Decides between the journal and a state file that another tool may have changed. It changes neither. */
 export function reconcile(ledger: Ledger, storage: Storage, options: OpenOptions): Finding | undefined {
   const { file } = storage;
   const { state } = ledger;
-  const hash = file.content && !isBlank(file.content) ? sha256(file.content) : "";
-  if (hash === ledger.file.known) return undefined;
+  const hash = hashOf(file);
+  if (hash === ledger.file.known) {
+    return options.access === "write" && lacksChanges(ledger, file) ? overruling(ledger, hash) : undefined;
+  }
   if (ledger.file.announced.includes(hash)) return confirmation(ledger, hash);
   if (options.access !== "write" && wasReplacedMeanwhile(storage, hash)) return undefined;
 

@@ -2,8 +2,8 @@ import { fail } from "../syntax/diagnostic.js";
 import type { Block } from "../syntax/tree.js";
 import { unmarkDeep } from "../values/marks.js";
 import type { Value } from "../values/value.js";
+import { type Folders, gatherLooseJournals } from "./journal-places.js";
 import { localBackend } from "./local.js";
-import type { Folders } from "./remote/journals.js";
 import { constructBackend } from "./settings/construct.js";
 import { choiceOfBlock, choiceOfValue } from "./settings/decode.js";
 import { hashOf, isSameChoice, readRecord } from "./settings/record.js";
@@ -22,6 +22,7 @@ export const CHANGE_ADVICE =
 /** The backend that either tool's `init` set up, provided that the configuration still asks for it. */
 export async function selectBackend(options: SelectOptions): Promise<Backend> {
   const { directory, dataDirectory, block } = options;
+  gatherLooseJournals(options);
   const wanted = block && choiceOfBlock(block, directory);
   const record = readRecord(dataDirectory);
   if (!record) {

@@ -41,6 +41,8 @@ export interface Storage {
   readonly warnings?: readonly Diagnostic[];
   /** The text of `.terraform.lock.hcl`. */
   readonly providerLock?: string;
+  /** Of the lock that this process holds, if every reader of the journal can see that lock. */
+  readonly lockId?: string;
   newLineage(): string;
   /** Puts a state anywhere at all after the journal has failed, and says where. */
   rescue(text: string): string | undefined;

@@ -37,6 +37,8 @@ export interface StateStore {
   /** With "read" access it is folded when first asked for, and throws then if the state file is unusable. */
   readonly state: State;
   readonly journal: Journal;
+  /** Whether the journal has changes that the state file lacks. */
+  readonly isFileBehind: boolean;
   /** What opening it found, such as objects that another tool's edit took away. */
   readonly warnings: readonly Diagnostic[];
   /** With "write" access the run joins the main line. With "plan" access it hangs off it, and may have no effects. */

@@ -5,6 +5,7 @@ import { formatStateFile } from "../state/file.js";
 import type { State } from "../state/state.js";
 import { fail } from "../syntax/diagnostic.js";
 import { onDisk } from "../system/faults.js";
+import { isOwnFile } from "../system/own-files.js";
 import type { Context } from "./context.js";
 
 /** A file that the user named, or standard input for "-". */
@@ -14,12 +15,12 @@ export async function readNamedFile(context: Context, name: string): Promise<str
 }
 
 /** What a slip of the shell's completion must not replace. */
-const IRREPLACEABLE = /\.(tf|tfvars)(\.json)?$|\.hcl$|\.journal(-wal|-shm|-lock)?$|(^|[/\\])terraform\.tfstate$/;
+const IRREPLACEABLE = /\.(tf|tfvars)(\.json)?$|\.hcl$|(^|[/\\])terraform\.tfstate$/;
 
 /** Plans and states hold secrets, so only their owner may read them, even where the file existed before. */
 export function writePrivateFile(context: Context, name: string, content: string): void {
   const path = resolve(context.directory, name);
-  if (IRREPLACEABLE.test(path) && existsSync(path)) {
+  if (existsSync(path) && (IRREPLACEABLE.test(path) || isOwnFile(path))) {
     fail(`Cannot write ${name}`, "That would replace a configuration, a state or a journal. Choose another name.");
   }
   onDisk(`Cannot write ${name}`, () => {

@@ -32,7 +32,7 @@ interface Base {
 }
 
 /** The latest place, at or before `seq`, from which the journal can be folded. */
-function baseFor(journal: Journal, seq: number): Base {
+function baseFor(journal: Journal, seq: number): Base | undefined {
   const snapshot = journal.last({ name: STATE_SNAPSHOT, until: seq });
   const bases: Base[] = snapshot ? [{ seq: snapshot.seq, value: snapshot.values?.state }] : [];
   for (const checkpoint of journal.events({ name: JOURNAL_PRUNED })) {
@@ -42,11 +42,15 @@ function baseFor(journal: Journal, seq: number): Base {
   const [first] = journal.events({ limit: 1 });
   if (!first || journal.run(first.run)?.parent === "") bases.push({ seq: 0 });
   const [latest] = bases.filter((base) => base.seq <= seq).sort((a, b) => b.seq - a.seq);
-  return latest ?? fail("That part of the history is gone", `The journal no longer reaches back to seq ${seq}.`);
+  return latest;
 }
 
+export const reachesBackTo = (journal: Journal, seq: number): boolean => baseFor(journal, seq) !== undefined;
+
 export function ledgerAt(journal: Journal, seq: number): Ledger {
-  const base = baseFor(journal, seq);
+  const base =
+    baseFor(journal, seq) ??
+    fail("That part of the history is gone", `The journal no longer reaches back to seq ${seq}.`);
   const ledger = base.value ? Ledger.decode(journal.value(base.value)) : new Ledger();
   for (const event of journal.events({ after: base.seq, until: seq, withEffects: true })) {
     for (const effect of ledgerEffectsOf(journal, event)) ledger.apply(effect);

@@ -12,18 +12,16 @@ export function unlessMissing<Result>(read: () => Result): Result | undefined {
   }
 }
 
-/** A reader sees the old content or the new, never a part. `beforeRename` gets the finished temporary file. */
+/** A reader sees the old content or the new, never a part. `temporary` must be on the same file system. */
 export function replaceFile(
   path: string,
   content: string | Uint8Array,
   mode?: number,
-  beforeRename?: (temporary: string) => void,
+  temporary = `${path}.partial`,
 ): void {
-  const temporary = `${path}.partial`;
   mkdirSync(dirname(path), { recursive: true });
   try {
     writeSynced(temporary, content, mode);
-    beforeRename?.(temporary);
     renameSync(temporary, path);
   } catch (caught) {
     rmSync(temporary, { force: true });

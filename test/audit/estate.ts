@@ -25,7 +25,7 @@ const attributes = {
 /** A folder with a provider in this process, whose cloud is a map. */
 export class Estate {
   readonly directory = mkdtempSync(join(tmpdir(), "audit-"));
-  readonly journalPath = join(this.directory, "terraform.tfstate.journal");
+  readonly journalPath = join(this.directory, "terraform.tfstate.cairn/terraform.tfstate.journal");
   readonly cloud = new Map<string, Record<string, unknown>>();
   /** The names whose writes are refused, and those whose writes never answer. */
   readonly refused = new Set<string>();

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { maskedStateAt } from "../../src/audit/masked-state.js";
 import { replayRun } from "../../src/audit/replay.js";
@@ -79,10 +79,9 @@ describe("replay", () => {
 });
 
 describe("pruning", () => {
-  const everyByte = ({ directory }: Estate) =>
-    readdirSync(directory)
-      .filter((name) => name.includes(".journal"))
-      .map((name) => readFileSync(join(directory, name), "latin1"))
+  const everyByte = ({ journalPath }: Estate) =>
+    readdirSync(dirname(journalPath))
+      .map((name) => readFileSync(join(dirname(journalPath), name), "latin1"))
       .join();
 
   test("takes an old secret out of every file, keeps the chain sound, and leaves an unfinished run to be resumed", async () => {
@@ -100,7 +99,7 @@ describe("pruning", () => {
       expect(journal.runs()).toHaveLength(3);
       expect(everyByte(estate)).toContain("swordfish");
       expect((await estate.project.pruneJournal(Date.now() + 1)).pruned?.runs).toBe(2);
-      expect(readdirSync(estate.directory)).toContain("terraform.tfstate.journal-wal");
+      expect(readdirSync(dirname(estate.journalPath))).toContain("terraform.tfstate.journal-wal");
       expect(everyByte(estate)).not.toContain("swordfish");
     });
     expect((await estate.project.resume()).counts.added).toBe(1);

@@ -8,11 +8,15 @@ import { localBackend } from "../../src/backends/local.js";
 import { currentWorkspace, selectWorkspace } from "../../src/backends/workspace.js";
 import { apply, begin, interrupt, many, namesIn, open, scratchFolder } from "./runs.js";
 
+const JOURNAL = ".cairn/terraform.tfstate.journal";
+
 function project() {
   const directory = scratchFolder();
   const path = (name = "") => join(directory, `terraform.tfstate${name}`);
   const filesHolding = (text: string) =>
-    fs.readdirSync(directory).filter((name) => fs.readFileSync(join(directory, name)).includes(text));
+    fs
+      .readdirSync(directory, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && fs.readFileSync(join(entry.parentPath, entry.name)).includes(text));
   return { directory, path, filesHolding, backend: localBackend({ directory }) };
 }
 
@@ -48,7 +52,7 @@ describe("files", () => {
 
   test("a plan goes on where no journal can be made, and an apply does not begin", async () => {
     const { backend, path } = project();
-    fs.mkdirSync(path(`.journal-new-${process.pid}`));
+    fs.mkdirSync(path(`${JOURNAL}-new-${process.pid}`), { recursive: true });
     const store = await open(backend, { access: "plan" });
     expect((await store.beginRun("plan", {}).finish("succeeded", {})).diagnostics).toEqual([]);
     await expect(open(backend)).rejects.toThrow(/The journal cannot be opened/);
@@ -103,12 +107,12 @@ describe("a journal that cannot be used", () => {
   ])("%s is refused and left as it is", async (_, spoil, message) => {
     const { backend, path } = project();
     await apply(backend, many(50));
-    spoil(path(".journal"));
-    const before = fs.readFileSync(path(".journal"));
+    spoil(path(JOURNAL));
+    const before = fs.readFileSync(path(JOURNAL));
     for (const access of ["write", "plan", "read"] as const)
       await expect(open(backend, { access })).rejects.toThrow(message);
-    expect(fs.readFileSync(path(".journal")).equals(before)).toBe(true);
-    fs.renameSync(path(".journal"), path(".damaged"));
+    expect(fs.readFileSync(path(JOURNAL)).equals(before)).toBe(true);
+    fs.renameSync(path(JOURNAL), path(".damaged"));
     expect((await open(backend)).state.objects.size).toBe(50);
   });
 });
@@ -137,10 +141,11 @@ describe("the lock", () => {
   });
 
   test.each([
-    ["cairn's", ".journal-lock"],
+    ["cairn's", `${JOURNAL}-lock`],
     ["one on the state file, like Terraform's,", ""],
   ])("%s dies with its process", async (_, name) => {
     const { backend, path } = project();
+    fs.mkdirSync(path(".cairn"));
     const script = `globalThis.held = require("better-sqlite3")(process.argv[1]).exec("BEGIN EXCLUSIVE");
       console.log("held"); setInterval(() => {}, 1000)`;
     const child = spawn(process.execPath, ["-e", script, path(name)]);

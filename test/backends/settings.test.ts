@@ -137,6 +137,7 @@ describe("the http backend", () => {
     const connect = (password = "hunter2") =>
       backendFromSettings("http", settings, {
         directory: scratchFolder(),
+        dataDirectory: scratchFolder(),
         environment: { TF_HTTP_PASSWORD: password },
       });
     return { held, server, connect };

@@ -99,7 +99,7 @@ describe("a runner that was presumed dead", () => {
     await expect(run.durable()).rejects.toThrow(/fenced out/);
     const { diagnostics } = await run.finish("failed", {});
     expect(diagnostics.at(-1)?.detail).toContain("sim_thing.a: created, id a-1");
-    expect(readFileSync(join(former.directory, "errored.tfstate"), "utf8")).toContain("a-1");
+    expect(readFileSync(join(former.directory, ".terraform/cairn/errored.tfstate"), "utf8")).toContain("a-1");
     await store.close();
     expect([shared.records.has("state"), shared.records.has("lock")]).toEqual([false, true]);
     await successor.beginRun("successor", {}).finish("in_doubt", {});

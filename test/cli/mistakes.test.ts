@@ -13,7 +13,7 @@ async function applied(): Promise<Folder> {
 describe("a mistake", () => {
   it("in the name of a plan file replaces no configuration, state or journal", async () => {
     const folder = await applied();
-    for (const name of ["main.tf", "terraform.tfstate", "terraform.tfstate.journal"]) {
+    for (const name of ["main.tf", "terraform.tfstate", "terraform.tfstate.cairn/terraform.tfstate.journal"]) {
       expect((await folder.run(`plan -out=${name}`)).stderr).toContain("That would replace");
     }
     expect(await folder.succeed("plan")).toContain("No changes");

@@ -33,7 +33,7 @@ test("a plan that changes nothing adds under 500 bytes per object to the journal
       input = format("%01000d", count.index)
     }`,
   });
-  const journalBytes = () => statSync(folder.path("terraform.tfstate.journal")).size;
+  const journalBytes = () => statSync(folder.path("terraform.tfstate.cairn/terraform.tfstate.journal")).size;
   await folder.succeed("apply -auto-approve");
   const before = journalBytes();
   expect(await folder.succeed("plan")).toContain("No changes");

@@ -7,7 +7,7 @@ import { ALL, APPLY, chain, exportedIds, unwrapped } from "./project.js";
 
 // These need no privileges. test/services has the same faults on a real small disk.
 
-const JOURNAL = "terraform.tfstate.journal";
+const JOURNAL = "terraform.tfstate.cairn/terraform.tfstate.journal";
 
 describe("a disk with no room", () => {
   test("lets a plan run, and no apply begin", async () => {
@@ -77,7 +77,7 @@ test("a kill in the middle of an export leaves the earlier file whole, and the n
   const before = folder.read("terraform.tfstate");
   folder.write("main.tf", `${first}resource "terraform_data" "b" { input = format("%200000s", "b") }`);
   // The export goes into a pipe that is too small for it, and so stands still part of the way through.
-  const partial = folder.path("terraform.tfstate.partial");
+  const partial = folder.path("terraform.tfstate.cairn/terraform.tfstate.partial");
   execFileSync("mkfifo", [partial]);
   const pipe = fs.openSync(partial, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   onTestFinished(() => fs.closeSync(pipe));

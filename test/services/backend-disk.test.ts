@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { Folder } from "../support/cli.js";
 
@@ -64,7 +64,8 @@ test("a disk that fills during a create starts nothing more, and loses no id", a
   held.release();
   const { status, stderr } = await held.result;
   expect([status, stderr]).toEqual([1, expect.stringContaining("sim_thing.db: created, id db-1")]);
-  expect([folder.objects(), folder.read("errored.tfstate")]).toEqual([
+  const [, rescued] = /(\/\S+\/errored\.tfstate)/.exec(stderr);
+  expect([folder.objects(), readFileSync(rescued, "utf8")]).toEqual([
     ["db-1", "net-1"],
     expect.stringContaining("db-1"),
   ]);

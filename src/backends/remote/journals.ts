@@ -1,43 +1,55 @@
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { sha256 } from "../../../journal/row.js";
-import { warning } from "../../syntax/diagnostic.js";
-import type { Environment } from "../../system/environment.js";
-import { onDisk } from "../../system/faults.js";
+import { JournalFault } from "../../../journal/fault.js";
+import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
+import { isSystemFault, messageOf, onDisk, onDiskAsync } from "../../system/faults.js";
+import { type FileLock, keepInUse } from "../file-lock.js";
 import { folderShelf, readProviderLock, rescueState } from "../folder.js";
-import { type JournalPlace, LOCAL_CONSEQUENCE, openJournalFile } from "../journal-file.js";
+import { type JournalPlace, journalPlace, LOCAL_CONSEQUENCE, openJournalFile } from "../journal-file.js";
+import { JournalLock } from "../journal-lock.js";
+import { removeJournal } from "../journal-move.js";
+import { type Folders, remoteJournalPaths } from "../journal-places.js";
+import { isLockOf } from "../liveness.js";
+import { newLockInfo, type Refusal, waitForLock } from "../lock.js";
+import { LockKeeper } from "../lock-keeper.js";
+import { restoreFromSpare, SpareJournal, sparePath } from "../spare-journal.js";
 import type { StateFile, Storage } from "../storage.js";
 import type { OpenOptions } from "../store.js";
 import type { Site } from "./service.js";
 import { SharedLog } from "./shared-log.js";
 import { TravellingJournal } from "./travelling.js";
 
-/** Where a project keeps its files on this machine. */
-export interface Folders {
-  /** The root module. */
-  readonly directory: string;
-  readonly dataDirectory: string;
-  readonly environment: Environment;
-}
+export type { Folders };
 
 type ReadState = () => Promise<StateFile>;
 
-const DIGEST_CHARACTERS = 12;
+type JournalParts = Pick<Storage, "journal" | "file" | "shelf" | "replica" | "warnings" | "lost" | "lockId" | "close">;
 
-function journalPlace(directory: string, { location, objects }: Site): JournalPlace {
-  const name = `terraform.tfstate.${sha256(location).slice(0, DIGEST_CHARACTERS)}.journal`;
-  const consequence = objects
-    ? "cairn then fetches the shared journal again, and only what a failed run could not send stays in the old one."
-    : LOCAL_CONSEQUENCE;
-  return { path: join(directory, name), name, consequence };
-}
+const SHARED_CONSEQUENCE =
+  "cairn then fetches the shared journal again, and only what a failed run could not send stays in the old one.";
 
-type JournalParts = Pick<Storage, "journal" | "file" | "shelf" | "replica" | "warnings" | "close">;
-
-async function localJournal(place: JournalPlace, readState: ReadState, { access }: OpenOptions): Promise<JournalParts> {
+/** For a store that holds the state alone. */
+async function unsharedJournal(
+  place: JournalPlace,
+  spare: string,
+  lock: JournalLock,
+  readState: ReadState,
+  { access }: OpenOptions,
+): Promise<JournalParts> {
   const file = await readState();
-  const journal = openJournalFile(place, access);
+  const warnings: Diagnostic[] = [];
+  const withSpare = <Result>(use: () => Result): Result | undefined => {
+    try {
+      return warnings.length > 0 || place.isLoose ? undefined : use();
+    } catch (caught) {
+      if (!isSystemFault(caught) && !(caught instanceof JournalFault)) throw caught;
+      const detail = `${spare}: ${messageOf(caught)}.\nSo deleting the data folder would delete the only copy, ${place.name}. XDG_STATE_HOME can name another folder for the spare.`;
+      warnings.push(warning("The journal has no spare copy", detail));
+      return undefined;
+    }
+  };
+  withSpare(() => restoreFromSpare(place.path, spare, lock.id !== undefined));
+  const journal = openJournalFile(place, access, (run) => isLockOf(run, lock.holder()));
+  const replica = access === "write" ? withSpare(() => new SpareJournal(journal, place.path, spare)) : undefined;
   const notice = warning(
     "The journal stays on this machine",
     `This backend holds the state alone, so an interrupted run can be resumed only in this folder, from ${place.name}.`,
@@ -45,26 +57,30 @@ async function localJournal(place: JournalPlace, readState: ReadState, { access 
   return {
     journal,
     file,
-    shelf: folderShelf(place.path),
-    warnings: access === "write" ? [notice] : [],
-    close: async () => void journal.tables.database.close(),
+    replica,
+    warnings: access === "write" ? [notice, ...warnings] : warnings,
+    shelf: replica?.shelf ?? folderShelf(place.path),
+    lockId: lock.id,
+    async close() {
+      replica?.close();
+      journal.tables.database.close();
+    },
   };
 }
 
 async function sharedJournal(
-  place: JournalPlace,
+  travelling: TravellingJournal,
+  site: Site,
   readState: ReadState,
-  log: SharedLog,
-  options: OpenOptions,
+  { access }: OpenOptions,
 ): Promise<JournalParts> {
-  const travelling = new TravellingJournal(place, log, options);
   try {
     // A writer reads the state behind its fence. A reader reads it first, so that the journal knows of that export.
-    const early = options.access === "write" ? undefined : await readState();
+    const early = access === "write" ? undefined : await readState();
     await travelling.synchronise();
-    const { journal, sender, warnings } = travelling;
+    const { journal, sender: replica, warnings, shelf } = travelling;
     const file = early ?? (await readState());
-    return { journal, file, warnings, shelf: log.shelf, replica: sender, close: () => travelling.close() };
+    return { journal, file, warnings, shelf, replica, lockId: site.lock.id, close: () => travelling.close() };
   } catch (caught) {
     await travelling.close();
     throw caught;
@@ -74,29 +90,55 @@ async function sharedJournal(
 const logOf = ({ objects, name }: Site): SharedLog | undefined =>
   objects && new SharedLog(objects, `the journal beside ${name}`);
 
-/** Opens the journal that belongs to a remote state. The caller has dealt with the lock. */
+/** Opens the journal that belongs to a remote state. The caller has dealt with the store's own lock. */
 export async function storageAt(
-  { directory }: Folders,
+  folders: Folders,
   site: Site,
   options: OpenOptions,
   readState: ReadState,
 ): Promise<Storage> {
+  const { directory, environment } = folders;
+  const { access } = options;
   const providerLock = readProviderLock(directory);
-  const place = journalPlace(directory, site);
   const log = logOf(site);
-  const parts = await (log ? sharedJournal(place, readState, log, options) : localJournal(place, readState, options));
-  return {
-    ...parts,
-    providerLock,
-    journalName: place.name,
-    newLineage: randomUUID,
-    rescue: (text) => rescueState(directory, text),
+  const paths = remoteJournalPaths(folders, site.location);
+  const place = journalPlace(directory, paths, access, log ? SHARED_CONSEQUENCE : LOCAL_CONSEQUENCE);
+  const keeper = new LockKeeper();
+  const lock = new JournalLock(keeper, place.path);
+  let parts: JournalParts | undefined;
+  let inUse: FileLock | undefined;
+  const close = async (): Promise<void> => {
+    await inUse?.release();
+    await parts?.close();
+    await keeper.close();
   };
+  try {
+    if (access === "write" && options.lock !== false) {
+      const acquire = (): Promise<Refusal | undefined> => lock.acquire(newLockInfo(options.operation, site.name));
+      await waitForLock(place.name, options, () => onDiskAsync("The journal cannot be opened", acquire));
+    }
+    parts = await (log
+      ? sharedJournal(new TravellingJournal(place, log, site.lock, options), site, readState, options)
+      : unsharedJournal(place, sparePath(directory, place.path, environment), lock, readState, options));
+    if (access === "write") inUse = await keepInUse(keeper, place.path);
+    return {
+      ...parts,
+      providerLock,
+      journalName: place.name,
+      newLineage: randomUUID,
+      rescue: (text) => rescueState(place.path, text),
+      lost: () => keeper.loss,
+      close,
+    };
+  } catch (caught) {
+    await close();
+    throw caught;
+  }
 }
 
-export async function eraseJournal({ directory }: Folders, site: Site): Promise<void> {
+export async function eraseJournal(folders: Folders, site: Site): Promise<void> {
   await logOf(site)?.erase();
-  onDisk("The workspace's journal cannot be removed", () => {
-    for (const part of ["", "-wal", "-shm"]) rmSync(journalPlace(directory, site).path + part, { force: true });
-  });
+  onDisk("The workspace's journal cannot be removed", () =>
+    removeJournal(remoteJournalPaths(folders, site.location).own),
+  );
 }

@@ -1,4 +1,4 @@
-import { addMark, type BatchMark, batchAt, lastMark, nextBatch } from "../../../journal/batch.js";
+import { addMark, type BatchMark, batchAt, isBatchOf, lastMark, nextBatch } from "../../../journal/batch.js";
 import type { Journal } from "../../../journal/journal.js";
 import { DiagnosticError, diagnosticsOf, error } from "../../syntax/diagnostic.js";
 import type { Replica } from "../storage.js";
@@ -20,6 +20,7 @@ export class Sender implements Replica {
     private readonly journal: Journal,
     private readonly log: SharedLog,
     private origin: Origin,
+    private readonly isLockLost: () => boolean,
   ) {
     this.#last = lastMark(journal.tables);
   }
@@ -58,7 +59,10 @@ export class Sender implements Replica {
   async #upload(): Promise<void> {
     let isAccepted: boolean;
     try {
-      isAccepted = (!this.#unanswered || (await this.#appendNext(false))) && (await this.#appendNext(false));
+      isAccepted =
+        (await this.#isStillTheLog()) &&
+        (!this.#unanswered || (await this.#appendNext(false))) &&
+        (await this.#appendNext(false));
     } catch (caught) {
       const advice =
         "Nothing new was started after that. Outcomes wait in the local journal, and cairn's next run in this folder sends them.";
@@ -67,8 +71,15 @@ export class Sender implements Replica {
       );
     }
     if (isAccepted) return;
-    const detail = `Another run has taken over ${this.log.name}, so this one may write no more. Nothing new was started after that.`;
+    const detail = `Another run has taken over ${this.log.name}, or it has been restored, so this one may write no more. Nothing new was started after that.`;
     throw new DiagnosticError([error("This run has been fenced out", detail)]);
+  }
+
+  /** A store that was away may be back from a backup, and a batch under the next number would then follow on nothing. */
+  async #isStillTheLog(): Promise<boolean> {
+    if (!this.#last || !(this.#unanswered || this.isLockLost())) return true;
+    const batch = await this.log.batch(this.#last.number);
+    return batch !== undefined && isBatchOf(this.journal.tables, this.#last, batch);
   }
 
   async #appendNext(evenIfEmpty: boolean): Promise<boolean> {

@@ -70,11 +70,16 @@ export class SharedLog {
     return (await this.objects.list(BATCHES, batchName(after))).map((key) => Number(key.slice(BATCHES.length)));
   }
 
+  async batch(number: number): Promise<Batch | undefined> {
+    const content = await this.objects.get(batchName(number));
+    return content && this.#decode<Batch>(`batch ${number}`, () => gunzipSync(content));
+  }
+
   fetch(numbers: readonly number[]): AsyncGenerator<(readonly [number, Batch])[]> {
-    return inGroups(numbers, async (number) => {
-      const content = (await this.objects.get(batchName(number))) ?? this.damaged(`batch ${number} is missing`);
-      return [number, this.#decode<Batch>(`batch ${number}`, () => gunzipSync(content))] as const;
-    });
+    return inGroups(
+      numbers,
+      async (number) => [number, (await this.batch(number)) ?? this.damaged(`batch ${number} is missing`)] as const,
+    );
   }
 
   /** The nonce makes each writer's bytes its own, also for a batch with nothing in it. */

@@ -1,4 +1,5 @@
 import { initialiseBackend } from "../../backends/initialise.js";
+import { gatherLooseJournals } from "../../backends/journal-places.js";
 import { currentWorkspace } from "../../backends/workspace.js";
 import { loadConfiguration } from "../../config/load.js";
 import { type Installation, withInstallation } from "../../install/installation.js";
@@ -67,6 +68,7 @@ async function prepareState(
   block: Block | undefined,
 ): Promise<State | undefined> {
   if (!args.enabled("backend")) return undefined;
+  gatherLooseJournals({ directory, dataDirectory, environment });
   const backend = await initialiseBackend({
     directory,
     dataDirectory,

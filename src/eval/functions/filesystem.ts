@@ -3,6 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, posix, relative, resolve } from "node:path";
 import { reasonOf } from "../../system/faults.js";
+import { isOwnFile } from "../../system/own-files.js";
 import { setValue, stringValue } from "../../values/construct.js";
 import { quoteString } from "../../values/text.js";
 import { setType, stringType } from "../../values/type.js";
@@ -39,6 +40,9 @@ function onDisk<Result>(path: string, action: () => Result): Result {
 
 function readBytes(host: FunctionHost, path: string): Buffer {
   const location = locate(host, path);
+  if (onDisk(path, () => isOwnFile(location))) {
+    throw new ArgumentError(0, `${quoteString(path)} is one of cairn's own files, which a configuration cannot read`);
+  }
   return onDisk(path, () => readFileSync(location));
 }
 
@@ -54,7 +58,7 @@ function fileExists(host: FunctionHost, path: string): boolean {
   if (status && !status.isFile()) {
     throw new ArgumentError(0, `this is ${status.isDirectory() ? "a directory" : "a special file"}, not a file`);
   }
-  return status !== undefined;
+  return status !== undefined && !onDisk(path, () => isOwnFile(location));
 }
 
 const CLOSED_PATTERN_PART = /^(?:\\.?|\[(?:\\.|[^\]\\])+\]|\{[^}]*\}|[^[{\\])*$/;
@@ -72,7 +76,7 @@ function fileSet(host: FunctionHost, path: string, pattern: string): string[] {
   const whole = forGlob(cleaned(posix.join(path, pattern))).replace(/(?<=^|\/)\*\*$/, "**/*");
   return glob()
     .globSync(whole, { cwd: host.directory, absolute: true, dot: true, follow: true, noext: true, nocase: false })
-    .filter((match) => onDisk(match, () => statSync(match)).isFile())
+    .filter((match) => onDisk(match, () => !isOwnFile(match) && statSync(match).isFile()))
     .map((match) => relative(root, match) || ".");
 }
 

@@ -1,0 +1,111 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { lastMark } from "../../journal/batch.js";
+import { readDatabase } from "../../journal/database.js";
+import { classify, codeOf, JournalFault } from "../../journal/fault.js";
+import { sha256 } from "../../journal/row.js";
+import { Tables } from "../../journal/tables.js";
+import { DiagnosticError, fail } from "../syntax/diagnostic.js";
+import type { Environment } from "../system/environment.js";
+import { explainFault, isSystemFault } from "../system/faults.js";
+import { unlessMissing } from "../system/files.js";
+import { ownFolderBeside, ownFolderIn } from "../system/own-files.js";
+import { closing, moveJournal } from "./journal-move.js";
+import { followLinks } from "./local-file.js";
+import { makeSpare, sparePath } from "./spare-journal.js";
+import type { OpenOptions } from "./store.js";
+
+/** Where a project keeps its files on this machine. */
+export interface Folders {
+  /** The root module. */
+  readonly directory: string;
+  readonly dataDirectory: string;
+  readonly environment: Environment;
+}
+
+/** A journal's place, and the one in which it lay loose before. */
+export interface JournalPaths {
+  readonly own: string;
+  readonly loose: string;
+  readonly afterCopy?: () => void;
+}
+
+export const STATE_FILE_NAME = "terraform.tfstate";
+export const WORKSPACES_FOLDER = "terraform.tfstate.d";
+
+const DIGEST_CHARACTERS = 12;
+const REMOTE_NAME = /^terraform\.tfstate\.[0-9a-f]{12}\.journal/;
+
+/** The journal is the only one, so it lies beside the state and outlives the data folder. */
+export function localJournalPaths(statePath: string): JournalPaths {
+  const real = followLinks(statePath);
+  return { own: join(ownFolderBeside(real), `${basename(real)}.journal`), loose: `${real}.journal` };
+}
+
+function isOnlyCopy(path: string): boolean {
+  const database = readDatabase(path);
+  return database !== undefined && closing(database, () => lastMark(new Tables(database)) === undefined);
+}
+
+function pathsInDataFolder({ directory, dataDirectory, environment }: Folders, name: string): JournalPaths {
+  const own = join(ownFolderIn(dataDirectory), name);
+  const afterCopy = (): void => {
+    try {
+      if (isOnlyCopy(own)) makeSpare(own, sparePath(directory, own, environment));
+    } catch (caught) {
+      // The next run that writes tries again, and says so if the home folder has no room for a spare.
+      if (!isSystemFault(caught)) throw caught;
+    }
+  };
+  return { own, loose: join(directory, name), afterCopy };
+}
+
+/** Nothing goes into the root module, which a configuration may pack up or hash, and which may be read-only. */
+export const remoteJournalPaths = (folders: Folders, location: string): JournalPaths =>
+  pathsInDataFolder(folders, `${STATE_FILE_NAME}.${sha256(location).slice(0, DIGEST_CHARACTERS)}.journal`);
+
+/** Moves a loose journal, and gives the path to open. Whatever only reads may use one where it lies. */
+export function settleJournal({ own, loose, afterCopy }: JournalPaths, access: OpenOptions["access"]): string {
+  try {
+    moveJournal(loose, own, afterCopy);
+    return own;
+  } catch (caught) {
+    if (caught instanceof DiagnosticError || !(isSystemFault(caught) || caught instanceof JournalFault)) throw caught;
+    // Opening it then names the damage.
+    const isUnusable = classify(caught) instanceof JournalFault;
+    if (isUnusable || access !== "write") return existsSync(own) || !existsSync(loose) ? own : loose;
+    if (codeOf(caught) !== "SQLITE_BUSY") throw explainFault(`The journal cannot be moved to ${dirname(own)}`, caught);
+    return fail(
+      "The state is locked",
+      `An earlier cairn has ${loose} open, and this one must first move it to ${dirname(own)}. Wait for that process to end.`,
+    );
+  }
+}
+
+/** Moves the loose journals of every workspace and backend that this folder has had, as far as it can. */
+export function gatherLooseJournals(folders: Folders): void {
+  const { directory } = folders;
+  const namesIn = (folder: string): string[] => unlessMissing(() => readdirSync(folder)) ?? [];
+  const workspaces = join(directory, WORKSPACES_FOLDER);
+  const finders = [
+    () => [localJournalPaths(join(directory, STATE_FILE_NAME))],
+    () => namesIn(workspaces).map((name) => localJournalPaths(join(workspaces, name, STATE_FILE_NAME))),
+    () =>
+      [...new Set(namesIn(directory).flatMap((name) => REMOTE_NAME.exec(name) ?? []))].map((name) =>
+        pathsInDataFolder(folders, name),
+      ),
+  ];
+  for (const paths of finders.flatMap((find) => unlessRefused(find) ?? [])) {
+    unlessRefused(() => settleJournal(paths, "read"));
+  }
+}
+
+/** What is in the way of another state's journal is told by the command that opens that state. */
+function unlessRefused<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (caught) {
+    if (caught instanceof DiagnosticError || isSystemFault(caught)) return undefined;
+    throw caught;
+  }
+}

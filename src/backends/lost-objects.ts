@@ -1,0 +1,103 @@
+import type { Journal } from "../../journal/journal.js";
+import { sha256 } from "../../journal/row.js";
+import { stateAt } from "../state/history.js";
+import { type Doubt, objectKey, type StoredObject } from "../state/object.js";
+import type { Effect, State } from "../state/state.js";
+import { warning } from "../syntax/diagnostic.js";
+import { idOf } from "./outcomes.js";
+import type { Finding } from "./reconcile.js";
+
+// A restored backup takes runs out of the shared journal, but not their objects out of the cloud. A copy that knew
+// of them is set aside, never merged. What it made is carried over as doubts, so that nothing is created twice.
+
+export const LOST_PREFIX = "lost-";
+const RECALLED = "objects.recalled";
+
+/** An object that a copy knew of, or may have made, after it parted from the shared journal. */
+interface LostObject {
+  readonly doubt: Doubt;
+  /** Absent where the copy itself was in doubt. */
+  readonly fingerprint?: string;
+  /** Of the object that was at its address when the two parted. */
+  readonly replaces?: string;
+}
+
+/** It waits on the shelf until a run has recorded it, so that no kill can lose it. */
+export interface LostRecord {
+  readonly name: string;
+  readonly objects: readonly LostObject[];
+  /** The copy's, where it has no history in common with the shared journal. */
+  readonly unrelated?: Pick<State, "lineage" | "serial">;
+}
+
+/** Tells one real object from another, without holding its id, which may be a secret. */
+function fingerprintOf({ address, attributes, flatAttributes, identity }: StoredObject): string {
+  const id: unknown = flatAttributes?.id ?? JSON.parse(attributes).id;
+  return sha256(JSON.stringify([address.type, id ?? identity?.json ?? attributes]));
+}
+
+const managedIn = ({ objects }: State): StoredObject[] =>
+  [...objects.values()].filter(({ address }) => address.mode === "managed");
+
+/** `parted` is the last `seq` that the two have in common, if any; `sent` is the last that left this machine. */
+export function lostRecordOf(copy: Journal, parted: number | undefined, sent: number): LostRecord | undefined {
+  const last = copy.last({ mainLine: true });
+  if (!last) return undefined;
+  const before = parted === undefined ? undefined : stateAt(copy, parted);
+  const after = stateAt(copy, last.seq);
+  const known = new Set(before && managedIn(before).map(fingerprintOf));
+  const replacedAt = (key: string): string | undefined => {
+    const object = before?.objects.get(key);
+    return object && fingerprintOf(object);
+  };
+  // A create whose intent both have is in doubt there already, or a person has answered for it since.
+  const isShared = (key: string): boolean => before?.doubts.get(key)?.action === "create";
+  const made = managedIn(after).flatMap((object): LostObject[] => {
+    const [key, fingerprint] = [objectKey(object), fingerprintOf(object)];
+    if (known.has(fingerprint) || isShared(key)) return [];
+    const { address, deposed, provider, dependencies, createBeforeDestroy, sensitivePaths } = object;
+    const subject = { address, deposed, provider, dependencies, createBeforeDestroy, sensitivePaths };
+    const doubt: Doubt = { ...subject, action: "create", run: last.run, time: last.time, foundId: idOf(object) };
+    return [{ doubt, fingerprint, replaces: replacedAt(key) }];
+  });
+  // No call is made for an intent that was never sent.
+  const called = stateAt(copy, sent).doubts;
+  const doubted = [...after.doubts].flatMap(([key, doubt]): LostObject[] =>
+    doubt.action === "create" && called.has(key) && !isShared(key) ? [{ doubt, replaces: replacedAt(key) }] : [],
+  );
+  const objects = [...made, ...doubted];
+  const unrelated = before ? undefined : { lineage: after.lineage, serial: after.serial };
+  return objects.length > 0 ? { name: LOST_PREFIX + copy.tables.hashAt(last.seq), objects, unrelated } : undefined;
+}
+
+export const isRecalled = (journal: Journal, name: string): boolean =>
+  [...journal.events({ name: RECALLED })].some(({ data }) => data?.record === name);
+
+/** Puts in doubt each lost object that the state lacks and has room for, and names those for which it has none. */
+export function recall(state: State, { name, objects, unrelated }: LostRecord): Finding {
+  // A state that has gone on, or is another one, may lack an object because that has been destroyed.
+  const isSetBack = !unrelated || (unrelated.lineage === state.lineage && unrelated.serial > state.serial);
+  const present = new Set(managedIn(state).map(fingerprintOf));
+  const effects: Effect[] = [];
+  const lines: string[] = [];
+  for (const { doubt, fingerprint, replaces } of objects) {
+    if (fingerprint !== undefined && present.has(fingerprint)) continue;
+    const key = objectKey(doubt);
+    const current = state.objects.get(key);
+    const isFree = !state.doubts.has(key) && !doubt.deposed && (!current || fingerprintOf(current) === replaces);
+    const deposeAs = current && (doubt.deposeAs ?? name.slice(-8));
+    if (isSetBack && isFree) effects.push({ kind: "doubt", doubt: { ...doubt, deposeAs } });
+    const what = doubt.foundId ? `id ${doubt.foundId}` : fingerprint ? "created" : "perhaps created";
+    lines.push(`${key}, ${what}: ${isSetBack && isFree ? "now in doubt" : "nothing manages it, if it still exists"}`);
+  }
+  const detail = [
+    "The shared journal was restored or replaced, and only one machine's copy knew of these:",
+    ...lines.map((line) => `  ${line}`),
+    '"cairn resolve -adopt=ID ADDRESS" takes in one that is in doubt. Import or delete the others.',
+  ];
+  return {
+    event: { name: RECALLED, data: { record: name, objects: lines } },
+    effects: effects.length > 0 ? [...effects, { kind: "supersede" }] : [],
+    warning: lines.length > 0 ? warning("The state has lost track of some objects", detail.join("\n")) : undefined,
+  };
+}

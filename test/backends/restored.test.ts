@@ -1,0 +1,154 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import type { Backend } from "../../src/backends/store.js";
+import { FakeStore } from "./fake-service.js";
+import { apply, begin, complete, intend, interrupt, many, namesIn, open, put } from "./runs.js";
+
+/** Gives what puts the store back as it is now. */
+function backUp({ objects, records }: FakeStore): () => void {
+  const copies = [objects, records].map((map) => [map, new Map(map)]);
+  return () => {
+    for (const [map, copy] of copies) {
+      map.clear();
+      for (const entry of copy) map.set(...entry);
+    }
+  };
+}
+
+async function look(backend: Backend) {
+  const store = await open(backend, { access: "read", history: true });
+  const { objects, doubts } = store.state;
+  const { head, problem } = store.journal.verify();
+  await store.close();
+  const offers = [...doubts.values()].map(({ address, foundId }) => `${address.name} ${foundId}`).sort();
+  return { objects: namesIn(objects), offers, head, problem };
+}
+
+const texts = (warnings) => warnings.map(({ summary, detail }) => `${summary}: ${detail}`).join("\n");
+
+describe("after a backup of the store is restored", () => {
+  test.each([
+    ["has not gone on", []],
+    ["has gone on as far", [["c"]]],
+    ["has gone further", [["c"], ["d"]]],
+    ["has gone on past a snapshot", [many(300), ["d"]]],
+  ])("and %s, a copy is set aside, and what only it made is in doubt", async (_, later) => {
+    const shared = new FakeStore();
+    const [laptop, ci] = [shared.machine(), shared.machine()];
+    await apply(laptop, ["a"]);
+    const restore = backUp(shared);
+    const { id } = await apply(laptop, ["b"]);
+    restore();
+    for (const created of later) await apply(ci, created);
+    const expected = { objects: ["a", ...later.flat()].sort(), offers: ["b b-1"], problem: undefined };
+    expect(await look(laptop)).toMatchObject(expected);
+
+    const { warnings } = await apply(laptop, []);
+    expect(texts(warnings)).toMatch(new RegExp(`set aside.*${id}.*sim_thing.b, id b-1: now in doubt`, "s"));
+    expect(readdirSync(join(laptop.directory, ".terraform/cairn")).join()).toContain("-apart-");
+    expect(await look(laptop)).toMatchObject(expected);
+    expect(await look(shared.machine())).toEqual(await look(laptop));
+    expect([...shared.objects.keys()].filter((name) => name.startsWith("side/lost"))).toEqual([]);
+  });
+
+  test("an object whose address has another by now is named, and the shared state stands", async () => {
+    const shared = new FakeStore();
+    const [laptop, ci] = [shared.machine(), shared.machine()];
+    await apply(laptop, ["a"]);
+    const restore = backUp(shared);
+    await apply(laptop, ["b"]);
+    restore();
+    const { store, run } = await begin(ci);
+    run.record({ name: "APPLIED" }, [{ kind: "put", object: { ...put("b").object, attributes: '{"id":"b-2"}' } }]);
+    await run.finish("succeeded", {});
+    await store.close();
+    expect(texts((await apply(laptop, [])).warnings)).toContain("sim_thing.b, id b-1: nothing manages it");
+    expect([(await look(ci)).offers, shared.records.get("state")]).toEqual([[], expect.stringContaining("b-2")]);
+  });
+
+  test("a kill before the first record loses nothing, and an answer stays given", async () => {
+    const shared = new FakeStore();
+    const laptop = shared.machine();
+    await apply(laptop, ["a"]);
+    const restore = backUp(shared);
+    await interrupt(laptop, "b", "c");
+    restore();
+    await (await open(laptop)).close();
+    const { store, run } = await begin(shared.machine());
+    expect(namesIn(store.state.doubts)).toEqual(["b", "c"]);
+    run.record({ name: "RETRY" }, [{ kind: "settle", key: "sim_thing.b" }]);
+    await run.durable();
+    await store.close();
+    expect((await look(shared.machine())).offers).toEqual(["c undefined"]);
+  });
+
+  test("in the middle of a run, that run adds nothing to the restored log", async () => {
+    const shared = new FakeStore();
+    const laptop = shared.machine();
+    await apply(laptop, ["a"]);
+    const restore = backUp(shared);
+    const { store, run } = await begin(laptop);
+    intend(run, "b");
+    await run.durable();
+    complete(run, "b");
+    laptop.network.isDown = true;
+    await expect(run.durable()).rejects.toThrow();
+    restore();
+    laptop.network.isDown = false;
+    expect((await run.finish("failed", {})).head).toBeUndefined();
+    await store.close();
+    expect(await look(shared.machine())).toMatchObject({ objects: ["a"], problem: undefined });
+    expect((await look(laptop)).offers).toEqual(["b b-1"]);
+  });
+
+  test("a log that holds a batch of another history is refused", async () => {
+    const shared = new FakeStore();
+    const laptop = shared.machine();
+    await apply(laptop, ["a"]);
+    const restore = backUp(shared);
+    await apply(laptop, ["b"]);
+    const [name, stray] = [...shared.objects].findLast(([key]) => key.startsWith("batches/"));
+    restore();
+    await apply(shared.machine(), ["c"]);
+    shared.objects.set(name, stray);
+    await expect(open(shared.machine())).rejects.toThrow(/does not follow the one before it/);
+  });
+
+  test("whatever machines do in turn, each object is in the state or in doubt", async () => {
+    const step = fc.tuple(fc.nat(1), fc.constantFrom("apply", "apply", "interrupt", "look", "back up", "restore"));
+    const property = fc.asyncProperty(fc.array(step, { minLength: 5, maxLength: 9 }), async (steps) => {
+      const shared = new FakeStore();
+      const machines = [shared.machine(), shared.machine()];
+      await apply(machines[0], ["first"]);
+      let restore = backUp(shared);
+      const made = ["first"];
+      for (const [index, [which, action]] of steps.entries()) {
+        if (action === "apply") await apply(machines[which], [`a${index}`]);
+        if (action === "interrupt") await interrupt(machines[which], `a${index}`, `b${index}`);
+        if (action === "apply" || action === "interrupt") made.push(`a${index}`);
+        if (action === "interrupt") made.push(`b${index}`);
+        if (action === "look") expect((await look(machines[which])).problem).toBeUndefined();
+        if (action === "restore") restore();
+        if (action === "back up") restore = backUp(shared);
+      }
+      for (const machine of machines) await apply(machine, []);
+      const { objects, offers, problem } = await look(shared.machine());
+      expect([problem, [...objects, ...offers.map((offer) => offer.split(" ")[0])].sort()]).toEqual([
+        undefined,
+        made.sort(),
+      ]);
+    });
+    await fc.assert(property, { seed: 11, numRuns: 15 });
+  });
+});
+
+test("a workspace that was deleted and made again puts nothing in doubt", async () => {
+  const shared = new FakeStore();
+  const runner = shared.machine();
+  await apply(runner, ["a"]);
+  for (const map of [shared.objects, shared.records]) map.clear();
+  expect(texts((await apply(runner, [])).warnings)).toContain("sim_thing.a, id a-1: nothing manages it");
+  expect((await look(runner)).offers).toEqual([]);
+});
