@@ -109,6 +109,16 @@ describe("a call", () => {
     expect(folder.calls("ApplyResourceChange")).toHaveLength(1);
   });
 
+  test.each(["closes", "closes tcp tls"])(
+    "is processed once by a plugin that %s its connection after each",
+    async (traits) => {
+      const folder = await RecordingFolder.with(thing(`n\${count.index}`, "count = 20"));
+      await folder.succeed(APPLY, withTraits(traits));
+      const names = folder.calls("ApplyResourceChange").map(({ planned }) => planned.name);
+      expect([names.length, new Set(names).size]).toEqual([20, 20]);
+    },
+  );
+
   test("that is refused every time fails, and leaves no doubt", async () => {
     const folder = await RecordingFolder.with(thing("a"));
     const { status, output } = await folder.run(APPLY, withTraits("refuses-ApplyResourceChange"));

@@ -55,7 +55,7 @@ const privateFromWire = (data?: Uint8Array): Uint8Array | undefined =>
 
 export const objectToWire = (object: RemoteObject, schema: ResourceSchema): WireObject => ({
   value: valueToWire(object.value, schema.block.type),
-  private: object.private,
+  private: object.private?.length ? object.private : undefined,
   identity: identityToWire(object.identity, schema),
 });
 
