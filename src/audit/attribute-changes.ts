@@ -4,6 +4,7 @@ import { displayValue } from "../values/display.js";
 import { identical } from "../values/identical.js";
 import { formatPath, type Path } from "../values/path.js";
 import { isSecretAt, visiblePaths } from "../values/secret-paths.js";
+import { MASK } from "../values/secret-texts.js";
 import { isContainer, isMapping, SENSITIVE, type Value } from "../values/value.js";
 import { changedPaths, membersWithSteps, valueAt } from "../values/walk.js";
 
@@ -17,8 +18,6 @@ export interface AttributeChange {
   readonly before?: string;
   readonly after?: string;
 }
-
-export const MASK = "(sensitive value)";
 
 /** A value on one line. */
 export function valueText(value: Value, viewing: Viewing = {}): string {

@@ -6,19 +6,17 @@ import type { Value } from "../values/value.js";
 import { dataOf, type History } from "./history.js";
 import type { RunRecord } from "./runs.js";
 
-/** A change as a transition recorded it. What is sensitive in the two values is a marked null. */
+/** A change as a transition recorded it. What was sensitive then is a marked null, and what has become so since has a mark. */
 export interface RecordedChange extends TransitionData {
   readonly before: Value;
   readonly after: Value;
 }
 
-export function changeIn({ journal }: History, event: JournalEvent): RecordedChange | undefined {
+export function changeIn({ journal, secrecy }: History, event: JournalEvent): RecordedChange | undefined {
   const { before, after } = event.values ?? {};
   if (!before || !after) return undefined;
-  return {
-    ...dataOf(event),
-    ...maskEcho({ before: unpack(journal.value(before)), after: unpack(journal.value(after)) }),
-  };
+  const side = (hash: string): Value => secrecy.mark(event.address ?? "", unpack(journal.value(hash)), event.seq);
+  return { ...dataOf(event), ...maskEcho({ before: side(before), after: side(after) }) };
 }
 
 /** The events about an address in a run and in the runs that it resumed, oldest first. */

@@ -1,18 +1,23 @@
 import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
+import { formatInstance } from "../config/address-text.js";
 import type { ProjectReader } from "../engine/api.js";
 import type { RecordedGraph, RunEventData, TransitionData } from "../engine/records.js";
-import { markedValueOf, maskEcho } from "../plan/object-value.js";
+import { markedOutput, markedValueOf, maskEcho } from "../plan/object-value.js";
 import { stateAt } from "../state/history.js";
 import type { StoredObject } from "../state/object.js";
-import type { State } from "../state/state.js";
+import type { State, StoredOutput } from "../state/state.js";
 import { fail } from "../syntax/diagnostic.js";
 import { markPaths } from "../values/marks.js";
 import { stepKey } from "../values/path.js";
 import { isContainer, SENSITIVE, sizeOf, type Value } from "../values/value.js";
 import { valueAt } from "../values/walk.js";
+import type { Viewing } from "./attribute-changes.js";
 import { RunInputs } from "./inputs.js";
 import { type RunRecord, recordOf, runNamed } from "./runs.js";
+import { shownCommand } from "./secrecy/commands.js";
+import { secretPathsOf } from "./secrecy/known-secrets.js";
+import { Secrecy } from "./secrecy/secrecy.js";
 
 export interface RecordedWalk {
   readonly seq: number;
@@ -22,25 +27,41 @@ export interface RecordedWalk {
 
 export const dataOf = ({ data }: Pick<JournalEvent, "data">): TransitionData => (data ?? {}) as TransitionData;
 
+/** An event's data as it may be shown. */
+export const shownData = ({ secrecy }: History, event: JournalEvent, { showSensitive }: Viewing): TransitionData =>
+  dataOf(showSensitive ? event : secrecy.maskEvent(event));
+
 const hasContent = (value: Value | undefined): boolean =>
   value !== undefined && (isContainer(value) ? sizeOf(value) > 0 : value.kind !== "null");
+
+const shownRun = (run: RunRecord): RunRecord => ({ ...run, command: shownCommand(run) });
 
 /** A journal, read as the record of runs. It needs no configuration, provider or lock. */
 export class History {
   readonly #inputs = new Map<number, RunInputs>();
 
-  constructor(readonly journal: Journal) {}
+  /** Decides what is masked. */
+  readonly secrecy: Secrecy;
+
+  /** `present` is the current state, which may hold what another tool has written since the last run. */
+  constructor(
+    readonly journal: Journal,
+    present?: State,
+  ) {
+    const current = (): State => present ?? stateAt(journal, journal.last()?.seq ?? 0);
+    this.secrecy = new Secrecy(journal, (event) => this.#inputsIn(event), current);
+  }
 
   /** Oldest first. */
   runs(): RunRecord[] {
-    return this.journal.runs().map(recordOf);
+    return this.journal.runs().map(recordOf).map(shownRun);
   }
 
   /** By id, unique prefix or "last". */
   run(selector: string): RunRecord {
     const { journal } = this;
     const summary = journal.run(selector) ?? journal.run(runNamed(journal, selector));
-    return recordOf(summary ?? fail(`Run ${selector} is gone`, "The journal was pruned meanwhile."));
+    return shownRun(recordOf(summary ?? fail(`Run ${selector} is gone`, "The journal was pruned meanwhile.")));
   }
 
   /** The moment that a `seq` or the end of a run stands for. A run's id begins with a zero, and no `seq` does. */
@@ -66,10 +87,12 @@ export class History {
 
   /** As it was after this event. */
   stateAt(seq: number): State {
-    return stateAt(this.journal, seq);
+    const state = stateAt(this.journal, seq);
+    this.secrecy.noteState(state, seq);
+    return state;
   }
 
-  /** A stored object as a value with its sensitive marks, typed as the run nearest to this `seq` knew it. */
+  /** A stored object as a value with a mark on all that is masked, typed as the run nearest to this `seq` knew it. */
   valueOf(object: StoredObject, seq: number): Value {
     const name = "run.inputs";
     const nearby = [this.journal.last({ name, until: seq }), ...this.journal.events({ name, after: seq, limit: 1 })];
@@ -79,7 +102,13 @@ export class History {
     const unlisted = inputs?.secretsOf(object.address).filter((attribute) => !listed.has(attribute)) ?? [];
     const value = markedValueOf(object, inputs?.typeOf(object.address));
     const paths = unlisted.map((attribute) => [{ attribute }]).filter((path) => hasContent(valueAt(value, path)));
-    return maskEcho({ after: markPaths(value, paths, SENSITIVE) }).after;
+    const marked = markPaths(value, [...paths, ...secretPathsOf(object)], SENSITIVE);
+    return maskEcho({ after: this.secrecy.mark(formatInstance(object.address), marked, seq) }).after;
+  }
+
+  /** The same for a root output. */
+  outputOf(name: string, output: StoredOutput, seq: number): Value {
+    return this.secrecy.mark(`output.${name}`, markedOutput(output), seq);
   }
 
   #inputsIn(event: JournalEvent): RunInputs {
@@ -93,4 +122,4 @@ export class History {
 export const withHistory = <Result>(
   project: Pick<ProjectReader, "reading">,
   use: (history: History) => Result | Promise<Result>,
-): Promise<Result> => project.reading(({ journal }) => use(new History(journal)), { history: true });
+): Promise<Result> => project.reading(({ journal, state }) => use(new History(journal, state)), { history: true });

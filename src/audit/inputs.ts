@@ -5,6 +5,8 @@ import type { Configuration, ConfigurationSnapshot } from "../config/module.js";
 import { configurationOf } from "../engine/place.js";
 import type { RunEventData } from "../engine/records.js";
 import { typeNameOf } from "../engine/run-facts.js";
+import type { Declarations } from "../graph/declaration.js";
+import { buildDeclarations } from "../graph/declarations.js";
 import { unpack } from "../values/packed.js";
 import type { Type } from "../values/type.js";
 import { typeFromJson } from "../values/type-text.js";
@@ -18,6 +20,7 @@ export class RunInputs {
   readonly withheldVariables: readonly string[];
   readonly #decodedTypes = new Map<string, Type | undefined>();
   #configuration?: Configuration;
+  #declarations?: Declarations;
   #variables?: ReadonlyMap<string, Value>;
   #types?: Map<string, unknown>;
   #secrets?: Map<string, readonly string[]>;
@@ -29,6 +32,20 @@ export class RunInputs {
     const { providers, withheldVariables } = event.data as RunEventData["run.inputs"];
     this.providers = providers;
     this.withheldVariables = withheldVariables;
+  }
+
+  get seq(): number {
+    return this.event.seq;
+  }
+
+  /** It tells without parsing the configuration, which may be large. */
+  get mayDeclareSecrets(): boolean {
+    return /sensitive|ephemeral/.test(this.#text("configuration"));
+  }
+
+  get declarations(): Declarations {
+    this.#declarations ??= buildDeclarations(this.configuration.root, new Map());
+    return this.#declarations;
   }
 
   get configuration(): Configuration {

@@ -1,16 +1,16 @@
+import { isWrapped } from "../plan/unmarked-secrets.js";
+import { formatStateFile } from "../state/file.js";
+import { MASKED_VERSION } from "../state/file-masking.js";
 import type { StoredObject } from "../state/object.js";
-import type { State } from "../state/state.js";
+import type { State, StoredOutput } from "../state/state.js";
 import { stringValue } from "../values/construct.js";
 import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../values/json-text.js";
 import { pathsMarked } from "../values/marks.js";
 import { type Path, stepKey } from "../values/path.js";
-import { SENSITIVE, type Value } from "../values/value.js";
+import { MASK } from "../values/secret-texts.js";
+import { deepMarks, SENSITIVE } from "../values/value.js";
 import { valueAt } from "../values/walk.js";
-import { MASK } from "./attribute-changes.js";
 import type { History } from "./history.js";
-
-/** An attribute of any type is stored as `{"value", "type"}`, and paths take no step for that. */
-const isWrapped = (data: JsonData): boolean => isJsonObject(data) && Object.keys(data).sort().join() === "type,value";
 
 function maskAt(data: JsonData, [step, ...rest]: Path): JsonData {
   if (!step) return MASK;
@@ -20,29 +20,51 @@ function maskAt(data: JsonData, [step, ...rest]: Path): JsonData {
   return { ...data, [key]: maskAt(data[key] ?? null, rest) };
 }
 
-function maskedObject(object: StoredObject, value: Value): StoredObject {
+function maskedObject(history: History, object: StoredObject, seq: number): StoredObject {
+  const { flatAttributes, identity, private: own } = object;
+  const value = history.valueOf(object, seq);
   const paths = pathsMarked(value, SENSITIVE).filter((path) => valueAt(value, path)?.kind !== "null");
-  if (paths.length === 0) return object;
-  const { flatAttributes } = object;
-  const masked = paths.reduce(maskAt, flatAttributes ?? parseJson(object.attributes));
-  return flatAttributes
-    ? { ...object, flatAttributes: masked as typeof flatAttributes }
-    : { ...object, attributes: stringifyJson(masked) };
+  const attributes =
+    paths.length > 0 ? paths.reduce(maskAt, flatAttributes ?? parseJson(object.attributes)) : undefined;
+  // Neither has marks. An identity repeats attributes, and nobody but its provider knows what private data holds.
+  const holdsSecret = (text: string): boolean => history.secrecy.maskText(text, seq) !== text;
+  const isRepeated = (name: string): boolean => paths.some(([step]) => step && stepKey(step) === name);
+  const hidesIdentity =
+    identity && (holdsSecret(identity.json) || Object.keys(JSON.parse(identity.json) ?? {}).some(isRepeated));
+  const hidesPrivate = own && (attributes !== undefined || holdsSecret(Buffer.from(own, "base64").toString()));
+  return {
+    ...object,
+    ...(attributes !== undefined &&
+      (flatAttributes
+        ? { flatAttributes: attributes as typeof flatAttributes }
+        : { attributes: stringifyJson(attributes) })),
+    ...(hidesIdentity && { identity: { ...identity, json: stringifyJson(MASK) } }),
+    ...(hidesPrivate && { private: MASK }),
+  };
 }
 
-/** The state after an event with a placeholder for each sensitive value, and how many objects and outputs had one. */
-export function maskedStateAt(history: History, seq: number): { readonly state: State; readonly masked: number } {
+function maskedOutput(history: History, name: string, output: StoredOutput, seq: number): StoredOutput {
+  return deepMarks(history.outputOf(name, output, seq)) ? { ...output, value: stringValue(MASK) } : output;
+}
+
+function maskedState(history: History, state: State, seq: number): State {
+  const masked = state.copy();
+  for (const [key, object] of state.objects) masked.objects.set(key, maskedObject(history, object, seq));
+  for (const [name, output] of state.outputs) masked.outputs.set(name, maskedOutput(history, name, output, seq));
+  masked.checks = state.checks.map((check) => ({
+    ...check,
+    objects: check.objects.map((it) => ({
+      ...it,
+      messages: it.messages.map((text) => history.secrecy.maskText(text, seq)),
+    })),
+  }));
+  return masked;
+}
+
+/** The state after an event, as a file with a placeholder for each secret. If it has one, no tool takes it for a state. */
+export function maskedStateFile(history: History, seq: number): string {
   const state = history.stateAt(seq);
-  let masked = 0;
-  for (const [key, object] of state.objects) {
-    const shown = maskedObject(object, history.valueOf(object, seq));
-    if (shown !== object) masked++;
-    state.objects.set(key, shown);
-  }
-  for (const [name, { sensitive }] of state.outputs) {
-    if (!sensitive) continue;
-    masked++;
-    state.outputs.set(name, { sensitive, value: stringValue(MASK) });
-  }
-  return { state, masked };
+  const masked = maskedState(history, state, seq);
+  const text = formatStateFile(masked);
+  return text.includes(MASK) && text !== formatStateFile(state) ? formatStateFile(masked, MASKED_VERSION) : text;
 }

@@ -25,7 +25,7 @@ function step(actors: Actors, event: JournalEvent): void {
 }
 
 /** Gives each event of a run once fresh actors have taken it as the journal says. No effect is carried out. */
-export function* replayRun({ journal }: History, run: RunRecord): Iterable<JournalEvent> {
+export function* replayRun({ journal, secrecy }: History, run: RunRecord): Iterable<JournalEvent> {
   const { id, chartVersion, resumes = [] } = run;
   if (chartVersion !== CHART_VERSION) {
     fail("The run was made by another cairn", `Its charts are of version ${chartVersion}. Replay it with that cairn.`);
@@ -36,6 +36,6 @@ export function* replayRun({ journal }: History, run: RunRecord): Iterable<Journ
   for (const event of eventsToRebuild(journal, resumes)) step(actors, event);
   for (const event of journal.events({ run: id })) {
     step(actors, event);
-    yield event;
+    yield secrecy.maskEvent(event);
   }
 }

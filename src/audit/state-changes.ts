@@ -1,10 +1,9 @@
 import { formatProvider } from "../config/address-text.js";
 import { maskEcho } from "../plan/object-value.js";
-import { differences } from "../state/difference.js";
+import { changesFile, differences } from "../state/difference.js";
 import { objectKey, type StoredObject } from "../state/object.js";
-import type { State, StoredOutput } from "../state/state.js";
-import { withMarks } from "../values/marks.js";
-import { SENSITIVE, type Value } from "../values/value.js";
+import type { State } from "../state/state.js";
+import type { Value } from "../values/value.js";
 import { compareAddresses } from "./addresses.js";
 import type { History } from "./history.js";
 
@@ -23,9 +22,6 @@ export interface StateChange {
   /** What differs besides the attributes. */
   readonly notes: readonly string[];
 }
-
-export const outputValue = (output: StoredOutput | undefined): Value | undefined =>
-  output && withMarks(output.value, output.sensitive ? SENSITIVE : 0);
 
 function notesOn(before: StoredObject | undefined, after: StoredObject | undefined): string[] {
   if (!before || !after) return after?.tainted ? ["tainted"] : [];
@@ -48,7 +44,8 @@ const actionOf = (before: unknown, after: unknown): StateChange["action"] =>
 
 /** Objects by address, and then outputs. Each is decoded as it is asked for. */
 export function* stateChanges(history: History, from: StateMoment, to: StateMoment): Iterable<StateChange> {
-  const effects = differences(from.state, to.state);
+  // Whether the journal knows an object's unmarked secrets is no difference in the state.
+  const effects = differences(from.state, to.state).filter((it) => it.kind !== "put" || changesFile(from.state, it));
   const keys = effects.flatMap((it) => (it.kind === "put" ? objectKey(it.object) : it.kind === "remove" ? it.key : []));
   for (const address of keys.sort(compareAddresses)) {
     const [old, current] = [from.state.objects.get(address), to.state.objects.get(address)];
@@ -56,7 +53,10 @@ export function* stateChanges(history: History, from: StateMoment, to: StateMome
     yield { address, action: actionOf(old, current), ...maskEcho(sides), notes: notesOn(old, current) };
   }
   for (const name of effects.flatMap((it) => (it.kind === "output" ? it.name : [])).sort()) {
-    const [before, after] = [from, to].map(({ state }) => outputValue(state.outputs.get(name)));
+    const [before, after] = [from, to].map(({ state, seq }) => {
+      const output = state.outputs.get(name);
+      return output && history.outputOf(name, output, seq);
+    });
     yield { address: `output.${name}`, action: actionOf(before, after), before, after, notes: [] };
   }
 }

@@ -1,4 +1,4 @@
-import { filter, interval, type Observable, skip, takeUntil } from "rxjs";
+import { filter, interval, map, type Observable, skip, takeUntil } from "rxjs";
 import type { JournalEvent } from "../../journal/event.js";
 import type { EventFilter } from "../../journal/journal.js";
 import { spelled } from "./addresses.js";
@@ -26,8 +26,8 @@ export function filterFor(history: History, { run, address, since }: TransitionQ
 }
 
 /** Oldest first, read as they are asked for. */
-export function* transitions({ journal }: History, wanted: EventFilter = {}): Iterable<Transition> {
-  for (const event of journal.events(wanted)) if (isTransition(event)) yield event;
+export function* transitions({ journal, secrecy }: History, wanted: EventFilter = {}): Iterable<Transition> {
+  for (const event of journal.events(wanted)) if (isTransition(event)) yield secrecy.maskEvent(event);
 }
 
 const LIVENESS_MILLISECONDS = 250;
@@ -38,5 +38,9 @@ export function laterTransitions(history: History, wanted: EventFilter, after: n
   const isOver = (): boolean => run !== undefined && history.run(run).status !== "running";
   // One more turn lets the last events arrive.
   const end = interval(LIVENESS_MILLISECONDS).pipe(filter(isOver), skip(1));
-  return history.journal.follow({ ...wanted, after }).pipe(filter(isTransition), takeUntil(end));
+  const masked = (transition: Transition): Transition => {
+    history.secrecy.catchUp();
+    return history.secrecy.maskEvent(transition);
+  };
+  return history.journal.follow({ ...wanted, after }).pipe(filter(isTransition), map(masked), takeUntil(end));
 }

@@ -8,6 +8,8 @@ const SWITCH_ON = new Set(["1", "t", "T", "true", "True", "TRUE"]);
 const SWITCH_OFF = new Set(["0", "f", "F", "false", "False", "FALSE"]);
 const UNIT_MILLISECONDS = new Map(Object.entries({ ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5 }));
 const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/g;
+/** The table's name for an id to import by. That of a password is the password. */
+const IMPORT_ID = "ID";
 
 export interface GivenFlag {
   readonly name: string;
@@ -21,6 +23,8 @@ export class Arguments {
     /** In the order of the command line. */
     readonly given: readonly GivenFlag[],
     readonly operands: readonly string[],
+    /** What the command's table entry calls them. */
+    private readonly operandNames: readonly string[],
   ) {}
 
   has(name: string): boolean {
@@ -71,10 +75,11 @@ export class Arguments {
   withoutSecrets(): string[] {
     const flags = this.given.map(({ name, value }) => {
       if (value === undefined) return `-${name}`;
-      if (!this.flags.get(name)?.secret) return `-${name}=${value}`;
-      return `-${name}=${/^[\w-]+=/.exec(value)?.[0] ?? ""}...`;
+      const { secret, value: valueName } = this.flags.get(name) ?? {};
+      if (valueName === IMPORT_ID) return `-${name}=...`;
+      return secret ? `-${name}=${/^[\w-]+=/.exec(value)?.[0] ?? ""}...` : `-${name}=${value}`;
     });
-    return [...flags, ...this.operands];
+    return [...flags, ...this.operands.map((word, index) => (this.operandNames[index] === IMPORT_ID ? "..." : word))];
   }
 }
 
@@ -102,7 +107,7 @@ export function parseArguments(name: string, command: Command, words: readonly s
   }
   for (const flag of given) checkValue(flag, flags.get(flag.name) ?? refuseFlag(name, command, flag.name));
   checkOperands(name, command, operands);
-  return new Arguments(flags, given, operands);
+  return new Arguments(flags, given, operands, command.operands?.split(" ") ?? []);
 }
 
 function refuseFlag(name: string, command: Command, flag: string): never {

@@ -69,7 +69,7 @@ function assignmentsInOrder(sources: VariableSources, findings: Findings): Assig
   const secrets = [...sources.declared.values()].filter(isSecret);
   const fromFile = (file: SourceFile, explicit: boolean): Assignment[] => {
     const own = new Findings();
-    const assignments = fileAssignments(file, explicit, own);
+    const assignments = fileAssignments({ ...file, holdsValues: true }, explicit, own);
     const mayHoldSecret = secrets.some(({ name }) => file.text.includes(name));
     findings.add(mayHoldSecret ? own.diagnostics.map(withoutSnippet) : own.diagnostics);
     return assignments;

@@ -1,16 +1,20 @@
 import type { JournalEvent } from "../../journal/event.js";
+import type { Viewing } from "../audit/attribute-changes.js";
 import { changeIn } from "../audit/change.js";
-import { dataOf } from "../audit/history.js";
+import { shownData } from "../audit/history.js";
 import type { InstanceAddress } from "../config/address.js";
 import { formatInstance } from "../config/address-text.js";
 import type { Inspection, Inspector } from "../engine/inspection.js";
 import { evaluate } from "../eval/evaluate.js";
+import type { Scope } from "../eval/scope.js";
 import { withNames } from "../eval/scopes.js";
+import { contentsId, prefixOf } from "../graph/declaration.js";
 import { maskEcho } from "../plan/object-value.js";
 import type { Action } from "../plan/plan.js";
 import type { StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import { type Diagnostic, error } from "../syntax/diagnostic.js";
+import type { Range } from "../syntax/source.js";
 import type { Expression } from "../syntax/tree.js";
 import type { Value } from "../values/value.js";
 import { Board } from "./board.js";
@@ -29,18 +33,27 @@ export class Moment {
   readonly frames: readonly [Frame, ...Frame[]];
   readonly board: Board;
   readonly state: State;
+  private readonly timeline: Timeline;
+  private readonly inspector: Inspector;
   readonly #seen: readonly JournalEvent[];
   #inspection?: Promise<Inspection>;
 
   /** `present` is the state of a live run that stands at this stop. */
   constructor(
     readonly stop: Stop,
-    private readonly timeline: Timeline,
-    private readonly inspector: Inspector,
+    private readonly setting: Viewing & { readonly timeline: Timeline; readonly inspector: Inspector },
     present?: State,
   ) {
+    const { timeline, inspector } = setting;
+    this.timeline = timeline;
+    this.inspector = inspector;
     this.#seen = timeline.seenAt(stop);
-    this.frames = framesOf(inspector, stop);
+    const [own, ...calls] = framesOf(inspector, stop);
+    const shown = ({ source, ...frame }: Frame): Frame => ({
+      ...frame,
+      source: source && { range: source.range, extent: this.#shown(source.extent) },
+    });
+    this.frames = [shown(own), ...calls.map(shown)];
     this.board = new Board(timeline.history, this.#seen);
     this.state = present ?? timeline.stateAt(stop, this.#seen);
   }
@@ -57,14 +70,18 @@ export class Moment {
     const object = frame === this.frames[0] ? this.state.objects.get(this.stop.node ?? "") : undefined;
     // A deposed object shares its address with its successor.
     const deposed = object?.deposed ? this.#valueOf(object) : undefined;
-    const scope = withNames(frame.scopeIn(inspection), new Map(deposed && [["self", deposed]]));
+    const scope = withNames(this.#marking(frame.scopeIn(inspection), frame), new Map(deposed && [["self", deposed]]));
     return inspection.evaluate(() => evaluate(expression, scope));
   }
 
   /** What the node is about to do, or last set out to do. Absent before it is planned, and where nothing changes. */
   change(): Change | undefined {
     const { node, event, point } = this.stop;
-    if (point?.change) return maskEcho(point.change);
+    if (point?.change) {
+      const { address, action, before, after } = point.change;
+      const key = formatInstance(address);
+      return maskEcho({ action, before: this.#marked(key, before), after: this.#marked(key, after) });
+    }
     const source = event?.values?.after ? event : this.board.changeOf(node ?? "");
     const recorded = source && changeIn(this.timeline.history, source);
     if (!recorded) return undefined;
@@ -82,19 +99,49 @@ export class Moment {
   errors(): readonly Diagnostic[] {
     const { event, point } = this.stop;
     if (point) return point.diagnostics ?? [];
-    const errors = this.stop.kind === "plan" ? undefined : event && dataOf(event).errors;
-    return (errors ?? []).map(({ summary, detail, file = "", line = 0 }) =>
-      error(summary, detail, lineRange(this.inspector.configuration, file, line)),
-    );
+    const errors =
+      this.stop.kind === "plan" ? undefined : event && shownData(this.timeline.history, event, this.setting).errors;
+    return (errors ?? []).map(({ summary, detail, file = "", line = 0 }) => {
+      const range = lineRange(this.inspector.configuration, file, line);
+      return error(summary, detail, range && this.#shown(range));
+    });
+  }
+
+  #shown(range: Range): Range {
+    return { ...range, file: this.timeline.hideIn(range.file, this.setting) };
+  }
+
+  /** A live run knows secrets that the journal has not heard of yet. */
+  #marked(address: string, value: Value): Value {
+    return this.inspector.secrets.mark(this.timeline.mark(address, value));
+  }
+
+  /** Named values are worked out from the configuration as it was, which lacks the marks that they have gained since. */
+  #marking(scope: Scope, { module }: Frame): Scope {
+    return {
+      findFunction: (call) => scope.findFunction(call),
+      resolve: (traversal) => {
+        const {
+          root,
+          steps: [step],
+        } = traversal;
+        const found = scope.resolve(traversal);
+        if (!["var", "local", "module", "each"].includes(root) || step?.kind !== "attribute") return found;
+        const path = module.map(({ name }) => name);
+        const id = root === "module" ? contentsId([...path, step.name]) : `${prefixOf(path)}${root}.${step.name}`;
+        return { ...found, value: this.#marked(id, found.value) };
+      },
+    };
   }
 
   /** A plan shows later nodes what an object will be. An apply shows what it is, and the plan only until it exists. */
   #objectAt(address: InstanceAddress): Value | undefined {
     const key = formatInstance(address);
     const { node, point } = this.stop;
-    const current = point?.findings.foundObject(address) ?? this.#valueOf(this.state.objects.get(key));
+    const found = point?.findings.foundObject(address);
+    const current = found ? this.#marked(key, found) : this.#valueOf(this.state.objects.get(key));
     if (current && (point || !this.board.isPlanning)) return current;
-    if (node === key && point?.change) return point.change.after;
+    if (node === key && point?.change) return this.#marked(key, point.change.after);
     const isOwn = node === key && this.stop.kind === "write";
     const source = isOwn ? this.stop.event : this.board.changeOf(key);
     const planned = source && changeIn(this.timeline.history, source)?.after;

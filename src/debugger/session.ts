@@ -51,7 +51,7 @@ export class DebugSession {
 
   constructor(readonly setting: SessionSetting) {
     const { timeline, inspector, live } = setting;
-    this.moment = new Moment(live?.present ?? timeline.start, timeline, inspector, live?.run.state);
+    this.moment = new Moment(live?.present ?? timeline.start, setting, live?.run.state);
     this.#conditions = new Conditions(inspector, (stop) => this.#momentAt(stop));
   }
 
@@ -175,11 +175,11 @@ export class DebugSession {
   }
 
   async #momentAt(stop: Stop): Promise<Moment> {
-    const { timeline, inspector, live } = this.setting;
+    const { live } = this.setting;
     await this.#catchUp();
     // A search through many conditions must leave a turn for the request to pause.
     await setImmediate();
-    return new Moment(stop, timeline, inspector, stop.event ? undefined : live?.run.state.copy());
+    return new Moment(stop, this.setting, stop.event ? undefined : live?.run.state.copy());
   }
 
   /** A journal that cannot be written is the run's to report. */

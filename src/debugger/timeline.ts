@@ -1,4 +1,5 @@
 import type { JournalEvent } from "../../journal/event.js";
+import type { Viewing } from "../audit/attribute-changes.js";
 import type { History } from "../audit/history.js";
 import { RunStates } from "../audit/run-states.js";
 import type { InstanceAddress } from "../config/address.js";
@@ -7,6 +8,7 @@ import { effectsOf } from "../state/history.js";
 import type { StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import { diagnosticsOf, fail } from "../syntax/diagnostic.js";
+import type { SourceFile } from "../syntax/source.js";
 import type { Value } from "../values/value.js";
 import { positionOfStop, type StepKind, type Stop } from "./stop.js";
 
@@ -20,8 +22,9 @@ export class Timeline {
   readonly #inherited: readonly JournalEvent[];
   /** The named values and providers: the nodes that are about no instance. */
   readonly #declarations = new Set<string>();
-  readonly #values = new WeakMap<StoredObject, Value>();
+  #values = new WeakMap<StoredObject, Value>();
   #states?: RunStates;
+  #revision = 0;
 
   constructor(
     readonly history: History,
@@ -42,6 +45,9 @@ export class Timeline {
 
   /** Reads what the journal has gained. */
   catchUp(): void {
+    const revision = this.history.secrecy.catchUp();
+    if (revision !== this.#revision) this.#values = new WeakMap();
+    this.#revision = revision;
     for (const event of this.history.journal.events({ run: this.run.id, after: this.#events.at(-1)?.seq })) {
       const { name, node, from, data } = event;
       this.#events.push(event);
@@ -100,6 +106,17 @@ export class Timeline {
     const value = this.#values.get(object) ?? this.history.valueOf(object, this.#events.at(-1)?.seq ?? 0);
     this.#values.set(object, value);
     return value;
+  }
+
+  /** The value of an object or a named value, with a mark on all that the run's views mask. */
+  mark(address: string, value: Value): Value {
+    return this.history.secrecy.mark(address, value, this.#events.at(-1)?.seq ?? 0);
+  }
+
+  /** A file of the run's, with the secrets in it hidden. */
+  hideIn(file: SourceFile, viewing: Viewing): SourceFile {
+    const inputs = this.history.inputs(this.run.id);
+    return inputs ? this.history.secrecy.hideIn(file, inputs, viewing) : file;
   }
 
   /** The object that a node went on to store. */

@@ -5,11 +5,21 @@ import type { Progress } from "../../machines/object.js";
 import type { RunLog } from "../backends/store.js";
 import type { Effect } from "../state/state.js";
 import type { RunEventData, TransitionData } from "./records.js";
+import type { RunSecrets } from "./run-secrets.js";
 
 export interface Payload {
   readonly data?: TransitionData;
   readonly values?: Readonly<Record<string, string>>;
   readonly effects?: readonly Effect[];
+}
+
+function concealed({ data, values, effects }: Payload, secrets: RunSecrets): Payload {
+  return {
+    data: data?.errors ? { ...data, errors: data.errors.map((it) => secrets.maskMessage(it)) } : data,
+    values:
+      values && Object.fromEntries(Object.entries(values).map(([name, text]) => [name, secrets.markPacked(text)])),
+    effects,
+  };
 }
 
 /** A node's actor, and the only way to record a transition of it. */
@@ -22,7 +32,7 @@ export class NodeActor {
     readonly node: string,
     readonly chart: ChartName,
     private readonly address: string,
-    private readonly owner: Pick<Actors, "log">,
+    private readonly owner: Pick<Actors, "log" | "secrets">,
   ) {}
 
   get progress(): Progress {
@@ -33,7 +43,9 @@ export class NodeActor {
     return this.#awake().getSnapshot().can({ type: event });
   }
 
-  send(event: string, { data, values, effects }: Payload = {}): void {
+  send(event: string, payload: Payload = {}): void {
+    const { secrets } = this.owner;
+    const { data, values, effects } = secrets ? concealed(payload, secrets) : payload;
     const from = this.state;
     const chart = this.#events.length || this.chart === "object" ? undefined : this.chart;
     this.replay(event);
@@ -76,6 +88,8 @@ export class NodeActor {
 export class Actors {
   readonly #nodes = new Map<string, NodeActor>();
   log?: Pick<RunLog, "record">;
+  /** What no recorded error may quote, and what a recorded change is to have marks on. */
+  secrets?: RunSecrets;
 
   at(node: string, chart: ChartName, address = node): NodeActor {
     let actor = this.#nodes.get(node);

@@ -6,7 +6,7 @@ import { pathsMarked, unmarkDeep } from "../values/marks.js";
 import { SENSITIVE, type Value } from "../values/value.js";
 import type { Instance } from "./instance.js";
 import { storageProblems } from "./refresh.js";
-import { toStored, withSensitivity } from "./stored-values.js";
+import { amended, toStored, withSensitivity } from "./stored-values.js";
 
 export type DataReading =
   { readonly value: Value; readonly object: StoredObject } | { readonly deferred: ProviderDeferral };
@@ -16,7 +16,7 @@ export async function readData(instance: Instance, configuration: Value): Promis
   const { schema } = instance;
   const request = { ...instance.request, configuration: unmarkDeep(configuration) };
   const reply = await instance.connection.provider.readData(request);
-  failCheck(instance, reply.diagnostics);
+  failCheck(instance, instance.locate(reply));
   instance.accept(reply);
   if (reply.deferred) return { deferred: reply.deferred };
   instance.refuseBug(
@@ -24,7 +24,9 @@ export async function readData(instance: Instance, configuration: Value): Promis
     reply.value.kind === "null" ? ["it is null"] : storageProblems(instance, reply.value),
   );
   const value = withSensitivity(schema.block, reply.value, pathsMarked(configuration, SENSITIVE));
-  return { value, object: storedData(instance, value) };
+  const object = amended(storedData(instance, value), { secretPaths: reply.secretPaths });
+  instance.walk.session.secrets.noteStored(object);
+  return { value, object };
 }
 
 export function storedData({ schema, address, providerAddress: provider }: Instance, value: Value): StoredObject {

@@ -35,6 +35,7 @@ export function ephemeralTasks(walk: Walk, declaration: ResourceDeclaration, def
         await instance.connection.provider.open(instance.address.type, unmarkDeep(configuration)),
       );
       if (reply.deferred && defer?.(instance, actor, reply.deferred)) return true;
+      walk.session.secrets.note(reply.value, instance.schema.block);
       actor.send("OPENED");
       opened.push(hold(instance, actor, reply));
       // As in Terraform, the schema adds no marks: what is ephemeral is neither stored nor shown anyway.

@@ -19,6 +19,7 @@ import { blockSubject, expandBlock } from "./instance.js";
 import { ModuleInstance } from "./module-instance.js";
 import { Place } from "./place.js";
 import { ProviderPool } from "./provider-pool.js";
+import { RunSecrets } from "./run-secrets.js";
 import { Scheduler, type Task } from "./scheduler.js";
 import type { Session } from "./session.js";
 import { byBlock, expandFromObjects } from "./stored-objects.js";
@@ -54,12 +55,14 @@ export interface Inspection {
 export interface Inspector {
   readonly configuration: Configuration;
   readonly declarations: Declarations;
+  readonly secrets: RunSecrets;
   inspect(snapshot: Snapshot): Promise<Inspection>;
 }
 
 export const inspectorOf = (session: Session): Inspector => ({
   configuration: session.configuration,
   declarations: session.declarations,
+  secrets: session.secrets,
   inspect: (snapshot) => inspect(session, snapshot),
 });
 
@@ -70,15 +73,15 @@ export function recordedInspector(
   values: ReadonlyMap<string, Value>,
 ): Inspector {
   const declarations = buildDeclarations(configuration.root, new Map());
+  const variables = new Map([...values].map(([name, value]) => [name, { value, explicit: false }]));
+  const sources = { configuration, variables, declarations, schemas: new Map() };
   return inspectorOf({
     ...new Place(options).host,
+    ...sources,
     options: {},
-    configuration,
-    variables: new Map([...values].map(([name, value]) => [name, { value, explicit: false }])),
     providers: new ProviderPool(new Map()),
-    schemas: new Map(),
-    declarations,
     ancestry: new Ancestry(declarations),
+    secrets: new RunSecrets(sources),
   });
 }
 

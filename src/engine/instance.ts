@@ -3,7 +3,7 @@ import { formatInstance, formatResourceName } from "../config/address-text.js";
 import type { Resource } from "../config/module.js";
 import type { Scope } from "../eval/scope.js";
 import type { ResourceDeclaration } from "../graph/declaration.js";
-import { decodeBody, rangeOfPath } from "../providers/decode.js";
+import { rangeOfPath } from "../providers/decode.js";
 import type { Provider, Reply } from "../providers/provider.js";
 import type { ResourceSchema } from "../providers/schema.js";
 import { misplacedEphemeralPaths } from "../providers/schema-paths.js";
@@ -47,8 +47,12 @@ export class ObjectAccess {
     return { type: address.type, meta: declaration && metaOf(walk, declaration.module, providerAddress) };
   }
 
-  locate({ diagnostics }: Reply): Diagnostic[] {
-    return located(diagnostics, this.schema.block, this.declaration?.resource);
+  /** A reply's diagnostics, fit to be shown. They may quote a secret that comes with them for the first time. */
+  locate({ diagnostics, value }: Reply & { readonly value?: Value }): Diagnostic[] {
+    const { secrets } = this.walk.session;
+    const { block } = this.schema;
+    if (value && diagnostics?.length) secrets.note(value, block);
+    return located(diagnostics, block, this.declaration?.resource).map((diagnostic) => secrets.conceal(diagnostic));
   }
 
   /** The reply, unless it has errors. */
@@ -115,7 +119,7 @@ export class Instance extends ObjectAccess {
   async configuration(provider: Provider = this.connection.provider): Promise<Value> {
     const { walk, resource } = this;
     const { block } = this.schema;
-    const value = await walk.functions.evaluate(() => decodeBody(resource.body, block, this.scope()));
+    const value = await walk.decode(resource.body, block, this.scope());
     const [leak] =
       resource.mode !== "ephemeral" && deepMarks(value) & EPHEMERAL ? misplacedEphemeralPaths(block, value) : [];
     if (leak) {

@@ -13,6 +13,7 @@ import { Ancestry } from "../graph/ancestry.js";
 import { buildDeclarations } from "../graph/declarations.js";
 import { installedProviders, overrideWarnings } from "../install/installed.js";
 import { cacheDirectory } from "../install/user-folders.js";
+import { markedOutput } from "../plan/object-value.js";
 import { builtInProvider } from "../providers/built-in.js";
 import { pluginFactory } from "../providers/plugin/factory.js";
 import type { ProviderFactory } from "../providers/provider.js";
@@ -22,6 +23,7 @@ import { type Diagnostic, DiagnosticError, hasErrors } from "../syntax/diagnosti
 import type { Value } from "../values/value.js";
 import type { Clock, ProjectOptions, RunOptions, VariableOptions } from "./api.js";
 import { ProviderPool } from "./provider-pool.js";
+import { RunSecrets } from "./run-secrets.js";
 import type { Host, Session } from "./session.js";
 import { gatherVariables } from "./variables.js";
 
@@ -137,15 +139,22 @@ export class Place {
     try {
       const schemas = await providers.schemas();
       const declarations = buildDeclarations(configuration.root, schemas, stored);
-      return await use({
+      const sources = { configuration, variables, declarations, schemas };
+      const secrets = new RunSecrets(sources, state?.objects.values());
+      const onProvisionerOutput: RunOptions["onProvisionerOutput"] = (address, type, line) =>
+        options.onProvisionerOutput?.(address, type, secrets.mask(line));
+      const session = {
         ...this.host,
-        configuration,
-        variables,
-        options,
+        ...sources,
+        options: { ...options, onProvisionerOutput },
         providers,
-        schemas,
-        declarations,
         ancestry: new Ancestry(declarations),
+        secrets,
+      };
+      return await use(session).catch((caught: unknown) => {
+        // A subclass tells its catcher something, and so is thrown on as it is.
+        const isPlain = caught instanceof DiagnosticError && caught.constructor === DiagnosticError;
+        throw isPlain ? new DiagnosticError(caught.diagnostics.map((it) => secrets.conceal(it))) : caught;
       });
     } finally {
       await providers.close();
@@ -154,7 +163,7 @@ export class Place {
 
   async #remoteOutputs(type: string, settings: Value, workspace: string): Promise<Map<string, Value> | undefined> {
     const state = await (await backendFromSettings(type, settings, this.host)).readState(workspace);
-    return state && new Map([...state.outputs].map(([name, { value }]) => [name, value]));
+    return state && new Map([...state.outputs].map(([name, output]) => [name, markedOutput(output)]));
   }
 }
 

@@ -4,7 +4,7 @@ import type { Action, ActionReason, DeferralReason, PlanMode } from "../plan/pla
 export type RunFacts = {
   /** "plan", "apply", "destroy", "resume", "resolve", "import", or the name of an edit such as "state mv". */
   readonly operation: string;
-  /** Without the values of `-var` and `-backend-config`. */
+  /** Without the values of `-var` and `-backend-config`, and the id of an import. */
   readonly command: string;
   readonly user: string;
   readonly host: string;
@@ -95,7 +95,7 @@ export type TransitionData = {
   readonly container?: string;
   readonly deferral?: DeferralReason;
   readonly waitsFor?: string;
-  /** The object's id, unless it is sensitive. On "PLAN" it is there only if the object is about to be refreshed. */
+  /** The object's id, unless it gives away a secret of the object's. On "PLAN" it is there only if the object is about to be refreshed. */
   readonly id?: string;
   readonly provisioner?: string;
   readonly errors?: readonly RecordedDiagnostic[];

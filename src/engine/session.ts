@@ -5,6 +5,7 @@ import type { Declarations } from "../graph/declaration.js";
 import type { Environment } from "../system/environment.js";
 import type { Clock, RunOptions, Schemas } from "./api.js";
 import type { ProviderPool } from "./provider-pool.js";
+import type { RunSecrets } from "./run-secrets.js";
 
 /** Where a project lives, and the effects that are injected into it. */
 export interface Host {
@@ -27,4 +28,5 @@ export interface Session extends Host {
   readonly schemas: Schemas;
   readonly declarations: Declarations;
   readonly ancestry: Ancestry;
+  readonly secrets: RunSecrets;
 }

@@ -64,6 +64,7 @@ export async function importInto(command: Command, text: string, id: string): Pr
     if (state.objects.has(key))
       fail("The address is taken", `${key} has an object already. To import another, first run "cairn state rm".`);
     const importing: Errand["run"] = async (access, actor) => {
+      session.secrets.noteImportId(id, access.schema.block);
       actor.send("PLAN");
       const found = (await importObject(access, { id })) ?? nothingToImport(access, { id });
       const object = toStored(

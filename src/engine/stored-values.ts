@@ -7,6 +7,7 @@ import { decodeJson, encodeJson, encodeJsonExactly } from "../values/json.js";
 import { markPaths, nullMarked, pathsMarked, unmarkDeep } from "../values/marks.js";
 import { pack } from "../values/packed.js";
 import type { Path } from "../values/path.js";
+import { givesAway } from "../values/secret-texts.js";
 import type { Type } from "../values/type.js";
 import { isMapping, SENSITIVE, type Value } from "../values/value.js";
 
@@ -32,12 +33,12 @@ export function storedValue(object: StoredObject, type: Type): Value {
 
 export type Placement = Pick<
   StoredObject,
-  "address" | "deposed" | "provider" | "tainted" | "dependencies" | "createBeforeDestroy"
+  "address" | "deposed" | "provider" | "tainted" | "dependencies" | "createBeforeDestroy" | "secretPaths"
 >;
 
 /** `remote.value` is wholly known, and carries its sensitive marks. */
 export function toStored(placement: Placement, schema: ResourceSchema, remote: RemoteObject): StoredObject {
-  const { address, deposed, provider, tainted, dependencies, createBeforeDestroy } = placement;
+  const { address, deposed, provider, tainted, dependencies, createBeforeDestroy, secretPaths } = placement;
   const { value, identity } = remote;
   const object: StoredObject = {
     address,
@@ -49,6 +50,7 @@ export function toStored(placement: Placement, schema: ResourceSchema, remote: R
     schemaVersion: schema.version,
     attributes: encodeJsonExactly(unmarkDeep(value), schema.block.type),
     sensitivePaths: pathsMarked(value, SENSITIVE),
+    secretPaths,
     private: remote.private?.length ? Buffer.from(remote.private).toString("base64") : undefined,
     identity:
       schema.identity && identity && identity.kind !== "null"
@@ -76,10 +78,10 @@ export function toRemote(object: StoredObject, schema: ResourceSchema): RemoteOb
   return { value: unmarkDeep(storedValue(object, schema.block.type)), private: privateOf(object), identity };
 }
 
-/** An object's id, for progress lines, unless it is a secret. */
+/** An object's id, for progress lines, unless it is one of the object's secrets or was made from one. */
 export function idOf(value: Value): string | undefined {
   const id = isMapping(value) && !value.marks ? value.entries.get("id") : undefined;
-  return id?.kind === "string" && !id.marks ? id.value : undefined;
+  return id?.kind === "string" && !givesAway(id.value, value) ? id.value : undefined;
 }
 
 /** A change for the journal. It may never be carried out, so its secrets must not outlive the run. */

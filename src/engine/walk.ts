@@ -7,13 +7,14 @@ import { builtInFunctions } from "../eval/functions/library.js";
 import type { FunctionDefinition, Scope } from "../eval/scope.js";
 import { linkSoftEdges } from "../graph/digraph.js";
 import type { WalkGraph } from "../graph/walk-graph.js";
-import type { ResourceSchema } from "../providers/schema.js";
+import { decodeBody } from "../providers/decode.js";
+import type { BlockSchema, ResourceSchema } from "../providers/schema.js";
 import type { CheckResult } from "../state/state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, hasErrors } from "../syntax/diagnostic.js";
 import { positionOf } from "../syntax/position.js";
 import type { Range } from "../syntax/source.js";
 import { didYouMean } from "../syntax/suggest.js";
-import type { CallExpression } from "../syntax/tree.js";
+import type { Body, CallExpression } from "../syntax/tree.js";
 import { boolValue, stringValue, unknownValue } from "../values/construct.js";
 import { withMarks } from "../values/marks.js";
 import { EPHEMERAL, type Value } from "../values/value.js";
@@ -88,6 +89,7 @@ export class Walk implements Surroundings, Findings {
   ) {
     const { configuration, directory, environment, clock, providers } = session;
     const { phase, planTime } = settings;
+    settings.actors.secrets = session.secrets;
     this.root = new ModuleInstance(configuration.root);
     this.#instances.set(configuration.root, [this.root]);
     this.constants = new Map<string, Value>([
@@ -173,8 +175,20 @@ export class Walk implements Surroundings, Findings {
     );
   }
 
+  /** Evaluates a block for a provider or a provisioner, whose messages may then quote the secrets in it. */
+  async decode(body: Body, block: BlockSchema, scope: Scope): Promise<Value> {
+    const value = await this.functions.evaluate(() => decodeBody(body, block, scope));
+    this.session.secrets.note(value, block);
+    return value;
+  }
+
+  #concealed(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+    return diagnostics.map((diagnostic) => this.session.secrets.conceal(diagnostic));
+  }
+
   /** Keeps a call's warnings, or throws if it has errors. */
-  accept(diagnostics: readonly Diagnostic[] = []): void {
+  accept(found: readonly Diagnostic[] = []): void {
+    const diagnostics = this.#concealed(found);
     if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
     this.diagnostics.push(...diagnostics);
   }
@@ -198,7 +212,7 @@ export class Walk implements Surroundings, Findings {
   /** Warns of conditions that are false, but throws if one cannot be evaluated. */
   advise({ status, diagnostics }: Verdict): void {
     if (status === "error") this.accept(diagnostics);
-    this.checkWarnings.push(...diagnostics.map((diagnostic) => ({ ...diagnostic, severity: "warning" as const })));
+    this.checkWarnings.push(...this.#concealed(diagnostics).map((it) => ({ ...it, severity: "warning" as const })));
   }
 
   /** Lets a debugger hold the node. Resolves to whether it may go on. */
@@ -258,7 +272,7 @@ export class Walk implements Surroundings, Findings {
   }
 
   async #failed(subject: Subject, actor: NodeActor, found: readonly Diagnostic[]): Promise<boolean> {
-    const diagnostics = found.map((diagnostic) => ({
+    const placed = found.map((diagnostic) => ({
       ...diagnostic,
       severity: subject.isAdvisory ? ("warning" as const) : diagnostic.severity,
       range: diagnostic.range ?? subject.range,
@@ -266,6 +280,7 @@ export class Walk implements Surroundings, Findings {
         diagnostic.address ??
         (subject.address && this.settings.phase !== "validate" ? formatInstance(subject.address) : undefined),
     }));
+    const diagnostics = this.#concealed(placed);
     (subject.isAdvisory ? this.checkWarnings : this.diagnostics).push(...diagnostics);
     if (actor.can("FAIL")) actor.send("FAIL", { data: { errors: recordable(diagnostics) } });
     if (subject.isAdvisory || this.settings.phase === "inspect") return true;

@@ -2,6 +2,7 @@ import type { InstanceAddress, ProviderSource } from "../config/address.js";
 import type { ProviderSchema, ResourceSchema } from "../providers/schema.js";
 import { sensitivePaths } from "../providers/schema-paths.js";
 import type { StoredObject } from "../state/object.js";
+import type { StoredOutput } from "../state/state.js";
 import { mapValue, stringValue, withMembers } from "../values/construct.js";
 import { fromJsonData, impliedValue } from "../values/json.js";
 import { parseJson } from "../values/json-text.js";
@@ -30,6 +31,8 @@ export function markedValueOf(object: StoredObject, type: Type | undefined): Val
   const value = object.flatAttributes ? flatValue(object.flatAttributes) : decode(object, type);
   return markPaths(value, object.sensitivePaths, SENSITIVE);
 }
+
+export const markedOutput = ({ value, sensitive }: StoredOutput): Value => withMarks(value, sensitive ? SENSITIVE : 0);
 
 /** The `output` of a terraform_data is a copy of its `input` that has lost its marks. */
 export function maskEcho<Sides extends { readonly before?: Value; readonly after?: Value }>(sides: Sides): Sides {

@@ -1,5 +1,6 @@
 import { mapValue, objectValue } from "../values/construct.js";
 import { typesEqual } from "../values/equality.js";
+import { withMarks } from "../values/marks.js";
 import type { Path, PathStep } from "../values/path.js";
 import { isMapping, type Value } from "../values/value.js";
 import type { BlockSchema } from "./schema.js";
@@ -56,5 +57,6 @@ function restoreEntry(prior: Value, map: Value, key: string): Value {
   const before = memberAt(prior, key);
   if (before) entries.set(key, before);
   else if (!entries.delete(key)) return map;
-  return !before || typesEqual(before.type, element) ? mapValue(entries, element) : objectValue(entries);
+  const restored = !before || typesEqual(before.type, element) ? mapValue(entries, element) : objectValue(entries);
+  return withMarks(restored, map.marks);
 }

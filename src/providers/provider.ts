@@ -55,6 +55,12 @@ export interface ApplyReply extends RemoteObject, Reply {
   readonly legacyTypeSystem?: boolean;
 }
 
+export interface DataReply extends Deferrable {
+  readonly value: Value;
+  /** The secrets in it that views mask, although expressions see no mark on them. */
+  readonly secretPaths?: readonly Path[];
+}
+
 export interface ImportReply extends Deferrable {
   readonly objects: readonly (RemoteObject & { readonly type: string })[];
 }
@@ -103,7 +109,7 @@ export interface Provider {
   batching?(type: string): Batching | undefined;
   import(type: string, by: { readonly id: string } | { readonly identity: Value }): Promise<ImportReply>;
   move(request: MoveRequest): Promise<RemoteObject & Reply>;
-  readData(request: Request & { readonly configuration: Value }): Promise<Deferrable & { readonly value: Value }>;
+  readData(request: Request & { readonly configuration: Value }): Promise<DataReply>;
   open(type: string, configuration: Value): Promise<Lease & Deferrable & { readonly value: Value }>;
   renew(type: string, lease: Lease): Promise<Lease>;
   close(type: string, lease: Lease): Promise<Reply>;

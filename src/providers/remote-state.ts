@@ -1,14 +1,16 @@
+import { isCredentialName } from "../config/secret-spans.js";
 import { type Diagnostic, diagnosticsOf, error } from "../syntax/diagnostic.js";
 import { nullValue, objectValue } from "../values/construct.js";
-import { unmarkDeep } from "../values/marks.js";
+import { pathsMarked, unmarkDeep } from "../values/marks.js";
 import { dynamicType, stringType } from "../values/type.js";
-import { isMapping, type Value } from "../values/value.js";
+import { isMapping, SENSITIVE, type Value } from "../values/value.js";
 import { blockSchema } from "./block-schema.js";
-import { type Answer, nullRequiredArguments, refusal } from "./in-process.js";
+import { nullRequiredArguments, refusal } from "./in-process.js";
+import type { DataReply } from "./provider.js";
 import type { ResourceSchema } from "./schema.js";
 import { attributeOf, withAttributes } from "./shape.js";
 
-/** The outputs of a state elsewhere, or undefined if there is no such state. Throws a DiagnosticError. */
+/** The outputs of a state elsewhere with their marks, or undefined if there is no such state. Throws a DiagnosticError. */
 export type RemoteStateReader = (
   backend: string,
   configuration: Value,
@@ -40,7 +42,7 @@ export function validateRemoteState(configuration: Value): Diagnostic[] {
   ];
 }
 
-export async function readRemoteOutputs(configuration: Value, read: RemoteStateReader): Promise<Answer> {
+export async function readRemoteOutputs(configuration: Value, read: RemoteStateReader): Promise<DataReply> {
   const diagnostics = validateRemoteState(configuration);
   const backend = attributeOf(configuration, "backend");
   if (diagnostics.length > 0 || backend.kind !== "string") return { value: nullValue(), diagnostics };
@@ -56,8 +58,14 @@ export async function readRemoteOutputs(configuration: Value, read: RemoteStateR
       const detail = `The ${backend.value} backend holds no state for that workspace. Check "config" and "workspace", or apply the other configuration first.`;
       return refusal("Remote state not found", detail);
     }
-    const outputs = unmarkDeep(objectValue(new Map([...entriesOf("defaults"), ...found])));
-    return { value: withAttributes(configuration, { outputs }) };
+    const outputs = objectValue(new Map([...entriesOf("defaults"), ...found]));
+    const credentials = [...entriesOf("config")].filter(([name]) => isCredentialName(name));
+    // Terraform drops the marks. With them, an output or a for_each that it accepts would be refused.
+    const secretPaths = [
+      ...pathsMarked(outputs, SENSITIVE).map((path) => [{ attribute: "outputs" }, ...path]),
+      ...credentials.map(([attribute]) => [{ attribute: "config" }, { attribute }]),
+    ];
+    return { value: withAttributes(configuration, { outputs: unmarkDeep(outputs) }), secretPaths };
   } catch (caught) {
     return { value: nullValue(), diagnostics: diagnosticsOf(caught) };
   }

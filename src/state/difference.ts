@@ -48,6 +48,10 @@ const checksText = (checks: readonly CheckResult[]): string => checks.map(checkT
 const differs = <Item>(a: Item | undefined, b: Item | undefined, textOf: (item: Item) => string): boolean =>
   a !== b && (a === undefined || b === undefined || textOf(a) !== textOf(b));
 
+/** An object that was read from a file says nothing of its unmarked secrets. */
+const tellsOtherSecrets = (old: StoredObject | undefined, { secretPaths }: StoredObject): boolean =>
+  secretPaths !== undefined && JSON.stringify(secretPaths) !== JSON.stringify(old?.secretPaths);
+
 /** Whether applying the effect would change what the state file says. */
 export function changesFile(state: State, effect: Effect): boolean {
   switch (effect.kind) {
@@ -71,7 +75,8 @@ export function differences(from: State, to: State): Effect[] {
   const effects: Effect[] = [];
   for (const key of from.objects.keys()) if (!to.objects.has(key)) effects.push({ kind: "remove", key });
   for (const [key, object] of to.objects) {
-    if (differs(from.objects.get(key), object, objectText)) effects.push({ kind: "put", object });
+    const old = from.objects.get(key);
+    if (differs(old, object, objectText) || tellsOtherSecrets(old, object)) effects.push({ kind: "put", object });
   }
   for (const name of new Set([...from.outputs.keys(), ...to.outputs.keys()])) {
     const output = to.outputs.get(name);
@@ -85,7 +90,7 @@ export function differences(from: State, to: State): Effect[] {
   return effects;
 }
 
-/** Equal for two states exactly when `differences` finds none. */
+/** Equal for two states exactly when their objects, doubts, outputs and checks are, unmarked secrets aside. */
 export function stateDigest(state: State): string {
   const hash = createHash("sha256");
   const add = <Item>(items: ReadonlyMap<string, Item>, textOf: (item: Item) => string): void => {

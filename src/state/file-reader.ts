@@ -5,8 +5,10 @@ import { isIdentifier } from "../syntax/identifier.js";
 import { fromJsonData } from "../values/json.js";
 import { isJsonObject, type JsonData, type JsonObject, parseJson, stringifyJson } from "../values/json-text.js";
 import { type PathStep, ValueError } from "../values/path.js";
+import { MASK } from "../values/secret-texts.js";
 import { quoteString } from "../values/text.js";
 import { typeFromJson } from "../values/type-text.js";
+import { hasPlaceholders, MASKED_VERSION, refuseMasked } from "./file-masking.js";
 import { objectKey, type StoredObject } from "./object.js";
 import { openTofuProvidersIn } from "./registry-host.js";
 import { type CheckResult, type CheckStatus, State, type StoredOutput } from "./state.js";
@@ -163,6 +165,7 @@ function checkVersion(file: JsonObject, name: string): void {
     fail("Encrypted state is not supported", `${name} was encrypted by OpenTofu. Have OpenTofu decrypt it first.`);
   }
   const { version } = file;
+  if (version === MASKED_VERSION) refuseMasked(name);
   if (typeof version !== "number") misshapen('it has no "version" number, so it is not a state file');
   if (version === FORMAT_VERSION) return;
   const advice =
@@ -181,6 +184,7 @@ export function parseStateFile(content: string, name: string): State {
     const file = object(parseJson(content.replace(/^\ufeff/, "")), "the whole of it");
     checkVersion(file, name);
     const state = readState(file);
+    if (content.includes(MASK) && hasPlaceholders(state)) refuseMasked(name);
     state.openTofuProviders = openTofuProvidersIn(content);
     return state;
   } catch (caught) {

@@ -116,10 +116,10 @@ function checkData(check: CheckResult): unknown {
 }
 
 /** Version 4, as Terraform lays it out. */
-export function formatStateFile(state: State): string {
+export function formatStateFile(state: State, version: number | string = 4): string {
   const outputs = new Map(sortedByKey(state.outputs).map(([name, output]) => [name, outputData(output)]));
   return `{
-  "version": 4,
+  "version": ${stringifyJson(version)},
   "terraform_version": "${TERRAFORM_VERSION}",
   "serial": ${state.serial},
   "lineage": ${stringifyJson(state.lineage)},

@@ -21,6 +21,8 @@ export interface StoredObject extends ObjectAddress {
   /** Instead of `attributes`, for an object last written before Terraform 0.12. */
   readonly flatAttributes?: Readonly<Record<string, string>>;
   readonly sensitivePaths: readonly Path[];
+  /** Where it holds a secret that has no mark. Only views heed these, and the state file has no place for them. */
+  readonly secretPaths?: readonly Path[];
   readonly identity?: { readonly version: number; readonly json: string };
   /** Base64. */
   readonly private?: string;

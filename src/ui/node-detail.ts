@@ -1,8 +1,8 @@
-import type { JournalEvent } from "../../journal/event.js";
 import { eventsAbout } from "../audit/change.js";
-import { dataOf } from "../audit/history.js";
+import { shownData } from "../audit/history.js";
 import { originOf } from "../audit/why/reason.js";
 import { why } from "../audit/why/why.js";
+import type { TransitionData } from "../engine/records.js";
 import { nodeDiff } from "./node-diff.js";
 import { ownNode } from "./node-name.js";
 import type { NodeDetail, Problem } from "./protocol.js";
@@ -13,9 +13,11 @@ const ROLE = / \((?:old|deposed \w+)\)$/;
 
 export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail {
   const { history, run, states, viewing } = view;
+  history.secrecy.catchUp();
   const address = node.replace(ROLE, "");
   const events = eventsAbout(history, run, address).filter((event) => ownNode(event.node ?? "") === node);
   const past = events.filter((event) => event.seq <= seq);
+  const last = past.at(-1);
   const own = why(history, address, { ...viewing, run, until: seq });
   const earlier = own.length > 0 ? [] : why(history, address, { ...viewing, until: run.firstSeq });
   return {
@@ -23,7 +25,7 @@ export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail
       .filter((event) => event.run === run.id)
       .map(({ seq, time, name, from = "", to = "" }) => ({ seq, time, event: name, from, to })),
     changes: nodeDiff(view, node, address, past),
-    errors: errorsOf(past.at(-1)),
+    errors: errorsOf(last && shownData(history, last, viewing)),
     why: own.map(({ reason }) => reason),
     earlier: earlier.map(({ reason, run, time }) => ({
       ...reason,
@@ -33,8 +35,8 @@ export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail
   };
 }
 
-const errorsOf = (event: JournalEvent | undefined): Problem[] =>
-  (dataOf(event ?? {}).errors ?? []).map(({ summary, detail, file, line }) => ({
+const errorsOf = (data: TransitionData | undefined): Problem[] =>
+  (data?.errors ?? []).map(({ summary, detail, file, line }) => ({
     summary,
     detail,
     place: file && [file, line].filter(Boolean).join(":"),

@@ -5,8 +5,7 @@ import type { RunRecord } from "../audit/runs.js";
 import type { StoredObject } from "../state/object.js";
 import type { State, StoredOutput } from "../state/state.js";
 import { identical } from "../values/identical.js";
-import { withMarks } from "../values/marks.js";
-import { SENSITIVE, type Value } from "../values/value.js";
+import type { Value } from "../values/value.js";
 import type { StateEntry, StoredAttribute } from "./protocol.js";
 
 const OUTPUT_PREFIX = "output.";
@@ -19,7 +18,8 @@ export class StateViewer {
   readonly #states: RunStates;
   readonly #start: State;
   /** A slider asks for the same objects again and again. */
-  readonly #summaries = new WeakMap<StoredObject, string>();
+  #summaries = new WeakMap<StoredObject, string>();
+  #revision = 0;
 
   constructor(
     private readonly history: History,
@@ -32,13 +32,20 @@ export class StateViewer {
 
   entriesAt(seq: number): StateEntry[] {
     const { objects, outputs } = this.#states.at(seq);
+    const revision = this.history.secrecy.catchUp();
+    if (revision !== this.#revision) this.#summaries = new WeakMap();
+    this.#revision = revision;
     const objectEntries = [...objects].map(([address, object]): StateEntry => {
       const action = actionOf(this.#start.objects.get(address), (first) => first.attributes === object.attributes);
       return { address, summary: this.#summaryOf(object, seq), action };
     });
     const outputEntries = [...outputs].map(([name, output]): StateEntry => {
       const action = actionOf(this.#start.outputs.get(name), (first) => identical(first.value, output.value));
-      return { address: OUTPUT_PREFIX + name, summary: this.#textOf(output).slice(0, SUMMARY_CHARACTERS), action };
+      return {
+        address: OUTPUT_PREFIX + name,
+        summary: this.#textOf(name, output, seq).slice(0, SUMMARY_CHARACTERS),
+        action,
+      };
     });
     return [objectEntries, outputEntries].flatMap((it) => it.sort((a, b) => byNumberAndText(a.address, b.address)));
   }
@@ -52,8 +59,9 @@ export class StateViewer {
   /** Of the entry with this address, if there is one. */
   attributesAt(address: string, seq: number): StoredAttribute[] {
     if (address.startsWith(OUTPUT_PREFIX)) {
-      const output = this.#states.at(seq).outputs.get(address.slice(OUTPUT_PREFIX.length));
-      return output ? [{ path: "value", text: this.#textOf(output) }] : [];
+      const name = address.slice(OUTPUT_PREFIX.length);
+      const output = this.#states.at(seq).outputs.get(name);
+      return output ? [{ path: "value", text: this.#textOf(name, output, seq) }] : [];
     }
     const attributes = attributeChanges(undefined, this.valueAt(address, seq), this.viewing);
     return attributes.map(({ path, after = "" }) => ({ path, text: after }));
@@ -71,8 +79,8 @@ export class StateViewer {
     return summary;
   }
 
-  #textOf({ value, sensitive }: StoredOutput): string {
-    return valueText(sensitive ? withMarks(value, SENSITIVE) : value, this.viewing);
+  #textOf(name: string, output: StoredOutput, seq: number): string {
+    return valueText(this.history.outputOf(name, output, seq), this.viewing);
   }
 }
 

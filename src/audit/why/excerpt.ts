@@ -22,6 +22,9 @@ export const excerptOf = (scope: RecordedScope, expression: Expression, range: R
   ranges: [range],
 });
 
+export const shownRanges = (excerpt: Excerpt | undefined): Range[] =>
+  excerpt?.scope.place.moment.shown(excerpt.ranges) ?? [];
+
 function expressionsIn(body: Body): Expression[] {
   const { attributes, blocks } = body.everything();
   return [...[...attributes.values()].map((it) => it.expression), ...blocks.flatMap((it) => expressionsIn(it.body))];

@@ -4,6 +4,7 @@ import { formatResourceName } from "../../config/address-text.js";
 import type { Declaration, Repetition } from "../../config/module.js";
 import { removalOf } from "../../graph/moves.js";
 import { type Episode, episodesOf } from "./episodes.js";
+import { shownRanges } from "./excerpt.js";
 import { repetitionLink } from "./links.js";
 import { editSince, lastDrift, vanishingReason } from "./outside.js";
 import { leaf, type Reason, utcTime } from "./reason.js";
@@ -42,7 +43,7 @@ function levelCauses({ trace }: Comparison, old: Level, now: Level): Reason[] {
   const links = [repetitionLink(old.scope, old.block, name), repetitionLink(now.scope, now.block, name)] as const;
   if (was !== is) {
     const [before = [], after = []] = links.map((side) =>
-      side.flatMap((it) => (it.kind === "expression" ? it.excerpt.ranges : [])),
+      side.flatMap((it) => (it.kind === "expression" ? shownRanges(it.excerpt) : [])),
     );
     const text = `${now.scope.prefix}${name} ${is ? `now has ${is}` : `no longer has ${was}`}`;
     return [leaf(text, { source: sourceEdit(before, after, false) })];

@@ -78,7 +78,8 @@ export class Inquiry {
     if (!this.#scopes.has(key)) {
       const { history } = this;
       const inputs = history.inputs(run);
-      const moment = inputs && new Moment(history, history.run(run), inputs, seq, () => this.stateAt(seq), round);
+      const moment =
+        inputs && new Moment(history, this.viewing, history.run(run), inputs, seq, () => this.stateAt(seq), round);
       this.#scopes.set(key, moment && attempt(() => RecordedScope.root(moment)));
     }
     return this.#scopes.get(key);

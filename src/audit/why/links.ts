@@ -20,7 +20,7 @@ export type Link = {
 } & (
   | { readonly kind: "expression"; readonly excerpt: Excerpt }
   // A root variable, or a module's that is left at its default.
-  | { readonly kind: "input"; readonly variable: Variable; readonly isRoot: boolean }
+  | { readonly kind: "input"; readonly variable: Variable; readonly isRoot: boolean; extent(): Range[] }
   | { readonly kind: "object"; readonly address: InstanceAddress }
 );
 
@@ -39,17 +39,25 @@ export function repetitionLink(scope: RecordedScope, { count, forEach }: Repetit
   const excerpt = excerptOf(scope, expression, asArgument(expression.range));
   const name = `the ${count ? "count" : "for_each"} of ${scope.prefix}${owner}`;
   return [
-    { kind: "expression", id: `keys ${owner}`, name, path: [], excerpt, value: () => scope.evaluate(expression) },
+    {
+      kind: "expression",
+      id: `keys ${owner}`,
+      name,
+      path: [],
+      excerpt,
+      value: () => scope.place.moment.marked(name, scope.evaluate(expression)),
+    },
   ];
 }
 
 function variableLink(scope: RecordedScope, name: string, path: Path): Link[] {
-  const { node, caller } = scope.place;
+  const { node, caller, moment } = scope.place;
   const variable = node.module.variables.get(name);
   if (!variable) return [];
   const common = { id: `var.${name}`, name: `${scope.prefix}var.${name}`, path, value: () => scope.variable(variable) };
   const argument = node.call?.arguments.get(name);
-  if (!caller || !argument) return [{ ...common, kind: "input", variable, isRoot: !caller }];
+  const extent = (): Range[] => moment.shown([variable.extent]);
+  if (!caller || !argument) return [{ ...common, kind: "input", variable, isRoot: !caller, extent }];
   return [{ ...common, kind: "expression", excerpt: excerptOf(caller, argument.expression, argument.range, path) }];
 }
 
@@ -66,7 +74,16 @@ function eachLink(scope: RecordedScope, path: Path): Link[] {
   if (!forEach || typeof key !== "string") return [];
   const excerpt = excerptOf(scope, forEach, asArgument(forEach.range), [{ key }, ...path]);
   const id = `each.value ${stringLiteral(key)}`;
-  return [{ kind: "expression", id, name: "each.value", path, excerpt, value: () => scope.eachValue() }];
+  return [
+    {
+      kind: "expression",
+      id,
+      name: "each.value",
+      path,
+      excerpt,
+      value: () => scope.place.moment.marked(id, scope.eachValue()),
+    },
+  ];
 }
 
 export function outputLink(scope: RecordedScope, name: string, path: Path): Link[] {

@@ -2,11 +2,13 @@ import type { JournalEvent } from "../../../journal/event.js";
 import type { InstanceAddress } from "../../config/address.js";
 import { formatInstance, parseInstance } from "../../config/address-text.js";
 import type { State } from "../../state/state.js";
+import type { Range } from "../../syntax/source.js";
 import { unknownValue } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
 import { formatPath } from "../../values/path.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
 import { transform, valueAt } from "../../values/walk.js";
+import type { Viewing } from "../attribute-changes.js";
 import { changeIn } from "../change.js";
 import { dataOf, type History } from "../history.js";
 import type { RunInputs } from "../inputs.js";
@@ -44,12 +46,23 @@ export class Moment {
 
   constructor(
     private readonly history: History,
+    private readonly viewing: Viewing,
     readonly run: RunRecord,
     readonly inputs: RunInputs,
     readonly seq: number,
     private readonly state: () => State,
     readonly round?: Round,
   ) {}
+
+  /** A named value with a mark on all that is masked. */
+  marked(address: string, value: Value): Value {
+    return this.history.secrecy.mark(address, value, this.inputs.seq);
+  }
+
+  /** Ranges of its configuration, with the secrets in them hidden. */
+  shown(ranges: readonly Range[]): Range[] {
+    return ranges.map((it) => ({ ...it, file: this.history.secrecy.hideIn(it.file, this.inputs, this.viewing) }));
+  }
 
   stored(key: string): Value | undefined {
     const object = this.state().objects.get(key);

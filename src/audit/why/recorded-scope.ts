@@ -106,7 +106,7 @@ export class RecordedScope implements Scope {
   variable(variable: Variable): Value {
     const { name, constraint, nullable, sensitive } = variable;
     const { caller, node, moment } = this.place;
-    return this.#remembered(`var.${name}`, () => {
+    return this.#named(`var.${name}`, () => {
       const argument = node.call?.arguments.get(name)?.expression;
       const given = caller
         ? argument && caller.evaluate(argument)
@@ -118,12 +118,12 @@ export class RecordedScope implements Scope {
 
   local(name: string): Value {
     const local = this.place.node.module.locals.get(name);
-    return this.#remembered(`local.${name}`, () => local && this.evaluate(local.expression));
+    return this.#named(`local.${name}`, () => local && this.evaluate(local.expression));
   }
 
   output(name: string): Value {
     const output = this.place.node.module.outputs.get(name);
-    return this.#remembered(
+    return this.#named(
       `output.${name}`,
       () => output && withMarks(this.evaluate(output.expression), output.sensitive ? SENSITIVE : 0),
     );
@@ -206,6 +206,13 @@ export class RecordedScope implements Scope {
         [...(module?.outputs.keys() ?? [])].map((output) => [output, child?.output(output) ?? unknownValue()]),
       );
     return call && gather(expand(call, this), ({ key }) => outputsOf(this.child(name, key)));
+  }
+
+  #named(name: string, work: () => Value | undefined): Value {
+    return this.#remembered(name, () => {
+      const value = work();
+      return value && this.place.moment.marked(this.prefix + name, value);
+    });
   }
 
   #remembered(name: string, work: () => Value | undefined): Value {

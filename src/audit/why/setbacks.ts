@@ -1,7 +1,7 @@
 import type { JournalEvent } from "../../../journal/event.js";
 import type { RecordedDiagnostic } from "../../engine/records.js";
 import type { DeferralReason } from "../../plan/plan.js";
-import { dataOf } from "../history.js";
+import { dataOf, shownData } from "../history.js";
 import { type Episode, IN_FLIGHT } from "./episodes.js";
 import { declarationCauses } from "./existence-causes.js";
 import { isUnderWay } from "./headline.js";
@@ -20,10 +20,12 @@ function errorReason({ summary, detail, file, line }: RecordedDiagnostic): Reaso
   });
 }
 
-const errorsOf = (event: JournalEvent): Reason[] => (dataOf(event).errors ?? []).map(errorReason);
+const errorsOf = ({ history, viewing }: Inquiry, event: JournalEvent): Reason[] =>
+  (shownData(history, event, viewing).errors ?? []).map(errorReason);
 
 /** How a call came to have no outcome, and what has been learnt of it since. */
-function doubtCauses({ history }: Inquiry, { address, outcome, isLatest }: Episode): Reason[] {
+function doubtCauses(inquiry: Inquiry, { address, outcome, isLatest }: Episode): Reason[] {
+  const { history, viewing } = inquiry;
   const later: JournalEvent[] = [];
   let intent: JournalEvent | undefined;
   for (const event of history.journal.events({ address, until: outcome.seq, mainLine: true, descending: true })) {
@@ -40,21 +42,21 @@ function doubtCauses({ history }: Inquiry, { address, outcome, isLatest }: Episo
       ? originOf(history.run(intent.run), intent.time)
       : intent && [`at ${utcTime(intent.time)}`];
   const found = later.find(({ name }) => name === "FOUND");
-  const id = found && dataOf(found).id;
+  const id = found && shownData(history, found, viewing).id;
   return [
-    { text, notes, because: loss ? errorsOf(loss) : [] },
+    { text, notes, because: loss ? errorsOf(inquiry, loss) : [] },
     ...(id === undefined ? [] : [leaf(`the object ${id} exists, but may be someone else's`)]),
     ...(isLatest ? [leaf('it waits until that is settled: "cairn status" says how')] : []),
   ];
 }
 
 /** How a doubt along the way was settled. */
-export function settlements({ history }: Inquiry, { events }: Episode): string[] {
+export function settlements({ history, viewing }: Inquiry, { events }: Episode): string[] {
   return events.flatMap((event) => {
     if (!event.node?.endsWith(" (doubt)") || event.from !== "inDoubt" || event.to === "inDoubt") return [];
     const { user, operation } = history.run(event.run);
     const how = {
-      ADOPT: `the object ${dataOf(event).id ?? "found"} was adopted`,
+      ADOPT: `the object ${shownData(history, event, viewing).id ?? "found"} was adopted`,
       GONE: "the object was found to be gone",
     }[event.name];
     return [
@@ -82,7 +84,7 @@ export function setbacks(inquiry: Inquiry, episode: Episode, about: Subject["abo
   const { blockedBy, waitsFor, deferral } = dataOf(outcome);
   const isLost = IN_FLIGHT.includes(outcome.to) && !isUnderWay(inquiry, episode);
   if (outcome.to === "inDoubt" || isLost) return doubtCauses(inquiry, episode);
-  if (outcome.to === "failed") return errorsOf(outcome);
+  if (outcome.to === "failed") return errorsOf(inquiry, outcome);
   if (outcome.to === "skipped") {
     if (blockedBy !== undefined)
       return [

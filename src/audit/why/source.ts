@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { shownText } from "../../config/secret-spans.js";
 import { positionOf, textOf } from "../../syntax/position.js";
 import type { Range } from "../../syntax/source.js";
 import type { Source, SourceLine } from "./reason.js";
@@ -13,22 +14,30 @@ export const shortened = (text: string, limit = LONGEST_LINE): string =>
 /** A line is shown without the neighbours that it was aligned with. */
 const unaligned = (text: string): string => text.replace(/^([\w-]+|"[^"]*") +=/, "$1 =");
 
+/** Two lines that differ in a secret look alike once it is hidden, so they are compared as `written`. */
+type Line = SourceLine & { readonly written: string };
+
 /** Only what lies inside the ranges: the rest of a line may hold a secret. */
-function linesOf(ranges: readonly Range[]): SourceLine[] {
+function linesOf(ranges: readonly Range[]): Line[] {
   return ranges.flatMap((range) => {
     const { line } = positionOf(range.file, range.start);
+    const shown = shownText(range).split("\n");
     return textOf(range)
       .split("\n")
-      .map((text, index) => ({ number: line + index, text: unaligned(text.trim()) }));
+      .map((text, index) => ({
+        number: line + index,
+        written: unaligned(text.trim()),
+        text: unaligned(shown[index]?.trim() ?? ""),
+      }));
   });
 }
 
-function sourceOf(ranges: readonly Range[], lines: readonly SourceLine[], isHidden: boolean): Source | undefined {
+function sourceOf(ranges: readonly Range[], lines: readonly Line[], isHidden: boolean): Source | undefined {
   const [range] = ranges;
   const [first] = lines;
   if (!range || !first) return undefined;
   if (isHidden) return { file: range.file.name, lines: [{ number: first.number, text: HIDDEN }] };
-  const shown = lines.slice(0, MOST_LINES).map((line) => ({ ...line, text: shortened(line.text) }));
+  const shown = lines.slice(0, MOST_LINES).map(({ written: _, ...line }) => ({ ...line, text: shortened(line.text) }));
   const next = lines[MOST_LINES];
   const rest = next ? [{ number: next.number, text: `(and ${lines.length - MOST_LINES} more lines)` }] : [];
   return { file: range.file.name, lines: [...shown, ...rest] };
@@ -52,12 +61,12 @@ export function sourceAt(
 /** The lines that differ, apart from their alignment. */
 export function sourceEdit(old: readonly Range[], now: readonly Range[], isHidden: boolean): Source | undefined {
   const [before, after] = [linesOf(old), linesOf(now)];
-  const parts = diffArrays(before, after, { comparator: (a, b) => a.text === b.text, timeout: 200 }) ?? [
+  const parts = diffArrays(before, after, { comparator: (a, b) => a.written === b.written, timeout: 200 }) ?? [
     { value: before, removed: true, added: false },
     { value: after, removed: false, added: true },
   ];
   const lines = parts.flatMap(({ value, added, removed }) =>
-    added || removed ? value.map((line): SourceLine => ({ ...line, edit: added ? "added" : "removed" })) : [],
+    added || removed ? value.map((line): Line => ({ ...line, edit: added ? "added" : "removed" })) : [],
   );
   return sourceOf([...now, ...old], lines, isHidden);
 }

@@ -6,7 +6,7 @@ import type { Path } from "../../values/path.js";
 import { deepMarks, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
 import { valueAt } from "../../values/walk.js";
 import { type AttributeChange, attributeChanges, type Viewing } from "../attribute-changes.js";
-import { accessesIn, type Excerpt, isEdited, narrowed } from "./excerpt.js";
+import { accessesIn, type Excerpt, isEdited, narrowed, shownRanges } from "./excerpt.js";
 import { type Link, linksOf, nameWith } from "./links.js";
 import { leaf, type Reason, type Source, surest } from "./reason.js";
 import { readsFiles } from "./recorded-scope.js";
@@ -89,10 +89,10 @@ export class Trace {
     if (!edited) {
       return {
         because: surest([...because, ...callReasons(now)]),
-        source: sourceAt(now?.ranges ?? [], places, isHidden),
+        source: sourceAt(shownRanges(now), places, isHidden),
       };
     }
-    const source = sourceEdit(old?.ranges ?? [], now?.ranges ?? [], isHidden);
+    const source = sourceEdit(shownRanges(old), shownRanges(now), isHidden);
     const edit = leaf(old && now ? "it was edited" : now ? "it was added" : "it was removed", { source });
     return { because: surest([edit, ...because]) };
   }
@@ -164,7 +164,7 @@ export class Trace {
       old?.kind === "input" &&
       usesDefault &&
       !isSame(old.variable.default, variable.default) &&
-      sourceEdit([old.variable.extent], [variable.extent], isHidden);
+      sourceEdit(old.extent(), link.extent(), isHidden);
     if (source) return [{ ...changed, because: [leaf("its default was edited", { source })] }];
     return [
       {

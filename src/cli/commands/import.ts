@@ -6,7 +6,7 @@ import { withSession } from "../run/session.js";
 export const importObject: Run = (context, args) =>
   withSession(context, args, async ({ project, options, progress }) => {
     const [address, id] = [args.operand(0), args.operand(1)];
-    context.say(plainLine(`${address}: Importing from ID "${id}"...`));
+    context.say(plainLine(`${address}: Importing...`));
     const result = await project.import(address, id, options);
     progress.stop();
     return concludeEdit(context, result, [`\n${context.style.green("Import successful!")}`]);

@@ -1,9 +1,9 @@
 import { History, withHistory } from "../../audit/history.js";
-import { maskedStateAt } from "../../audit/masked-state.js";
+import { maskedStateFile } from "../../audit/masked-state.js";
 import { restoreState } from "../../audit/restore.js";
 import { type StateChange, stateChanges } from "../../audit/state-changes.js";
 import { formatStateFile } from "../../state/file.js";
-import { fail, warning } from "../../syntax/diagnostic.js";
+import { fail } from "../../syntax/diagnostic.js";
 import { confirm } from "../approval.js";
 import type { Arguments } from "../arguments.js";
 import type { Run } from "../command.js";
@@ -15,13 +15,11 @@ import { counted } from "../render/style.js";
 import { concludeEdit } from "../run/outcome.js";
 
 export const pullAt: Run = async (context, args) => {
-  const { state, masked } = await withHistory(await projectFor(context, args), (history) => {
+  const text = await withHistory(await projectFor(context, args), (history) => {
     const seq = history.moment(args.text("at") ?? "");
-    return args.enabled("show-sensitive") ? { state: history.stateAt(seq), masked: 0 } : maskedStateAt(history, seq);
+    return args.enabled("show-sensitive") ? formatStateFile(history.stateAt(seq)) : maskedStateFile(history, seq);
   });
-  context.stdout.line(formatStateFile(state));
-  const detail = `It has placeholders in ${counted(masked, "place")}, so do not push it. -show-sensitive gives the real values, and "cairn state restore -at" makes them current.`;
-  if (masked > 0) await context.report([warning("Sensitive values are masked in this state", detail)], context.stderr);
+  context.stdout.line(text);
   return 0;
 };
 
@@ -59,8 +57,8 @@ export const restore: Run = async (context, args) => {
   const result = await (await projectFor(context, args)).editState(
     "state restore",
     async (state, journal) => {
-      const history = new History(journal);
       const current = { state: state.copy(), seq: journal.last()?.seq ?? 0 };
+      const history = new History(journal, current.state);
       const earlier = restoreState(history, state, args.text("at"));
       const count = await showChanges(context, args, stateChanges(history, current, earlier));
       const question = "Do you want to restore this state? No real object will change.";

@@ -1,4 +1,5 @@
 import { formatInstance, parseInstance, parseTarget } from "../../config/address-text.js";
+import { unmarkedSecretsIn } from "../../plan/unmarked-secrets.js";
 import { failMissing, instancesOf, isBlank, objectsUnder } from "../../state/edit-selection.js";
 import { formatStateFile } from "../../state/file.js";
 import type { StoredObject } from "../../state/object.js";
@@ -37,7 +38,8 @@ export const showInstance: Run = async (context, args) => {
   const project = await projectFor(context, args);
   const state = await existingState(project);
   const object = state.objects.get(address) ?? failMissing(state, address);
-  context.stdout.line(renderObject(object, await project.schemas([object.provider.source]), context.style));
+  const schemas = await project.schemas([object.provider.source]);
+  context.stdout.line(renderObject(object, schemas, context.style, unmarkedSecretsIn(state)));
   return 0;
 };
 

@@ -1,16 +1,30 @@
 import { maskEcho } from "../../plan/object-value.js";
 import type { BlockSchema, NestedBlockSchema } from "../../providers/schema.js";
-import { isMapping } from "../../values/value.js";
+import { withMembers } from "../../values/construct.js";
+import { stepKey } from "../../values/path.js";
+import { SecretTexts, secretsIn } from "../../values/secret-texts.js";
+import { isMapping, type Value } from "../../values/value.js";
 import { editOf, type Member, type Pair, pairEntries, pairItems, withoutNulls } from "./pairs.js";
 import { enclose, forcesReplacement, hiddenNote, markerOf, type Place, placeOf } from "./place.js";
 import { attributeLines, entryLines, isSensitive, nameOf, quoted } from "./value-difference.js";
 
 /** The body of a resource: its attributes, then its blocks. Without a schema everything is an attribute. */
 export function resourceLines(sides: Pair, schema: BlockSchema | undefined, place: Place): string[] {
-  const pair = maskEcho(withoutNulls(sides));
+  const pair = maskDerived(maskEcho(withoutNulls(sides)), schema);
   if (isSensitive(pair) || ![pair.before, pair.after].every((side) => !side || isMapping(side)))
     return entryLines(pair, place);
   return bodyLines(pair, schema, { ...place, hasSchema: true });
+}
+
+/** A provider makes ids and other attributes from the arguments, and what it makes from a secret has no mark. */
+function maskDerived({ before, after }: Pair, schema: BlockSchema | undefined): Pair {
+  const secrets = new SecretTexts([before, after].flatMap((side) => (side ? secretsIn(side) : [])));
+  const isDerived = (name: string): boolean => name === "id" || schema?.attributes.get(name)?.computed === true;
+  const masked = (side: Value | undefined): Value | undefined =>
+    side && isMapping(side) && !secrets.isEmpty
+      ? withMembers(side, (member, step) => (isDerived(String(stepKey(step))) ? secrets.mark(member) : member))
+      : side;
+  return { before: masked(before), after: masked(after) };
 }
 
 function bodyLines(pair: Pair, schema: BlockSchema | undefined, place: Place): string[] {

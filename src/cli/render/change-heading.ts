@@ -1,7 +1,9 @@
 import { formatInstance, formatKey, formatModule, formatResourceName } from "../../config/address-text.js";
 import type { ActionReason, ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
+import { shownImportId } from "../../plan/unmarked-secrets.js";
 import type { ObjectAddress } from "../../state/object.js";
+import { MASK } from "../../values/secret-texts.js";
 import { quoted } from "./value-difference.js";
 
 export const objectName = ({ address, deposed }: ObjectAddress): string =>
@@ -35,7 +37,8 @@ export function changeTitle(change: ResourceChange): string {
 /** Why it happens, and what else happens to the object. */
 export function changeNotes(change: ResourceChange): string[] {
   const { action, previousAddress, importing, deposed, container } = change;
-  const source = importing?.id === undefined ? "by its identity" : `from ${quoted(importing.id)}`;
+  const id = shownImportId(change);
+  const source = importing?.id === undefined ? "by its identity" : `from ${id === undefined ? MASK : quoted(id)}`;
   return [
     reasonText(change),
     deposed && "left over from a replacement that did not finish",

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { positionOf } from "../../syntax/position.js";
 import type { Range } from "../../syntax/source.js";
-import { type Snippet, snippetOf } from "./snippet.js";
+import { detailOf, type Snippet, snippetOf } from "./snippet.js";
 import { counted, plainLine, plainText, type Style } from "./style.js";
 import { wrap } from "./wrap.js";
 
@@ -66,7 +66,8 @@ function renderCompact(warnings: readonly Folded[], style: Style): string {
 }
 
 function renderDiagnostic({ diagnostic, others }: Folded, style: Style, width: number): string {
-  const { severity, summary, detail, range, address } = diagnostic;
+  const { severity, summary, range, address } = diagnostic;
+  const detail = detailOf(diagnostic);
   const paint = severity === "error" ? style.red : style.yellow;
   const title = style.bold(`${paint(severity === "error" ? "Error:" : "Warning:")} ${plainText(summary)}`);
   const paragraphs = [
@@ -119,11 +120,12 @@ const keepEnds = (text: string, columns: number): string =>
   text.length > columns ? `${text.slice(0, columns / 2)}...${text.slice(-columns / 2)}` : text;
 
 /** A diagnostic as Terraform's machine-readable output has it. Plain data. */
-export function diagnosticToJson({ severity, summary, detail = "", address, range }: Diagnostic) {
+export function diagnosticToJson(diagnostic: Diagnostic) {
+  const { severity, summary, address, range } = diagnostic;
   return {
     severity,
     summary,
-    detail,
+    detail: detailOf(diagnostic) ?? "",
     address,
     range: range && rangeToJson(range),
     snippet: range && snippetToJson(range),

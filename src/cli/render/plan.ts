@@ -2,6 +2,7 @@ import { formatInstance } from "../../config/address-text.js";
 import { type Schemas, schemaOf } from "../../plan/object-value.js";
 import type { Action, DeferralReason, OutputChange, Plan, PlanMode, ResourceChange } from "../../plan/plan.js";
 import { countChanges, hasChanges, hasEffect } from "../../plan/summary.js";
+import { planToShow } from "../../plan/unmarked-secrets.js";
 import type { Doubt } from "../../state/object.js";
 import { compareKeys } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
@@ -14,7 +15,8 @@ import { indent, placeFor } from "./place.js";
 import type { Style } from "./style.js";
 import { entryLines, nameOf, quoted } from "./value-difference.js";
 
-export function renderPlan(plan: Plan, schemas: Schemas, style: Style): string {
+export function renderPlan(planned: Plan, schemas: Schemas, style: Style): string {
+  const plan = planToShow(planned);
   return [
     ...driftParagraphs(plan, schemas, style),
     ...doubtParagraphs([...plan.priorState.doubts.values()], style),

@@ -1,9 +1,12 @@
+import { hiddenSpans, withoutSpans } from "../../config/secret-spans.js";
+import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { parseFile } from "../../syntax/parse.js";
 import { positionOf } from "../../syntax/position.js";
 import type { Range, SourceFile } from "../../syntax/source.js";
 import type { Block } from "../../syntax/tree.js";
+import { SecretTexts, type Span } from "../../values/secret-texts.js";
 
-/** The whole lines that a range touches. */
+/** The whole lines that a range touches, without their secrets. */
 export interface Snippet {
   /** The header of the top-level block that holds them. */
   readonly context?: string;
@@ -14,21 +17,33 @@ export interface Snippet {
   readonly end: number;
 }
 
-export function snippetOf({ file, start, end }: Range): Snippet {
+export function snippetOf(range: Range): Snippet {
+  const { file, start, end } = range;
   const { text } = file;
   const lineStart = start === 0 ? 0 : text.lastIndexOf("\n", start - 1) + 1;
   const from = lineStart === 0 && text.startsWith("\ufeff") ? 1 : lineStart;
   const lineEnd = text.indexOf("\n", Math.max(start, end - 1));
-  const code = text.slice(from, lineEnd < 0 ? undefined : lineEnd).replace(/\r$/, "");
-  const offset = (position: number): number =>
-    code.slice(0, Math.max(0, position - from)).replaceAll("\r\n", "\n").length;
+  const to = from + text.slice(from, lineEnd < 0 ? undefined : lineEnd).replace(/\r$/, "").length;
+  const hidden = hiddenSpans(range);
+  const upTo = (position: number): string =>
+    withoutSpans(text, hidden, { start: from, end: Math.min(to, Math.max(from, position)) }).replaceAll("\r\n", "\n");
+  // A range that reaches into a secret covers its placeholder.
+  const around = (position: number): Span | undefined => hidden.find((it) => it.start < position && position < it.end);
   return {
     context: contextAt(file, start),
-    code: code.replaceAll("\r\n", "\n"),
+    code: upTo(to),
     firstLine: positionOf(file, start).line,
-    start: offset(start),
-    end: offset(end),
+    start: upTo(around(start)?.start ?? start).length,
+    end: upTo(around(end)?.end ?? end).length,
   };
+}
+
+/** A syntax error's detail may quote the word that it points at, which may be a secret that has lost its quotes. */
+export function detailOf({ detail, range }: Diagnostic): string | undefined {
+  if (!detail || !range) return detail;
+  const { file, start, end } = range;
+  const isHidden = hiddenSpans(range).some((span) => span.start <= start && end <= span.end);
+  return isHidden ? new SecretTexts([file.text.slice(start, end).replace(/^\W+|\W+$/g, "")]).mask(detail) : detail;
 }
 
 const parsedBlocks = new WeakMap<SourceFile, readonly Block[]>();

@@ -1,10 +1,14 @@
 import { formatInstance } from "../../config/address-text.js";
 import { sortedObjects } from "../../plan/json-state.js";
 import { objectValueOf, type Schemas, schemaOf } from "../../plan/object-value.js";
+import { unmarkedSecretsIn } from "../../plan/unmarked-secrets.js";
 import type { StoredObject } from "../../state/object.js";
 import type { State, StoredOutput } from "../../state/state.js";
 import { compareKeys } from "../../values/construct.js";
 import { displayValue } from "../../values/display.js";
+import { markPaths } from "../../values/marks.js";
+import { SecretTexts } from "../../values/secret-texts.js";
+import { SENSITIVE } from "../../values/value.js";
 import { resourceLines } from "./block-difference.js";
 import { headerOf, joinLines } from "./change.js";
 import { indent, placeFor } from "./place.js";
@@ -12,15 +16,22 @@ import { plainLine, plainText, type Style } from "./style.js";
 
 /** What `show` prints. */
 export function renderState(state: State, schemas: Schemas, style: Style): string {
-  const paragraphs = sortedObjects(state).map((object) => renderObject(object, schemas, style));
-  if (state.outputs.size > 0) paragraphs.push(`${style.bold("Outputs:")}\n`, renderOutputs(state.outputs, style));
+  const secrets = unmarkedSecretsIn(state);
+  const paragraphs = sortedObjects(state).map((object) => renderObject(object, schemas, style, secrets));
+  const outputs = new Map([...state.outputs].map(([name, it]) => [name, { ...it, value: secrets.mark(it.value) }]));
+  if (outputs.size > 0) paragraphs.push(`${style.bold("Outputs:")}\n`, renderOutputs(outputs, style));
   return paragraphs.join("\n") || "The state is empty.\n";
 }
 
-/** What `state show` prints. */
-export function renderObject(object: StoredObject, schemas: Schemas, style: Style): string {
+/** What `state show` prints. `secrets` are the unmarked ones of its state. */
+export function renderObject(
+  object: StoredObject,
+  schemas: Schemas,
+  style: Style,
+  secrets = new SecretTexts(),
+): string {
   const schema = schemaOf(object, schemas);
-  const value = objectValueOf(object, schema);
+  const value = secrets.mark(markPaths(objectValueOf(object, schema), object.secretPaths ?? [], SENSITIVE));
   const status = object.deposed ? ` (deposed object ${object.deposed})` : object.tainted ? " (tainted)" : "";
   return joinLines([
     style.bold(plainLine(`# ${formatInstance(object.address)}:${status}`)),

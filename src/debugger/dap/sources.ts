@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { basename, relative, resolve, sep } from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
+import { shownText } from "../../config/secret-spans.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { SessionSetting } from "../session.js";
 
@@ -14,7 +15,8 @@ export class Sources {
   readonly #files: readonly (readonly [name: string, text: string])[];
   readonly #directory: string;
 
-  constructor({ inspector, directory }: SessionSetting) {
+  constructor(private readonly setting: SessionSetting) {
+    const { inspector, directory } = setting;
     this.#files = Object.entries(inspector.configuration.snapshot.files);
     this.#directory = directory;
   }
@@ -40,7 +42,8 @@ export class Sources {
   }
 
   textOf(sourceReference: number): string {
-    return this.#numbered(sourceReference)[1];
+    const [name, text] = this.#numbered(sourceReference);
+    return shownText({ file: this.setting.timeline.hideIn({ name, text }, this.setting), start: 0, end: text.length });
   }
 
   #numbered(sourceReference: number): readonly [string, string] {

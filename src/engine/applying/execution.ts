@@ -3,7 +3,7 @@ import type { Provisioner } from "../../config/module.js";
 import type { Plan } from "../../plan/plan.js";
 import { type ApplyReply, type ApplyRequest, ProviderLost } from "../../providers/provider.js";
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
-import type { State } from "../../state/state.js";
+import type { Effect, State } from "../../state/state.js";
 import { DiagnosticError, diagnosticsOf } from "../../syntax/diagnostic.js";
 import { heldCalls } from "../../system/waits.js";
 import type { Value } from "../../values/value.js";
@@ -11,6 +11,7 @@ import type { NodeActor, Payload } from "../actors.js";
 import type { Counts } from "../api.js";
 import type { ObjectAccess } from "../instance.js";
 import { prepareProvisioner } from "../provisioners.js";
+import { SecretCopies } from "../secret-copies.js";
 import type { Placement } from "../stored-values.js";
 import { recordable, type Walk } from "../walk.js";
 import type { Durations } from "./durations.js";
@@ -26,6 +27,8 @@ export function intentFor(object: Omit<Placement, "tainted">, action: Intent["ac
 
 /** The apply of one plan, and the two barriers that every write passes. */
 export class Execution {
+  readonly #copies: SecretCopies;
+
   constructor(
     readonly walk: Walk,
     readonly plan: Plan,
@@ -34,7 +37,17 @@ export class Execution {
     private readonly log: RunLog,
     readonly tally: Tally,
     private readonly durations: Durations,
-  ) {}
+  ) {
+    this.#copies = new SecretCopies(state);
+    for (const object of state.objects.values()) walk.session.secrets.noteStored(object);
+  }
+
+  /** The effect that stores the result of a write or a read. */
+  put(result: StoredObject, value: Value): Effect {
+    const object = this.#copies.withCopies(result, value);
+    this.walk.session.secrets.noteStored(object);
+    return { kind: "put", object };
+  }
 
   /**
    * Records an intent, and waits until it is durable. The journal is written in order, so this wait is

@@ -85,14 +85,16 @@ export function operationTask(
     const instance =
       instances.get(node) ??
       fail("The change no longer fits the approved plan", `Its block has no instance ${node} any more. Plan again.`);
-    return kind === "read" ? applyRead(instance, actor) : new Write(execution, instance, change, actor).run();
+    return kind === "read"
+      ? applyRead(execution, instance, actor)
+      : new Write(execution, instance, change, actor).run();
   });
   // Provisioners run one to a slot, and so their objects do.
   if (kind === "read" || provisionersOf(access, kind === "delete" ? "destroy" : "create").length) return task;
   return { ...task, batch: () => walk.connections.get(operation.provider)?.batcherOf(address.type) };
 }
 
-async function applyRead(instance: Instance, actor: NodeActor): Promise<boolean> {
+async function applyRead(execution: Execution, instance: Instance, actor: NodeActor): Promise<boolean> {
   await instance.checkPreconditions();
   const configuration = await instance.configuration();
   if (!isWhollyKnown(configuration))
@@ -103,7 +105,7 @@ async function applyRead(instance: Instance, actor: NodeActor): Promise<boolean>
     return fail("Provider deferred a read too late", "It may defer only while planning. Plan again.");
   instance.publish(result.value);
   const data = { action: "read", id: idOf(result.value) } as const;
-  const effects = [{ kind: "put", object: result.object } as const];
+  const effects = [execution.put(result.object, result.value)];
   // What was read is stored even if a postcondition rejects it.
   await instance.checkPostconditions(result.value).catch((caught: unknown) => {
     actor.send("FAIL", { data: { ...data, errors: recordable(diagnosticsOf(caught)) }, effects });

@@ -189,7 +189,7 @@ export class Write {
     this.instance.publish();
     return [
       ...(old ? [{ kind: "put", object: amended(old, { deposed: deposeAs }) } as const] : []),
-      { kind: "put", object },
+      this.execution.put(object, storedValue(object, this.instance.schema.block.type)),
     ];
   }
 

@@ -1,0 +1,206 @@
+import type { JournalEvent, RecordedEffect } from "../../../journal/event.js";
+import type { Journal } from "../../../journal/journal.js";
+import { blockOf, formatInstance } from "../../config/address-text.js";
+import { groupBy } from "../../engine/stored-objects.js";
+import { isDeclaredSecret } from "../../graph/value-flow.js";
+import { secretTextsOf } from "../../plan/unmarked-secrets.js";
+import { decodeEffect } from "../../state/effect-codec.js";
+import { STATE_ADOPTED } from "../../state/history.js";
+import type { StoredObject } from "../../state/object.js";
+import type { State, StoredOutput } from "../../state/state.js";
+import type { Path } from "../../values/path.js";
+import { SecretTexts, secretsIn } from "../../values/secret-texts.js";
+import { isContainer } from "../../values/value.js";
+import { withoutKeys } from "../addresses.js";
+import type { RunInputs } from "../inputs.js";
+import { SecretPlaces } from "./places.js";
+
+/** A longer stretch of history is read only where marks come and go: in approvals, edits and runs of a new configuration. */
+const EVENTS_READ_WHOLE = 20_000;
+const STATE_WIDE_EVENTS = ["plan.approved", "state.edited", STATE_ADOPTED];
+
+/** Most stored values have no secret, which shows without decoding them. */
+const MAY_HOLD_SECRET = /"sensitivePaths":\[\[|"secretPaths":\[\[|"terraform_remote_state"|"sensitive":true\}$/;
+
+/** Where an object holds secrets. A remote state that another tool read does not say which of its outputs are. */
+export function secretPathsOf({ address, sensitivePaths, secretPaths }: StoredObject): Path[] {
+  const unknown = address.type === "terraform_remote_state" ? [[{ attribute: "outputs" }]] : [];
+  return [...sensitivePaths, ...(secretPaths ?? unknown)];
+}
+
+const addressIn = (key = ""): string => key.replace(/ \(deposed \w+\)$/, "");
+
+const typeIn = (key = ""): string => withoutKeys(key).replace(/^(module\.[^.]+\.)*|\.[^.]*$/g, "");
+
+/**
+ * What the journal knows to have been secret, each with the last `seq` at which it was. It reads back from the present
+ * only as far as it is asked to, since what was secret before a moment, and no longer then, does not concern it.
+ */
+export class KnownSecrets {
+  readonly texts = new SecretTexts();
+  readonly places = new SecretPlaces();
+  /** The variables, locals and outputs that were declared sensitive or ephemeral, by id. */
+  readonly declared = new Map<string, number>();
+  /** The root variables that a run did not record, by id. */
+  readonly withheld = new Map<string, number>();
+  /** Each stored value that has been read, with the `seq` that it was read for. */
+  readonly #read = new Map<string, number>();
+  #publicIds?: ReadonlyMap<unknown, string>;
+  /** The events after this `seq`, up to `#end`, have been read. */
+  #start: number;
+  #end: number;
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly inputsIn: (event: JournalEvent) => RunInputs,
+    private readonly present: State,
+  ) {
+    this.#start = journal.last()?.seq ?? 0;
+    this.#end = this.#start;
+    this.noteState(present, Infinity);
+    const latest = journal.last({ name: "run.inputs" });
+    if (latest) this.#noteRuns([latest], Infinity);
+  }
+
+  /** It grows whenever something more is known to be secret. */
+  get revision(): number {
+    return this.texts.size + this.places.size + this.declared.size + this.withheld.size;
+  }
+
+  reachBack(seq: number): void {
+    if (seq >= this.#start) return;
+    this.#readBetween(seq, this.#start);
+    this.#start = seq;
+  }
+
+  /** Reads what other processes have committed meanwhile. */
+  catchUp(): void {
+    const end = this.journal.last()?.seq ?? 0;
+    if (end <= this.#end) return;
+    this.#readBetween(this.#end, end);
+    this.#end = end;
+  }
+
+  noteState({ objects, outputs }: State, until: number): void {
+    for (const object of objects.values()) this.#noteObject(object, until);
+    for (const [name, output] of outputs) this.#noteOutput(name, output, until);
+  }
+
+  /** The values that a run recorded for variables that have become sensitive since. */
+  noteVariables(inputs: RunInputs): void {
+    for (const [id, until] of this.declared) {
+      const name = /^var\.(.+)$/.exec(id)?.[1];
+      const value =
+        name === undefined || inputs.withheldVariables.includes(name) ? undefined : inputs.variables.get(name);
+      if (value && until >= inputs.seq) this.texts.add(secretsIn(value, true), until);
+    }
+  }
+
+  #readBetween(after: number, until: number): void {
+    const { journal } = this;
+    const span = { after, until, descending: true };
+    const runs = [...journal.events({ ...span, name: "run.inputs" })];
+    this.#noteRuns(runs);
+    const filters =
+      until - after <= EVENTS_READ_WHOLE
+        ? [{}]
+        : [...STATE_WIDE_EVENTS.map((name) => ({ name })), ...this.#runsOfNewInputs(span)];
+    for (const filter of filters) {
+      for (const event of journal.events({ ...span, ...filter, withEffects: true })) this.#noteEffects(event);
+    }
+  }
+
+  /** The first run that was approved under each configuration and set of providers. */
+  #runsOfNewInputs(span: { readonly after: number; readonly until: number }): { readonly run: string }[] {
+    const runs = [...this.journal.events({ after: span.after, until: span.until, name: "run.inputs", mainLine: true })];
+    const inputsOf = (event?: JournalEvent): string =>
+      `${event?.values?.configuration} ${event?.values?.secretAttributes}`;
+    // The run before may have ended without an approval, so each counts as new twice.
+    return runs.filter((event, index) => inputsOf(event) !== inputsOf(runs[index - 2])).map(({ run }) => ({ run }));
+  }
+
+  /** The latest first. A configuration is decoded only for the latest run, and for the last to withhold a variable. */
+  #noteRuns(events: readonly JournalEvent[], lasting?: number): void {
+    for (const event of events) {
+      const inputs = this.inputsIn(event);
+      const until = lasting ?? event.seq;
+      const withheld = inputs.withheldVariables
+        .map((name) => `var.${name}`)
+        .filter((id) => (this.withheld.get(id) ?? -1) < until);
+      for (const id of withheld) this.withheld.set(id, until);
+      const isLatest = lasting !== undefined || event.seq > this.#end;
+      if (withheld.length > 0 || isLatest) this.#noteDeclarations(inputs, until);
+      this.noteVariables(inputs);
+    }
+  }
+
+  #noteDeclarations(inputs: RunInputs, until: number): void {
+    if (!inputs.mayDeclareSecrets) return;
+    for (const declaration of inputs.declarations.values()) {
+      const { id, kind, module } = declaration;
+      if (!isDeclaredSecret(declaration) || (this.declared.get(id) ?? -1) >= until) continue;
+      this.declared.set(id, until);
+      if (kind === "output" && !module.parent) this.places.add(id, [[]], until);
+      if (kind === "variable" && declaration.variable.default)
+        this.texts.add(secretsIn(declaration.variable.default, true), until);
+    }
+  }
+
+  #noteEffects({ effects = [], seq }: JournalEvent): void {
+    for (const { kind, key, value: hash } of effects) {
+      if (!hash || (kind !== "put" && kind !== "output") || (this.#read.get(key + hash) ?? -1) >= seq) continue;
+      const text = this.journal.value(hash);
+      const effect = MAY_HOLD_SECRET.test(text) ? decodeEffect({ kind, key, text }) : undefined;
+      this.#read.set(key + hash, effect ? seq : Infinity);
+      if (effect?.kind === "put") this.#noteObject(effect.object, seq);
+      if (effect?.kind === "output" && effect.output) this.#noteOutput(effect.name, effect.output, seq);
+    }
+    if (effects.some(({ kind }) => kind === "remove")) this.#noteMoves(effects);
+  }
+
+  /** A move is a removal and a put in one event. Which goes with which is not recorded, so each of a type may. */
+  #noteMoves(effects: readonly RecordedEffect[]): void {
+    const addresses = (kind: string): string[] => effects.flatMap((it) => (it.kind === kind ? addressIn(it.key) : []));
+    const arrivals = groupBy(addresses("put"), typeIn);
+    for (const address of addresses("remove")) {
+      const successors = arrivals.get(typeIn(address));
+      if (successors) this.places.addSuccessors(address, successors);
+    }
+  }
+
+  #noteObject(object: StoredObject, until: number): void {
+    const paths = secretPathsOf(object);
+    if (paths.length === 0) return;
+    this.places.add(formatInstance(object.address), paths, until);
+    const isCopiedId = (text: string): boolean =>
+      object.dependencies.length > 0 && object.dependencies.includes(this.#holderOf(text) ?? "");
+    this.texts.add(
+      secretTextsOf(object, paths).filter((text) => !isCopiedId(text)),
+      until,
+    );
+  }
+
+  /** An output that is a whole object is declared sensitive for one secret in it, and the rest of it is none. */
+  #noteOutput(name: string, { value, sensitive }: StoredOutput, until: number): void {
+    if (!sensitive) return;
+    this.places.add(`output.${name}`, [[]], until);
+    const texts = isContainer(value) ? [] : secretsIn(value, true);
+    this.texts.add(
+      texts.filter((text) => this.#holderOf(text) === undefined),
+      until,
+    );
+  }
+
+  /** The block of the object that has this id for all to see. Storing it in a sensitive place makes no secret of it. */
+  #holderOf(id: string): string | undefined {
+    this.#publicIds ??= new Map(
+      [...this.present.objects.values()].flatMap((object) => {
+        const own: unknown = JSON.parse(object.attributes).id;
+        const isPublic =
+          typeof own === "string" && !secretTextsOf(object, secretPathsOf(object)).some((it) => it && own.includes(it));
+        return isPublic ? [[own, blockOf(object.address)] as const] : [];
+      }),
+    );
+    return this.#publicIds.get(id);
+  }
+}

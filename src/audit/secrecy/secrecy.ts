@@ -1,0 +1,172 @@
+import type { JournalEvent } from "../../../journal/event.js";
+import type { Journal } from "../../../journal/journal.js";
+import { amongValues } from "../../config/secret-spans.js";
+import type { RunFacts, TransitionData } from "../../engine/records.js";
+import { placesFedBy } from "../../graph/secret-flow.js";
+import { SecretSource } from "../../graph/secret-source.js";
+import { isDeclaredSecret } from "../../graph/value-flow.js";
+import type { State } from "../../state/state.js";
+import type { SourceFile } from "../../syntax/source.js";
+import { markPaths, withMarks } from "../../values/marks.js";
+import type { Path } from "../../values/path.js";
+import { SecretTexts } from "../../values/secret-texts.js";
+import { SENSITIVE, type Value } from "../../values/value.js";
+import { withoutKeys } from "../addresses.js";
+import type { Viewing } from "../attribute-changes.js";
+import type { RunInputs } from "../inputs.js";
+import { importIdsIn } from "./commands.js";
+import { KnownSecrets } from "./known-secrets.js";
+
+/** The run that holds a `seq`. All of a run is masked alike, so that a value does not show at one step and not at the next. */
+interface Scene {
+  readonly firstSeq: number;
+  readonly lastSeq: number;
+  /** The inputs of the run, and of the one that left the objects as it found them. */
+  readonly inputs: readonly RunInputs[];
+}
+
+type Fed = ReadonlyMap<string, readonly Path[]>;
+
+/**
+ * Decides what a view of the past may not show: whatever was secret then, or has been since. It knows a secret by its
+ * place, by its text, and by the variable that it came from.
+ */
+export class Secrecy {
+  readonly #scenes = new Map<string, Scene>();
+  #lastScene?: Scene;
+  #fed = new WeakMap<RunInputs, Fed>();
+  #sources = new WeakMap<RunInputs, { readonly source: SecretSource; readonly files: Map<string, SourceFile> }>();
+  #knownSecrets?: KnownSecrets;
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly inputsIn: (event: JournalEvent) => RunInputs,
+    private readonly present: () => State,
+  ) {}
+
+  get #known(): KnownSecrets {
+    this.#knownSecrets ??= new KnownSecrets(this.journal, this.inputsIn, this.present());
+    return this.#knownSecrets;
+  }
+
+  /** Takes in what has been committed since, and gives a number that grows whenever more is to be masked. */
+  catchUp(): number {
+    const { revision } = this.#known;
+    this.#known.catchUp();
+    if (revision !== this.#known.revision) {
+      this.#scenes.clear();
+      this.#lastScene = undefined;
+      this.#fed = new WeakMap();
+      this.#sources = new WeakMap();
+    }
+    return this.#known.revision;
+  }
+
+  /** A state that is about to be shown knows secrets that were stored long before it. */
+  noteState(state: State, seq: number): void {
+    this.#known.noteState(state, seq);
+  }
+
+  /** The value of an object or a named value, with a mark on all that is to be masked. */
+  mark(address: string, value: Value, seq: number): Value {
+    const { firstSeq, inputs } = this.#sceneAt(seq);
+    const { places, withheld, texts } = this.#known;
+    const id = withoutKeys(address);
+    if (value.kind !== "unknown" && (withheld.get(id) ?? -1) >= firstSeq) return withMarks(value, SENSITIVE);
+    const paths = [...places.at(address, firstSeq), ...inputs.flatMap((it) => this.#fedIn(it).get(id) ?? [])];
+    return texts.mark(paths.length > 0 ? markPaths(value, paths, SENSITIVE) : value, firstSeq);
+  }
+
+  maskText(text: string, seq: number): string {
+    return this.#known.texts.mask(text, this.#sceneAt(seq).firstSeq);
+  }
+
+  /** An event without the secrets that its id or its errors give away. Neither has a place, so no secret lapses here. */
+  maskEvent<Event extends JournalEvent>(event: Event): Event {
+    const data: TransitionData = event.data ?? {};
+    if (data.id === undefined && !data.errors && !data.forcedBy && !data.drifted) return event;
+    const known = this.#known;
+    known.reachBack(0);
+    const facts = data.errors && (this.journal.run(event.run)?.facts as RunFacts | undefined);
+    const importIds = new SecretTexts(facts && importIdsIn(facts));
+    const mask = (text: string): string => known.texts.mask(importIds.mask(text));
+    const masked: TransitionData = {
+      id: data.id && (known.texts.isIn(data.id) ? undefined : data.id),
+      errors: data.errors?.map((it) => ({ ...it, summary: mask(it.summary), detail: it.detail && mask(it.detail) })),
+      forcedBy: data.forcedBy?.map(mask),
+      drifted: data.drifted?.map(mask),
+    };
+    return { ...event, data: { ...data, ...masked } };
+  }
+
+  /** A file of a run's configuration, with the secrets that it spells out hidden. */
+  hideIn(file: SourceFile, inputs: RunInputs, { showSensitive }: Viewing): SourceFile {
+    if (showSensitive) return { ...file, hidden: [] };
+    const { firstSeq } = this.#sceneAt(inputs.seq);
+    const made = this.#sources.get(inputs) ?? { source: this.#sourceOf(inputs, firstSeq), files: new Map() };
+    const shown = made.files.get(file.name) ?? {
+      ...file,
+      hidden: [...made.source.spansIn(file), ...amongValues(file, this.#known.texts.spansIn(file.text, firstSeq))],
+    };
+    this.#sources.set(inputs, made);
+    made.files.set(file.name, shown);
+    return shown;
+  }
+
+  #sourceOf(inputs: RunInputs, moment: number): SecretSource {
+    const { places, declared } = this.#known;
+    const later = new Map<string, Path[]>();
+    for (const address of places.addresses()) {
+      const id = withoutKeys(address);
+      if (!later.get(id)?.push(...places.at(address, moment))) later.set(id, places.at(address, moment));
+    }
+    return new SecretSource(inputs.declarations, (declaration) => {
+      // A provider's schema is not recorded, so any of its settings may be a secret.
+      if (declaration.kind === "provider" || (declared.get(declaration.id) ?? -1) >= moment) return [[]];
+      const names = declaration.kind === "resource" ? inputs.secretsOf(declaration.resource) : [];
+      return [...names.map((attribute) => [{ attribute }]), ...(later.get(declaration.id) ?? [])];
+    });
+  }
+
+  /** Where a run's configuration led the values that have been declared sensitive since. */
+  #fedIn(inputs: RunInputs): Fed {
+    const fed = this.#fed.get(inputs) ?? this.#follow(inputs);
+    this.#fed.set(inputs, fed);
+    return fed;
+  }
+
+  #follow(inputs: RunInputs): Fed {
+    const ids = [...this.#known.declared].flatMap(([id, until]) => (until >= inputs.seq ? id : []));
+    if (ids.length === 0) return new Map();
+    const { declarations } = inputs;
+    const newly = ids.filter((id) => {
+      const declaration = declarations.get(id);
+      return declaration && !isDeclaredSecret(declaration);
+    });
+    return newly.length > 0 ? placesFedBy(declarations, newly) : new Map();
+  }
+
+  #sceneAt(seq: number): Scene {
+    const last = this.#lastScene;
+    if (last && last.firstSeq <= seq && seq <= last.lastSeq) return last;
+    const { journal } = this;
+    const run = journal.last({ until: seq })?.run ?? "";
+    const { firstSeq = 0, lastSeq = 0 } = journal.run(run) ?? {};
+    const scene = { ...(this.#scenes.get(run) ?? this.#newScene(run, firstSeq)), lastSeq };
+    this.#scenes.set(run, scene);
+    this.#lastScene = scene;
+    return scene;
+  }
+
+  #newScene(run: string, firstSeq: number): Omit<Scene, "lastSeq"> {
+    const { journal } = this;
+    const earlier = journal.last({ name: "plan.approved", until: firstSeq })?.run;
+    const events = [run, earlier].flatMap((id) =>
+      id ? [...journal.events({ run: id, name: "run.inputs", limit: 1 })] : [],
+    );
+    const inputs = events.map(this.inputsIn);
+    this.#known.reachBack(firstSeq - 1);
+    for (const it of inputs) this.#known.noteVariables(it);
+    return { firstSeq, inputs };
+  }
+}

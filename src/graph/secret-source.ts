@@ -1,0 +1,71 @@
+import { declaredSecrets, literalsIn } from "../config/secret-spans.js";
+import { callsIn, traversalsIn } from "../eval/references.js";
+import type { SourceFile } from "../syntax/source.js";
+import type { Expression } from "../syntax/tree.js";
+import { formatPath, type Path } from "../values/path.js";
+import type { Span } from "../values/secret-texts.js";
+import type { Declaration, Declarations } from "./declaration.js";
+import { inputsOf, isDeclaredSecret, partAt, sourceOf } from "./value-flow.js";
+
+/** The places of a declaration's value that are secret for a reason that the configuration does not state. */
+export type SecretPlaces = (declaration: Declaration) => readonly Path[];
+
+/** Where a configuration spells out its secrets: the literals that flow into a secret place through named values. */
+export class SecretSource {
+  /** The places that have been followed, by declaration. */
+  readonly #followed = new Map<string, Set<string>>();
+  readonly #literals = new Map<string, Span[]>();
+
+  constructor(
+    private readonly declarations: Declarations,
+    placesOf: SecretPlaces,
+  ) {
+    const pending: (readonly [Declaration, Expression])[] = [];
+    const follow = (declaration: Declaration, path: Path): void => {
+      const followed = this.#followed.get(declaration.id) ?? new Set<string>();
+      if (followed.has(formatPath(path))) return;
+      this.#followed.set(declaration.id, followed.add(formatPath(path)));
+      for (const input of inputsOf(declaration)) {
+        const part = partAt(input, path);
+        if (part) pending.push([declaration, part]);
+      }
+    };
+    for (const declaration of declarations.values()) {
+      for (const path of isDeclaredSecret(declaration) ? [[]] : placesOf(declaration)) follow(declaration, path);
+      for (const call of inputsOf(declaration).flatMap(({ expression }) => callsIn(expression)))
+        if (/^(core::)?sensitive$/.test(call.name)) pending.push([declaration, call]);
+      if (declaration.kind !== "resource" || !placesOf(declaration).length) continue;
+      // An object that holds a secret may be imported by it.
+      for (const { id } of declaration.imports) if (id) pending.push([declaration, id]);
+    }
+    const seen = new Set<Expression>();
+    for (const [declaration, expression] of pending) {
+      if (seen.has(expression)) continue;
+      seen.add(expression);
+      for (const range of literalsIn(expression)) {
+        if (!this.#literals.get(range.file.name)?.push(range)) this.#literals.set(range.file.name, [range]);
+      }
+      for (const traversal of traversalsIn(expression)) {
+        const source = sourceOf(declarations, declaration, traversal);
+        if (source?.kind === "each") pending.push(...source.parts.map((it) => [source.declaration, it] as const));
+        else if (source && source.declaration.kind !== "resource") follow(source.declaration, source.path);
+      }
+    }
+  }
+
+  /** Whether some of a named value goes into a secret. */
+  feedsSecret(id: string): boolean {
+    return this.#followed.has(id);
+  }
+
+  spansIn(file: SourceFile): Span[] {
+    const folder = file.name.includes("/") ? file.name.replace(/\/[^/]*$/, "") : ".";
+    // An override file may give the default, or make the variable sensitive.
+    const variables = [...this.#followed.keys()].flatMap((id) => {
+      const declaration = this.declarations.get(id);
+      const isHere = declaration?.kind === "variable" && declaration.module.module.directory === folder;
+      return isHere ? declaration.variable.name : [];
+    });
+    return [...(this.#literals.get(file.name) ?? []), ...declaredSecrets(file, (name) => variables.includes(name))];
+  }
+}

@@ -1,0 +1,139 @@
+import { withMembers } from "./construct.js";
+import { withMarks } from "./marks.js";
+import { formatNumber } from "./number.js";
+import { spellingsOf } from "./spellings.js";
+import { deepMarks, isContainer, membersOf, SENSITIVE, type Value } from "./value.js";
+
+export const MASK = "(sensitive value)";
+
+/** Offsets into a text. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A shorter secret is looked for in quotes, since it could not be told from the words around it. */
+const SHORTEST_BARE = 3;
+/** A shorter secret counts only as a word of its own. */
+const SHORTEST_INSIDE_WORDS = 6;
+
+/** It keeps every offset, which `toLowerCase` alone does not. */
+const folded = (text: string): string => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+
+const isInWord = (character = ""): boolean => /[\p{L}\p{N}]/u.test(character);
+
+const textOf = (value: Value): string | undefined =>
+  value.kind === "string" ? value.value : value.kind === "number" ? formatNumber(value.value) : undefined;
+
+/** The strings and numbers in the sensitive and ephemeral parts of a value. */
+export function secretsIn(value: Value, isSecret = false): string[] {
+  if (!isSecret && !deepMarks(value)) return [];
+  if (isContainer(value)) return [...membersOf(value)].flatMap((it) => secretsIn(it, isSecret || value.marks !== 0));
+  const text = textOf(value);
+  return text === undefined ? [] : [text];
+}
+
+/** In order, with those that touch made one. */
+export function mergedSpans(spans: readonly Span[]): Span[] {
+  const merged: Span[] = [];
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (last && start <= last.end) merged[merged.length - 1] = { start: last.start, end: Math.max(last.end, end) };
+    else if (start < end) merged.push({ start, end });
+  }
+  return merged;
+}
+
+/**
+ * Finds secrets by their text, where they carry no mark: in a message, or in a copy that a provider has made.
+ * A secret may lapse. It is added with the last moment at which it is one, and is not found at a later moment.
+ */
+export class SecretTexts {
+  readonly #added = new Map<string, number>();
+  /** Most commands never search, so spellings are worked out only for the first search. */
+  readonly #unindexed = new Set<string>();
+  /** The last moment of each spelling, by its first characters and its length. */
+  readonly #index = new Map<string, Map<number, Map<string, number>>>();
+
+  constructor(texts: Iterable<string> = []) {
+    this.add(texts);
+  }
+
+  get size(): number {
+    return this.#added.size;
+  }
+
+  get isEmpty(): boolean {
+    return this.size === 0;
+  }
+
+  add(texts: Iterable<string>, until = Infinity): void {
+    for (const whole of texts) {
+      const text = whole.trim();
+      if (text === "" || (this.#added.get(text) ?? -1) >= until) continue;
+      this.#added.set(text, until);
+      this.#unindexed.add(text);
+    }
+  }
+
+  spansIn(text: string, moment = 0): Span[] {
+    if (this.isEmpty) return [];
+    this.#catchUp();
+    const plain = folded(text);
+    const spans: Span[] = [];
+    for (let start = 0; start + SHORTEST_BARE <= plain.length; start++) {
+      for (const [length, spellings] of this.#index.get(plain.slice(start, start + SHORTEST_BARE)) ?? []) {
+        const end = start + length;
+        if (end > plain.length || (spellings.get(plain.slice(start, end)) ?? -1) < moment) continue;
+        if (length >= SHORTEST_INSIDE_WORDS || !(isInWord(plain[start - 1]) || isInWord(plain[end])))
+          spans.push({ start, end });
+      }
+    }
+    return mergedSpans(spans);
+  }
+
+  isIn(text: string, moment = 0): boolean {
+    return this.spansIn(text, moment).length > 0;
+  }
+
+  /** Masking a text twice gives what masking it once does. */
+  mask(text: string, moment = 0): string {
+    const masked = (part: string): string =>
+      this.spansIn(part, moment).reduceRight(
+        (rest, { start, end }) => rest.slice(0, start) + MASK + rest.slice(end),
+        part,
+      );
+    return text.split(MASK).map(masked).join(MASK);
+  }
+
+  /** Marks as sensitive each part of a value that holds a secret. A map with one in a key is marked whole. */
+  mark(value: Value, moment = 0): Value {
+    if (this.isEmpty || value.marks & SENSITIVE) return value;
+    const texts = value.kind === "map" ? [...value.entries.keys()] : [textOf(value) ?? ""];
+    if (texts.some((text) => this.isIn(text, moment))) return withMarks(value, SENSITIVE);
+    return isContainer(value) ? withMembers(value, (member) => this.mark(member, moment)) : value;
+  }
+
+  #catchUp(): void {
+    for (const text of this.#unindexed) {
+      const until = this.#added.get(text) ?? Infinity;
+      const spellings = text.length < SHORTEST_BARE ? [`"${text}"`, `'${text}'`] : spellingsOf(text);
+      for (const spelling of spellings) this.#enter(folded(spelling), until);
+    }
+    this.#unindexed.clear();
+  }
+
+  #enter(spelling: string, until: number): void {
+    const beginning = spelling.slice(0, SHORTEST_BARE);
+    const byLength = this.#index.get(beginning) ?? new Map<number, Map<string, number>>();
+    const spellings = byLength.get(spelling.length) ?? new Map<string, number>();
+    spellings.set(spelling, Math.max(until, spellings.get(spelling) ?? 0));
+    this.#index.set(beginning, byLength.set(spelling.length, spellings));
+  }
+}
+
+/** Whether a text is one of the secrets in these values, or was made from one. */
+export function givesAway(text: string, ...values: readonly Value[]): boolean {
+  const secrets = values.flatMap((value) => secretsIn(value)).filter((secret) => secret.trim().length <= text.length);
+  return secrets.includes(text) || new SecretTexts(secrets).isIn(text);
+}
