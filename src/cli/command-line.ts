@@ -13,6 +13,7 @@ import { isTracing } from "./trace.js";
 
 const HELP = /^--?(h|help)$/;
 const VERSION = /^--?(v|version)$/;
+const ADAPTER = /^--?dap(=|$)/;
 const OVERDUE = error(
   "Stopped by force",
   'Something did not answer after the second signal. If cairn was changing things, "cairn status" says what was done.',
@@ -60,7 +61,10 @@ async function dispatch(host: Host, context: Context): Promise<number> {
   if (!command && subcommandsOf(name).length > 0) return showHelp(context, groupHelp(name), wantsHelp);
   if (!command) return refuseCommand(name, first);
   if (wantsHelp) return showHelp(context, commandHelp(name, command), true);
-  return runCommand(context, name, command, [...(await extraWords(context.environment, name)), ...rest]);
+  return runCommand(context, name, command, [
+    ...(await wordsFromEnvironment(context.environment, name, rest)),
+    ...rest,
+  ]);
 }
 
 async function runCommand(context: Context, name: string, command: Command, words: string[]): Promise<number> {
@@ -94,16 +98,13 @@ function refuseCommand(name: string, first: string): never {
   return fail(`Unknown command "${name}"`, `"cairn -help" lists the commands.${didYouMean(name, known)}`);
 }
 
-/** They go before the words typed, which therefore win. */
-async function extraWords(environment: Environment, name: string): Promise<string[]> {
-  const variables = [`TF_CLI_ARGS_${name.replace(/[ -]/g, "_")}`, "TF_CLI_ARGS"].filter((key) => environment[key]);
-  if (variables.length === 0) return [];
-  const { split } = await import("shlex");
-  return variables.flatMap((key) => {
-    try {
-      return split(environment[key] ?? "");
-    } catch {
-      return fail(`Cannot read ${key}`, "It holds an unfinished quote or escape.");
-    }
-  });
+async function wordsFromEnvironment(
+  environment: Environment,
+  name: string,
+  typed: readonly string[],
+): Promise<string[]> {
+  // The adapter runs nothing itself, and each launch takes its own.
+  const isAdapter = name === "debug" && typed.some((word) => ADAPTER.test(word));
+  if (isAdapter || !Object.keys(environment).some((key) => key.startsWith("TF_CLI_ARGS"))) return [];
+  return (await import("./extra-words.js")).extraWords(environment, name);
 }

@@ -2,7 +2,8 @@ import { formatInstance } from "../config/address-text.js";
 import type { Provisioner } from "../config/module.js";
 import { removalOf } from "../graph/moves.js";
 import { decodeBody } from "../providers/decode.js";
-import { localExecSchema, runLocalExec } from "../providers/local-exec.js";
+import { localExecSchema, MARK_VARIABLE, runLocalExec } from "../providers/local-exec.js";
+import type { StoredObject } from "../state/object.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { unmarkDeep } from "../values/marks.js";
 import { deepMarks, isWhollyKnown, type Value } from "../values/value.js";
@@ -14,12 +15,19 @@ export function provisionersOf({ walk, declaration, address }: ObjectAccess, whe
   return holder?.provisioners.filter((provisioner) => provisioner.when === when) ?? [];
 }
 
-/** Evaluates a provisioner. The result runs it, and resolves to its errors. */
+/** An object that is taken as the result of a create in doubt has had none of its provisioners. */
+export const asAdopted = (access: ObjectAccess): Pick<StoredObject, "provisioned"> =>
+  provisionersOf(access, "create").length > 0 ? { provisioned: 0 } : {};
+
+/** Runs a provisioner whose processes are to bear this mark, and resolves to its errors. */
+type ProvisionerRun = (mark: string, onStart: (pid: number) => void) => Promise<readonly Diagnostic[]>;
+
+/** Evaluates a provisioner. */
 export async function prepareProvisioner(
   access: ObjectAccess,
   { type, body, range }: Provisioner,
   self: Value,
-): Promise<() => Promise<readonly Diagnostic[]>> {
+): Promise<ProvisionerRun> {
   const { walk } = access;
   const { directory, environment, options } = walk.session;
   const settings = await walk.functions.evaluate(() => decodeBody(body, localExecSchema, access.scope(self)));
@@ -28,12 +36,13 @@ export async function prepareProvisioner(
   const isSecret = deepMarks(settings) !== 0;
   const say = (line: string): void => options.onProvisionerOutput?.(formatInstance(access.address), type, line);
   const hidden = "The command and its output are not shown, since its arguments are sensitive or ephemeral.";
-  return async () => {
+  return async (mark, onStart) => {
     if (isSecret) say(hidden);
     try {
       await runLocalExec(unmarkDeep(settings), {
         directory,
-        environment,
+        environment: { ...environment, [MARK_VARIABLE]: mark },
+        onStart,
         signal: options.forceSignal,
         onLine: isSecret ? () => {} : say,
       });

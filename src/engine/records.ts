@@ -37,6 +37,8 @@ export type RunEventData = {
   /** Value: "graph" (a RecordedGraph). */
   "walk.started": { readonly phase: "plan" | "apply" | "recover" };
   "provider.started": { readonly source: string; readonly pid: number; readonly startTime: string };
+  /** Its effect adds the command's process to the provisioner's intent. */
+  "provisioner.started": undefined;
   /** Its effects bring the state to the plan's prior state. */
   "plan.approved": {
     readonly plan: string;

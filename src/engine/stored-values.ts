@@ -33,12 +33,20 @@ export function storedValue(object: StoredObject, type: Type): Value {
 
 export type Placement = Pick<
   StoredObject,
-  "address" | "deposed" | "provider" | "tainted" | "dependencies" | "createBeforeDestroy" | "secretPaths"
+  | "address"
+  | "deposed"
+  | "provider"
+  | "tainted"
+  | "dependencies"
+  | "createBeforeDestroy"
+  | "secretPaths"
+  | "provisioned"
 >;
 
 /** `remote.value` is wholly known, and carries its sensitive marks. */
 export function toStored(placement: Placement, schema: ResourceSchema, remote: RemoteObject): StoredObject {
-  const { address, deposed, provider, tainted, dependencies, createBeforeDestroy, secretPaths } = placement;
+  const { address, deposed, provider, tainted, dependencies, createBeforeDestroy, secretPaths, provisioned } =
+    placement;
   const { value, identity } = remote;
   const object: StoredObject = {
     address,
@@ -47,6 +55,7 @@ export function toStored(placement: Placement, schema: ResourceSchema, remote: R
     tainted,
     dependencies,
     createBeforeDestroy,
+    provisioned,
     schemaVersion: schema.version,
     attributes: encodeJsonExactly(unmarkDeep(value), schema.block.type),
     sensitivePaths: pathsMarked(value, SENSITIVE),

@@ -8,13 +8,14 @@ import type { Value } from "../values/value.js";
 
 export type Action = "no-op" | "create" | "read" | "update" | "delete" | "delete-create" | "create-delete" | "forget";
 
-/** The `action_reason` of Terraform's JSON plan, and cairn's two for containers. */
+/** The `action_reason` of Terraform's JSON plan, and cairn's own for containers and adopted objects. */
 export type ActionReason =
   | "replace_because_tainted"
   | "replace_because_cannot_update"
   | "replace_by_request"
   | "replace_by_triggers"
   | "replace_because_container_replaced"
+  | "update_because_provisioners_pending"
   | "delete_because_no_resource_config"
   | "delete_because_no_module"
   | "delete_because_wrong_repetition"
@@ -107,6 +108,8 @@ export interface Plan {
   /** Every root variable that has a value and is not ephemeral, unmarked. */
   readonly variables: ReadonlyMap<string, Value>;
   readonly variableOrigins?: VariableOrigins;
+  /** A digest of what each call of a file function gave, by a digest of the call. */
+  readonly fileReads?: Readonly<Record<string, string>>;
   /** The ephemeral variables that were given, and so must be given again. */
   readonly ephemeralVariables: readonly string[];
   /** The state after upgrades, moves, refreshes, imports and data reads, with its doubts. */

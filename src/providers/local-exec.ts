@@ -22,7 +22,11 @@ export interface LocalExecOptions {
   readonly environment: Environment;
   readonly signal?: AbortSignal;
   onLine(line: string): void;
+  onStart?(pid: number): void;
 }
+
+/** The engine gives a command this variable, which all that the command starts inherits, and can be found by. */
+export const MARK_VARIABLE = "CAIRN_PROVISIONER_ID";
 
 const SUMMARY = "The local-exec provisioner failed";
 const SHELL = process.platform === "win32" ? ["cmd", "/C"] : ["/bin/sh", "-c"];
@@ -51,6 +55,7 @@ export async function runLocalExec(settings: Value, options: LocalExecOptions): 
     directory: resolve(options.directory, folder?.kind === "string" ? folder.value : "."),
     environment: { ...options.environment, ...Object.fromEntries(stringsIn(attributeOf(settings, "environment"))) },
     signal: options.signal,
+    onStart: options.onStart,
     onLine(line) {
       if (isSecret) return;
       tail = `${tail}\n${line}`.slice(-TAIL_CHARACTERS);
@@ -76,6 +81,7 @@ async function execute(
     const { code } = caught as NodeJS.ErrnoException;
     return `could not be started (${code}). Check that its interpreter and its working_dir exist`;
   }
+  if (child.pid !== undefined) options.onStart?.(child.pid);
   const streams = [child.stdout, child.stderr].filter((stream) => stream !== null);
   for (const input of streams) createInterface({ input, crlfDelay: Infinity }).on("line", options.onLine);
   const exited = once(child, "exit");

@@ -29,6 +29,19 @@ export interface StoredObject extends ObjectAddress {
   /** The resource blocks that it depended on when last written: transitive, sorted, without instance keys. */
   readonly dependencies: readonly string[];
   readonly createBeforeDestroy: boolean;
+  /**
+   * Only while an adopted object has provisioners still to run: how many of them have. The state file has no word
+   * for this but "tainted", which would have Terraform destroy what a person has just vouched for.
+   */
+  readonly provisioned?: number;
+}
+
+/** What a provisioner's processes can be found by, once the cairn that started them is gone. */
+export interface CommandTrace {
+  /** It is in their environment. Unlike a process id, it can be recorded before the command starts. */
+  readonly mark: string;
+  /** The command itself, which leads a process group. */
+  readonly leader?: { readonly pid: number; readonly startTime: string };
 }
 
 /** A write whose intent is recorded and whose outcome is not. Plain JSON. */
@@ -49,4 +62,6 @@ export interface Doubt extends ObjectAddress {
   readonly deposeAs?: string;
   /** An existing object that may be the create's result. */
   readonly foundId?: string;
+  /** For a provisioner: how to find its processes. */
+  readonly command?: CommandTrace;
 }

@@ -228,3 +228,14 @@ test("each snippet of the VS Code manifest launches", async () => {
     await editor.ask("disconnect");
   }
 });
+
+test("a launch takes the environment's arguments for its command, and the adapter takes none", async () => {
+  const folder = new Folder({
+    "main.tf": 'variable "a" {}\nvariable "b" {}\noutput "both" { value = "${var.a}-${var.b}" }',
+  });
+  folder.env.TF_CLI_ARGS = "-var=a=outer";
+  const env = { TF_CLI_ARGS_apply: "-auto-approve -var=b=inner" };
+  const editor = await new Editor(folder).open({ command: "apply", env });
+  expect(await editor.until("exited", "configurationDone")).toEqual({ exitCode: 0 });
+  expect(editor.output).toContain('both = "outer-inner"');
+});

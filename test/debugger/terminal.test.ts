@@ -195,7 +195,7 @@ resource "terraform_data" "c" { count = terraform_data.b["y"].output }`,
     expect((await debug(folder, "-run=last", ["step", "print local.id"])).said[1]).toBe("(known after apply)");
   });
 
-  test("explains each mistake and goes on", async () => {
+  test("explains each mistake, and pauses at a condition that is no bool", async () => {
     const mistakes = {
       contnue: /Unknown command[\s\S]*"continue"/,
       "break terraform_data.bd": /has no terraform_data.bd[\s\S]*terraform_data.db/,
@@ -208,9 +208,16 @@ resource "terraform_data" "c" { count = terraform_data.b["y"].output }`,
       print: /Too few arguments/,
       "print local.x": /undeclared local/,
     };
-    const commands = [...Object.keys(mistakes), "break terraform_data.db if var.v", "continue", "continue"];
-    const { stderr, said, status } = await debug(new Folder(CHAIN), APPLY, commands);
-    for (const pattern of [...Object.values(mistakes), /neither true nor false/]) expect(stderr).toMatch(pattern);
+    const folder = new Folder(CHAIN);
+    for (const [mistake, pattern] of Object.entries(mistakes)) {
+      expect(await debug(folder, APPLY, [mistake])).toMatchObject({
+        status: 1,
+        stderr: expect.stringMatching(pattern),
+      });
+    }
+    const commands = ["break terraform_data.db if var.v", "continue", "continue"];
+    const { stderr, said, status } = await debug(folder, APPLY, commands);
+    expect(stderr).toMatch(/neither true nor false/);
     expect(stderr).not.toContain("Warning");
     expect(said.at(-2)).toMatch(/Breakpoint 1: before creating terraform_data.db/);
     expect(status).toBe(0);

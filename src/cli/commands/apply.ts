@@ -1,22 +1,20 @@
-import { warning } from "../../syntax/diagnostic.js";
+import { hasErrors } from "../../syntax/diagnostic.js";
 import type { Run } from "../command.js";
+import { EXIT } from "../exit-statuses.js";
 import { readNamedFile } from "../files.js";
 import { planSettings } from "../options.js";
 import { approvingRounds, askingAboutDoubts, conclude } from "../run/execution.js";
 import { sendChanges } from "../run/plan-view.js";
+import { judgePlanningOptions } from "../run/saved-plan-options.js";
 import { type Session, withSession } from "../run/session.js";
-import { PLANNING_FLAGS } from "../table/flags.js";
 
 async function applySaved(session: Session, name: string): Promise<number> {
   const { context, args, project, progress } = session;
   const { decodePlan } = await import("../../plan/file.js");
   const plan = decodePlan(await readNamedFile(context, name), name);
-  // Pipelines pass the same options to plan and to apply, and Terraform lets them.
-  const idle = Object.keys(PLANNING_FLAGS).filter((flag) => args.has(flag));
-  if (idle.length > 0) {
-    const detail = `The saved plan is applied as it was made, whatever -${idle.join(", -")} may say now.`;
-    await context.report([warning("Planning options have no effect here", detail)]);
-  }
+  const verdict = judgePlanningOptions(args, plan.settings);
+  await context.report(verdict);
+  if (hasErrors(verdict)) return EXIT.failed;
   const operations = plan.changes.filter(({ action }) => action !== "no-op");
   if (context.messages && !plan.errored) sendChanges(context.messages, operations);
   progress.changes = plan.changes;

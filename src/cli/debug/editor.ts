@@ -6,6 +6,7 @@ import type { Launched, Launcher } from "../../debugger/dap/launch.js";
 import { diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { type Arguments, parseArguments } from "../arguments.js";
 import { Context } from "../context.js";
+import { extraWords } from "../extra-words.js";
 import { DEBUG_COMMANDS } from "../table/debug.js";
 import { debugLive, debugRecorded } from "./sessions.js";
 
@@ -27,7 +28,9 @@ function launcherFor(outer: Context, given: Arguments): Launcher {
     }
     const name = command ? (`debug ${command}` as const) : "debug";
     const inherited = given.given.filter((flag) => flag.name !== "dap" && !(command && flag.name === "run"));
+    const environment = { ...outer.environment, ...env };
     const parsed = parseArguments(name, DEBUG_COMMANDS[name], [
+      ...extraWords(environment, name),
       ...inherited.map((flag) => `-${flag.name}=${flag.value ?? true}`),
       ...(run === undefined ? [] : [`-run=${run}`]),
       ...(showSensitive ? ["-show-sensitive"] : []),
@@ -36,7 +39,7 @@ function launcherFor(outer: Context, given: Arguments): Launcher {
     if (!command && !parsed.has("run")) fail("Nothing to debug", 'Give the launch a "command" or a "run".');
     const stdin = new PassThrough();
     const context = new Context({
-      ...{ argv: [], env: { ...outer.environment, ...env }, stdin, cwd: () => directory },
+      ...{ argv: [], env: environment, stdin, cwd: () => directory },
       stdout: streamTo((text) => output("stdout", text)),
       stderr: streamTo((text) => output("stderr", text)),
       chdir: (to) => outer.host.chdir(to),

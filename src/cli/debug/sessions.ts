@@ -2,10 +2,12 @@ import { withHistory } from "../../audit/history.js";
 import { LiveRun } from "../../debugger/live-run.js";
 import { liveSession, recordedSession } from "../../debugger/open.js";
 import type { Front } from "../../debugger/session.js";
+import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
 import { applyIn, destroyIn } from "../commands/apply.js";
 import { planIn } from "../commands/plan.js";
 import type { Context } from "../context.js";
+import { EXIT } from "../exit-statuses.js";
 import { projectFor } from "../project.js";
 import { type Session, withSession } from "../run/session.js";
 import type { DebuggedOperation } from "../table/debug.js";
@@ -32,6 +34,9 @@ export function debugLive(
     try {
       const session = await liveSession(control, viewingOf(context, args));
       if (session) await front(session);
+    } catch (caught) {
+      await context.report(diagnosticsOf(caught));
+      return (await control.quit()) || EXIT.failed;
     } finally {
       // Even after a bug in the front, the calls under way are to be recorded.
       await control.quit();

@@ -40,7 +40,7 @@ function pausingOnInterrupt(context: Context, session: DebugSession): () => bool
   };
 }
 
-/** Reads commands until `quit`, the end of the input, a signal or the end of a live run. */
+/** Reads commands until `quit`, the end of the input, a signal or the end of a live run. A script's mistake ends a live run too. */
 export const terminalFront =
   (context: Context): Front =>
   async (session) => {
@@ -53,6 +53,8 @@ export const terminalFront =
       try {
         goesOn = line !== undefined && (await obey(context, session, line)) !== "end";
       } catch (caught) {
+        // Nobody is there to mend the mistake, and the next line may let through what this one was to hold.
+        if (session.setting.live && !context.input.isTerminal) throw caught;
         await context.report(diagnosticsOf(caught));
       }
     }

@@ -30,7 +30,7 @@ function plannedAttributes({ planned }: Doubt): string[] {
 function facts(doubt: Doubt): string[] {
   const when = `at ${new Date(doubt.time).toISOString().replace(/\.\d+/, "")}`;
   if (doubt.action === "provision") {
-    return [`A provisioner was started ${when}. Whether it finished is not known, so the object counts as tainted.`];
+    return [`A provisioner was started ${when}. Whether it finished is not known.`];
   }
   const asked = `The provider was asked to ${doubt.action} it ${when}, and no answer was recorded.`;
   if (doubt.action !== "create") return [asked];

@@ -1,6 +1,7 @@
 import type { RunLog } from "../../backends/store.js";
 import type { Provisioner } from "../../config/module.js";
 import type { Plan } from "../../plan/plan.js";
+import { processStartTime } from "../../providers/plugin/process-identity.js";
 import { type ApplyReply, type ApplyRequest, ProviderLost } from "../../providers/provider.js";
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { Effect, State } from "../../state/state.js";
@@ -12,7 +13,7 @@ import type { Counts } from "../api.js";
 import type { ObjectAccess } from "../instance.js";
 import { prepareProvisioner } from "../provisioners.js";
 import { SecretCopies } from "../secret-copies.js";
-import type { Placement } from "../stored-values.js";
+import { amended, type Placement } from "../stored-values.js";
 import { recordable, type Walk } from "../walk.js";
 import type { Durations } from "./durations.js";
 
@@ -108,24 +109,39 @@ export class Execution {
     self: Value,
     of: StoredObject,
   ): Promise<boolean> {
-    const intent = intentFor(of, "provision");
-    for (const provisioner of provisioners.slice(actor.progress.provisioned)) {
+    // An adopted object's count outlives the run, and so the node.
+    const counted = provisioners[0]?.when === "create" ? of.provisioned : undefined;
+    let done = counted ?? actor.progress.provisioned;
+    for (const provisioner of provisioners.slice(done)) {
       if (this.walk.isStopping) return false;
+      const mark = this.walk.session.newId();
+      const intent = { ...intentFor(of, "provision"), command: { mark } };
       const data = { provisioner: provisioner.type };
       const run = await prepareProvisioner(access, provisioner, self);
       await this.announce(actor, "PROVISION", intent, { data });
-      const errors = await run();
+      const errors = await run(mark, (pid) => this.#noteLeader(intent, mark, pid));
       if (errors.length && this.walk.session.options.forceSignal?.aborted) {
         actor.send("LOST", { data });
         throw new DiagnosticError(errors);
       }
       if (errors.length && provisioner.onFailure === "fail") this.fail(actor, intent, errors, { data });
+      done++;
+      const count: Effect[] =
+        counted === undefined ? [] : [{ kind: "put", object: amended(of, { provisioned: done }) }];
       actor.send("PROVISIONED", {
         data: { ...data, errors: errors.length ? recordable(errors) : undefined },
-        effects: [{ kind: "settle", key: objectKey(intent) }],
+        effects: [...count, { kind: "settle", key: objectKey(intent) }],
       });
     }
     return true;
+  }
+
+  /** The mark alone does not find a command that has cleared its environment. */
+  #noteLeader(intent: Intent, mark: string, pid: number): void {
+    const [doubt, startTime] = [this.state.doubts.get(objectKey(intent)), processStartTime(pid)];
+    if (!doubt || startTime === undefined) return;
+    const command = { mark, leader: { pid, startTime } };
+    this.log.record({ name: "provisioner.started" }, [{ kind: "doubt", doubt: { ...doubt, command } }]);
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Provisioner } from "../../config/module.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import type { ApplyReply, RemoteObject } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
@@ -54,11 +55,22 @@ export class Write {
       tainted: false,
       dependencies: ancestry.resourcesAbove(id),
       createBeforeDestroy: ancestry.createsBeforeDestroying(id),
+      provisioned: this.#action === "update" ? this.#current?.provisioned : undefined,
     };
   }
 
   get #current(): StoredObject | undefined {
     return this.execution.state.objects.get(this.instance.key);
+  }
+
+  /** A create has them to run, and so has the update of an adopted object that is still without them. */
+  get #provisioners(): Provisioner[] {
+    const isDue = this.#action === "create" || this.#isUnprovisioned;
+    return isDue ? provisionersOf(this.instance, "create") : [];
+  }
+
+  get #isUnprovisioned(): boolean {
+    return this.#placement.provisioned !== undefined;
   }
 
   async run(): Promise<boolean> {
@@ -117,18 +129,21 @@ export class Write {
     const prior = old && { ...toRemote(old, schema), value: before };
     const { configuration, proposal } = await this.#finalPlan(prior);
     const final = { ...change, action, before, after: proposal.after };
+    const pause = (): Promise<boolean> =>
+      execution.walk.pause("write", instance.subject(instance.key), { change: final });
     if (old && prior && identical(before, proposal.after)) {
+      if (this.#isUnprovisioned && !(await pause())) return false;
       // An update that has shrunk to nothing leaves the object with what it used before.
       const placement = proposal.action === "no-op" ? old : this.#placement;
-      actor.send("UNCHANGED", {
-        data: { action, id: proposal.action === "update" ? idOf(before) : undefined },
-        effects: this.#store(toStored(placement, schema, { ...prior, value: proposal.after })),
-      });
-      if (proposal.action === "update") execution.tally.changed++;
-      await instance.checkPostconditions(proposal.after);
+      const effects = this.#store(toStored(placement, schema, { ...prior, value: proposal.after }));
+      const isChange = proposal.action === "update" || this.#isUnprovisioned;
+      const data = { action, id: isChange ? idOf(before) : undefined };
+      actor.send(this.#isUnprovisioned ? "ADOPT" : "UNCHANGED", { data, effects });
+      if (isChange) execution.tally.changed++;
+      if (!this.#isUnprovisioned) await instance.checkPostconditions(proposal.after);
       return true;
     }
-    if (!(await execution.walk.pause("write", instance.subject(instance.key), { change: final }))) return false;
+    if (!(await pause())) return false;
 
     const intent = this.#intent(proposal);
     const updating = old && usingAlso(old, intent.dependencies);
@@ -170,7 +185,7 @@ export class Write {
     if (problems.length && !hasErrors(diagnostics))
       diagnostics.push(instance.providerBug("an inconsistent result", problems));
     const failed = hasErrors(diagnostics);
-    const hasProvisioners = action === "create" && provisionersOf(instance, "create").length > 0;
+    const hasProvisioners = this.#provisioners.length > 0;
     const dependencies = failed && old ? old.dependencies : this.#placement.dependencies;
     const placement = { ...this.#placement, dependencies, tainted: action === "create" && (failed || hasProvisioners) };
     const effects = isAbsent ? [] : this.#store(toStored(placement, schema, { ...reply, value }));
@@ -178,7 +193,7 @@ export class Write {
     if (failed) execution.fail(actor, intent, diagnostics, { data, effects });
     execution.walk.diagnostics.push(...diagnostics);
     execution.tally[action === "create" ? "added" : "changed"]++;
-    const isDone = !hasProvisioners && !instance.resource.postconditions.length;
+    const isDone = !hasProvisioners && !this.#isUnprovisioned && !instance.resource.postconditions.length;
     actor.send(isDone ? "APPLIED" : "WRITTEN", { data, effects: [...effects, { kind: "settle", key: instance.key }] });
   }
 
@@ -200,9 +215,10 @@ export class Write {
       this.#current ?? fail("The written object is gone", `${instance.key} has left the state. Run "cairn apply".`);
     const value = storedValue(object, instance.schema.block.type);
     const data = { action: this.#action, id: idOf(value) };
-    const provisioners = this.#action === "create" ? provisionersOf(instance, "create") : [];
-    if (!(await execution.provision(instance, actor, provisioners, value, object))) return stopped(actor);
-    const effects: Effect[] = object.tainted ? [{ kind: "put", object: amended(object, { tainted: false }) }] : [];
+    if (!(await execution.provision(instance, actor, this.#provisioners, value, object))) return stopped(actor);
+    const whole = amended(object, { tainted: false, provisioned: undefined });
+    const effects: Effect[] =
+      object.tainted || object.provisioned !== undefined ? [{ kind: "put", object: whole }] : [];
     await instance.checkPostconditions(value).catch((caught: unknown) => {
       execution.fail(actor, intentFor(object, "provision"), diagnosticsOf(caught), { data, effects });
     });

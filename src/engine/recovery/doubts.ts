@@ -10,6 +10,7 @@ import { unmarkDeep } from "../../values/marks.js";
 import type { Actors, NodeActor } from "../actors.js";
 import type { ExecutionOptions } from "../api.js";
 import type { ObjectAccess } from "../instance.js";
+import { asAdopted } from "../provisioners.js";
 import { importObject, nothingToImport, type Reading, refresh, upgrade } from "../refresh.js";
 import type { Session } from "../session.js";
 import { amended, idOf, toStored, withSensitivity } from "../stored-values.js";
@@ -74,7 +75,8 @@ function holderOf(state: State, candidate: StoredObject): StoredObject | undefin
 
 function asResult(access: ObjectAccess, doubt: Doubt, found: Reading): StoredObject {
   const value = withSensitivity(access.schema.block, found.value, doubt.sensitivePaths ?? []);
-  return toStored({ ...doubt, provider: access.providerAddress, tainted: false }, access.schema, { ...found, value });
+  const placement = { ...doubt, provider: access.providerAddress, tainted: false, ...asAdopted(access) };
+  return toStored(placement, access.schema, { ...found, value });
 }
 
 /** What to type after `-adopt=` for an object that has no id. */

@@ -1,8 +1,11 @@
 import { hostname } from "node:os";
 import type { StateStore } from "../../backends/store.js";
 import { endProcess, processStartTime } from "../../providers/plugin/process-identity.js";
+import type { CommandTrace } from "../../state/object.js";
+import type { Status } from "../api.js";
 import type { RunEventData, RunFacts } from "../records.js";
 import { isAlive } from "./history.js";
+import { endCommand, survivorsOf } from "./surviving-command.js";
 
 type Started = RunEventData["provider.started"];
 
@@ -23,7 +26,22 @@ export function orphanedProviders({ state, journal }: StateStore): Started[] {
   });
 }
 
+/** A provisioner that has ended may have left a server running on purpose, so only those in doubt count. */
+function commandsInDoubt(store: StateStore): CommandTrace[] {
+  return [...store.state.doubts.values()].flatMap(({ run: id, command }) => {
+    const run = store.journal.run(id);
+    const isUnderWay = run !== undefined && run.status === undefined && isAlive(run.facts as RunFacts);
+    return command && !isUnderWay ? [command] : [];
+  });
+}
+
+/** The providers and the provisioners' processes on this machine that have outlived their run. */
+export const orphansOf = (store: StateStore): Status["orphans"] => [
+  ...orphanedProviders(store),
+  ...commandsInDoubt(store).flatMap((command) => survivorsOf(command).map((pid) => ({ source: "local-exec", pid }))),
+];
+
 /** An orphan may still be creating something, so it ends before anything is settled. */
 export async function endOrphans(store: StateStore): Promise<void> {
-  await Promise.all(orphanedProviders(store).map(endProcess));
+  await Promise.all([...orphanedProviders(store).map(endProcess), ...commandsInDoubt(store).map(endCommand)]);
 }

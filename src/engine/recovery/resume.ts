@@ -12,7 +12,6 @@ import { isFinished } from "../applying/operation.js";
 import type { Command } from "../command.js";
 import { configurationOf } from "../place.js";
 import { Rounds, unfinished } from "../rounds.js";
-import { declarationOf } from "../stored-objects.js";
 import { variablesOfPlan } from "../variables.js";
 import { compareFiles, hasChanged } from "./changed-files.js";
 import { compareVariables } from "./changed-variables.js";
@@ -138,15 +137,6 @@ export async function resolve(
     const { actors } = await command.begin(store, session);
     const diagnostics = await runErrands(session, actors, state, [errand], !open);
     command.report(diagnostics);
-    if (hasErrors(diagnostics) || state.doubts.has(objectKey(doubt))) return "failed";
-    if (declarationOf(session, doubt.address)?.resource.provisioners.some(({ when }) => when === "create")) {
-      command.report([
-        warning(
-          "Its provisioners have not run",
-          '"cairn resume" runs them. "cairn apply" does not, unless it is given -replace.',
-        ),
-      ]);
-    }
-    return "succeeded";
+    return hasErrors(diagnostics) || state.doubts.has(objectKey(doubt)) ? "failed" : "succeeded";
   });
 }
