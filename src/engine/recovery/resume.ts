@@ -3,7 +3,6 @@ import { formatInstance, parseInstance } from "../../config/address-text.js";
 import type { Configuration } from "../../config/module.js";
 import { doubtsFinishedBy, operationsOf } from "../../graph/operations.js";
 import type { Plan } from "../../plan/plan.js";
-import { ledgerAt } from "../../state/history.js";
 import { type Doubt, objectKey } from "../../state/object.js";
 import { fail, hasErrors, warning } from "../../syntax/diagnostic.js";
 import { Actors } from "../actors.js";
@@ -61,17 +60,12 @@ async function compareWithFolder(
   fail(summary, [...lines, "", ...waysOut].join("\n"));
 }
 
-/** A run that changes nothing still ends with an export, where a kill or a fault has left the state file behind. */
-async function exportWhatIsLeft(command: Command, store: StateStore): Promise<void> {
-  const { journal } = store;
-  if (ledgerAt(journal, journal.last()?.seq ?? 0).file.unexported) await command.begin(store);
-}
-
 /** Finishes the last apply or destroy from its recorded plan. */
 export async function resume(command: Command, options: ResumeOptions): Promise<RunStatus> {
   const store = await command.open("write");
   const { undertaking } = store.state;
-  if (undertaking?.status !== "open") await exportWhatIsLeft(command, store);
+  // Even a run that changes nothing ends with an export.
+  if (undertaking?.status !== "open" && store.isFileBehind) await command.begin(store);
   if (!undertaking || undertaking.status === "finished") return "succeeded";
   const [first = ""] = undertaking.runs;
   if (undertaking.status === "superseded") {
