@@ -26,6 +26,8 @@ export interface Refusal {
   readonly isUndecided?: boolean;
 }
 
+export const LOCKED = "The state is locked";
+
 const FIRST_PAUSE_MILLISECONDS = 50;
 const LONGEST_PAUSE_MILLISECONDS = 1000;
 
@@ -83,7 +85,7 @@ export async function waitForLock(
     if (left > 0) await sleep(Math.min(pause, left), undefined, { signal }).catch(() => undefined);
     if (left <= 0 || signal?.aborted) {
       fail(
-        "The state is locked",
+        LOCKED,
         `Another run holds ${lock}.${describeHolder(refusal.holder)}\nWait for it to end, or let cairn wait with -lock-timeout=5m. ${refusal.advice}`,
       );
     }

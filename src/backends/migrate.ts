@@ -4,8 +4,8 @@ import type { Facts } from "../../journal/event.js";
 import { CHART_VERSION } from "../../machines/charts.js";
 import { differences, stateDigest } from "../state/difference.js";
 import { type Effect, State } from "../state/state.js";
-import { DiagnosticError, fail, hasErrors } from "../syntax/diagnostic.js";
-import { userName } from "./lock.js";
+import { DiagnosticError, diagnosticsOf, fail, hasErrors } from "../syntax/diagnostic.js";
+import { LOCKED, userName } from "./lock.js";
 import type { Backend, OpenOptions, StateStore } from "./store.js";
 import { DEFAULT_WORKSPACE } from "./workspace.js";
 
@@ -105,6 +105,14 @@ const writing = ({ lock, lockTimeoutMilliseconds }: MigrationOptions): OpenOptio
   lockTimeoutMilliseconds,
 });
 
+/** Until init has ended, force-unlock does not know the new backend, so its advice alone leads nowhere. */
+function explainLock(caught: unknown): never {
+  const advice = "\nIf an earlier attempt of this init left that lock, add -lock=false now, and force it afterwards.";
+  throw new DiagnosticError(
+    diagnosticsOf(caught).map((item) => (item.summary === LOCKED ? { ...item, detail: item.detail + advice } : item)),
+  );
+}
+
 function requireUnchanged(store: StateStore, seen: Side, workspace: string): void {
   if (isSame(store.state, seen.state)) return;
   fail("The state has changed meanwhile", `Another run has just changed workspace "${workspace}". Run init again.`);
@@ -112,7 +120,7 @@ function requireUnchanged(store: StateStore, seen: Side, workspace: string): voi
 
 /** Writes out what an earlier attempt has only journalled. */
 async function exportLate(backend: Backend, workspace: string, options: MigrationOptions): Promise<void> {
-  await using(await backend.open(workspace, writing(options)), (store) =>
+  await using(await backend.open(workspace, writing(options)).catch(explainLock), (store) =>
     recordChange(store, workspace, options.directory, { summary: "Exported the state." }, store.state),
   );
 }
@@ -166,10 +174,13 @@ class Move {
       return;
     }
     await using(await migration.source.open(from, writing(options)), async (old) => {
-      await using(await migration.target.open(to, { ...writing(options), keep: "file" }), (store) => {
-        requireUnchanged(store, theirs, to);
-        return recordChange(store, to, directory, { summary: COPIED, digest: stateDigest(old.state) }, old.state);
-      });
+      await using(
+        await migration.target.open(to, { ...writing(options), keep: "file" }).catch(explainLock),
+        (store) => {
+          requireUnchanged(store, theirs, to);
+          return recordChange(store, to, directory, { summary: COPIED, digest: stateDigest(old.state) }, old.state);
+        },
+      );
       report(`Copied the state of workspace "${from}". Its history stays with the old backend.`);
       if (old.state.undertaking?.status === "open") report("Its unfinished run cannot be resumed here: apply again.");
       if (migration.emptiesSource) await empty(old, from, options);

@@ -73,7 +73,7 @@ test("a run names a store that has gone silent and ends, but sits out a slow tra
 
   async function goSlowly(store: Store) {
     const { wire, folder } = await overWire(store);
-    folder.write("main.tf", 'output "padding" { value = format("%30000000s", "") }');
+    folder.write("main.tf", 'output "padding" { value = join("", [for _ in range(30) : format("%1000000s", "")]) }');
     const applying = folder.start("apply", { input: null });
     await applying.printed(/Enter a value/);
     wire.bytesPerSecond = 250_000;

@@ -1,7 +1,6 @@
 import {
   DeleteObjectCommand,
   GetObjectCommand,
-  ListObjectVersionsCommand,
   PutBucketVersioningCommand,
   PutObjectCommand,
 } from "@aws-sdk/client-s3";
@@ -115,33 +114,33 @@ describe("erasing", () => {
     expect(await secrets()).toEqual([]);
   });
 
-  test("hidden versions go page after page, also once versioning is suspended", async () => {
+  test("hidden versions go page after page, and none is left once versioning is suspended", async () => {
     const { folder, gateway, secrets, put, client, Bucket } = await behindGateway();
     for (const name of ["a", "b", "c"]) {
       const Key = `${KEY}.journal/side/secret-${name}`;
       for (const text of ["one", "two"]) await put(Key, text);
       await client.send(new DeleteObjectCommand({ Bucket, Key }));
     }
-    await client.send(new PutBucketVersioningCommand({ Bucket, VersioningConfiguration: { Status: "Suspended" } }));
     gateway.habit = (request) => {
       if (/[?&]versions/.test(request.url)) request.url += "&max-keys=2";
     };
     await folder.succeed(`${APPLY} -var secret=hunter2`);
     expect(await secrets()).toEqual([]);
+    await client.send(new PutBucketVersioningCommand({ Bucket, VersioningConfiguration: { Status: "Suspended" } }));
+    await folder.succeed(`${APPLY} -var secret=hunter3`);
+    expect(await secrets()).toEqual([]);
   });
 
-  test("pruned batches that the store would not erase go with the next run", async () => {
-    const { folder, gateway, client, Bucket } = await behindGateway();
-    const Prefix = `${KEY}.journal/batches/`;
-    const hidden = async () =>
-      (await client.send(new ListObjectVersionsCommand({ Bucket, Prefix }))).DeleteMarkers ?? [];
-    for (const size of [1, 2]) await folder.succeed(`${APPLY} -var size=${size}`);
-    gateway.habit = keepingVersions;
-    await folder.run(`journal prune -auto-approve -before=${new Date().toISOString()}`);
-    expect(await hidden()).not.toEqual([]);
-    gateway.habit = () => undefined;
-    await folder.succeed(`${APPLY} -var size=2`);
-    expect(await hidden()).toEqual([]);
+  test("a dropped batch that lies behind a delete marker goes with the next run, and no other", async () => {
+    const { folder, names, put, client, Bucket } = await behindGateway();
+    await folder.succeed(APPLY);
+    const batches = async () => (await names()).filter((name) => name.includes("/batches/"));
+    const living = await batches();
+    const Key = `${KEY}.journal/batches/000000000000`;
+    await put(Key, "pruned");
+    await client.send(new DeleteObjectCommand({ Bucket, Key }));
+    await folder.succeed(APPLY);
+    expect((await batches()).slice(0, living.length)).toEqual(living);
   });
 });
 

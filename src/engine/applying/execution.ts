@@ -63,9 +63,8 @@ export class Execution {
     } catch (caught) {
       this.walk.halt();
       this.fail(actor, intent, diagnosticsOf(caught));
-    } finally {
-      heldCalls.publish({ node: actor.node, isHeld: false });
     }
+    heldCalls.publish({ node: actor.node, isHeld: false });
   }
 
   /** Records that an announced write has certainly ended, and badly. */
