@@ -5,7 +5,7 @@ import { compareNumbers } from "../values/number.js";
 import { formatPath, type Path } from "../values/path.js";
 import { rangeOf } from "../values/range.js";
 import { quoteString } from "../values/text.js";
-import { boolType, dynamicType, isCollectionType, type Type, typesEqual } from "../values/type.js";
+import { boolType, dynamicType, isCollectionType, memberTypes, type Type, typesEqual } from "../values/type.js";
 import { aType } from "../values/type-text.js";
 import { unify } from "../values/unify.js";
 import { deepMarks, type Refinements, type Value } from "../values/value.js";
@@ -13,6 +13,8 @@ import { converted, type Evaluation, type Evaluator, type Purpose, report, requi
 
 const CONDITION: Purpose = { summary: "Invalid condition", subject: "The condition" };
 const RESULT: Purpose = { summary: "Inconsistent conditional result types", subject: "The result" };
+const UNEVEN =
+  "Its elements differ in type, and the other result does not say which type they should have. Convert it with tolist or tomap.";
 
 /** Both branches decide the type and the marks of the result, but only the one that is taken can fail. */
 export function evaluateConditional(
@@ -41,10 +43,21 @@ export function evaluateConditional(
   const marks = given.marks | whenTrue.marks | whenFalse.marks;
   if (choice === undefined) return withMarks(eitherOf(whenTrue, whenFalse, type), marks);
   const { range } = choice ? expression.whenTrue : expression.whenFalse;
-  return withMarks(
-    converted(choice ? whenTrue : whenFalse, type, RESULT, range, problems) ?? unknownValue(type),
-    marks,
-  );
+  const [taken, other] = choice ? [whenTrue, whenFalse] : [whenFalse, whenTrue];
+  if (isLeftUneven(taken, other.type, type)) return report(problems, RESULT.summary, UNEVEN, range);
+  return withMarks(converted(taken, type, RESULT, range, problems) ?? unknownValue(type), marks);
+}
+
+/**
+ * Beside a list or map whose element type is open, Terraform does not convert the members of a tuple or object to one
+ * type, and refuses them if they differ. `try` and `can` make a value of that refusal.
+ */
+function isLeftUneven(taken: Value, other: Type, result: Type): boolean {
+  if (taken.kind !== "tuple" && taken.kind !== "object") return false;
+  if ((other.kind !== "list" && other.kind !== "map") || !isCollectionType(result)) return false;
+  if (result.element.kind !== "dynamic" || unify(memberTypes(taken.type))?.kind === "dynamic") return false;
+  const decided = memberTypes(taken.type).filter(({ kind }) => kind !== "dynamic");
+  return decided.some((member) => !typesEqual(member, decided[0] as Type));
 }
 
 const isBareNull = (value: Value): boolean =>

@@ -1,6 +1,7 @@
 import type { Expression, ForExpression } from "../syntax/tree.js";
-import { numberValue, objectValue, stringValue, tupleValue } from "../values/construct.js";
+import { objectValue, stringValue, tupleValue } from "../values/construct.js";
 import { withMarks } from "../values/marks.js";
+import { countValue } from "../values/precision.js";
 import { quoteString } from "../values/text.js";
 import { boolType, isPrimitiveType, stringType, type Type } from "../values/type.js";
 import { aType } from "../values/type-text.js";
@@ -72,7 +73,7 @@ function forElement({ keyName, valueName }: ForExpression, outer: Evaluation, ke
 
 function elementsOf(collection: ContainerValue): (readonly [key: Value, value: Value])[] {
   if ("entries" in collection) return Array.from(collection.entries, ([key, member]) => [stringValue(key), member]);
-  return collection.items.map((item, index) => [collection.kind === "set" ? item : numberValue(index), item]);
+  return collection.items.map((item, index) => [collection.kind === "set" ? item : countValue(index), item]);
 }
 
 function collect(

@@ -1,12 +1,13 @@
 import type { BinaryOperator, Expression } from "../syntax/tree.js";
-import { boolValue, numberValue, unknownValue } from "../values/construct.js";
+import { boolValue, unknownValue } from "../values/construct.js";
 import { equals } from "../values/equality.js";
 import { withMarks } from "../values/marks.js";
-import { add, compareNumbers, divide, modulo, multiply, type Numeric, negate, subtract } from "../values/number.js";
+import { add, compareNumbers, divide, multiply, negate, subtract } from "../values/number.js";
 import { ValueError } from "../values/path.js";
+import { calculate, remainder } from "../values/precision.js";
 import { rangeOf } from "../values/range.js";
 import { boolType, dynamicType, numberType, type Type } from "../values/type.js";
-import type { Value } from "../values/value.js";
+import type { NumberValue, Value } from "../values/value.js";
 import {
   converted,
   type Evaluation,
@@ -29,11 +30,10 @@ interface Operation {
 const UNKNOWN_BOOL = unknownValue(boolType, { notNull: true });
 const UNKNOWN_NUMBER = unknownValue(numberType, { notNull: true });
 
-const arithmetic = (compute: (a: Numeric, b: Numeric) => Numeric): Operation => ({
+const arithmetic = (compute: (a: NumberValue, b: NumberValue) => NumberValue): Operation => ({
   operand: numberType,
   result: numberType,
-  apply: (left, right) =>
-    left.kind === "number" && right.kind === "number" ? numberValue(compute(left.value, right.value)) : UNKNOWN_NUMBER,
+  apply: (left, right) => (left.kind === "number" && right.kind === "number" ? compute(left, right) : UNKNOWN_NUMBER),
 });
 
 const not = (value: Value): Value => (value.kind === "bool" ? withMarks(boolValue(!value.value), value.marks) : value);
@@ -75,11 +75,11 @@ const OPERATIONS: Readonly<Record<BinaryOperator, Operation>> = {
   ">": comparison((left, right) => lessThan(right, left)),
   "<=": comparison(atMost),
   ">=": comparison((left, right) => atMost(right, left)),
-  "+": arithmetic(add),
-  "-": arithmetic(subtract),
-  "*": arithmetic(multiply),
-  "/": arithmetic(divide),
-  "%": arithmetic(modulo),
+  "+": arithmetic((a, b) => calculate(add, a, b)),
+  "-": arithmetic((a, b) => calculate(subtract, a, b)),
+  "*": arithmetic((a, b) => calculate(multiply, a, b)),
+  "/": arithmetic((a, b) => calculate(divide, a, b)),
+  "%": arithmetic(remainder),
 };
 
 const OPERAND: Purpose = { summary: "Invalid operand", subject: "The operand" };
@@ -94,7 +94,7 @@ export function evaluateUnary(
   const type = operator === "!" ? boolType : numberType;
   const value = required(evaluatePart(operand, evaluation), type, OPERAND, operand.range, evaluation.problems);
   if (!value) return unknownValue(type);
-  if (value.kind === "number") return withMarks(numberValue(negate(value.value)), value.marks);
+  if (value.kind === "number") return { ...value, value: negate(value.value) };
   return value.kind === "bool" ? not(value) : unknownValue(type, { notNull: true });
 }
 

@@ -1,8 +1,8 @@
 /**
- * Terraform computes in binary floating point with 512 bits, and its rounding shows in what it prints (1/3 has 154
+ * Terraform computes in binary floating point, mostly with 512 bits, and its rounding shows in what it prints (1/3 has 154
  * digits). Decimal libraries round elsewhere, so the two conversions are done here, on exact fractions.
  */
-const PRECISION = 512;
+export const FULL_PRECISION = 512;
 
 /** The denominator is positive. */
 export interface Fraction {
@@ -10,17 +10,17 @@ export interface Fraction {
   readonly denominator: bigint;
 }
 
-/** `mantissa * 2^exponent`, where the mantissa is positive and has exactly 512 bits. */
+/** `mantissa * 2^exponent`, where the mantissa is positive and has exactly as many bits as the precision. */
 interface BinaryFloat {
   readonly mantissa: bigint;
   readonly exponent: number;
 }
 
-const SMALLEST_MANTISSA = 1n << BigInt(PRECISION - 1);
+const smallestMantissa = (precision: number): bigint => 1n << BigInt(precision - 1);
 
-const bitLength = (integer: bigint): number => integer.toString(2).length;
+export const bitLength = (integer: bigint): number => integer.toString(2).length;
 
-function scale({ numerator, denominator }: Fraction, base: bigint, exponent: number): Fraction {
+export function scale({ numerator, denominator }: Fraction, base: bigint, exponent: number): Fraction {
   const factor = base ** BigInt(Math.abs(exponent));
   return exponent >= 0
     ? { numerator: numerator * factor, denominator }
@@ -33,14 +33,13 @@ function roundHalfToEven({ numerator, denominator }: Fraction): bigint {
   return excess > 0n || (excess === 0n && quotient % 2n === 1n) ? quotient + 1n : quotient;
 }
 
-function nearestFloat(positive: Fraction): BinaryFloat {
-  let exponent = bitLength(positive.numerator) - bitLength(positive.denominator) - PRECISION;
+function nearestFloat(positive: Fraction, precision: number): BinaryFloat {
+  const smallest = smallestMantissa(precision);
+  let exponent = bitLength(positive.numerator) - bitLength(positive.denominator) - precision;
   const estimate = scale(positive, 2n, -exponent);
-  if (estimate.numerator / estimate.denominator >= SMALLEST_MANTISSA * 2n) exponent++;
+  if (estimate.numerator / estimate.denominator >= smallest * 2n) exponent++;
   const mantissa = roundHalfToEven(scale(positive, 2n, -exponent));
-  return mantissa === SMALLEST_MANTISSA * 2n
-    ? { mantissa: SMALLEST_MANTISSA, exponent: exponent + 1 }
-    : { mantissa, exponent };
+  return mantissa === smallest * 2n ? { mantissa: smallest, exponent: exponent + 1 } : { mantissa, exponent };
 }
 
 const magnitudeOf = ({ numerator, denominator }: Fraction): Fraction => ({
@@ -52,21 +51,24 @@ export const decimalFraction = (digits: bigint, exponent: number): Fraction =>
   scale({ numerator: digits, denominator: 1n }, 10n, exponent);
 
 /** The exact value of the nearest float. */
-export function roundToFloat(fraction: Fraction): Fraction {
+export function roundToFloat(fraction: Fraction, precision = FULL_PRECISION): Fraction {
   if (fraction.numerator === 0n) return fraction;
-  const { mantissa, exponent } = nearestFloat(magnitudeOf(fraction));
+  const { mantissa, exponent } = nearestFloat(magnitudeOf(fraction), precision);
   return scale({ numerator: fraction.numerator < 0n ? -mantissa : mantissa, denominator: 1n }, 2n, exponent);
 }
 
 /** The fewest decimal digits that identify the float nearest to a fraction's magnitude, which is not zero. */
-export function shortestDecimal(fraction: Fraction): { readonly digits: string; readonly exponent: number } {
-  const { mantissa, exponent } = nearestFloat(magnitudeOf(fraction));
+export function shortestDecimal(
+  fraction: Fraction,
+  precision = FULL_PRECISION,
+): { readonly digits: string; readonly exponent: number } {
+  const { mantissa, exponent } = nearestFloat(magnitudeOf(fraction), precision);
   let power = Math.floor(exponent * Math.log10(2)) - 2;
   const quarter = scale(scale({ numerator: 1n, denominator: 1n }, 2n, exponent - 2), 10n, -power);
   // Ties round to an even mantissa, so only that owns the ends of its interval.
   const open = mantissa % 2n;
-  const gapBelow = mantissa === SMALLEST_MANTISSA ? 1n : 2n;
-  let below = ((mantissa * 4n - gapBelow) * quarter.numerator - 1n + open) / quarter.denominator;
+  // Terraform takes the interval to be as wide below as above, even at a power of two.
+  let below = ((mantissa * 4n - 2n) * quarter.numerator - 1n + open) / quarter.denominator;
   let highest = ((mantissa * 4n + 2n) * quarter.numerator - open) / quarter.denominator;
   let denominator = quarter.denominator;
   while (highest / 10n > below / 10n) {

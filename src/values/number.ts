@@ -1,9 +1,36 @@
-import { decimalFraction, type Fraction, roundToFloat, shortestDecimal } from "./binary-float.js";
+import {
+  decimalFraction,
+  type Fraction,
+  FULL_PRECISION,
+  roundToFloat,
+  scale,
+  shortestDecimal,
+} from "./binary-float.js";
 import { ValueError } from "./path.js";
 
-/** A 512-bit float, held as the shortest text without an exponent that identifies it. Only this file makes one. */
+/** A binary float, and the shortest text without an exponent that stands for it. Only this file makes one. */
 export class Decimal {
-  constructor(readonly text: string) {}
+  readonly #computed?: Fraction;
+
+  /** `computed` is kept since the text of a power of two can lie nearer to the float below it. */
+  constructor(
+    readonly text: string,
+    readonly precision = FULL_PRECISION,
+    computed?: Fraction,
+  ) {
+    this.#computed = computed;
+  }
+
+  get fraction(): Fraction {
+    if (this.#computed) return this.#computed;
+    const [whole = "", fraction = ""] = this.text.split(".");
+    return roundToFloat(decimalFraction(BigInt(whole + fraction), -fraction.length), this.precision);
+  }
+
+  negated(): Decimal {
+    const computed = this.#computed && { ...this.#computed, numerator: -this.#computed.numerator };
+    return new Decimal(this.text.startsWith("-") ? this.text.slice(1) : `-${this.text}`, this.precision, computed);
+  }
 }
 
 /** Safe integers and the infinities are always plain numbers, and nothing else is, so each number has one form. */
@@ -17,7 +44,7 @@ const MAXIMUM_TEXT_LENGTH = 3 * MAXIMUM_EXPONENT;
 const FAITHFUL_DIGITS = 150;
 
 const SMALL_INTEGER = /^-?\d{1,15}$/;
-const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?$/;
+const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+)|[pP]([+-]?\d{1,4}))?$/;
 const INFINITY = /^[+-]?[Ii]nf$/;
 
 /** `digits * 10^exponent`, where the digits neither start nor end with a zero. */
@@ -34,20 +61,19 @@ function fromDigits(negative: boolean, digits: string, exponent: number): Numeri
 const inRange = (digits: string, exponent: number): boolean =>
   Math.abs(digits.length + exponent - 1) <= MAXIMUM_EXPONENT;
 
-function fromFraction(fraction: Fraction): Numeric {
+export function fromFraction(fraction: Fraction, precision?: number): Numeric {
   if (fraction.numerator === 0n) return 0;
-  const { digits, exponent } = shortestDecimal(fraction);
+  const { digits, exponent } = shortestDecimal(fraction, precision);
   if (!inRange(digits, exponent)) {
     throw new ValueError(`numbers must lie between 1e-${MAXIMUM_EXPONENT} and 1e${MAXIMUM_EXPONENT} in size`);
   }
-  return fromDigits(fraction.numerator < 0n, digits, exponent);
+  const number = fromDigits(fraction.numerator < 0n, digits, exponent);
+  return typeof number === "number" ? number : new Decimal(number.text, precision, roundToFloat(fraction, precision));
 }
 
 /** The exact value of a finite number's float: 0.1 gives a little more or less than a tenth. */
 export function toFraction(number: Numeric): Fraction {
-  if (typeof number === "number") return { numerator: BigInt(number), denominator: 1n };
-  const [whole = "", fraction = ""] = number.text.split(".");
-  return roundToFloat(decimalFraction(BigInt(whole + fraction), -fraction.length));
+  return typeof number === "number" ? { numerator: BigInt(number), denominator: 1n } : number.fraction;
 }
 
 /** Undefined if the text is no number, or one out of range. */
@@ -56,7 +82,7 @@ export function parseNumber(text: string): Numeric | undefined {
   if (INFINITY.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
   const match = text.length <= MAXIMUM_TEXT_LENGTH ? DECIMAL.exec(text) : null;
   if (!match) return undefined;
-  const [, sign, whole = "", fraction = "", power = "0"] = match;
+  const [, sign, whole = "", fraction = "", power = "0", binaryPower] = match;
   const written = whole + fraction;
   if (written === "") return undefined;
   const start = written.search(/[1-9]/);
@@ -66,8 +92,8 @@ export function parseNumber(text: string): Numeric | undefined {
   const digits = written.slice(start, end);
   const exponent = Number(power) + whole.length - end;
   if (!inRange(digits, exponent)) return undefined;
-  if (digits.length <= FAITHFUL_DIGITS) return fromDigits(sign === "-", digits, exponent);
-  const rounded = shortestDecimal(decimalFraction(BigInt(digits), exponent));
+  if (digits.length <= FAITHFUL_DIGITS && !binaryPower) return fromDigits(sign === "-", digits, exponent);
+  const rounded = shortestDecimal(scale(decimalFraction(BigInt(digits), exponent), 2n, Number(binaryPower ?? 0)));
   return inRange(rounded.digits, rounded.exponent)
     ? fromDigits(sign === "-", rounded.digits, rounded.exponent)
     : undefined;
@@ -87,7 +113,10 @@ export function fromDouble(double: number): Numeric {
   return number;
 }
 
-export const toDouble = (number: Numeric): number => (typeof number === "number" ? number : Number(number.text));
+export function toDouble(number: Numeric): number {
+  if (typeof number === "number") return number;
+  return Number(number.precision === FULL_PRECISION ? number.text : formatNumber(fromFraction(number.fraction)));
+}
 
 export const isInfinite = (number: Numeric): boolean => number === Infinity || number === -Infinity;
 
@@ -100,16 +129,22 @@ export const toSafeInteger = (number: Numeric): number | undefined =>
 /** Undefined unless the number is whole. */
 export function toBigInt(number: Numeric): bigint | undefined {
   if (!isInteger(number)) return undefined;
-  return BigInt(typeof number === "number" ? number : number.text);
+  if (typeof number === "number") return BigInt(number);
+  if (number.precision === FULL_PRECISION) return BigInt(number.text);
+  const { numerator, denominator } = toFraction(number);
+  return numerator / denominator;
 }
 
-export function fromBigInt(integer: bigint): Numeric {
+export function fromBigInt(integer: bigint, precision?: number): Numeric {
   const double = Number(integer);
-  return Number.isSafeInteger(double) ? double : fromFraction({ numerator: integer, denominator: 1n });
+  return Number.isSafeInteger(double) ? double : fromFraction({ numerator: integer, denominator: 1n }, precision);
 }
 
-export const numbersEqual = (a: Numeric, b: Numeric): boolean =>
-  typeof a === "number" || typeof b === "number" ? a === b : a.text === b.text;
+/** Fractions are equal if they read the same. A whole number of few bits reads as fewer digits than it has. */
+export function numbersEqual(a: Numeric, b: Numeric): boolean {
+  if (typeof a === "number" || typeof b === "number") return a === b;
+  return a.text === b.text || (a.precision !== b.precision && isInteger(a) && toBigInt(a) === toBigInt(b));
+}
 
 const signOf = (number: Numeric): number =>
   typeof number === "number" ? Math.sign(number) : number.text.startsWith("-") ? -1 : 1;
@@ -135,56 +170,60 @@ function defined(result: number, operation: string): number {
   return result;
 }
 
-export function negate(number: Numeric): Numeric {
-  if (typeof number === "number") return -number;
-  return new Decimal(number.text.startsWith("-") ? number.text.slice(1) : `-${number.text}`);
-}
+export const negate = (number: Numeric): Numeric => (typeof number === "number" ? -number : number.negated());
 
-export function add(a: Numeric, b: Numeric): Numeric {
+export function add(a: Numeric, b: Numeric, precision?: number): Numeric {
   if (typeof a === "number" && typeof b === "number" && Number.isSafeInteger(a + b)) return a + b;
   if (isInfinite(a) || isInfinite(b)) return defined(classOf(a) + classOf(b), "infinity minus infinity");
-  return fromFraction(sum(toFraction(a), toFraction(b)));
+  return fromFraction(sum(toFraction(a), toFraction(b)), precision);
 }
 
-export const subtract = (a: Numeric, b: Numeric): Numeric => add(a, negate(b));
+export const subtract = (a: Numeric, b: Numeric, precision?: number): Numeric => add(a, negate(b), precision);
 
 const isZeroOrInfinite = (number: Numeric): boolean => number === 0 || isInfinite(number);
 
-export function multiply(a: Numeric, b: Numeric): Numeric {
+/** A product takes as many more bits as it needs to be exact, up to the full precision. */
+export function multiply(a: Numeric, b: Numeric, precision = FULL_PRECISION): Numeric {
   if (typeof a === "number" && typeof b === "number" && Number.isSafeInteger(a * b)) return a * b;
   if (isZeroOrInfinite(a) || isZeroOrInfinite(b)) return defined(classOf(a) * classOf(b), "zero times infinity");
   const [left, right] = [toFraction(a), toFraction(b)];
-  return fromFraction({
-    numerator: left.numerator * right.numerator,
-    denominator: left.denominator * right.denominator,
-  });
+  const product = { numerator: left.numerator * right.numerator, denominator: left.denominator * right.denominator };
+  if (precision === FULL_PRECISION) return fromFraction(product);
+  const needed = product.numerator.toString(2).replace(/^-|0+$/g, "").length;
+  return fromFraction(product, Math.min(Math.max(precision, needed), FULL_PRECISION));
 }
 
-export function divide(a: Numeric, b: Numeric): Numeric {
+export function divide(a: Numeric, b: Numeric, precision?: number): Numeric {
   if (isZeroOrInfinite(a) || isZeroOrInfinite(b)) {
     return defined(classOf(a) / classOf(b), "dividing zero by zero or infinity by infinity");
   }
   if (typeof a === "number" && typeof b === "number" && a % b === 0) return a / b;
   const [left, right] = [toFraction(a), toFraction(b)];
   const sign = BigInt(signOf(b));
-  return fromFraction({
-    numerator: left.numerator * right.denominator * sign,
-    denominator: left.denominator * right.numerator * sign,
-  });
+  return fromFraction(
+    {
+      numerator: left.numerator * right.denominator * sign,
+      denominator: left.denominator * right.numerator * sign,
+    },
+    precision,
+  );
 }
 
-/** Takes the sign of the dividend. As in Terraform, a zero divisor gives the dividend. */
-export function modulo(a: Numeric, b: Numeric): Numeric {
+/** Takes the sign and the precision of the dividend. As in Terraform, a zero divisor gives the dividend. */
+export function modulo(a: Numeric, b: Numeric, precision = FULL_PRECISION, ofDividend = precision): Numeric {
   if (isInfinite(a) || isInfinite(b)) throw new ValueError("a remainder needs finite numbers");
   if (a === 0 || b === 0) return a;
   if (typeof a === "number" && typeof b === "number") return (a % b) + 0;
-  return subtract(a, multiply(b, truncate(divide(a, b))));
+  const rounded = (number: Numeric): Numeric => fromFraction(toFraction(number), ofDividend);
+  return subtract(a, rounded(multiply(b, rounded(truncate(divide(a, b, precision))))), ofDividend);
 }
 
 /** Rounds towards zero. */
 function truncate(number: Numeric): Numeric {
   if (typeof number === "number") return number + 0;
-  return isInteger(number) ? number : fromBigInt(BigInt(number.text.slice(0, number.text.indexOf("."))));
+  return isInteger(number)
+    ? number
+    : fromBigInt(BigInt(number.text.slice(0, number.text.indexOf("."))), number.precision);
 }
 
 export const floor = (number: Numeric): Numeric =>

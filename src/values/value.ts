@@ -49,6 +49,8 @@ export interface StringValue extends Common {
 export interface NumberValue extends Common {
   readonly kind: "number";
   readonly value: Numeric;
+  /** The bits of a plain number that has fewer than the full 512. A Decimal holds its own. */
+  readonly precision?: number;
 }
 
 export interface BoolValue extends Common {

@@ -1,9 +1,10 @@
-import { boolValue, nullValue, numberValue, unknownValue } from "../../values/construct.js";
+import { boolValue, nullValue, unknownValue } from "../../values/construct.js";
 import { convert } from "../../values/convert.js";
 import { equals } from "../../values/equality.js";
 import { withMarks } from "../../values/marks.js";
-import { add, type Numeric } from "../../values/number.js";
+import { add } from "../../values/number.js";
 import { ValueError } from "../../values/path.js";
+import { calculate, countValue } from "../../values/precision.js";
 import { rangeOf } from "../../values/range.js";
 import { boolType, dynamicType, numberType, type Type } from "../../values/type.js";
 import type { NumberValue, SequenceValue, Value } from "../../values/value.js";
@@ -15,7 +16,7 @@ import { graphemeCount } from "./unicode.js";
 const sequence = typed<SequenceValue>("list", dynamicType);
 
 function countBetween(minimum = 0, maximum = Infinity): Value {
-  if (minimum === maximum) return numberValue(minimum);
+  if (minimum === maximum) return countValue(minimum);
   return unknownValue(numberType, {
     notNull: true,
     minimum: { bound: minimum, inclusive: true },
@@ -25,9 +26,9 @@ function countBetween(minimum = 0, maximum = Infinity): Value {
 
 function lengthOf(value: Value): Value {
   const { type } = value;
-  if (value.kind === "string") return numberValue(graphemeCount(value.value));
-  if (type.kind === "tuple") return numberValue(type.elements.length);
-  if (type.kind === "object") return numberValue(type.attributes.size);
+  if (value.kind === "string") return countValue(graphemeCount(value.value));
+  if (type.kind === "tuple") return countValue(type.elements.length);
+  if (type.kind === "object") return countValue(type.attributes.size);
   if (type.kind === "dynamic") return unknownValue(numberType);
   if (type.kind === "number" || type.kind === "bool") throw wrongType(0, "a string or a collection", type);
   const { prefix = "", minimumLength, maximumLength } = rangeOf(value);
@@ -83,7 +84,7 @@ const index = define({
     for (const [position, item] of elements.items.entries()) {
       const answer = equals(item, wanted);
       if (answer.kind === "unknown") return unknownValue(numberType);
-      if (isTrue(answer)) return numberValue(position);
+      if (isTrue(answer)) return countValue(position);
     }
     throw new ArgumentError(1, "the list has no such element");
   },
@@ -109,9 +110,9 @@ const one = define({
   },
 });
 
-function summand(item: Value, position: number): Numeric {
+function summand(item: Value, position: number): NumberValue {
   if (item.kind === "null") throw new ValueError(`element ${position} is null, and must be a number`);
-  return (convert(item, numberType) as NumberValue).value;
+  return convert(item, numberType) as NumberValue;
 }
 
 const sum = define({
@@ -121,7 +122,7 @@ const sum = define({
     sequenceType(elements, 0);
     if (elements.items.length === 0) throw new ArgumentError(0, "the list is empty");
     if (elements.hasUnknown) return unknownValue(numberType);
-    return numberValue(elements.items.map(summand).reduce((total, next) => add(total, next)));
+    return elements.items.map(summand).reduce((total, next) => calculate(add, total, next));
   },
 });
 

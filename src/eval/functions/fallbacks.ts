@@ -1,6 +1,6 @@
 import { diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import type { CallExpression, Expression } from "../../syntax/tree.js";
-import { boolValue, unknownValue } from "../../values/construct.js";
+import { boolValue, nullValue, unknownValue } from "../../values/construct.js";
 import { convert } from "../../values/convert.js";
 import { withMarks } from "../../values/marks.js";
 import { ValueError } from "../../values/path.js";
@@ -14,6 +14,16 @@ import { anyValue, define, type Family } from "./signature.js";
 
 const candidate = anyValue("vals", { allowNull: true, allowUnknown: true, allowDynamic: true });
 
+/** Terraform's `coalesce` passes over a value that turns out not to fit the common type. */
+function convertedOrNull(value: Value, type: Type): Value {
+  try {
+    return convert(value, type);
+  } catch (caught) {
+    if (caught instanceof ValueError) return nullValue(type);
+    throw caught;
+  }
+}
+
 const coalesce = define({
   parameters: [],
   variadic: candidate,
@@ -25,7 +35,7 @@ const coalesce = define({
   },
   call(values, type) {
     for (const value of values) {
-      const converted = convert(value, type);
+      const converted = convertedOrNull(value, type);
       if (converted.kind === "unknown") return unknownValue(type);
       if (converted.kind !== "null" && !(converted.kind === "string" && converted.value === "")) return converted;
     }

@@ -2,7 +2,7 @@ import { stringValue, unknownValue } from "../../values/construct.js";
 import { encodeJson, impliedValue } from "../../values/json.js";
 import { parseJson } from "../../values/json-text.js";
 import { rangeOf } from "../../values/range.js";
-import { boolType, dynamicType, numberType, stringType, type Type } from "../../values/type.js";
+import { boolType, dynamicType, numberType, stringType, type Type, typesEqual } from "../../values/type.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
 import { anyValue, define, type Family, text } from "./signature.js";
@@ -39,11 +39,37 @@ function announcedType(source: Value): Type {
   throw new ArgumentError(0, "no JSON text starts as this does");
 }
 
+const STRUCTURE = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}[\],]/g;
+
+/** A key may be repeated in an object only with values of one type, of which the last counts. The text is valid JSON. */
+function checkRepeatedKeys(source: string): void {
+  const open: { readonly texts: Map<string, string>; key?: string; start?: number }[] = [];
+  const typeOf = (json: string): Type => impliedValue(parseJson(json)).type;
+  for (const { 0: token, 1: quoted, 2: colon, index } of source.matchAll(STRUCTURE)) {
+    const container = open.at(-1);
+    if (token === "{" || token === "[") open.push({ texts: new Map() });
+    else if (container && quoted && colon)
+      Object.assign(container, { key: JSON.parse(quoted), start: index + token.length });
+    else if (container && !quoted) {
+      if (token !== ",") open.pop();
+      if (container.key === undefined) continue;
+      const [earlier, later] = [container.texts.get(container.key), source.slice(container.start, index)];
+      if (earlier !== undefined && !typesEqual(typeOf(earlier), typeOf(later)))
+        throw new ArgumentError(0, "an object repeats a key with a value of another type");
+      container.texts.set(container.key, later);
+    }
+  }
+}
+
 const jsonDecode = define({
   parameters: [text("str")],
   returns: announcedType,
   mayBeNull: true,
-  call: ([source]) => impliedValue(parseJson(source)),
+  call([source]) {
+    const value = impliedValue(parseJson(source));
+    checkRepeatedKeys(source);
+    return value;
+  },
 });
 
 export const jsonFunctions: Family = { jsondecode: jsonDecode, jsonencode: jsonEncode };

@@ -20,8 +20,8 @@ import { setFunctions } from "./sets.js";
 import { stringFunctions } from "./strings.js";
 import { templateFunctions } from "./templates.js";
 import { timeFunctions } from "./time.js";
-import { yamlDecodeFunction } from "./yaml-decode.js";
-import { yamlEncodeFunction } from "./yaml-encode.js";
+import { yamlDecodeFunction } from "./yaml/decode.js";
+import { yamlEncodeFunction } from "./yaml/encode.js";
 
 export type { FunctionHost };
 

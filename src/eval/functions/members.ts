@@ -1,4 +1,4 @@
-import { formatNumber } from "../../values/number.js";
+import { formatNumber, toBigInt } from "../../values/number.js";
 import type { CollectionType, TupleType, Type } from "../../values/type.js";
 import { isContainer, type Marks, membersOf, type Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
@@ -29,7 +29,7 @@ export const isSetOfUnknownSize = (value: Value): boolean =>
 /** Known values of one type are equal exactly if their fingerprints are, so searches need not compare all pairs. */
 export function fingerprint(value: Value): string {
   if (value.kind === "string") return JSON.stringify(value.value);
-  if (value.kind === "number") return value.value === 0 ? "0" : formatNumber(value.value);
+  if (value.kind === "number") return String(toBigInt(value.value) ?? formatNumber(value.value));
   if (value.kind === "bool") return String(value.value);
   if (!isContainer(value)) return value.kind;
   const keys = value.kind === "map" ? JSON.stringify([...value.entries.keys()]) : "";

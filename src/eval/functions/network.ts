@@ -59,7 +59,9 @@ function host(prefix: string, number: bigint): string {
   const { first, prefixLength, bits } = parseNetwork(prefix);
   const size = sizeOf(bits - prefixLength);
   if (number >= size || number < -size) throw new ArgumentError(1, "the network has no host with this number");
-  return formatAddress(first + (number < 0n ? size + number : number), bits);
+  const offset = number < 0n ? size + number : number;
+  // In an IPv4-mapped network Terraform counts in the first 32 bits of the address, not the last.
+  return formatAddress(first + (isMappedIpv4(first, bits) ? offset << 96n : offset), bits);
 }
 
 function netmask(prefix: string): string {

@@ -1,4 +1,5 @@
-import { listValue, numberValue } from "../../values/construct.js";
+import { bitLength } from "../../values/binary-float.js";
+import { listValue } from "../../values/construct.js";
 import {
   add,
   ceiling,
@@ -11,10 +12,19 @@ import {
   toDouble,
 } from "../../values/number.js";
 import { ValueError } from "../../values/path.js";
+import {
+  COUNT_PRECISION,
+  calculate,
+  countValue,
+  doubleValue,
+  precisionOf,
+  withPrecision,
+} from "../../values/precision.js";
 import { listType, numberType } from "../../values/type.js";
-import type { StringValue } from "../../values/value.js";
+import type { NumberValue, StringValue } from "../../values/value.js";
 import { ArgumentError, type ValueFunction } from "../scope.js";
-import { anyValue, define, type Family, integer, numberFunction, numeric, wrongType } from "./signature.js";
+import { anyValue, countFunction, define, type Family, integer, numeric, typed, wrongType } from "./signature.js";
+import { exponential, logarithm } from "./transcendental.js";
 
 const LONGEST_RANGE = 1024;
 /** More than the largest number has in binary. */
@@ -35,7 +45,7 @@ function power(base: number, exponent: number): number {
   const size = Math.abs(exponent);
   let whole = Math.ceil(size - 0.5);
   const fraction = size - whole;
-  let result = size === 0.5 ? Math.sqrt(base) : fraction === 0 ? 1 : Math.exp(fraction * Math.log(base));
+  let result = size === 0.5 ? Math.sqrt(base) : fraction === 0 ? 1 : exponential(fraction * logarithm(base));
   for (let square = base; whole > 0; whole = Math.floor(whole / 2), square *= square) {
     if (whole % 2 === 1) result *= square;
   }
@@ -43,21 +53,31 @@ function power(base: number, exponent: number): number {
   return exponent < 0 ? 1 / result : result;
 }
 
-/** A large power of two keeps all its digits, so that `pow(2, 64) - 1` is right. */
-function exactIfPowerOfTwo(double: number): Numeric {
-  if (!Number.isInteger(double) || Number.isSafeInteger(double)) return double;
-  const whole = BigInt(double);
-  return (whole & (whole - 1n)) === 0n ? fromBigInt(whole) : double;
-}
+/** Reads a number with its precision. */
+const precise = (name: string) => typed<NumberValue>(name, numberType);
+
+const keepingPrecision = (change: (number: Numeric) => Numeric): ValueFunction =>
+  define({
+    parameters: [precise("num")],
+    returns: numberType,
+    call: ([number]) => withPrecision(change(number.value), precisionOf(number)),
+  });
+
+const onDoubles = (second: string, compute: (a: number, b: number) => number): ValueFunction =>
+  define({
+    parameters: [numeric("num"), numeric(second)],
+    returns: numberType,
+    call: ([a, b]) => doubleValue(compute(asDouble(a, 0), asDouble(b, 1))),
+  });
 
 const extreme = (direction: 1 | -1): ValueFunction =>
   define({
     parameters: [],
-    variadic: { ...numeric("numbers"), allowDynamic: true },
+    variadic: { ...precise("numbers"), allowDynamic: true },
     returns: numberType,
     call(numbers) {
       if (numbers.length === 0) throw new ValueError("at least one number is required");
-      return numberValue(numbers.reduce((best, next) => (compareNumbers(next, best) === direction ? next : best)));
+      return numbers.reduce((best, next) => (compareNumbers(next.value, best.value) === direction ? next : best));
     },
   });
 
@@ -79,45 +99,42 @@ const parseInteger = define({
     }
     if (digits.length > MOST_DIGITS) throw new ArgumentError(0, `it may have at most ${MOST_DIGITS} digits`);
     const magnitude = digits.reduce((total, digit) => total * BigInt(base) + BigInt(digit), 0n);
-    return numberValue(fromBigInt(written.startsWith("-") ? -magnitude : magnitude));
+    const precision = Math.max(bitLength(magnitude), COUNT_PRECISION);
+    return withPrecision(fromBigInt(written.startsWith("-") ? -magnitude : magnitude, precision), precision);
   },
 });
 
 const range = define({
   parameters: [],
-  variadic: numeric("params"),
+  variadic: precise("params"),
   returns: listType(numberType),
   call(numbers) {
-    const [start, end, given] = numbers.length === 1 ? [0, ...numbers] : numbers;
+    const [start, end, given] = numbers.length === 1 ? [doubleValue(0), ...numbers] : numbers;
     if (start === undefined || end === undefined || numbers.length > 3) {
       throw new ValueError("one, two or three numbers are required");
     }
-    const step = given ?? (compareNumbers(end, start) < 0 ? -1 : 1);
-    const direction = compareNumbers(step, 0) < 0 ? -1 : 1;
-    if (compareNumbers(start, end) === direction) throw new ArgumentError(2, "the step leads away from the limit");
+    const step = given ?? countValue(compareNumbers(end.value, start.value) < 0 ? -1 : 1);
+    const direction = compareNumbers(step.value, 0) < 0 ? -1 : 1;
+    if (compareNumbers(start.value, end.value) === direction)
+      throw new ArgumentError(2, "the step leads away from the limit");
     const items = [];
-    for (let next = start; compareNumbers(end, next) === direction; next = add(next, step)) {
+    for (let next = start; compareNumbers(end.value, next.value) === direction; next = calculate(add, next, step)) {
       if (items.length === LONGEST_RANGE) throw new ValueError(`a range may hold at most ${LONGEST_RANGE} numbers`);
-      items.push(numberValue(next));
+      items.push(next);
     }
     return listValue(items, numberType);
   },
 });
 
 export const numberFunctions: Family = {
-  abs: numberFunction([numeric("num")], (number) => (compareNumbers(number, 0) < 0 ? negate(number) : add(number, 0))),
-  ceil: numberFunction([numeric("num")], ceiling),
-  floor: numberFunction([numeric("num")], floor),
-  log: numberFunction(
-    [numeric("num"), numeric("base")],
-    (number, base) => Math.log(asDouble(number, 0)) / Math.log(asDouble(base, 1)),
-  ),
+  abs: keepingPrecision((number) => (number === 0 ? 0 : compareNumbers(number, 0) < 0 ? negate(number) : number)),
+  ceil: keepingPrecision(ceiling),
+  floor: keepingPrecision(floor),
+  log: onDoubles("base", (number, base) => logarithm(number) / logarithm(base)),
   max: extreme(1),
   min: extreme(-1),
   parseint: parseInteger,
-  pow: numberFunction([numeric("num"), numeric("power")], (base, exponent) =>
-    exactIfPowerOfTwo(power(asDouble(base, 0), asDouble(exponent, 1))),
-  ),
+  pow: onDoubles("power", power),
   range,
-  signum: numberFunction([integer("num")], Math.sign),
+  signum: countFunction([integer("num")], Math.sign),
 };

@@ -1,5 +1,6 @@
-import { boolValue, numberValue, stringValue } from "../../values/construct.js";
+import { boolValue, stringValue } from "../../values/construct.js";
 import { type Numeric, toBigInt } from "../../values/number.js";
+import { countValue } from "../../values/precision.js";
 import { boolType, dynamicType, listType, numberType, stringType, type Type } from "../../values/type.js";
 import { aType } from "../../values/type-text.js";
 import type { NumberValue, Refinements, SequenceValue, StringValue, Value } from "../../values/value.js";
@@ -96,5 +97,5 @@ const giving =
     define({ parameters, returns, call: (values) => wrap(compute(...(values as unknown as Arguments<List>))) });
 
 export const stringFunction = giving(stringType, stringValue);
-export const numberFunction = giving(numberType, numberValue);
+export const countFunction = giving(numberType, countValue);
 export const boolFunction = giving(boolType, boolValue);

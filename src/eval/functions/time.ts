@@ -2,7 +2,7 @@ import { stringValue, unknownValue } from "../../values/construct.js";
 import { stringType } from "../../values/type.js";
 import { ArgumentError } from "../scope.js";
 import type { FunctionHost } from "./host.js";
-import { define, type Family, numberFunction, stringFunction, text } from "./signature.js";
+import { countFunction, define, type Family, stringFunction, text } from "./signature.js";
 import {
   formatOffset,
   formatTimestamp,
@@ -124,6 +124,6 @@ export const timeFunctions = (host: FunctionHost): Family => ({
       host.planTime === undefined ? unknownValue(stringType) : stringValue(formatTimestamp(timestampAt(host.planTime))),
   }),
   timeadd: { ...stringFunction([text("timestamp"), text("duration")], addTime), refinements: undefined },
-  timecmp: numberFunction([text("timestamp_a"), text("timestamp_b")], compareTimes),
+  timecmp: countFunction([text("timestamp_a"), text("timestamp_b")], compareTimes),
   timestamp: { ...stringFunction([], () => formatTimestamp(timestampAt(host.now()))), impure: true },
 });

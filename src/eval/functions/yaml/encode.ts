@@ -1,8 +1,8 @@
-import { stringValue, unknownValue } from "../../values/construct.js";
-import { formatNumber } from "../../values/number.js";
-import { stringType } from "../../values/type.js";
-import { isContainer, isMapping, isSequence, isWhollyKnown, sizeOf, type Value } from "../../values/value.js";
-import { anyValue, define } from "./signature.js";
+import { stringValue, unknownValue } from "../../../values/construct.js";
+import { formatNumber } from "../../../values/number.js";
+import { stringType } from "../../../values/type.js";
+import { isContainer, isMapping, isSequence, isWhollyKnown, sizeOf, type Value } from "../../../values/value.js";
+import { anyValue, define } from "../signature.js";
 
 // The text often ends up in user data or a hash, so it must match Terraform's byte for byte. No library's does.
 

@@ -1,0 +1,38 @@
+import { FULL_PRECISION } from "./binary-float.js";
+import { numberValue } from "./construct.js";
+import { fromFraction, modulo, type Numeric } from "./number.js";
+import type { NumberValue } from "./value.js";
+
+// A number that Terraform reads from text has 512 bits, but one that it counts has 64, and one from `pow` or `log` 53.
+// A result has the bits of its more precise operand, which shows in `length(a) / length(b)`.
+export const COUNT_PRECISION = 64;
+export const DOUBLE_PRECISION = 53;
+
+export const precisionOf = ({ value, precision }: NumberValue): number =>
+  typeof value === "number" ? (precision ?? FULL_PRECISION) : value.precision;
+
+export const withPrecision = (number: Numeric, precision: number): NumberValue =>
+  precision === FULL_PRECISION ? numberValue(number) : { ...numberValue(number), precision };
+
+/** A length, a position or an index. */
+export const countValue = (count: number): NumberValue => withPrecision(count, COUNT_PRECISION);
+
+/** Exactly this double, where `numberValue` gives the decimal that it is written as. */
+export function doubleValue(double: number): NumberValue {
+  if (!Number.isFinite(double) || Number.isSafeInteger(double)) return withPrecision(double, DOUBLE_PRECISION);
+  let [whole, denominator] = [double, 1n];
+  for (; !Number.isInteger(whole); whole *= 2) denominator *= 2n;
+  return numberValue(fromFraction({ numerator: BigInt(whole), denominator }, DOUBLE_PRECISION));
+}
+
+type Arithmetic = (a: Numeric, b: Numeric, precision: number) => Numeric;
+
+export function calculate(operation: Arithmetic, a: NumberValue, b: NumberValue): NumberValue {
+  const precision = Math.max(precisionOf(a), precisionOf(b));
+  return withPrecision(operation(a.value, b.value, precision), precision);
+}
+
+export function remainder(a: NumberValue, b: NumberValue): NumberValue {
+  const own = precisionOf(a);
+  return withPrecision(modulo(a.value, b.value, Math.max(own, precisionOf(b)), own), own);
+}
