@@ -57,22 +57,31 @@ export class Ancestry {
   }
 
   /** The blocks whose pending change makes a data source wait until apply. */
-  readBlockers({ id, resource, needs, module }: ResourceDeclaration): ReadonlySet<string> {
+  readBlockers(data: ResourceDeclaration): ReadonlySet<string> {
+    const direct = data.needs.filter(({ kind }) => kind === "value" || kind === "order").map(({ id }) => id);
+    const indirect = this.#awaitedWhole(data).flatMap((id) => [id, ...this.resourcesAbove(id)]);
     // Reading another data source changes nothing that this one could see.
-    const managed = (ids: readonly string[]): Set<string> =>
-      new Set(ids.filter((it) => isResource(this.declarations.get(it), "managed")));
-    if (resource.preconditions.length || resource.postconditions.length) return managed(this.resourcesAbove(id));
-    const direct = needs.filter((need) => need.kind === "value");
-    const ordered = needs.filter((need) => need.kind === "order");
-    // The depends_on of a module call reaches further than a block's own: through resources too.
-    const ofCalls: string[] = [];
-    for (let call = module.parent && this.#callOf(needs); call; call = this.#callOf(call.needs)) {
-      for (const need of call.needs) if (need.kind === "order") ofCalls.push(need.id, ...this.resourcesAbove(need.id));
-    }
-    const throughOrder = ordered.flatMap((need) =>
-      isResource(this.declarations.get(need.id)) ? [need.id] : this.resourcesAbove(need.id),
+    return new Set([...direct, ...indirect].filter((id) => isResource(this.declarations.get(id), "managed")));
+  }
+
+  /** The contents of the modules from which a removed block makes a data source wait likewise. */
+  awaitedModules(data: ResourceDeclaration): string[] {
+    const needsOf = (id: string): string[] => this.declarations.get(id)?.needs.map((need) => need.id) ?? [];
+    return [...reachable(this.#awaitedWhole(data), needsOf)].filter(
+      (id) => this.declarations.get(id)?.kind === "contents",
     );
-    return managed([...direct.map((need) => need.id), ...throughOrder, ...ofCalls]);
+  }
+
+  /** What a data source waits for together with all that lies behind it. */
+  #awaitedWhole({ id, resource, needs, module }: ResourceDeclaration): string[] {
+    if (resource.preconditions.length || resource.postconditions.length) return [id];
+    const ordered = (list: Declaration["needs"]): string[] =>
+      list.filter(({ kind }) => kind === "order").map((need) => need.id);
+    const awaited = ordered(needs).filter((it) => !isResource(this.declarations.get(it)));
+    // The depends_on of a module call reaches further than a block's own: through resources too.
+    for (let call = module.parent && this.#callOf(needs); call; call = this.#callOf(call.needs))
+      awaited.push(...ordered(call.needs));
+    return awaited;
   }
 
   #callOf(needs: Declaration["needs"]): Declaration | undefined {

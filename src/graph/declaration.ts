@@ -1,4 +1,4 @@
-import type { ProviderAddress } from "../config/address.js";
+import type { InstanceAddress, ProviderAddress } from "../config/address.js";
 import type { Check, Import, Local, ModuleCall, ModuleNode, Output, Resource, Variable } from "../config/module.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
@@ -61,6 +61,9 @@ export const prefixOf = (path: readonly string[]): string => path.map((name) => 
 export const callId = (path: readonly string[]): string => prefixOf(path).slice(0, -1);
 
 export const contentsId = (path: readonly string[]): string => `${callId(path)} (all)`;
+
+/** The contents of the module that an instance lies in. */
+export const holderOf = ({ module }: InstanceAddress): string => contentsId(module.map(({ name }) => name));
 
 export const validationId = (variableId: string): string => `${variableId} (validation)`;
 

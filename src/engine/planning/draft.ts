@@ -1,6 +1,7 @@
 import type { InstanceAddress } from "../../config/address.js";
 import { blockOf, formatModule } from "../../config/address-text.js";
 import { createsFirstUnder } from "../../graph/creation-order.js";
+import { holderOf } from "../../graph/declaration.js";
 import { deletesObject } from "../../graph/operations.js";
 import type { Focus } from "../../graph/targeting.js";
 import type { DeferralReason, DeferredChange, OutputChange, PlanSettings, ResourceChange } from "../../plan/plan.js";
@@ -38,6 +39,8 @@ export class Draft {
   readonly outputs: OutputChange[] = [];
   /** The keys of the stored objects that this round leaves to a later one. */
   readonly waiting = new Set<string>();
+  /** The contents of the modules from which the plan deletes a block that is no longer declared. */
+  readonly shrinking = new Set<string>();
   readonly containers: Containers;
   readonly createsFirst: (block: string) => boolean;
   /** A trigger's change is made in one round, and an object that is deferred must still be replaced in a later one. */
@@ -77,6 +80,8 @@ export class Draft {
       if (!modules.get(module)?.push(change)) modules.set(module, [change]);
       this.#pending.set(blockOf(address), modules);
     }
+    if (action === "delete" && !this.walk.session.declarations.has(blockOf(address)))
+      this.shrinking.add(holderOf(address));
     if (deletesObject(change)) this.containers.doomed.add(change);
     actor.send("PLANNED", {
       data: {

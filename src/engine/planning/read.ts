@@ -12,8 +12,10 @@ import type { Draft } from "./draft.js";
 import { deferralBy, providerDeferral } from "./prior.js";
 import { sketch } from "./write.js";
 
-/** Whether one of these blocks has a pending change that this instance could see. */
-function awaitsChange(draft: Draft, { address }: Instance, blockers: ReadonlySet<string>): boolean {
+/** Whether one of these blocks, or one that was removed from an awaited module, has a pending change that this instance could see. */
+function awaitsChange(draft: Draft, { address, declaration }: Instance, blockers: ReadonlySet<string>): boolean {
+  const { shrinking, walk } = draft;
+  if (shrinking.size && walk.session.ancestry.awaitedModules(declaration).some((id) => shrinking.has(id))) return true;
   for (const block of blockers) {
     const pending = draft.pendingIn(block);
     const [[sample] = []] = pending?.values() ?? [];

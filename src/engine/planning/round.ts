@@ -1,6 +1,7 @@
 import { blockOf, compareInstances, formatProvider } from "../../config/address-text.js";
 import { pruneCovered } from "../../graph/cascade.js";
-import type { Declarations } from "../../graph/declaration.js";
+import { type Declarations, holderOf } from "../../graph/declaration.js";
+import type { SoftEdge } from "../../graph/digraph.js";
 import { guardedKeepSet } from "../../graph/keep-set.js";
 import { deferredBlocks, postponeDeletes } from "../../graph/postponement.js";
 import { isFocused, isNamed, selectDeclarations, selectDoomed } from "../../graph/targeting.js";
@@ -142,9 +143,11 @@ async function run(
   roles: Roles,
   uses: readonly ProviderUse[],
   others: readonly Task[],
+  wanted: readonly SoftEdge[] = [],
 ): Promise<void> {
   const { walk } = draft;
-  await walk.run(buildWalkGraph(declarations, uses), [
+  const graph = buildWalkGraph(declarations, uses);
+  await walk.run({ ...graph, edges: [...graph.edges, ...wanted] }, [
     ...declarationTasks(walk, declarations.values(), roles),
     ...others,
   ]);
@@ -155,10 +158,8 @@ async function walkConfiguration(draft: Draft): Promise<void> {
   const { session } = walk;
   const stored = byBlock(state.objects.values());
   const orphans = [...stored].flatMap(([block, objects]) => (session.declarations.has(block) ? [] : objects));
-  const uses = usesOf(
-    draft,
-    orphans.filter(({ address }) => address.mode === "managed" && isNamed(terms.focus, address)),
-  );
+  const named = orphans.filter(({ address }) => address.mode === "managed" && isNamed(terms.focus, address));
+  const uses = usesOf(draft, named);
   const declarations = selectDeclarations(
     session.declarations,
     session.ancestry,
@@ -182,6 +183,10 @@ async function walkConfiguration(draft: Draft): Promise<void> {
     roles,
     uses,
     orphans.flatMap((object) => leftoverTasks(draft, object)),
+    // What waits for a whole module must know whether the plan deletes a block that was removed from it.
+    named
+      .filter(({ address }) => declarations.has(holderOf(address)))
+      .map((object) => ({ before: objectKey(object), after: holderOf(object.address), strength: 0 })),
   );
   walk.diagnostics.push(...checkMovesAgainstKeys(walk));
   for (const address of terms.settings.replace) {
