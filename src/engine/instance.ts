@@ -11,6 +11,7 @@ import { type Diagnostic, DiagnosticError, error, fail } from "../syntax/diagnos
 import { nullValue } from "../values/construct.js";
 import { unmarkDeep } from "../values/marks.js";
 import { formatPath } from "../values/path.js";
+import { atFullPrecision } from "../values/precision.js";
 import { deepMarks, EPHEMERAL, type Value } from "../values/value.js";
 import { hasConditions } from "./checks.js";
 import type { Expansion, Repeat } from "./expansion.js";
@@ -119,7 +120,7 @@ export class Instance extends ObjectAccess {
   async configuration(provider: Provider = this.connection.provider): Promise<Value> {
     const { walk, resource } = this;
     const { block } = this.schema;
-    const value = await walk.decode(resource.body, block, this.scope());
+    const value = atFullPrecision(await walk.decode(resource.body, block, this.scope()));
     const [leak] =
       resource.mode !== "ephemeral" && deepMarks(value) & EPHEMERAL ? misplacedEphemeralPaths(block, value) : [];
     if (leak) {

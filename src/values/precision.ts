@@ -1,7 +1,8 @@
 import { FULL_PRECISION } from "./binary-float.js";
-import { numberValue } from "./construct.js";
-import { fromFraction, modulo, type Numeric } from "./number.js";
-import type { NumberValue } from "./value.js";
+import { numberValue, withMembers } from "./construct.js";
+import { withMarks } from "./marks.js";
+import { formatNumber, fromFraction, modulo, type Numeric, parseNumber, toBigInt } from "./number.js";
+import { isContainer, membersOf, type NumberValue, type Value } from "./value.js";
 
 // A number that Terraform reads from text has 512 bits, but one that it counts has 64, and one from `pow` or `log` 53.
 // A result has the bits of its more precise operand, which shows in `length(a) / length(b)`.
@@ -35,4 +36,23 @@ export function calculate(operation: Arithmetic, a: NumberValue, b: NumberValue)
 export function remainder(a: NumberValue, b: NumberValue): NumberValue {
   const own = precisionOf(a);
   return withPrecision(modulo(a.value, b.value, Math.max(own, precisionOf(b)), own), own);
+}
+
+function holdsReducedPrecision(value: Value): boolean {
+  if (!isContainer(value)) return value.kind === "number" && precisionOf(value) !== FULL_PRECISION;
+  for (const member of membersOf(value)) if (holdsReducedPrecision(member)) return true;
+  return false;
+}
+
+/**
+ * Gives each number as it would be read back from a provider, a plan or the state, none of which keeps its precision.
+ * Otherwise arithmetic on an attribute could have one result in the plan and another in the apply.
+ */
+export function atFullPrecision(value: Value): Value {
+  if (!holdsReducedPrecision(value)) return value;
+  if (isContainer(value)) return withMembers(value, atFullPrecision);
+  const number = (value as NumberValue).value;
+  const whole = typeof number === "number" ? undefined : toBigInt(number);
+  const text = whole !== undefined && BigInt.asIntN(64, whole) === whole ? String(whole) : formatNumber(number);
+  return withMarks(numberValue(parseNumber(text) ?? number), value.marks);
 }

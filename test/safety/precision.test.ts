@@ -1,0 +1,19 @@
+import { expect, it } from "vitest";
+import { Folder } from "../support/cli.js";
+
+const MAIN = `
+resource "terraform_data" "source" {
+  input = { count = length("a"), tenth = pow(10, -1), large = pow(2, 62), huge = pow(2, 64) }
+}
+resource "terraform_data" "user" {
+  input = [for number in values(terraform_data.source.input) : tostring(number / length("abc") + 1)]
+}
+output "large" { value = [pow(2, 62), tostring(terraform_data.source.input.large)] }
+`;
+
+it("arithmetic on an attribute gives one result in a saved plan, its apply and the next plan", async () => {
+  const folder = new Folder({ "main.tf": MAIN });
+  await folder.succeed("plan -out=saved");
+  expect(await folder.succeed("apply saved")).toContain('"4611686018427387904"');
+  await folder.succeed("plan -detailed-exitcode");
+});
