@@ -146,7 +146,12 @@ module "locked" {
   const { folder, resume } = await failed(version("hunter", "false"));
   for (const [name, text] of Object.entries(version("swordfish", "true"))) folder.write(name, text);
   const { said } = await resume();
-  for (const shown of ["far  = (hidden)", '"plain-true"', "more.tf.json was changed", "var.feeds has another value"]) {
+  for (const shown of [
+    'far  = "(sensitive value)"',
+    '"plain-true"',
+    "more.tf.json was changed",
+    "var.feeds has another value",
+  ]) {
     expect(said).toContain(shown);
   }
   expect(said).not.toMatch(/hunter|swordfish/);

@@ -7,7 +7,7 @@ import type { Value } from "../../values/value.js";
 import type { Schemas } from "../api.js";
 import { type FileComparison, type FilePair, hasChanged } from "./changed-files.js";
 import type { ChangedVariable, VariableComparison } from "./changed-variables.js";
-import { SecretSource } from "./secret-source.js";
+import { SourceMask } from "./source-mask.js";
 
 const MOST_FILES = 20;
 const MOST_LINES_A_FILE = 40;
@@ -53,18 +53,19 @@ function editsOf({ approved, now }: FilePair): Edit[] {
 }
 
 /** The real lines are compared, so that a change to a secret is found, and the masked ones are shown. */
-function fileLines(pair: FilePair, secrets: SecretSource): string[] {
+function fileLines(pair: FilePair, secrets: SourceMask): string[] {
   const { approved, now } = pair;
   const title = `  ${(now ?? approved)?.name} ${!approved ? "was added" : now ? "was changed" : "was removed"}`;
   const shown = { "-": approved && secrets.linesOf(approved), "+": now && secrets.linesOf(now) };
-  const edits = editsOf(pair).filter(({ sign, line }) => shown[sign]?.[line] !== "");
+  const real = { "-": linesOf(approved), "+": linesOf(now) };
+  const edits = editsOf(pair).filter(({ sign, line }) => real[sign][line] !== "");
   const describe = ({ sign, line }: Edit): string[] => [
-    `    ${sign}${String(line + 1).padStart(4)}: ${clipped(shown[sign]?.[line] ?? "(not shown, since it may hold a secret)")}`,
+    `    ${sign}${String(line + 1).padStart(4)}: ${clipped(shown[sign]?.[line] || "(not shown, since it may hold a secret)")}`,
   ];
   return [title, ...atMost(MOST_LINES_A_FILE, edits, describe, "    ")];
 }
 
-function variableLine({ name, approved, now, origin }: ChangedVariable, secrets: SecretSource): string {
+function variableLine({ name, approved, now, origin }: ChangedVariable, secrets: SourceMask): string {
   if (!now) return `  var.${name} is no longer set`;
   if (secrets.hidesVariable(name)) return `  var.${name} has another value, from ${origin}`;
   const shown = (value: Value): string => clipped(displayValue(value).replace(/\s*\n\s*/g, " "));
@@ -76,7 +77,7 @@ const errorLines = ({ summary, range }: Diagnostic): string[] => [`  ${range ? `
 
 /** How the folder differs from what was approved, with no secret in it. */
 export function describeChanges(files: FileComparison, variables: VariableComparison, schemas: Schemas): string[] {
-  const secrets = new SecretSource(
+  const secrets = new SourceMask(
     files.pairs.flatMap(({ approved, now }) => [approved ?? [], now ?? []].flat()),
     schemas,
   );

@@ -1,6 +1,7 @@
 import type { RunStatus, StateStore } from "../../backends/store.js";
 import { formatInstance, parseInstance } from "../../config/address-text.js";
 import type { Configuration } from "../../config/module.js";
+import type { GivenValue } from "../../config/variable-sources.js";
 import { doubtsFinishedBy, operationsOf } from "../../graph/operations.js";
 import type { Plan } from "../../plan/plan.js";
 import { type Doubt, objectKey } from "../../state/object.js";
@@ -19,6 +20,9 @@ import { refuseIfOvertaken, requireSameProviders } from "./fitness.js";
 import { approvedPlan, lastApproval, rebuild } from "./history.js";
 import { runErrands } from "./provider-walk.js";
 
+const recordedValues = ({ variables }: Plan): Map<string, GivenValue> =>
+  new Map([...variables].map(([name, value]) => [name, { value, explicit: false }]));
+
 /** With `asRecorded`, a value that is given now and differs from the plan's gives way to it. */
 async function inputsOf(
   command: Command,
@@ -28,8 +32,7 @@ async function inputsOf(
 ): Promise<ReturnType<Command["load"]>> {
   const binding = asRecorded ? { ...plan, variables: new Map() } : plan;
   const variables = await variablesOfPlan(command.place.host, configuration.root.module, binding, command.options);
-  for (const [name, value] of plan.variables) variables.set(name, { value, explicit: false });
-  return { configuration, variables };
+  return { configuration, variables: new Map([...variables, ...recordedValues(plan)]) };
 }
 
 /** Whoever has changed the files since may no longer want what was approved: a revert is the usual answer to a failure. */
@@ -45,8 +48,9 @@ async function compareWithFolder(
   const findings = [...files.pairs.filter(hasChanged), ...files.errors, ...variables.changed, ...variables.errors];
   if (!findings.length) return;
   const { describeChanges } = await import("./changes-text.js");
-  const lines = await command.withSession({ configuration, variables: new Map() }, async ({ schemas }) =>
-    describeChanges(files, variables, schemas),
+  const lines = await command.withSession(
+    { configuration, variables: recordedValues(plan) },
+    async ({ schemas, secrets }) => describeChanges(files, variables, schemas).map((line) => secrets.mask(line)),
   );
   const summary = "The configuration differs from the one that was approved";
   if (options.asRecorded)

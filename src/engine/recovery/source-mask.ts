@@ -1,3 +1,4 @@
+import { declaredSecrets, isCredentialName, withoutSpans } from "../../config/secret-spans.js";
 import { secretAttributes } from "../../graph/secret-variables.js";
 import { hasErrors } from "../../syntax/diagnostic.js";
 import { Lexer } from "../../syntax/lexer.js";
@@ -5,6 +6,7 @@ import { parseFile } from "../../syntax/parse.js";
 import { textOf } from "../../syntax/position.js";
 import type { Range, SourceFile } from "../../syntax/source.js";
 import type { Block, Body } from "../../syntax/tree.js";
+import { mergedSpans } from "../../values/secret-texts.js";
 import type { Schemas } from "../api.js";
 
 /** An argument as it is written. It is a secret if it says so itself, or if a secret refers to one of its names. */
@@ -13,8 +15,6 @@ interface Setting {
   readonly names: readonly string[];
   readonly isSecret: boolean;
 }
-
-const HIDDEN_VALUE = "(hidden)";
 
 const OPEN_BLOCKS = new Set(["variable", "output", "locals", "module", "moved", "removed", "check", "cascade"]);
 const COMMAND_BLOCKS = new Set(["provisioner", "connection"]);
@@ -43,6 +43,7 @@ function settingsIn(body: Body, names: readonly string[], secrets: readonly stri
     isSecret:
       !secrets ||
       secrets.includes(name) ||
+      isCredentialName(name) ||
       SECRET_CALL.test(textOf(range)) ||
       (name === "source" && URL_WITH_CREDENTIALS.test(textOf(range))),
   }));
@@ -67,7 +68,7 @@ function settingsOf(block: Block, schemas: Schemas): Setting[] {
   );
   // The header stands for a value that is given elsewhere: by a module's caller, or in a variable file.
   const { file, end } = block.headerRange;
-  const given = { range: { file, start: end, end }, isSecret: isMarked };
+  const given = { range: { file, start: end, end }, isSecret: isMarked || labels.some(isCredentialName) };
   return [given, ...values].map((setting) => ({ ...setting, names: labels }));
 }
 
@@ -75,15 +76,15 @@ function commentsIn(file: SourceFile): Range[] {
   const lexer = new Lexer(file.text);
   const ranges: Range[] = [];
   while (lexer.next() !== "end")
-    if (lexer.kind === "comment") ranges.push({ file, start: lexer.start, end: lexer.end });
+    if (lexer.kind === "comment") ranges.push({ file, start: lexer.start + 1, end: lexer.end });
   return ranges;
 }
 
 /**
- * Tells which parts of some configuration files may be secrets. The files need not load, so it follows names
- * alone, in every module at once, and hides too much rather than too little.
+ * Hides what may be a secret in either of two versions of a configuration. They need not load, and so have no
+ * declarations to follow: it goes by names alone, in every module at once, and hides too much rather than too little.
  */
-export class SecretSource {
+export class SourceMask {
   readonly #settings = new Map<SourceFile, readonly Setting[]>();
   readonly #names = new Set<string>();
 
@@ -118,17 +119,9 @@ export class SecretSource {
   linesOf(file: SourceFile): string[] | undefined {
     const settings = this.#settings.get(file);
     if (!settings) return undefined;
-    const hidden = [
-      ...settings.filter((it) => textOf(it.range) && this.#hides(it)).map(({ range }) => ({ range, by: HIDDEN_VALUE })),
-      ...commentsIn(file).map((range) => ({ range, by: "# (comment)" })),
-    ].sort((a, b) => a.range.start - b.range.start);
-    let [text, done] = ["", 0];
-    for (const { range, by } of hidden) {
-      if (range.start < done) continue;
-      text += file.text.slice(done, range.start) + textOf(range).replace(/[^\n]+/g, by);
-      done = range.end;
-    }
-    return (text + file.text.slice(done)).split("\n");
+    const values = settings.filter((it) => textOf(it.range) && this.#hides(it)).map(({ range }) => range);
+    const hidden = mergedSpans([...values, ...commentsIn(file), ...declaredSecrets(file)]);
+    return withoutSpans(file.text, hidden, { start: 0, end: file.text.length }).split("\n");
   }
 
   #note(names: readonly string[] | null): void {
