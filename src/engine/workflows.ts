@@ -95,6 +95,8 @@ export async function applyPlan(command: Command, saved: Plan, options: Executio
   return command.withSession({ configuration, variables }, async (session) => {
     requireSameProviders(saved, session);
     const ledger = await command.begin(store, session);
+    // Approving changes the state, which would leave the plan stale with nothing done.
+    if (options.signal?.aborted) return "cancelled";
     const rounds = new Rounds(command, session, ledger, options, [ledger.log.id]);
     await rounds.approve(saved, 1, true);
     command.report(await settleDoubts(session, ledger.actors, ledger.state, options));

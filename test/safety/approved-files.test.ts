@@ -102,9 +102,10 @@ describe("resume stops, until it is told to go on as recorded, where", () => {
 
 describe("resume goes on where", () => {
   test("only line endings and a byte order mark differ", async () => {
-    const { folder, resume } = await failed();
-    folder.write("main.tf", `\uFEFF${MAIN.replaceAll("\n", "\r\n")}`);
-    expect(await resume()).toEqual({ status: "succeeded", created: ["one-small"], said: "" });
+    const { folder, resume } = await failed({ "terraform.tfvars": "size = <<EOT\nbig\nEOT\n" });
+    for (const name of ["main.tf", "terraform.tfvars"])
+      folder.write(name, `\uFEFF${folder.read(name).replaceAll("\n", "\r\n")}`);
+    expect(await resume()).toEqual({ status: "succeeded", created: ["one-big\n"], said: "" });
   });
 
   test("a -var that overruled a file is not given again", async () => {

@@ -18,6 +18,13 @@ describe("a script's refused command ends a live run before any write", () => {
     },
   );
 
+  test("and leaves a saved plan fit to be applied", async () => {
+    const folder = new Folder({ ...STAGED, "known.tf": 'output "known" { value = 1 }' });
+    await folder.succeed("plan -out=tfplan");
+    expect((await folder.run("debug apply tfplan", { input: "break misspelt.a\ncontinue\n" })).status).toBe(1);
+    expect(await folder.succeed("apply tfplan")).toContain("1 added");
+  });
+
   test("and gives a failing status even after the last write", async () => {
     const { status, stdout } = await new Folder(STAGED).run("debug apply -auto-approve", {
       input: "step\nstep\nprint nope\n",

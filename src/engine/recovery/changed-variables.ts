@@ -5,8 +5,10 @@ import type { Module, Variable } from "../../config/module.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import type { Plan, VariableOrigins } from "../../plan/plan.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
+import { stringValue } from "../../values/construct.js";
 import { identical } from "../../values/equality.js";
 import type { Value } from "../../values/value.js";
+import { transform } from "../../values/walk.js";
 import type { VariableOptions } from "../api.js";
 import type { Host, Session } from "../session.js";
 import { gatherVariables } from "../variables.js";
@@ -59,9 +61,14 @@ export function variableOriginsOf(session: Session): VariableOrigins {
   return origins;
 }
 
+/** A heredoc keeps the line endings that its file was checked out with. */
+const withPlainLines = (value: Value): Value =>
+  transform(value, (part) => (part.kind === "string" ? stringValue(part.value.replaceAll("\r\n", "\n")) : part));
+
 function agree(variable: Variable, first: Value, second: Value): boolean {
+  const fitted = (value: Value): Value => fitToVariable(withPlainLines(value), variable, variable.range);
   try {
-    return identical(fitToVariable(first, variable, variable.range), fitToVariable(second, variable, variable.range));
+    return identical(fitted(first), fitted(second));
   } catch (caught) {
     diagnosticsOf(caught);
     return false;
