@@ -34,7 +34,10 @@ export const shownData = ({ secrecy }: History, event: JournalEvent, { showSensi
 const hasContent = (value: Value | undefined): boolean =>
   value !== undefined && (isContainer(value) ? sizeOf(value) > 0 : value.kind !== "null");
 
-const shownRun = (run: RunRecord): RunRecord => ({ ...run, command: shownCommand(run) });
+function shownRun(run: RunRecord): RunRecord {
+  const command = shownCommand(run);
+  return command === run.command ? run : { ...run, command };
+}
 
 /** A journal, read as the record of runs. It needs no configuration, provider or lock. */
 export class History {

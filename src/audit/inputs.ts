@@ -7,6 +7,7 @@ import type { RunEventData } from "../engine/records.js";
 import { typeNameOf } from "../engine/run-facts.js";
 import type { Declarations } from "../graph/declaration.js";
 import { buildDeclarations } from "../graph/declarations.js";
+import { diagnosticsOf } from "../syntax/diagnostic.js";
 import { unpack } from "../values/packed.js";
 import type { Type } from "../values/type.js";
 import { typeFromJson } from "../values/type-text.js";
@@ -43,8 +44,14 @@ export class RunInputs {
     return /sensitive|ephemeral/.test(this.#text("configuration"));
   }
 
+  /** None if the configuration no longer loads, which must not put the rest of the history out of reach. */
   get declarations(): Declarations {
-    this.#declarations ??= buildDeclarations(this.configuration.root, new Map());
+    try {
+      this.#declarations ??= buildDeclarations(this.configuration.root, new Map());
+    } catch (caught) {
+      diagnosticsOf(caught);
+      this.#declarations = new Map();
+    }
     return this.#declarations;
   }
 

@@ -32,6 +32,7 @@ function maskedObject(history: History, object: StoredObject, seq: number): Stor
   const hidesIdentity =
     identity && (holdsSecret(identity.json) || Object.keys(JSON.parse(identity.json) ?? {}).some(isRepeated));
   const hidesPrivate = own && (attributes !== undefined || holdsSecret(Buffer.from(own, "base64").toString()));
+  if (attributes === undefined && !hidesIdentity && !hidesPrivate) return object;
   return {
     ...object,
     ...(attributes !== undefined &&

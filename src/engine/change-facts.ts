@@ -12,6 +12,10 @@ import type { TransitionData } from "./records.js";
 export const driftedPaths = (known: Value, found: Value): string[] =>
   visiblePaths(changedPaths(known, found), known, found).map(formatPath);
 
+/** What forces a replacement, as the journal names it. */
+export const forcingPaths = ({ replacePaths, before, after }: ResourceChange): string[] | undefined =>
+  replacePaths && visiblePaths(replacePaths, before, after).map(formatPath);
+
 /** The journal keeps no planned secret, so it has to be told which ones differ. */
 function changedSecrets({ action, before, after }: ResourceChange): string[] | undefined {
   const isRewrite = action !== "no-op" && before.kind !== "null" && after.kind !== "null";

@@ -36,7 +36,10 @@ export class SecretSource {
         if (/^(core::)?sensitive$/.test(call.name)) pending.push([declaration, call]);
       if (declaration.kind !== "resource" || !placesOf(declaration).length) continue;
       // An object that holds a secret may be imported by it.
-      for (const { id } of declaration.imports) if (id) pending.push([declaration, id]);
+      for (const { id, forEach } of declaration.imports) {
+        const parts = id && forEach && traversalsIn(id).some(({ root }) => root === "each") ? [id, forEach] : [id];
+        for (const part of parts) if (part) pending.push([declaration, part]);
+      }
     }
     const seen = new Set<Expression>();
     for (const [declaration, expression] of pending) {

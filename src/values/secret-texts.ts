@@ -20,6 +20,11 @@ const SHORTEST_INSIDE_WORDS = 6;
 /** It keeps every offset, which `toLowerCase` alone does not. */
 const folded = (text: string): string => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 
+/** A number for the characters that begin at an offset, the same in either case. Looking one up makes no string. */
+const beginningAt = (text: string, start: number): number =>
+  ((text.charCodeAt(start) | 32) * 961 + (text.charCodeAt(start + 1) | 32) * 31 + (text.charCodeAt(start + 2) | 32)) &
+  0xffff;
+
 const isInWord = (character = ""): boolean => /[\p{L}\p{N}]/u.test(character);
 
 const textOf = (value: Value): string | undefined =>
@@ -53,7 +58,7 @@ export class SecretTexts {
   /** Most commands never search, so spellings are worked out only for the first search. */
   readonly #unindexed = new Set<string>();
   /** The last moment of each spelling, by its first characters and its length. */
-  readonly #index = new Map<string, Map<number, Map<string, number>>>();
+  readonly #index = new Map<number, Map<number, Map<string, number>>>();
 
   constructor(texts: Iterable<string> = []) {
     this.add(texts);
@@ -79,13 +84,14 @@ export class SecretTexts {
   spansIn(text: string, moment = 0): Span[] {
     if (this.isEmpty) return [];
     this.#catchUp();
-    const plain = folded(text);
     const spans: Span[] = [];
-    for (let start = 0; start + SHORTEST_BARE <= plain.length; start++) {
-      for (const [length, spellings] of this.#index.get(plain.slice(start, start + SHORTEST_BARE)) ?? []) {
+    for (let start = 0; start + SHORTEST_BARE <= text.length; start++) {
+      const candidates = this.#index.get(beginningAt(text, start));
+      if (!candidates) continue;
+      for (const [length, spellings] of candidates) {
         const end = start + length;
-        if (end > plain.length || (spellings.get(plain.slice(start, end)) ?? -1) < moment) continue;
-        if (length >= SHORTEST_INSIDE_WORDS || !(isInWord(plain[start - 1]) || isInWord(plain[end])))
+        if (end > text.length || (spellings.get(folded(text.slice(start, end))) ?? -1) < moment) continue;
+        if (length >= SHORTEST_INSIDE_WORDS || !(isInWord(text[start - 1]) || isInWord(text[end])))
           spans.push({ start, end });
       }
     }
@@ -124,7 +130,7 @@ export class SecretTexts {
   }
 
   #enter(spelling: string, until: number): void {
-    const beginning = spelling.slice(0, SHORTEST_BARE);
+    const beginning = beginningAt(spelling, 0);
     const byLength = this.#index.get(beginning) ?? new Map<number, Map<string, number>>();
     const spellings = byLength.get(spelling.length) ?? new Map<string, number>();
     spellings.set(spelling, Math.max(until, spellings.get(spelling) ?? 0));

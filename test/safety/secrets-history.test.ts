@@ -68,6 +68,21 @@ describe("the past", () => {
     expect(await folder.succeed("state pull -at=last")).toContain("hush-one");
   });
 
+  test("stays masked when it is restored", async () => {
+    const folder = new Folder({ "main.tf": withVariable(false) });
+    await folder.succeed(`${APPLY} -var=pw=hush-given`);
+    folder.write("main.tf", withVariable(true));
+    await folder.succeed(`${APPLY} -var=pw=hush-given`);
+    const [first] = await runsOf(folder);
+    const views = await commandViews(folder, [
+      `state restore -auto-approve -at=${first.id}`,
+      "state pull -at=last",
+      "state diff 0",
+    ]);
+    expect(leaksIn(views, /hush/)).toEqual([]);
+    expect(views["state diff 0"]).toContain("terraform_data.db");
+  });
+
   test("of an attribute follows its object through a state mv, whatever its value was", async () => {
     const block = (name: string, value: string) =>
       `resource "terraform_data" "${name}" {\n  input = { pin = ${value}, user = "visible" }\n}`;

@@ -5,6 +5,7 @@ import type { RunFacts, TransitionData } from "../../engine/records.js";
 import { placesFedBy } from "../../graph/secret-flow.js";
 import { SecretSource } from "../../graph/secret-source.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
+import { stateAt } from "../../state/history.js";
 import type { State } from "../../state/state.js";
 import type { SourceFile } from "../../syntax/source.js";
 import { markPaths, withMarks } from "../../values/marks.js";
@@ -167,6 +168,16 @@ export class Secrecy {
     const inputs = events.map(this.inputsIn);
     this.#known.reachBack(firstSeq - 1);
     for (const it of inputs) this.#known.noteVariables(it);
+    if (earlier) this.#outlastEdits(earlier, run, firstSeq);
     return { firstSeq, inputs };
+  }
+
+  /** A restore or a push brings back objects without the marks that they have gained since. Only an apply drops one. */
+  #outlastEdits(applied: string, run: string, firstSeq: number): void {
+    const { journal } = this;
+    const [after, until] = [journal.run(applied)?.lastSeq, journal.run(run)?.lastSeq];
+    const isEdited = after !== undefined && journal.last({ name: "state.edited", after, until }) !== undefined;
+    if (isEdited && !journal.last({ run, name: "plan.approved" }))
+      this.#known.noteState(stateAt(journal, after), firstSeq);
   }
 }

@@ -2,9 +2,9 @@ import { formatInstance } from "../../config/address-text.js";
 import type { Operation } from "../../graph/operations.js";
 import { objectKey } from "../../state/object.js";
 import { diagnosticsOf, fail } from "../../syntax/diagnostic.js";
-import { formatPath } from "../../values/path.js";
 import { isWhollyKnown } from "../../values/value.js";
 import type { Actors, NodeActor } from "../actors.js";
+import { forcingPaths } from "../change-facts.js";
 import { readData } from "../data-read.js";
 import type { Instance } from "../instance.js";
 import { provisionersOf } from "../provisioners.js";
@@ -26,9 +26,9 @@ export function readyActor(actors: Actors, { node, address, change, kind }: Oper
   const actor = actors.at(node, kind === "read" ? "data" : "object", formatInstance(address));
   if (actor.state === "planned") return;
   if (actor.state === "pending") {
-    const { action, reason, replacePaths, container } = change;
+    const { action, reason, container } = change;
     actor.send("LOAD", {
-      data: { action, reason, forcedBy: replacePaths?.map(formatPath), container },
+      data: { action, reason, forcedBy: forcingPaths(change), container },
       values: packChange(change),
     });
   }

@@ -160,10 +160,11 @@ export class Write {
   #intent({ after, planned }: Proposal): Intent {
     const intent = intentFor(this.#placement, this.#action);
     if (this.#action === "update") return intent;
-    const { schema } = this.instance;
+    const { schema, walk } = this.instance;
+    const shown = nullMarked(walk.session.secrets.mark(after), SENSITIVE);
     return {
       ...intent,
-      planned: encodeJson(unknownAsNull(unmarkDeep(nullMarked(after, SENSITIVE))), schema.block.type),
+      planned: encodeJson(unknownAsNull(unmarkDeep(shown)), schema.block.type),
       sensitivePaths: pathsMarked(after, SENSITIVE),
       identity: candidateIdentity(schema, planned),
       deposeAs: this.change.deposeAs,
