@@ -12,6 +12,7 @@ import { markPaths } from "../values/marks.js";
 import { stepKey } from "../values/path.js";
 import { isContainer, SENSITIVE, sizeOf, type Value } from "../values/value.js";
 import { valueAt } from "../values/walk.js";
+import { attempt } from "./attempt.js";
 import type { Viewing } from "./attribute-changes.js";
 import { RunInputs } from "./inputs.js";
 import { type RunRecord, recordOf, runNamed } from "./runs.js";
@@ -46,12 +47,12 @@ export class History {
   /** Decides what is masked. */
   readonly secrecy: Secrecy;
 
-  /** `present` is the current state, which may hold what another tool has written since the last run. */
+  /** `present` gives the current state, which may hold what another tool has written since the last run. */
   constructor(
     readonly journal: Journal,
-    present?: State,
+    present?: () => State | undefined,
   ) {
-    const current = (): State => present ?? stateAt(journal, journal.last()?.seq ?? 0);
+    const current = (): State => present?.() ?? stateAt(journal, journal.last()?.seq ?? 0);
     this.secrecy = new Secrecy(journal, (event) => this.#inputsIn(event), current);
   }
 
@@ -121,8 +122,12 @@ export class History {
   }
 }
 
-/** Runs `use` with a project's whole history, which a shared journal fetches first. It takes no lock. */
+/**
+ * Runs `use` with a project's whole history, which a shared journal fetches first. It takes no lock, and works even
+ * where the state file cannot be used.
+ */
 export const withHistory = <Result>(
   project: Pick<ProjectReader, "reading">,
   use: (history: History) => Result | Promise<Result>,
-): Promise<Result> => project.reading(({ journal, state }) => use(new History(journal, state)), { history: true });
+): Promise<Result> =>
+  project.reading((store) => use(new History(store.journal, () => attempt(() => store.state))), { history: true });

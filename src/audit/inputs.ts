@@ -7,11 +7,11 @@ import type { RunEventData } from "../engine/records.js";
 import { typeNameOf } from "../engine/run-facts.js";
 import type { Declarations } from "../graph/declaration.js";
 import { buildDeclarations } from "../graph/declarations.js";
-import { diagnosticsOf } from "../syntax/diagnostic.js";
 import { unpack } from "../values/packed.js";
 import type { Type } from "../values/type.js";
 import { typeFromJson } from "../values/type-text.js";
 import { isMapping, type Value } from "../values/value.js";
+import { attempt } from "./attempt.js";
 
 /** What a run recorded so that it can be read without its folder or its providers. Each part is decoded on first use. */
 export class RunInputs {
@@ -46,12 +46,7 @@ export class RunInputs {
 
   /** None if the configuration no longer loads, which must not put the rest of the history out of reach. */
   get declarations(): Declarations {
-    try {
-      this.#declarations ??= buildDeclarations(this.configuration.root, new Map());
-    } catch (caught) {
-      diagnosticsOf(caught);
-      this.#declarations = new Map();
-    }
+    this.#declarations ??= attempt(() => buildDeclarations(this.configuration.root, new Map())) ?? new Map();
     return this.#declarations;
   }
 

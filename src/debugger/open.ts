@@ -16,7 +16,7 @@ export async function liveSession(control: LiveRun<unknown>, viewing: Viewing): 
   const started = await control.started();
   if (!started) return undefined;
   const { run, stop } = started;
-  const timeline = new Timeline(new History(run.journal, run.state.copy()), run, control.stepKind);
+  const timeline = new Timeline(new History(run.journal, () => run.state), run, control.stepKind);
   return new DebugSession({ ...viewing, timeline, inspector: run.inspector, live: { control, run, present: stop } });
 }
 

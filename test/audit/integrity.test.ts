@@ -1,11 +1,10 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { maskedStateAt } from "../../src/audit/masked-state.js";
+import { maskedStateFile } from "../../src/audit/masked-state.js";
 import { replayRun } from "../../src/audit/replay.js";
 import { RunStates } from "../../src/audit/run-states.js";
 import { stateDigest } from "../../src/state/difference.js";
-import { formatStateFile } from "../../src/state/file.js";
 import { box, Estate } from "./estate.js";
 
 const TWO = box("db", 'secret = "swordfish"') + box("app", "parent = toy_box.db.id");
@@ -137,7 +136,7 @@ output "word" {
     await estate.apply();
     const text = await estate.history((history) => {
       const { seq } = history.journal.last({ name: "state.adopted" }) ?? expect.unreachable();
-      return formatStateFile(maskedStateAt(history, seq).state);
+      return maskedStateFile(history, seq);
     });
     expect(text).toContain('"secret": "(sensitive value)"');
     expect(text).not.toContain("swordfish");

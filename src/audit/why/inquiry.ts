@@ -1,9 +1,10 @@
 import type { JournalEvent } from "../../../journal/event.js";
 import type { State } from "../../state/state.js";
+import { attempt } from "../attempt.js";
 import type { Viewing } from "../attribute-changes.js";
 import { dataOf, type History } from "../history.js";
 import { Moment, roundAround } from "./moment.js";
-import { attempt, RecordedScope } from "./recorded-scope.js";
+import { RecordedScope } from "./recorded-scope.js";
 
 /** What one question has looked up so far. */
 export class Inquiry {

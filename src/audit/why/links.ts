@@ -6,8 +6,9 @@ import { stringLiteral } from "../../syntax/escapes.js";
 import type { Range } from "../../syntax/source.js";
 import { formatPath, type Path, stepKey } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
+import { attempt } from "../attempt.js";
 import { type Access, type Excerpt, excerptOf } from "./excerpt.js";
-import { attempt, instanceKey, type RecordedScope } from "./recorded-scope.js";
+import { instanceKey, type RecordedScope } from "./recorded-scope.js";
 
 /** Something that a reference reads. */
 export type Link = {

@@ -1,9 +1,9 @@
 import { formatResourceName } from "../../config/address-text.js";
 import { parseReference } from "../../config/reference.js";
+import { attempt } from "../attempt.js";
 import { accessesIn } from "./excerpt.js";
 import { roundAround } from "./moment.js";
 import type { Reason } from "./reason.js";
-import { attempt } from "./recorded-scope.js";
 import { argumentOf, type Declared, declaredIn, type Subject } from "./subject.js";
 
 const MOST_PENDING = 3;

@@ -7,13 +7,12 @@ import { tryEvaluate } from "../../eval/evaluate.js";
 import { builtInFunctions } from "../../eval/functions/library.js";
 import type { FunctionDefinition, Scope } from "../../eval/scope.js";
 import { applyConstraint } from "../../eval/type-constraint.js";
-import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { CallExpression, Expression, Traversal } from "../../syntax/tree.js";
 import { numberValue, objectValue, stringValue, unknownValue } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
 import { toSafeInteger } from "../../values/number.js";
-import { ValueError } from "../../values/path.js";
 import { isMapping, SENSITIVE, type Value } from "../../values/value.js";
+import { attempt } from "../attempt.js";
 import type { Moment } from "./moment.js";
 
 /** Today's disk says nothing of what these read at the time. */
@@ -30,16 +29,6 @@ export function keyOf(value: Value | undefined): string | number | undefined {
 /** The key of a block's instance, of the kind that the block uses. */
 export const instanceKey = ({ count }: Repetition, key: string | number): string | number =>
   count ? Number(key) : String(key);
-
-/** A recorded configuration may have mistakes, and then a part of it has no answer. */
-export function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (caught) {
-    if (caught instanceof DiagnosticError || caught instanceof ValueError) return undefined;
-    throw caught;
-  }
-}
 
 const orUnknown = (work: () => Value | undefined): Value => attempt(work) ?? unknownValue();
 

@@ -58,7 +58,7 @@ export const restore: Run = async (context, args) => {
     "state restore",
     async (state, journal) => {
       const current = { state: state.copy(), seq: journal.last()?.seq ?? 0 };
-      const history = new History(journal, current.state);
+      const history = new History(journal, () => current.state);
       const earlier = restoreState(history, state, args.text("at"));
       const count = await showChanges(context, args, stateChanges(history, current, earlier));
       const question = "Do you want to restore this state? No real object will change.";
