@@ -19,7 +19,7 @@ export class Cursor {
   line = 1;
 
   constructor(source: string) {
-    this.#text = source.replace(/^\ufeff/, "").replace(/\r\n?|\x85/g, "\n");
+    this.#text = source.replace(/^\ufeff{1,2}/, "").replace(/\r\n?|\x85/g, "\n");
     const unprintable = this.#text.search(UNPRINTABLE);
     if (unprintable < 0) return;
     this.#advance(this.#text.slice(0, unprintable));
