@@ -63,6 +63,8 @@ export async function importInto(command: Command, text: string, id: string): Pr
       declarationOf(session, address) ?? fail("No resource block to import into", `Declare ${blockOf(address)} first.`);
     if (state.objects.has(key))
       fail("The address is taken", `${key} has an object already. To import another, first run "cairn state rm".`);
+    // The object's arguments are not evaluated, so it has no marks that would tell.
+    const isKnownSecret = session.secrets.mask(id) !== id;
     const importing: Errand["run"] = async (access, actor) => {
       session.secrets.noteImportId(id, access.schema.block);
       actor.send("PLAN");
@@ -74,7 +76,7 @@ export async function importInto(command: Command, text: string, id: string): Pr
       );
       actor.send("PLANNED", { data: { action: "no-op", imported: true } });
       actor.send("UNCHANGED", {
-        data: { id: idOf(found.value) },
+        data: { id: isKnownSecret ? undefined : idOf(found.value) },
         effects: [{ kind: "put", object }, { kind: "supersede" }],
       });
     };

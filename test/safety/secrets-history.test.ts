@@ -204,6 +204,14 @@ describe("the id of an import", () => {
   });
   const VAULT = `terraform {\n  required_providers {\n    vault = { source = "example/vault" }\n  }\n}\nresource "vault_password" "a" {}`;
 
+  test("that is a sensitive variable's value is not recorded as the object's id", async () => {
+    const folder = await new Folder({
+      "main.tf": withVariable(true, 'resource "sim_named" "a" {\n  name = var.pw\n}'),
+    }).initialise();
+    for (const command of [APPLY, "state rm sim_named.a", "import sim_named.a hush-one"]) await folder.succeed(command);
+    expect(rowsOf(folder)).not.toContain("hush");
+  });
+
   test("is in no recorded command, progress line or error", async () => {
     const folder = await new Folder({ "main.tf": 'resource "sim_thing" "a" {\n  name = "a"\n}' }).initialise();
     const views = await commandViews(folder, ["import sim_thing.a hush=one", "runs", "log -json", "why sim_thing.a"]);
