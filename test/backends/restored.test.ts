@@ -93,10 +93,8 @@ describe("after a backup of the store is restored", () => {
     intend(run, "b");
     await run.durable();
     complete(run, "b");
-    laptop.network.isDown = true;
-    await expect(run.durable()).rejects.toThrow();
     restore();
-    laptop.network.isDown = false;
+    await expect(run.durable()).rejects.toThrow(/restored/);
     expect((await run.finish("failed", {})).head).toBeUndefined();
     await store.close();
     expect(await look(shared.machine())).toMatchObject({ objects: ["a"], problem: undefined });

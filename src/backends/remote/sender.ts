@@ -20,7 +20,6 @@ export class Sender implements Replica {
     private readonly journal: Journal,
     private readonly log: SharedLog,
     private origin: Origin,
-    private readonly isLockLost: () => boolean,
   ) {
     this.#last = lastMark(journal.tables);
   }
@@ -59,10 +58,7 @@ export class Sender implements Replica {
   async #upload(): Promise<void> {
     let isAccepted: boolean;
     try {
-      isAccepted =
-        (await this.#isStillTheLog()) &&
-        (!this.#unanswered || (await this.#appendNext(false))) &&
-        (await this.#appendNext(false));
+      isAccepted = (!this.#unanswered || (await this.#appendNext(false))) && (await this.#appendNext(false));
     } catch (caught) {
       const advice =
         "Nothing new was started after that. Outcomes wait in the local journal, and cairn's next run in this folder sends them.";
@@ -75,9 +71,9 @@ export class Sender implements Replica {
     throw new DiagnosticError([error("This run has been fenced out", detail)]);
   }
 
-  /** A store that was away may be back from a backup, and a batch under the next number would then follow on nothing. */
-  async #isStillTheLog(): Promise<boolean> {
-    if (!this.#last || !(this.#unanswered || this.isLockLost())) return true;
+  /** In a log that has been restored from a backup the next number is free too, but would follow on something else. */
+  async #hasLastBatch(): Promise<boolean> {
+    if (!this.#last) return true;
     const batch = await this.log.batch(this.#last.number);
     return batch !== undefined && isBatchOf(this.journal.tables, this.#last, batch);
   }
@@ -93,7 +89,7 @@ export class Sender implements Replica {
       this.#unanswered = { mark, content: this.log.pack(batch) };
     }
     const { mark, content } = this.#unanswered;
-    if (!(await this.log.append(mark.number, content))) return false;
+    if (!(await this.#hasLastBatch()) || !(await this.log.append(mark.number, content))) return false;
     this.#unanswered = undefined;
     this.#last = mark;
     addMark(tables, mark);

@@ -111,7 +111,7 @@ export class TravellingJournal {
         await this.#setAside(origin);
         continue;
       }
-      this.sender = new Sender(this.journal, this.log, origin, () => this.lock.loss !== undefined);
+      this.sender = new Sender(this.journal, this.log, origin);
       if (await this.sender.fence()) return;
     }
     fail("Another run is writing the journal", `${this.log.name} keeps growing. Wait for that run to end.`);
