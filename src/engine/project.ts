@@ -9,7 +9,7 @@ import { Command } from "./command.js";
 import { inspect } from "./inspection.js";
 import { neededProviders, Place } from "./place.js";
 import { statusOf } from "./recovery/history.js";
-import { orphanedProviders } from "./recovery/orphans.js";
+import { orphansOf } from "./recovery/orphans.js";
 import { resolve, resume } from "./recovery/resume.js";
 import { editState, importInto } from "./state-edits.js";
 import { valuesIn } from "./stored-objects.js";
@@ -87,7 +87,7 @@ function readerOf(place: Place): ProjectReader {
   return {
     reading,
     state,
-    status: () => reading((store) => ({ ...statusOf(store), orphans: orphanedProviders(store) })),
+    status: () => reading((store) => ({ ...statusOf(store), orphans: orphansOf(store) })),
     backend: () => place.backend(),
     configuration: async () => place.configuration(),
     async schemas(sources) {

@@ -71,7 +71,8 @@ test("a plan is incomplete while a create is in doubt, even one whose block is g
   await folder.crashAt("create db", "after", APPLY);
   folder.write("main.tf", "");
   const { status, stdout } = await folder.run("plan -out=tfplan -detailed-exitcode");
-  expect([status, stdout]).toEqual([2, expect.stringContaining("sim_thing.db is in doubt")]);
+  expect([status, stdout]).toEqual([2, expect.stringMatching(/sim_thing\.db is in doubt[\s\S]*plan is incomplete/)]);
+  expect(stdout).not.toContain("No changes");
   expect(JSON.parse(await folder.succeed("show -json tfplan"))).toMatchObject({
     complete: false,
     in_doubt: [{ address: "sim_thing.db", action: "create" }],

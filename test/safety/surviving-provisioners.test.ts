@@ -43,6 +43,9 @@ onLinux.each(["resume -auto-approve -in-doubt=retry", "resolve -retry terraform_
     const { folder, running } = withScript(KILLS_AT_ONCE, "sleep 600 >/dev/null 2>&1 & echo $! > server");
     await folder.run(APPLY);
     await expect.poll(running, { timeout: 60_000 }).toHaveLength(4);
+    expect(JSON.parse(await folder.succeed("status -json")).orphans.map(({ pid }) => pid)).toEqual(
+      expect.arrayContaining(running()),
+    );
     await folder.succeed(command);
     expect(running()).toEqual([]);
     await folder.succeed(APPLY);

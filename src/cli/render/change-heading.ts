@@ -54,6 +54,8 @@ function reasonText({ reason, address, previousAddress }: ResourceChange): strin
   switch (reason) {
     case "replace_because_container_replaced":
       return "because its container is replaced";
+    case "update_because_provisioners_pending":
+      return "because it was adopted, and its provisioners are still to run";
     case "delete_because_no_resource_config":
       return `because ${formatResourceName(address)} is not in configuration`;
     case "delete_because_no_module":

@@ -166,6 +166,10 @@ const NOTHING_TO_DO: Record<PlanMode, string> = {
 function closingParagraphs(plan: Plan, style: Style): string[] {
   if (plan.errored)
     return [`${style.bold(style.red("Planning failed."))} This plan is incomplete, and cannot be applied.\n`];
+  if (plan.priorState.doubts.size > 0)
+    return [
+      `${style.bold(style.yellow("This plan is incomplete,"))} since it cannot know what became of the calls in doubt.\n`,
+    ];
   if (plan.deferred.length > 0 || plan.changes.some(hasEffect)) return [];
   if (hasChanges(plan))
     return ["Applying this plan records these values in the state, and changes no infrastructure.\n"];

@@ -15,6 +15,7 @@ import { unmarkDeep } from "../../values/marks.js";
 import { isWhollyKnown } from "../../values/value.js";
 import type { Actors } from "../actors.js";
 import { declarationTasks, type Roles } from "../declaration-tasks.js";
+import { FileReads } from "../file-reads.js";
 import { contextTasks } from "../provider-context.js";
 import { missingProvider, providerTask } from "../provider-node.js";
 import type { Task } from "../scheduler.js";
@@ -64,6 +65,8 @@ export async function planRound(
     storedValue,
     refusesUnknownKeys: !settings.defer && !destroying,
   });
+  const fileReads = new FileReads({ configuration: session.configuration, planTime: time });
+  if (!destroying) walk.functions.fileReads = fileReads;
   const draft = new Draft(walk, state, { settings, focus, settled, movedFrom });
   walk.diagnostics.push(...diagnostics);
   await (destroying ? walkDestroy(draft) : walkConfiguration(draft));
@@ -97,6 +100,7 @@ export async function planRound(
       },
     },
     priorState: state,
+    fileReads: fileReads.digests,
     relevantAttributes: relevantAttributes(session, outcome),
     deferred: deferred.toSorted((a, b) => byAddress(a.change, b.change)),
     checks: walk.checkResults,

@@ -3,6 +3,7 @@ import { formatInstance } from "../../config/address-text.js";
 import type { ActionReason, ResourceChange } from "../../plan/plan.js";
 import { plannedDataValue } from "../../providers/proposal.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
+import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { pathsMarked, unmarkDeep } from "../../values/marks.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
@@ -10,6 +11,7 @@ import type { NodeActor } from "../actors.js";
 import { describeExpansion } from "../expansion.js";
 import type { Instance, ObjectAccess } from "../instance.js";
 import { type Proposal, propose } from "../proposal.js";
+import { asAdopted } from "../provisioners.js";
 import { type ImportKey, importObject, nothingToImport } from "../refresh.js";
 import { amended, toStored, withSensitivity } from "../stored-values.js";
 import type { Deferral, Draft } from "./draft.js";
@@ -127,15 +129,25 @@ async function forcedReplacement(
   return container === undefined ? undefined : { reason: "replace_because_container_replaced", by: container };
 }
 
+/** An `import` block that answers a create in doubt adopts its object too. */
+function provisionedOf({ objects, doubts }: State, instance: Instance): number | undefined {
+  const stored = objects.get(instance.key);
+  return (stored ?? (doubts.get(instance.key)?.action === "create" ? asAdopted(instance) : {})).provisioned;
+}
+
 function outcomeOf(
   { walk, state, createsFirst, triggered }: Draft,
-  { declaration, key }: Instance,
+  instance: Instance,
   { action, replacePaths }: Proposal,
   forced: ActionReason | undefined,
 ): Pick<ResourceChange, "action" | "reason" | "replacePaths" | "deposeAs"> {
+  const { declaration, key } = instance;
   // Terraform gives the reason also where there is nothing to replace.
   if (action === "create" && !forced && triggered.has(key)) return { action, reason: "replace_by_triggers" };
-  if (action !== "replace" && !forced) return { action };
+  if (action !== "replace" && !forced) {
+    const isDue = action !== "create" && provisionedOf(state, instance) !== undefined;
+    return isDue ? { action: "update", reason: "update_because_provisioners_pending" } : { action };
+  }
   const isOwnReason = replacePaths.length > 0 && forced === "replace_because_container_replaced";
   const reason = (isOwnReason ? undefined : forced) ?? "replace_because_cannot_update";
   const common = { reason, replacePaths: replacePaths.length ? replacePaths : undefined };
@@ -161,7 +173,8 @@ function rememberOrder(
   };
   const stored = state.objects.get(instance.key);
   if (imported?.reading) {
-    const placement = { address: change.address, provider: change.provider, tainted: false, ...order };
+    const provisioned = provisionedOf(state, instance);
+    const placement = { address: change.address, provider: change.provider, tainted: false, provisioned, ...order };
     state.apply({ kind: "put", object: toStored(placement, instance.schema, imported.reading) });
     if (state.doubts.get(instance.key)?.action === "create") state.apply({ kind: "settle", key: instance.key });
   } else if (stored && change.action === "no-op" && stored.dependencies !== order.dependencies) {

@@ -13,7 +13,7 @@ type Started = RunEventData["provider.started"];
 const RECENT_PROVIDERS = 32;
 
 /** The providers on this machine that have outlived a killed engine. */
-export function orphanedProviders({ state, journal }: StateStore): Started[] {
+function orphanedProviders({ state, journal }: StateStore): Started[] {
   const name = "provider.started";
   const recent = journal.events({ name, descending: true, limit: RECENT_PROVIDERS });
   const named = [...state.doubts.values(), ...recent].map(({ run }) => run);
