@@ -57,7 +57,7 @@ async function settingsOf(
 ): Promise<Value> {
   if (block) {
     const [instance = walk.root] = walk.instancesOf(module);
-    return unmarkDeep(await walk.functions.evaluate(() => decodeBody(block.body, schema, walk.scope(instance))));
+    return unmarkDeep(await walk.decode(block.body, schema, walk.scope(instance)));
   }
   const required = [...schema.attributes].filter(([, attribute]) => attribute.required).map(([name]) => `"${name}"`);
   if (required.length)

@@ -1,7 +1,6 @@
 import { formatInstance } from "../config/address-text.js";
 import type { Provisioner } from "../config/module.js";
 import { removalOf } from "../graph/moves.js";
-import { decodeBody } from "../providers/decode.js";
 import { localExecSchema, MARK_VARIABLE, runLocalExec } from "../providers/local-exec.js";
 import type { StoredObject } from "../state/object.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
@@ -30,7 +29,7 @@ export async function prepareProvisioner(
 ): Promise<ProvisionerRun> {
   const { walk } = access;
   const { directory, environment, options } = walk.session;
-  const settings = await walk.functions.evaluate(() => decodeBody(body, localExecSchema, access.scope(self)));
+  const settings = await walk.decode(body, localExecSchema, access.scope(self));
   if (!isWhollyKnown(settings))
     fail("Provisioner's arguments are not known", "It refers to something that this run left out.", range);
   const isSecret = deepMarks(settings) !== 0;

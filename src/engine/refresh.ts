@@ -113,6 +113,7 @@ export type ImportKey = { readonly id: string } | { readonly identity: Value };
 /** Imports and then reads, since an importer may only echo its input. Undefined where no such object exists. */
 export async function importObject(access: ObjectAccess, key: ImportKey): Promise<Reading | undefined> {
   const { type } = access.address;
+  if ("id" in key) access.walk.session.secrets.noteImportId(key.id, access.schema.block);
   const reply = access.accept(await access.connection.provider.import(type, key));
   const matches = reply.objects.filter((object) => object.type === type && object.value.kind !== "null");
   const [found] = matches;

@@ -66,7 +66,6 @@ export async function importInto(command: Command, text: string, id: string): Pr
     // The object's arguments are not evaluated, so it has no marks that would tell.
     const isKnownSecret = session.secrets.mask(id) !== id;
     const importing: Errand["run"] = async (access, actor) => {
-      session.secrets.noteImportId(id, access.schema.block);
       actor.send("PLAN");
       const found = (await importObject(access, { id })) ?? nothingToImport(access, { id });
       const object = toStored(

@@ -42,7 +42,7 @@ export async function validate(session: Session): Promise<Diagnostic[]> {
     ...[...declarations.values()].flatMap(({ diagnostics }) => diagnostics),
     ...cycles,
     ...checkBlocks(session),
-  ];
+  ].map((diagnostic) => session.secrets.conceal(diagnostic));
   if (cycles.length) return found;
   const walk = new Walk(session, { phase: "validate", actors: new Actors() });
   const tasks = declarationTasks(walk, declarations.values(), {

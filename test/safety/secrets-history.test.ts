@@ -216,11 +216,28 @@ describe("the id of an import", () => {
     const folder = await new Folder({ "main.tf": 'resource "sim_thing" "a" {\n  name = "a"\n}' }).initialise();
     const views = await commandViews(folder, ["import sim_thing.a hush=one", "runs", "log -json", "why sim_thing.a"]);
     await folder.crashAt("create a", "after", APPLY);
-    await folder.run("resolve -adopt=hush= sim_thing.a");
-    expect(leaksIn({ ...views, rows: rowsOf(folder).replace(/"errors".*/g, "") }, /hush/)).toEqual([]);
+    views.resolve = (await folder.run("resolve -adopt=hush=x sim_thing.a")).output;
+    expect(leaksIn({ ...views, rows: rowsOf(folder) }, /hush/)).toEqual([]);
     expect(await folder.succeed("runs")).toMatch(
       /cairn import sim_thing.a \.\.\.\n.*cairn resolve -adopt=\.\.\. sim_thing.a/s,
     );
+  });
+
+  test("is not told where it was made from a secret, by a doubt or by an import block", async () => {
+    const named = 'resource "sim_named" "a" {\n  name = var.pw\n}';
+    const folder = await new Folder({ "main.tf": withVariable(true, named) }).initialise();
+    await folder.crashAt("create hush-one", "after", APPLY);
+    const views = await commandViews(folder, [
+      APPLY,
+      "status",
+      "resolve -adopt=hush-one sim_named.a",
+      "state rm sim_named.a",
+    ]);
+    expect(views.status).toContain("-adopt=identity");
+    folder.write("import.tf", 'import {\n  to = sim_named.a\n  id = "hush-one"\n}');
+    const plans = await commandViews(folder, ["plan", "plan -json"]);
+    expect(plans.plan).toContain("imported from (sensitive value)");
+    expect(leaksIn({ ...views, ...plans, rows: rowsOf(folder) }, /hush/)).toEqual([]);
   });
 
   test("is masked in a row that has it in full", async () => {

@@ -86,6 +86,15 @@ test("a provisioner, a function and a condition do not quote a secret that has l
   expect(views["apply -auto-approve"]).toContain("It is (sensitive value).");
 });
 
+test("a provider's error does not quote a secret that its own block has worked out", async () => {
+  const folder = await new Folder({
+    "main.tf": `provider "sim" {\n  via = sensitive(strrev("hsuh-eno"))\n}\nresource "sim_thing" "a" {\n  name = "a"\n}`,
+  }).initialise();
+  const views = await commandViews(folder, ["apply -auto-approve"]);
+  expect(views["apply -auto-approve"]).toContain("the gateway (sensitive value) does not exist");
+  expect(leaksIn({ ...views, rows: rowsOf(folder) }, /hush|hsuh/)).toEqual([]);
+});
+
 describe("a snippet has no secret, in text or in JSON, of", () => {
   const VARIABLES =
     'variable "key" {\n  sensitive = true\n  default = null\n}\nvariable "names" {\n  type = list(string)\n  default = []\n}';
@@ -121,7 +130,7 @@ describe("a snippet has no secret, in text or in JSON, of", () => {
   test.each(Object.keys(CASES))("%s", async (name) => {
     const folder = new Folder(CASES[name]);
     const init = await folder.run(["init", `-plugin-dir=${folder.mirrors[0]}`]);
-    const views = await commandViews(folder, ["plan", "plan -json"]);
+    const views = await commandViews(folder, ["plan", "plan -json", "validate"]);
     expect(views.plan).toMatch(/ \d+: /);
     expect(leaksIn({ ...views, init: init.output }, /hush/)).toEqual([]);
   });

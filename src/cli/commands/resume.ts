@@ -58,7 +58,7 @@ export const resolve: Run = (context, args) =>
     }
     const result = await project.resolve(address, id ? { adopt: id } : "retry", options);
     progress.stop();
-    const done = id ? `Adopted "${id}" as ${address}.` : `${address} is no longer in doubt, and may be tried again.`;
+    const done = id ? `Adopted the object as ${address}.` : `${address} is no longer in doubt, and may be tried again.`;
     const next =
       result.state && nextStep([...result.state.doubts.values()], result.state.undertaking?.status === "open");
     return concludeEdit(context, result, [plainLine(done), ...(next ? [next] : [])]);

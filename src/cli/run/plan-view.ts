@@ -2,6 +2,7 @@ import { formatInstance } from "../../config/address-text.js";
 import type { Schemas } from "../../engine/api.js";
 import type { Action, Plan, ResourceChange } from "../../plan/plan.js";
 import { type ChangeCounts, countChanges, hasEffect, reportedChanges } from "../../plan/summary.js";
+import { shownImportId } from "../../plan/unmarked-secrets.js";
 import type { Context } from "../context.js";
 import type { MessageStream } from "../message-stream.js";
 import { resourceFields } from "../progress/step-messages.js";
@@ -38,7 +39,7 @@ function changeFields(change: ResourceChange) {
     previous_resource: previousAddress && resourceFields(previousAddress),
     action: actionName(change),
     reason: reason && (REASONS.get(reason) ?? reason),
-    importing: importing && { id: importing.id },
+    importing: importing && { id: shownImportId(change) },
   };
 }
 

@@ -7,9 +7,8 @@ import type { Focus } from "../../graph/targeting.js";
 import type { DeferralReason, DeferredChange, OutputChange, PlanSettings, ResourceChange } from "../../plan/plan.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
-import { formatPath } from "../../values/path.js";
 import type { NodeActor } from "../actors.js";
-import { factsOf } from "../change-facts.js";
+import { factsOf, forcingPaths } from "../change-facts.js";
 import type { TransitionData } from "../records.js";
 import { groupBy } from "../stored-objects.js";
 import { packChange } from "../stored-values.js";
@@ -72,7 +71,7 @@ export class Draft {
   }
 
   plan(actor: NodeActor, change: ResourceChange, data?: TransitionData): void {
-    const { address, action, reason, replacePaths } = change;
+    const { address, action, reason } = change;
     this.changes.set(objectKey(change), change);
     if (action !== "no-op") {
       const modules = this.#pending.get(blockOf(address)) ?? new Map<string, ResourceChange[]>();
@@ -87,7 +86,7 @@ export class Draft {
       data: {
         action,
         reason,
-        forcedBy: replacePaths?.map(formatPath),
+        forcedBy: forcingPaths(change),
         ...factsOf(change),
         ...data,
       },

@@ -6,7 +6,6 @@ import type { Effect, State } from "../../state/state.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { decodeJson } from "../../values/json.js";
 import { isJsonObject, parseJson } from "../../values/json-text.js";
-import { unmarkDeep } from "../../values/marks.js";
 import type { Actors, NodeActor } from "../actors.js";
 import type { ExecutionOptions } from "../api.js";
 import type { ObjectAccess } from "../instance.js";
@@ -73,13 +72,17 @@ function holderOf(state: State, candidate: StoredObject): StoredObject | undefin
   });
 }
 
+/** What is found has the secrets that its create was to have. */
+const markedAs = ({ schema }: ObjectAccess, doubt: Doubt, found: Reading): Reading["value"] =>
+  withSensitivity(schema.block, found.value, doubt.sensitivePaths ?? []);
+
 function asResult(access: ObjectAccess, doubt: Doubt, found: Reading): StoredObject {
-  const value = withSensitivity(access.schema.block, found.value, doubt.sensitivePaths ?? []);
+  const value = markedAs(access, doubt, found);
   const placement = { ...doubt, provider: access.providerAddress, tainted: false, ...asAdopted(access) };
   return toStored(placement, access.schema, { ...found, value });
 }
 
-/** What to type after `-adopt=` for an object that has no id. */
+/** What to type after `-adopt=` for an object that has no id, or a secret one. */
 const BY_IDENTITY = "identity";
 
 function identityOf({ schema }: ObjectAccess, doubt: Doubt): { readonly identity: Reading["value"] } | undefined {
@@ -95,7 +98,7 @@ function probing(state: State, doubt: Doubt): Errand {
     if (!found) return actor.send("RETRY", { effects: [settled(doubt)] });
     const foundId = holderOf(state, asResult(access, doubt, found))
       ? undefined
-      : (idOf(unmarkDeep(found.value)) ?? BY_IDENTITY);
+      : (idOf(markedAs(access, doubt, found)) ?? BY_IDENTITY);
     actor.send("FOUND", { data: { id: foundId }, effects: [{ kind: "doubt", doubt: { ...doubt, foundId } }] });
   });
 }
@@ -124,7 +127,7 @@ export function adopting(state: State, doubt: Doubt, id: string): Errand {
       );
     const deposing: Effect[] = old ? [{ kind: "put", object: amended(old, { deposed: doubt.deposeAs }) }] : [];
     actor.send("ADOPT", {
-      data: { id: idOf(found.value) },
+      data: { id: idOf(markedAs(access, doubt, found)) },
       effects: [...deposing, { kind: "put", object }, settled(doubt)],
     });
   });
