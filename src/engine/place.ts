@@ -15,7 +15,7 @@ import { installedProviders, overrideWarnings } from "../install/installed.js";
 import { cacheDirectory } from "../install/user-folders.js";
 import { markedOutput } from "../plan/object-value.js";
 import { builtInProvider } from "../providers/built-in.js";
-import { pluginFactory } from "../providers/plugin/factory.js";
+import { type OnCachedSchema, pluginFactory } from "../providers/plugin/factory.js";
 import type { ProviderFactory } from "../providers/provider.js";
 import type { StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
@@ -53,7 +53,10 @@ export const configurationOf = (snapshot: ConfigurationSnapshot): Configuration 
 export class Place {
   readonly host: Host;
 
-  constructor(readonly options: ProjectOptions) {
+  constructor(
+    readonly options: ProjectOptions,
+    private readonly onCachedSchema?: OnCachedSchema,
+  ) {
     const directory = resolve(options.directory);
     const { environment = process.env, clock = systemClock } = options;
     const dataDirectory = resolve(directory, environment.TF_DATA_DIR || ".terraform");
@@ -67,6 +70,12 @@ export class Place {
       workspace: options.workspace ?? currentWorkspace(dataDirectory, environment),
       newId: options.newId ?? (() => ulid(Math.max(1, Math.floor(clock.now())))),
     };
+  }
+
+  /** The same place, whose plugins may take their schemas from the cache if somebody listens. */
+  withCachedSchemas(onCachedSchema?: OnCachedSchema): Place {
+    const { directory, workspace, newId } = this.host;
+    return new Place({ ...this.options, directory, workspace, newId }, onCachedSchema);
   }
 
   configuration(options: VariableOptions = this.options, warn?: Warn): Configuration {
@@ -110,6 +119,7 @@ export class Place {
           environment,
           onLog: this.options.onProviderLog,
           cacheDirectory: schemaCache,
+          onCachedSchema: this.onCachedSchema,
         }),
       );
     }

@@ -5,6 +5,7 @@ import { findCycles } from "../graph/cycles.js";
 import { buildDeclarations } from "../graph/declarations.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, hasErrors } from "../syntax/diagnostic.js";
 import type { Project, ProjectOptions, ProjectReader, RunOptions, RunResult } from "./api.js";
+import { planOnCachedSchemas } from "./cached-schemas.js";
 import { Command } from "./command.js";
 import { inspect } from "./inspection.js";
 import { neededProviders, Place } from "./place.js";
@@ -36,7 +37,11 @@ export function openProject(projectOptions: ProjectOptions): Project & ProjectRe
     workspace: place.host.workspace,
     events: events.asObservable(),
     validate: () => validateIn(place),
-    plan: (options = {}) => perform("plan", options, (command) => plan(command, options)),
+    plan: (options = {}) =>
+      planOnCachedSchemas((onCachedSchema) => {
+        const command = new Command(place.withCachedSchemas(onCachedSchema), "plan", options, events);
+        return command.perform(() => plan(command, options));
+      }),
     apply: (options = {}) => perform(applyName(options.mode), options, (command) => apply(command, options)),
     applyPlan: (saved, options = {}) =>
       perform(applyName(saved.settings.mode), options, (command) => applyPlan(command, saved, options)),
