@@ -39,7 +39,7 @@ export interface ResourceChange extends ObjectAddress {
   readonly afterIdentity?: Value;
   readonly replacePaths?: readonly Path[];
   readonly importing?: { readonly id?: string; readonly identity?: Value };
-  /** What the provider's plan for a delete wants passed to its apply. */
+  /** For "delete" and "delete-create": what the provider's plan wants passed to the delete. */
   readonly private?: Uint8Array;
   /** For "create-delete": the key under which the old object is deposed. */
   readonly deposeAs?: string;

@@ -99,12 +99,14 @@ export async function planWrite(
     prior.tainted ? undefined : prior.reading,
     forced !== undefined,
   );
+  const outcome = outcomeOf(draft, instance, proposal, forced?.reason);
   const change: ResourceChange = {
     ...base,
-    ...outcomeOf(draft, instance, proposal, forced?.reason),
+    ...outcome,
     after: proposal.after,
     beforeIdentity: prior.tainted ? undefined : prior.reading?.identity,
     afterIdentity: proposal.planned.identity,
+    private: outcome.action === "delete-create" ? (proposal.planned.private ?? new Uint8Array()) : undefined,
   };
   instance.publish(proposal.after);
   const deferral = deferralBy(instance, proposal.deferred) ?? draft.prerequisiteOf(declaration.id);
