@@ -4,6 +4,7 @@ import { sensitivePaths } from "../providers/schema-paths.js";
 import type { StoredObject } from "../state/object.js";
 import type { StoredOutput } from "../state/state.js";
 import { mapValue, stringValue, withMembers } from "../values/construct.js";
+import { decodeFlat } from "../values/flat.js";
 import { fromJsonData, impliedValue } from "../values/json.js";
 import { parseJson } from "../values/json-text.js";
 import { markPaths, withMarks } from "../values/marks.js";
@@ -28,8 +29,7 @@ export function objectValueOf(object: StoredObject, schema: ResourceSchema | und
 
 /** The same without a schema, and so with only the marks that the object itself lists. */
 export function markedValueOf(object: StoredObject, type: Type | undefined): Value {
-  const value = object.flatAttributes ? flatValue(object.flatAttributes) : decode(object, type);
-  return markPaths(value, object.sensitivePaths, SENSITIVE);
+  return markPaths(decode(object, type), object.sensitivePaths, SENSITIVE);
 }
 
 export const markedOutput = ({ value, sensitive }: StoredOutput): Value => withMarks(value, sensitive ? SENSITIVE : 0);
@@ -56,13 +56,13 @@ const flatValue = (attributes: Readonly<Record<string, string>>): Value =>
     stringType,
   );
 
-function decode(object: StoredObject, type: Type | undefined): Value {
-  const data = parseJson(object.attributes);
+function decode({ attributes, flatAttributes }: StoredObject, type: Type | undefined): Value {
+  const data = parseJson(attributes);
   try {
-    return type ? fromJsonData(data, type) : impliedValue(data);
+    if (type) return flatAttributes ? decodeFlat(flatAttributes, type) : fromJsonData(data, type);
   } catch (caught) {
-    if (!(caught instanceof ValueError)) throw caught;
     // Another version of the provider wrote it.
-    return impliedValue(data);
+    if (!(caught instanceof ValueError)) throw caught;
   }
+  return flatAttributes ? flatValue(flatAttributes) : impliedValue(data);
 }
