@@ -1,6 +1,7 @@
 import { constants, createHash, privateDecrypt, randomBytes } from "node:crypto";
 import { stringValue } from "../../values/construct.js";
 import { ValueError } from "../../values/path.js";
+import { bytesOfText } from "../../values/raw-bytes.js";
 import { stringType } from "../../values/type.js";
 import { ArgumentError } from "../scope.js";
 import { decodeBase64 } from "./encoding.js";
@@ -13,7 +14,9 @@ const sshKeys = lazyLibrary<typeof import("sshpk")>("sshpk");
 const digest =
   (algorithm: string, encoding: "hex" | "base64") =>
   (data: string | Uint8Array): string =>
-    createHash(algorithm).update(data).digest(encoding);
+    createHash(algorithm)
+      .update(typeof data === "string" ? bytesOfText(data) : data)
+      .digest(encoding);
 
 /** Each also has a form that reads a file. */
 export const DIGESTS = {
@@ -41,7 +44,7 @@ function nameBasedUuid(namespace: string, name: string): string {
   if (!/^[\da-f]{8}(-?)(?:[\da-f]{4}\1){3}[\da-f]{12}$/i.test(written)) {
     throw new ArgumentError(0, 'the namespace must be "dns", "url", "oid", "x500" or a UUID');
   }
-  const hash = createHash("sha1").update(written.replaceAll("-", ""), "hex").update(name).digest();
+  const hash = createHash("sha1").update(written.replaceAll("-", ""), "hex").update(bytesOfText(name)).digest();
   hash.writeUInt8((hash.readUInt8(6) & 0x0f) | 0x50, 6);
   hash.writeUInt8((hash.readUInt8(8) & 0x3f) | 0x80, 8);
   return formatUuid(hash);

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { bytesOfText, replaceRawBytes } from "../../values/raw-bytes.js";
 import { ArgumentError } from "../scope.js";
 import { decodeText, encodeText } from "./character-sets.js";
 import { gzip } from "./gzip/gzip.js";
@@ -20,19 +21,21 @@ function base64Decode(encoded: string): string {
 }
 
 const urlEncode = (string: string): string =>
-  encodeURIComponent(string).replace(/%20|[!'()*]/g, (found) =>
-    found === "%20" ? "+" : `%${found.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
+  bytesOfText(string)
+    .toString("latin1")
+    .replace(/[^\w.~-]/g, (byte) =>
+      byte === " " ? "+" : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`,
+    );
 
 export const encodingFunctions: Family = {
   base64decode: stringFunction([text("str")], base64Decode),
-  base64encode: stringFunction([text("str")], (string) => Buffer.from(string).toString("base64")),
-  base64gzip: stringFunction([text("str")], (string) => gzip(Buffer.from(string)).toString("base64")),
+  base64encode: stringFunction([text("str")], (string) => bytesOfText(string).toString("base64")),
+  base64gzip: stringFunction([text("str")], (string) => gzip(bytesOfText(string)).toString("base64")),
   textdecodebase64: stringFunction([text("source"), text("encoding")], (source, name) =>
     decodeText(decodeBase64(source, 0), name),
   ),
   textencodebase64: stringFunction([text("string"), text("encoding")], (string, name) =>
-    encodeText(string, name).toString("base64"),
+    encodeText(replaceRawBytes(string), name).toString("base64"),
   ),
   urlencode: stringFunction([text("str")], urlEncode),
 };

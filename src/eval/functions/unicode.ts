@@ -1,3 +1,5 @@
+import { replaceRawBytes } from "../../values/raw-bytes.js";
+
 const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** Below U+0300 nothing joins its neighbour but CR and LF. */
@@ -38,10 +40,10 @@ function upperCharacter(character: string): string {
 const lowerCharacter = (character: string): string => (character === "İ" ? "i" : character.toLowerCase());
 
 export const upperCase = (text: string): string =>
-  NOT_ASCII.test(text) ? Array.from(text, upperCharacter).join("") : text.toUpperCase();
+  NOT_ASCII.test(text) ? Array.from(replaceRawBytes(text), upperCharacter).join("") : text.toUpperCase();
 
 export const lowerCase = (text: string): string =>
-  NOT_ASCII.test(text) ? Array.from(text, lowerCharacter).join("") : text.toLowerCase();
+  NOT_ASCII.test(text) ? Array.from(replaceRawBytes(text), lowerCharacter).join("") : text.toLowerCase();
 
 const TITLE_DIGRAPHS = ["ǅ", "ǈ", "ǋ", "ǲ"];
 const GEORGIAN_WITHOUT_TITLE_CASE = /[\u10d0-\u10ff]/;

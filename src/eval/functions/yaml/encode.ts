@@ -1,5 +1,7 @@
 import { stringValue, unknownValue } from "../../../values/construct.js";
 import { formatNumber } from "../../../values/number.js";
+import { ValueError } from "../../../values/path.js";
+import { hasRawBytes } from "../../../values/raw-bytes.js";
 import { stringType } from "../../../values/type.js";
 import { isContainer, isMapping, isSequence, isWhollyKnown, sizeOf, type Value } from "../../../values/value.js";
 import { anyValue, define } from "../signature.js";
@@ -22,6 +24,7 @@ const SHORT_ESCAPES = new Map(
 );
 
 function escaped(character: string): string {
+  if (hasRawBytes(character)) throw new ValueError("YAML cannot hold bytes that are not UTF-8");
   const code = character.codePointAt(0) ?? 0;
   const [letter, width] = code <= 0xff ? ["x", 2] : code <= 0xffff ? ["u", 4] : ["U", 8];
   return SHORT_ESCAPES.get(character) ?? `\\${letter}${code.toString(16).toUpperCase().padStart(width, "0")}`;
