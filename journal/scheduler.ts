@@ -6,6 +6,9 @@ export interface Scheduler {
   after(milliseconds: number, callback: () => void): () => void;
 }
 
+/** Node fires a longer timer at once. */
+const LONGEST_TIMEOUT_MILLISECONDS = 2 ** 31 - 1;
+
 export const systemScheduler: Scheduler = {
   now: () => Date.now(),
   after(milliseconds, callback) {
@@ -13,7 +16,7 @@ export const systemScheduler: Scheduler = {
       const immediate = setImmediate(callback);
       return () => clearImmediate(immediate);
     }
-    const timeout = setTimeout(callback, milliseconds);
+    const timeout = setTimeout(callback, Math.min(milliseconds, LONGEST_TIMEOUT_MILLISECONDS));
     return () => clearTimeout(timeout);
   },
 };

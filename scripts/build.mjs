@@ -15,7 +15,6 @@ const SELDOM_NEEDED = [
   "diff",
   "openpgp",
   "pg",
-  "selfsigned",
   "tar",
   "unbzip2-stream",
   "undici",

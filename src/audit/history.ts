@@ -58,14 +58,14 @@ export class History {
 
   /** Oldest first. */
   runs(): RunRecord[] {
-    return this.journal.runs().map(recordOf).map(shownRun);
+    return this.journal.runs().map((summary) => shownRun(recordOf(this.journal, summary)));
   }
 
   /** By id, unique prefix or "last". */
   run(selector: string): RunRecord {
     const { journal } = this;
     const summary = journal.run(selector) ?? journal.run(runNamed(journal, selector));
-    return shownRun(recordOf(summary ?? fail(`Run ${selector} is gone`, "The journal was pruned meanwhile.")));
+    return shownRun(recordOf(journal, summary ?? fail(`Run ${selector} is gone`, "The journal was pruned meanwhile.")));
   }
 
   /** The moment that a `seq` or the end of a run stands for. A run's id begins with a zero, and no `seq` does. */

@@ -1,22 +1,19 @@
 import type { RunSummary } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import type { RunStatus } from "../backends/store.js";
+import { type Standing, standingOf } from "../backends/liveness.js";
 import type { RunFacts } from "../engine/records.js";
-import { isAlive } from "../engine/recovery/history.js";
 import { fail } from "../syntax/diagnostic.js";
 
 export interface RunRecord extends RunFacts, Omit<RunSummary, "facts" | "status" | "counts"> {
-  /** An unfinished run counts as running only while its process can be seen, and so only on its own machine. */
-  readonly status: RunStatus | "running";
+  readonly status: Standing;
   readonly counts: Readonly<Record<string, number>>;
 }
 
-export function recordOf(summary: RunSummary): RunRecord {
-  const { id, mainLine, parent, firstSeq, lastSeq, started, ended, head, counts = {} } = summary;
-  const facts = summary.facts as RunFacts;
-  const status: RunRecord["status"] =
-    (summary.status as RunStatus | undefined) ?? (isAlive(facts) ? "running" : "interrupted");
-  return Object.assign({}, facts, { id, mainLine, parent, firstSeq, lastSeq, started, ended, head, counts, status });
+export function recordOf(journal: Journal, summary: RunSummary): RunRecord {
+  const { id, mainLine, parent, firstSeq, lastSeq, started, ended, head, stateFileBehind, counts = {} } = summary;
+  const status = standingOf(journal, summary);
+  const own = { id, mainLine, parent, firstSeq, lastSeq, started, ended, head, stateFileBehind, counts, status };
+  return Object.assign({}, summary.facts as RunFacts, own);
 }
 
 const LISTED_MATCHES = 5;

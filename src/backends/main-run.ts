@@ -6,7 +6,7 @@ import { encodeEffect } from "../state/effect-codec.js";
 import { formatStateFile } from "../state/file.js";
 import { ledgerAt, STATE_SNAPSHOT } from "../state/history.js";
 import type { Ledger } from "../state/ledger.js";
-import type { Effect } from "../state/state.js";
+import { type Effect, resumableRuns } from "../state/state.js";
 import { type Diagnostic, DiagnosticError, error, warning } from "../syntax/diagnostic.js";
 import { messageOf } from "../system/faults.js";
 import { Exporter } from "./exporter.js";
@@ -78,9 +78,8 @@ export class MainRun implements RunLog {
 
   async prune(before: number): Promise<{ runs: number; events: number }> {
     const { journal, replica } = this.storage;
-    const { undertaking } = this.ledger.state;
     await this.durable();
-    const cut = findCut(journal, before, [this.id, ...(undertaking?.status === "open" ? undertaking.runs : [])]);
+    const cut = findCut(journal, before, [this.id, ...resumableRuns(this.ledger.state)]);
     const { head, runs, events } = cut;
     if (events === 0) return { runs, events };
     const state = ledgerAt(journal, cut.seq - 1).encode();

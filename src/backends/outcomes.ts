@@ -8,7 +8,7 @@ export interface Outcome {
   readonly key: string;
   /** The run whose intent it answers. */
   readonly run: string;
-  readonly result: "created" | "written" | "deleted" | "failed";
+  readonly result: "created" | "written" | "deleted" | "provisioned" | "failed";
   readonly id?: string;
 }
 
@@ -40,12 +40,21 @@ export function outcomesIn(state: State, effects: readonly Effect[]): (() => Out
     return (): Outcome =>
       effect.kind === "put"
         ? { key, run, result: action === "create" ? "created" : "written", id: idOf(effect.object) }
-        : { key, run, result: effect.kind === "remove" ? "deleted" : "failed" };
+        : {
+            key,
+            run,
+            result: effect.kind === "remove" ? "deleted" : action === "provision" ? "provisioned" : "failed",
+          };
   });
 }
 
+const RESULT_WORDS: Partial<Record<Outcome["result"], string>> = {
+  failed: "failed, or was never started",
+  provisioned: "its provisioner is no longer running",
+};
+
 export const describeOutcome = ({ key, result, id }: Outcome): string =>
-  `${key}: ${result === "failed" ? "failed, or was never started" : result}${id === undefined ? "" : `, id ${id}`}`;
+  `${key}: ${RESULT_WORDS[result] ?? result}${id === undefined ? "" : `, id ${id}`}`;
 
 export const shelveOutcomes = (shelf: Shelf, run: string, outcomes: readonly Outcome[]): Promise<void> =>
   shelf.put(outcomesName(run), JSON.stringify(outcomes));

@@ -1,4 +1,4 @@
-import type { State } from "../state/state.js";
+import { resumableRuns, type State } from "../state/state.js";
 
 const PREFIX = "secret-";
 
@@ -10,7 +10,7 @@ const prefixOf = (run: string): string => `${PREFIX}${encodeURIComponent(run)}.`
 export const secretName = (run: string, name: string): string => prefixOf(run) + encoded(name);
 
 /** The secrets that no resume can need any more. */
-export function spentSecrets(names: readonly string[], { undertaking }: State): string[] {
-  const live = undertaking?.status === "open" ? undertaking.runs.map(prefixOf) : [];
+export function spentSecrets(names: readonly string[], state: State): string[] {
+  const live = resumableRuns(state).map(prefixOf);
   return names.filter((name) => name.startsWith(PREFIX) && !live.some((prefix) => name.startsWith(prefix)));
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Backend } from "../backends/store.js";
 import type { Project, ProjectOptions, ProjectReader } from "../engine/api.js";
 import { openProject } from "../engine/project.js";
+import { fail } from "../syntax/diagnostic.js";
 import type { Arguments } from "./arguments.js";
 import type { Context } from "./context.js";
 import { variableArguments } from "./options.js";
@@ -24,9 +25,14 @@ export function projectIn(context: Context, options: Partial<ProjectOptions> = {
 
 /** The project, with the state file that the flag names if it was given. */
 export async function projectFor(context: Context, args: Arguments, flag = "state"): Promise<OpenedProject> {
-  const path = args.text(flag);
-  const backend = path ? await stateFileBackend(context.directory, path) : undefined;
+  const backend = await namedBackend(context.directory, args.text(flag), args.text("journal"));
   return projectIn(context, { backend, variableArguments: variableArguments(args) });
+}
+
+async function namedBackend(directory: string, state?: string, journal?: string): Promise<Backend | undefined> {
+  if (!journal) return state ? stateFileBackend(directory, state) : undefined;
+  if (state) fail("Conflicting options", "-journal and -state each name what is to be read. Give one of them.");
+  return (await import("../backends/archive.js")).archiveBackend(resolve(directory, journal), journal);
 }
 
 /** As in Terraform, the named file is the state of whichever workspace is selected. */

@@ -1,6 +1,7 @@
 import type { Observable } from "rxjs";
 import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
+import type { Standing } from "../backends/liveness.js";
 import type { Backend, OpenOptions, Pruned, RunStatus, StateStore } from "../backends/store.js";
 import type { InstanceAddress, ModuleAddress, ProviderSource } from "../config/address.js";
 import type { Configuration, Variable } from "../config/module.js";
@@ -14,6 +15,7 @@ import type { State } from "../state/state.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
 import type { Findings, Inspector } from "./inspection.js";
+import type { PruneOptions } from "./pruning.js";
 import type { DeferredWork } from "./records.js";
 
 export interface Clock {
@@ -142,13 +144,15 @@ export interface Status {
   /** The last run that changed things. */
   readonly run?: {
     readonly id: string;
-    readonly status: RunStatus | "running";
+    readonly status: Standing;
     readonly command: string;
     readonly user: string;
     readonly host: string;
     readonly started: number;
   };
   readonly resumable: boolean;
+  /** Whether the journal has changes that the state file lacks. */
+  readonly stateFileBehind: boolean;
   /** The operations of its last round, by node, each with its state. */
   readonly operations: readonly { readonly node: string; readonly action: string; readonly state: string }[];
   /** What its last approved plan leaves for a later round. */
@@ -179,7 +183,7 @@ export interface Project {
     options?: RunOptions,
   ): Promise<RunResult>;
   /** Drops the runs that were over before this time. */
-  pruneJournal(before: number, options?: RunOptions): Promise<RunResult & { readonly pruned?: Pruned }>;
+  pruneJournal(before: number, options?: PruneOptions): Promise<RunResult & { readonly pruned?: Pruned }>;
 }
 
 /** Views of a project that make no run. They reject with a DiagnosticError. */

@@ -109,7 +109,7 @@ export async function inspect(session: Session, snapshot: Snapshot): Promise<Ins
     })),
   );
   // Not `walk.run`, which ends the providers. They may be those of a run that is only paused.
-  const scheduler = new Scheduler({ parallelism: 1, isStopping: () => false });
+  const scheduler = new Scheduler({ parallelism: 1, clock: session.clock, isStopping: () => false });
   await scheduler.run(buildWalkGraph(declarations, []).graph, new Map(tasks.map((task) => [task.node, task])));
   const instanceAt = (module: ModuleAddress): ModuleInstance =>
     walk.root.find(module) ?? formerInstance(walk, module, objects);

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { monotonicFactory } from "ulid";
+import { systemScheduler } from "../../journal/scheduler.js";
 import { backendFromSettings, selectBackend } from "../backends/select.js";
 import type { Backend } from "../backends/store.js";
 import { currentWorkspace } from "../backends/workspace.js";
@@ -21,19 +22,11 @@ import type { StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import { type Diagnostic, DiagnosticError, hasErrors } from "../syntax/diagnostic.js";
 import type { Value } from "../values/value.js";
-import type { Clock, ProjectOptions, RunOptions, VariableOptions } from "./api.js";
+import type { ProjectOptions, RunOptions, VariableOptions } from "./api.js";
 import { ProviderPool } from "./provider-pool.js";
 import { RunSecrets } from "./run-secrets.js";
 import type { Host, Session } from "./session.js";
 import { gatherVariables } from "./variables.js";
-
-const systemClock: Clock = {
-  now: Date.now,
-  after(milliseconds, callback) {
-    const timer = setTimeout(callback, Math.min(milliseconds, 2 ** 31 - 1));
-    return () => clearTimeout(timer);
-  },
-};
 
 /** Gets the warnings that come up along the way. */
 export type Warn = (diagnostics: readonly Diagnostic[]) => void;
@@ -58,7 +51,7 @@ export class Place {
     private readonly onCachedSchema?: OnCachedSchema,
   ) {
     const directory = resolve(options.directory);
-    const { environment = process.env, clock = systemClock } = options;
+    const { environment = process.env, clock = systemScheduler } = options;
     const dataDirectory = resolve(directory, environment.TF_DATA_DIR || ".terraform");
     const ulid = monotonicFactory();
     this.host = {

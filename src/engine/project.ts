@@ -9,6 +9,7 @@ import { planOnCachedSchemas } from "./cached-schemas.js";
 import { Command } from "./command.js";
 import { inspect } from "./inspection.js";
 import { neededProviders, Place } from "./place.js";
+import { prune } from "./pruning.js";
 import { statusOf } from "./recovery/history.js";
 import { orphansOf } from "./recovery/orphans.js";
 import { resolve, resume } from "./recovery/resume.js";
@@ -53,9 +54,8 @@ export function openProject(projectOptions: ProjectOptions): Project & ProjectRe
     async pruneJournal(before, options = {}) {
       let pruned: Pruned | undefined;
       const result = await perform("journal prune", { ...options, history: true }, async (command) => {
-        const { log } = await command.begin(await command.open("write"));
-        pruned = await log.prune(before);
-        return "succeeded";
+        pruned = await prune(command, before, options);
+        return pruned ? "succeeded" : "cancelled";
       });
       return { ...result, pruned };
     },

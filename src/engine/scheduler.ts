@@ -1,4 +1,5 @@
 import { components, type Digraph } from "../graph/digraph.js";
+import type { Clock } from "./api.js";
 import { type Batch, Slots } from "./slots.js";
 
 /** A task succeeds, or fails, or hands over to the tasks that it has found to consist of. */
@@ -32,7 +33,21 @@ interface Entry {
 
 export interface Limits {
   readonly parallelism: number;
+  readonly clock: Clock;
   isStopping(): boolean;
+}
+
+// Tasks that only evaluate follow one another by promises, which keep signals and timers waiting. So the scheduler
+// stands back once the event loop has not turned for this long, and starts only a few such tasks between two looks.
+const LONGEST_STRETCH_MILLISECONDS = 50;
+const EVALUATIONS_AT_ONCE = 16;
+
+/** The time since the event loop last turned. */
+interface Stretch {
+  readonly began: number;
+  /** The evaluations that were under way by then wait for something else, such as a debugger. */
+  readonly waiting: number;
+  cancel(): void;
 }
 
 /** Releases each task once all that it waits for is done, the longest remaining path first. */
@@ -40,6 +55,10 @@ export class Scheduler {
   readonly #ready: Entry[] = [];
   readonly #slots: Slots<Entry>;
   readonly #bugs: unknown[] = [];
+  /** How many of the ready entries have been taken. */
+  #taken = 0;
+  #stretch: Stretch | undefined;
+  #isStandingBack = false;
   #entries = 0;
   #waves = 0;
   #evaluating = 0;
@@ -47,6 +66,11 @@ export class Scheduler {
 
   constructor(private readonly limits: Limits) {
     this.#slots = new Slots(limits.parallelism, (a, b) => b.rank - a.rank || b.wave - a.wave || a.order - b.order);
+  }
+
+  /** Whether it has put off tasks that could start, until the event loop has turned. */
+  get isStandingBack(): boolean {
+    return this.#isStandingBack;
   }
 
   /** A bug in a task stops the walk, and is thrown once the running tasks have recorded their outcomes. */
@@ -71,6 +95,7 @@ export class Scheduler {
       this.#finish = resolve;
       this.#advance();
     });
+    this.#stretch?.cancel();
     if (this.#bugs.length) throw this.#bugs[0];
   }
 
@@ -78,17 +103,36 @@ export class Scheduler {
     return { task, dependents: [], order: this.#entries++, rank: 0, wave: 0, unmet };
   }
 
+  #mustStandBack(): boolean {
+    const { clock } = this.limits;
+    this.#stretch ??= {
+      began: clock.now(),
+      waiting: this.#evaluating,
+      cancel: clock.after(0, () => {
+        this.#stretch = undefined;
+        if (this.#isStandingBack) this.#advance();
+      }),
+    };
+    const { began, waiting } = this.#stretch;
+    this.#isStandingBack =
+      this.#evaluating - waiting >= EVALUATIONS_AT_ONCE || clock.now() - began > LONGEST_STRETCH_MILLISECONDS;
+    return this.#isStandingBack;
+  }
+
   #advance(): void {
     this.#waves++;
     for (;;) {
+      if (this.#mustStandBack()) return;
       // Finishing one entry makes others ready, and the loop takes those too.
-      for (const entry of this.#ready) {
+      for (let entry = this.#ready[this.#taken]; entry; entry = this.#ready[this.#taken]) {
+        if (this.#mustStandBack()) return;
+        this.#taken++;
         entry.wave = this.#waves;
         const { task, blockedBy } = entry;
         if (task?.cost !== undefined && blockedBy === undefined) this.#slots.enqueue(entry, task.batch?.());
         else this.#start(entry);
       }
-      this.#ready.length = 0;
+      this.#ready.length = this.#taken = 0;
       // Evaluation is quick, and may release a more urgent call than any that waits now.
       if (this.#evaluating) return;
       const next = this.#slots.next();

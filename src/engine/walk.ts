@@ -79,6 +79,7 @@ export class Walk implements Surroundings, Findings {
   readonly constants: ReadonlyMap<string, Value>;
   readonly functions: FunctionTable;
   readonly #instances = new Map<ModuleNode, ModuleInstance[]>();
+  #scheduler: Scheduler | undefined;
   #halted = false;
   /** The tasks that have started, and are neither over nor held by a debugger. */
   #working = 0;
@@ -234,7 +235,7 @@ export class Walk implements Surroundings, Findings {
   /** It looks from a timer, since the scheduler starts the next task a few promises after the last has ended. */
   async #standstill(): Promise<void> {
     do await new Promise<void>((resolve) => this.session.clock.after(STANDSTILL_POLL_MILLISECONDS, resolve));
-    while (this.#working > 0);
+    while (this.#working > 0 || this.#scheduler?.isStandingBack);
   }
 
   foundObject(address: InstanceAddress): Value | undefined {
@@ -290,16 +291,17 @@ export class Walk implements Surroundings, Findings {
 
   async run({ graph, edges }: WalkGraph, tasks: Iterable<Task>): Promise<void> {
     const { phase, actors } = this.settings;
-    const { options, providers } = this.session;
+    const { options, providers, clock } = this.session;
     linkSoftEdges(graph, edges);
     const recorded: RecordedGraph = { nodes: graph.nodes, waitsFor: graph.waitsFor };
     if (phase !== "validate" && phase !== "inspect") actors.startWalk({ phase }, () => JSON.stringify(recorded));
-    const scheduler = new Scheduler({
+    this.#scheduler = new Scheduler({
+      clock,
       parallelism: options.parallelism ?? DEFAULT_PARALLELISM,
       isStopping: () => this.isStopping,
     });
     try {
-      await scheduler.run(graph, new Map([...tasks].map((task) => [task.node, task])));
+      await this.#scheduler.run(graph, new Map([...tasks].map((task) => [task.node, task])));
     } finally {
       await providers.endClaimed();
       for (const id of this.connections.keys()) actors.at(id, "provider").send("STOP");

@@ -1,5 +1,6 @@
 import type { RunStatus } from "../backends/store.js";
 import { formatInstance, parseInstance } from "../config/address-text.js";
+import { MODULE_FILE } from "../config/tree-builder.js";
 import type { Plan, PlanSettings } from "../plan/plan.js";
 import { stateDigest } from "../state/difference.js";
 import type { State } from "../state/state.js";
@@ -34,7 +35,7 @@ function settingsOf(options: Partial<PlanSettings>): PlanSettings {
 async function prepare(command: Command, session: Session, settings: PlanSettings, state: State): Promise<void> {
   command.report(focusWarnings(settings, session, state));
   if (settings.mode === "destroy") return;
-  if (!Object.keys(session.configuration.snapshot.files).length) {
+  if (!Object.keys(session.configuration.snapshot.files).some((name) => MODULE_FILE.test(name))) {
     fail(
       "No configuration files",
       'This folder has no .tf file. To destroy all that the state holds, run "cairn destroy".',

@@ -29,6 +29,10 @@ export interface Undertaking {
   readonly status: "open" | "finished" | "superseded";
 }
 
+/** The runs that a resume would go on from. */
+export const resumableRuns = ({ undertaking }: State): readonly string[] =>
+  undertaking?.status === "open" ? undertaking.runs : [];
+
 /** What an event does to the state. */
 export type Effect =
   | { readonly kind: "put"; readonly object: StoredObject }

@@ -9,14 +9,14 @@ export interface RunRow {
   readonly commit?: string;
   readonly started: number;
   readonly ended?: number;
-  /** "unfinished" is for a run on another machine, which may still be at work. */
+  /** "unfinished" is for a run with no lock on another machine, which may still be at work. */
   readonly status: string;
+  readonly stateFileBehind?: boolean;
   readonly counts: Readonly<Record<string, number>>;
   readonly lastSeq: number;
 }
 
 export interface Setting {
-  readonly host: string;
   readonly directory: string;
   readonly workspace: string;
   readonly showsSensitive: boolean;

@@ -36,7 +36,7 @@ function forLastRun<Kept>(make: (run: RunRecord) => Kept): (run: RunRecord) => K
 
 export function queriesOf(history: History, setting: Setting): Queries {
   const viewing = { showSensitive: setting.showsSensitive };
-  const rows = new RunRows(history, setting.host);
+  const rows = new RunRows(history);
   const pictureOf = forLastRun((run) => new RunPicture(history.journal, run));
   const statesOf = forLastRun((run) => new StateViewer(history, run, viewing));
   return (path, parameters) => {

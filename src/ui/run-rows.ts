@@ -8,20 +8,16 @@ export class RunRows {
   #lastSeq = 0;
   #revision = 0;
 
-  constructor(
-    private readonly history: History,
-    private readonly ownHost: string,
-  ) {}
+  constructor(private readonly history: History) {}
 
   /** Newest first. */
   current(): { readonly revision: number; readonly runs: readonly RunRow[] } {
     const lastSeq = this.history.journal.last()?.seq ?? 0;
     // A process that is killed records nothing.
-    const hasDied = ({ id, status }: RunRow): boolean => status === "running" && this.history.run(id).status !== status;
-    if (lastSeq !== this.#lastSeq || this.#rows.some(hasDied)) {
-      const runs = this.history.runs().reverse();
-      const lastWriter = runs.find(({ mainLine }) => mainLine);
-      this.#rows = runs.map((run) => rowOf(run, run === lastWriter && run.host !== this.ownHost));
+    const hasChanged = ({ id, status }: RunRow): boolean =>
+      (status === "running" || status === "unfinished") && this.history.run(id).status !== status;
+    if (lastSeq !== this.#lastSeq || this.#rows.some(hasChanged)) {
+      this.#rows = this.history.runs().reverse().map(rowOf);
       this.#lastSeq = lastSeq;
       this.#revision++;
     }
@@ -29,8 +25,7 @@ export class RunRows {
   }
 }
 
-function rowOf(run: RunRecord, mayRunElsewhere: boolean): RunRow {
-  const { id, operation, command, user, host, commit, started, ended, counts, lastSeq } = run;
-  const status = mayRunElsewhere && ended === undefined ? "unfinished" : run.status;
-  return { id, operation, command, user, host, commit, started, ended, status, counts, lastSeq };
+function rowOf(run: RunRecord): RunRow {
+  const { id, operation, command, user, host, commit, started, ended, status, stateFileBehind, counts, lastSeq } = run;
+  return { id, operation, command, user, host, commit, started, ended, status, stateFileBehind, counts, lastSeq };
 }

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { systemScheduler } from "../../journal/scheduler.js";
 import { Actors } from "../../src/engine/actors.js";
 import { Scheduler } from "../../src/engine/scheduler.js";
 import { Digraph } from "../../src/graph/digraph.js";
@@ -22,7 +23,7 @@ async function schedule(links: string, { parallelism = 1, failing = "", cleaning
     },
     skip: (blockedBy) => seen.push(`(${node}${blockedBy ? ` by ${blockedBy}` : ""})`),
   });
-  const scheduler = new Scheduler({ parallelism, isStopping: () => seen.includes(stopAfter) });
+  const scheduler = new Scheduler({ parallelism, clock: systemScheduler, isStopping: () => seen.includes(stopAfter) });
   await scheduler.run(graph, new Map(graph.nodes.map((node) => [node, task(node)])));
   return { order: seen.join(" "), most };
 }
@@ -43,6 +44,27 @@ it("skips only what depends on a failure, naming it, and still cleans up", async
 
 it("starts nothing new after a stop", async () => {
   expect((await schedule("ab x", { stopAfter: "a" })).order).toBe("a (b) (x)");
+});
+
+it.each([
+  ["evaluations", undefined],
+  ["calls that answer at once", 1],
+])("lets timers and signals through between %s", async (_, cost) => {
+  const graph = new Digraph();
+  for (let index = 0; index < 1000; index++) graph.add(`n${index}`);
+  let [now, ran, isStopping] = [0, 0, false];
+  const run = async () => {
+    await undefined;
+    now += 10;
+    return ++ran > 0;
+  };
+  setImmediate(() => {
+    isStopping = true;
+  });
+  const clock = { ...systemScheduler, now: () => now };
+  const scheduler = new Scheduler({ parallelism: 10, clock, isStopping: () => isStopping });
+  await scheduler.run(graph, new Map(graph.nodes.map((node) => [node, { node, cost, run }])));
+  expect(ran).toBeLessThan(50);
 });
 
 it("records no transition that the chart does not allow", () => {

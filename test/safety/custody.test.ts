@@ -105,3 +105,21 @@ test("a side record that a kill has torn is named, and costs nothing else", asyn
   expect(await folder.succeed("resolve -adopt=db-1 sim_thing.db")).toContain("outcomes-X.partial");
   expect(folder.files()).not.toContain(torn);
 });
+
+test("a signal is served in the middle of a plan that only evaluates", async () => {
+  const folder = new Folder({ "main.tf": 'resource "terraform_data" "n" { count = 20000 }' });
+  const { child, result } = folder.start("plan", { environment: { TF_LOG: "debug", TF_LOG_PATH: "../trace" } });
+  // The trace gets each event as it is committed, and a commit too needs the event loop to turn.
+  const trace = () => unlessMissing(() => folder.read("../trace")) ?? "";
+  await expect.poll(trace, { timeout: 60_000, interval: 10 }).toContain('"PLANNED"');
+  child.kill("SIGTERM");
+  expect((await result).status).toBe(1);
+  expect(trace()).toContain('"SKIP"');
+});
+
+test("a folder with rules and no configuration plans no deletes", async () => {
+  const folder = new Folder({ "main.tf": 'resource "terraform_data" "a" {}', "rules.cairn.hcl": "" });
+  await folder.succeed(APPLY);
+  fs.rmSync(folder.path("main.tf"));
+  expect((await folder.run(APPLY)).stderr).toContain("No configuration files");
+});

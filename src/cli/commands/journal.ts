@@ -1,11 +1,20 @@
-import { withHistory } from "../../audit/history.js";
+import type { RunSummary } from "../../../journal/event.js";
+import type { Journal } from "../../../journal/journal.js";
+import { History, withHistory } from "../../audit/history.js";
+import type { StateStore } from "../../backends/store.js";
+import { prunableRuns } from "../../engine/pruning.js";
 import { fail } from "../../syntax/diagnostic.js";
+import { confirm } from "../approval.js";
 import type { Run } from "../command.js";
+import type { Context } from "../context.js";
 import { runOptions } from "../options.js";
 import { projectFor } from "../project.js";
+import { runTable } from "../render/log.js";
 import { counted } from "../render/style.js";
 import { concludeEdit } from "../run/outcome.js";
 import { timeFlag } from "../time.js";
+
+const NOTHING_TO_PRUNE = "No run is old enough to drop, apart from any that a resume needs.";
 
 export const verify: Run = async (context, args) => {
   const head = args.text("head");
@@ -34,14 +43,47 @@ export const verify: Run = async (context, args) => {
   return 0;
 };
 
+function showPrunable(context: Context, runs: readonly RunSummary[], journal: Journal): void {
+  const history = new History(journal);
+  const records = runs.map(({ id }) => history.run(id));
+  context.say(`Pruning drops ${counted(runs.length, "run")}, from every copy of a shared journal too:\n`);
+  for (const line of runTable(records, context.style)) context.stdout.line(line);
+}
+
 export const prune: Run = async (context, args) => {
   const before =
     timeFlag(args, "before") ?? fail("Missing -before", "Say what to drop, as in -before=2026-03-01 or -before=90d.");
-  const result = await (await projectFor(context, args)).pruneJournal(before, runOptions(context, args));
+  const project = await projectFor(context, args);
+  if (args.enabled("dry-run")) {
+    const show = (store: StateStore): void => {
+      const runs = prunableRuns(store, before);
+      if (runs.length > 0) showPrunable(context, runs, store.journal);
+      context.say(runs.length > 0 ? "\nNothing has been dropped." : NOTHING_TO_PRUNE);
+    };
+    await project.reading(show, { history: true });
+    return 0;
+  }
+  const options = runOptions(context, args);
+  const archive = args.text("archive");
+  const result = await project.pruneJournal(before, {
+    ...options,
+    archive,
+    async approvePruning(runs, journal) {
+      showPrunable(context, runs, journal);
+      const fate = archive ? `Only ${archive} will hold them.` : "That cannot be undone; -archive=FILE keeps them.";
+      return (
+        args.enabled("auto-approve") || confirm(context, `Do you want to drop these runs? ${fate}`, options.signal)
+      );
+    },
+  });
+  if (result.status === "cancelled")
+    fail("Cancelled", "The journal is as it was. -auto-approve prunes without asking.");
   const { runs = 0, events = 0 } = result.pruned ?? {};
-  const summary =
-    events > 0
-      ? `Dropped ${counted(runs, "run")} with ${counted(events, "event")}. Their head hashes no longer verify.`
-      : "No run is old enough to drop, apart from any that a resume needs.";
-  return concludeEdit(context, result, [summary]);
+  const dropped = `Dropped ${counted(runs, "run")} with ${counted(events, "event")}.`;
+  const lines = [
+    events > 0 ? dropped : NOTHING_TO_PRUNE,
+    ...(events > 0 && !archive ? ["Their head hashes no longer verify."] : []),
+    ...(archive ? [`The journal as it was is in ${archive}, with its secrets. -journal=FILE reads it.`] : []),
+  ];
+  return concludeEdit(context, result, lines);
 };

@@ -12,10 +12,11 @@ const DONE = new Set(["applied", "destroyed", "forgotten"]);
 const LISTED_OPERATIONS = 50;
 const STATE_WORDS = new Map(Object.entries({ inDoubt: "in doubt", planned: "not started", pending: "not started" }));
 
-function toJson({ run, resumable, operations, deferred, doubts, orphans }: Status) {
+function toJson({ run, resumable, stateFileBehind, operations, deferred, doubts, orphans }: Status) {
   return {
     run: run ? { ...run, started: new Date(run.started).toISOString() } : null,
     resumable,
+    state_file_behind: stateFileBehind,
     operations,
     deferred: deferred.map(deferredToJson),
     in_doubt: doubts.map(doubtToJson),
@@ -47,6 +48,14 @@ const orphanWarning = ({ source, pid }: Status["orphans"][number]): Diagnostic =
     `${source} is still running as process ${pid}, so a call that is in doubt may yet take effect. The next apply, resume or resolve ends it. Look for objects only once it is gone.`,
   );
 
+const FILE_BEHIND = warning(
+  "The state file is behind",
+  'The journal holds changes that it lacks. "cairn resume" or any run that writes exports them. Until then, do not let another tool use this state.',
+);
+
+const MAY_BE_RUNNING =
+  "It holds no lock that can be seen from here, so cairn cannot tell whether it is still running. Make sure that it has ended before you go on.";
+
 export const status: Run = async (context, args) => {
   const found = await (await projectFor(context, args)).status();
   if (args.enabled("json")) {
@@ -57,8 +66,11 @@ export const status: Run = async (context, args) => {
   if (found.run?.status === "running") {
     context.say('\nIt is still running. "cairn log -follow" shows its progress.');
   } else {
-    await context.report([...found.orphans.map(orphanWarning), ...found.doubts.map(doubtWarning)]);
-    const otherwise = found.deferred.length > 0 ? AFTER_DEFERRAL : "There is nothing to resume.";
+    if (found.run?.status === "unfinished") context.say(`\n${MAY_BE_RUNNING}`);
+    const behind = found.stateFileBehind ? [FILE_BEHIND] : [];
+    await context.report([...behind, ...found.orphans.map(orphanWarning), ...found.doubts.map(doubtWarning)]);
+    const rest = found.stateFileBehind ? 'Run "cairn resume" to export the state.' : "There is nothing to resume.";
+    const otherwise = found.deferred.length > 0 ? AFTER_DEFERRAL : rest;
     context.say(`\n${nextStep(found.doubts, found.resumable) ?? otherwise}`);
   }
   return 0;

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { hostname } from "node:os";
 import { withHistory } from "../../audit/history.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { queriesOf } from "../../ui/queries.js";
@@ -14,7 +13,6 @@ export const ui: Run = async (context, args) => {
   if (port > HIGHEST_PORT) fail("Invalid value for -port", `It takes a number up to ${HIGHEST_PORT}, not "${port}".`);
   const project = await projectFor(context, args);
   const setting = {
-    host: hostname(),
     directory: context.directory,
     workspace: project.workspace,
     showsSensitive: args.enabled("show-sensitive"),

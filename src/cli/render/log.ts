@@ -16,6 +16,7 @@ export const runToJson = ({ started, ended, commit, ...run }: RunRecord) => ({
   command: run.command,
   commit: commit ?? null,
   status: run.status,
+  state_file_behind: run.stateFileBehind,
   counts: run.counts,
   operation: run.operation,
   resumes: run.resumes,
@@ -44,6 +45,9 @@ function paintState(text: string, style: Style): string {
   return /^(succeeded|applied|destroyed|forgotten)/.test(text) ? style.green(text) : text;
 }
 
+const statusText = ({ status, stateFileBehind }: Pick<RunRecord, "status" | "stateFileBehind">): string =>
+  status.replace("_", " ") + (stateFileBehind ? ", state file behind" : "");
+
 function duration(milliseconds: number): string {
   const seconds = Math.round(milliseconds / 1000);
   return seconds < 60 ? `${(milliseconds / 1000).toFixed(1)}s` : `${Math.floor(seconds / 60)}m${seconds % 60}s`;
@@ -51,12 +55,12 @@ function duration(milliseconds: number): string {
 
 export function runTable(runs: readonly RunRecord[], style: Style): string[] {
   const titles = ["RUN", "STARTED (UTC)", "TOOK", "STATUS", "CHANGES", "WHO", "COMMIT", "COMMAND"];
-  const rows = runs.map(({ id, started, ended, status, counts, user, host, commit, command }) =>
+  const rows = runs.map(({ id, started, ended, counts, user, host, commit, command, ...run }) =>
     [
       id,
       dateAndTime(started),
       ended === undefined ? "" : duration(ended - started),
-      status.replace("_", " "),
+      statusText(run),
       COUNT_SIGNS.flatMap(([name, sign]) => (counts[name] ? `${sign}${counts[name]}` : [])).join(" "),
       `${user}@${host}`,
       commit?.slice(0, 8) ?? "",
@@ -74,9 +78,9 @@ export function runTable(runs: readonly RunRecord[], style: Style): string[] {
   return [style.bold(padded(titles).join("  ").trimEnd()), ...painted.map((row) => row.join("  ").trimEnd())];
 }
 
-export function runHeading({ id, command, user, host, started, status }: RunRecord, style: Style): string {
+export function runHeading({ id, command, user, host, started, ...run }: RunRecord, style: Style): string {
   const origin = plainLine(`${user} on ${host}, ${dateAndTime(started)} UTC`);
-  return `${style.bold(`Run ${plainLine(id)}`)}  ${plainLine(command)}  (${origin}, ${paintState(status.replace("_", " "), style)})`;
+  return `${style.bold(`Run ${plainLine(id)}`)}  ${plainLine(command)}  (${origin}, ${paintState(statusText(run), style)})`;
 }
 
 function remarksOn(transition: Transition): string {

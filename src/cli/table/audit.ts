@@ -5,10 +5,15 @@ const runFlag = (purpose: string): Flags => ({
   run: { value: "RUN", help: `${purpose}: its id, the beginning of that, or "last".` },
 });
 
+const JOURNAL_FLAGS: Flags = {
+  ...STATE_FILE_FLAG,
+  journal: { value: "FILE", help: "Read this journal file, such as an archive, instead of the state's." },
+};
+
 export const AUDIT_COMMANDS: Commands = {
   runs: {
     summary: "List every run in the journal: who ran what, when, and how it ended.",
-    flags: { ...STATE_FILE_FLAG, ...JSON_FLAG },
+    flags: { ...JOURNAL_FLAGS, ...JSON_FLAG },
     load: async () => (await import("../commands/log.js")).runs,
   },
   log: {
@@ -18,7 +23,7 @@ export const AUDIT_COMMANDS: Commands = {
       address: { value: "ADDRESS", help: "Only this instance, block, module or named value." },
       since: { value: "TIME", help: "Only from this date or time in UTC, or from a while ago such as 90m or 7d." },
       follow: { help: "Go on with what other processes add. With -run, until that run is over." },
-      ...STATE_FILE_FLAG,
+      ...JOURNAL_FLAGS,
       ...JSON_FLAG,
     },
     load: async () => (await import("../commands/log.js")).log,
@@ -27,19 +32,19 @@ export const AUDIT_COMMANDS: Commands = {
     summary: "Tell why something last changed, failed, waited or was skipped.",
     description: "It follows the references back to the variable, edit, drift or error that began it.",
     operands: "ADDRESS",
-    flags: { ...runFlag("Ask about this run"), ...SENSITIVE_FLAG, ...STATE_FILE_FLAG, ...JSON_FLAG },
+    flags: { ...runFlag("Ask about this run"), ...SENSITIVE_FLAG, ...JOURNAL_FLAGS, ...JSON_FLAG },
     load: async () => (await import("../commands/why.js")).explain,
   },
   replay: {
     summary: "Drive fresh actors through a recorded run, and fail if a transition differs.",
-    flags: { ...runFlag("The run, by default the last"), ...STATE_FILE_FLAG },
+    flags: { ...runFlag("The run, by default the last"), ...JOURNAL_FLAGS },
     load: async () => (await import("../commands/log.js")).replay,
   },
   "state diff": {
     summary: "Show how the state changed between two moments.",
     description: "A moment is a seq, or a run for its end. Without TO it is the end of the journal.",
     operands: "FROM [TO]",
-    flags: { ...SENSITIVE_FLAG, ...STATE_FILE_FLAG, ...JSON_FLAG },
+    flags: { ...SENSITIVE_FLAG, ...JOURNAL_FLAGS, ...JSON_FLAG },
     load: async () => (await import("../commands/state-history.js")).diff,
   },
   "state restore": {
@@ -56,19 +61,22 @@ export const AUDIT_COMMANDS: Commands = {
     summary: "Check that no event or stored value has been changed, removed or moved.",
     flags: {
       head: { value: "HASH", help: "Fail unless this hash, which a run printed, is still in the journal." },
-      ...STATE_FILE_FLAG,
+      ...JOURNAL_FLAGS,
       ...JSON_FLAG,
     },
     load: async () => (await import("../commands/journal.js")).verify,
   },
   "journal prune": {
     summary: "Drop old runs and the secrets in them, for good.",
-    description: "What an unfinished run needs in order to be resumed stays.",
+    description: "It shows them, and asks. What an unfinished run needs in order to be resumed stays.",
     flags: {
       before: {
         value: "TIME",
         help: "Drop the runs that were over by this date or time in UTC, or a while ago such as 90d.",
       },
+      "dry-run": { help: "Only show what would be dropped." },
+      archive: { value: "FILE", help: "First copy the journal to this new file." },
+      ...APPROVAL_FLAG,
       ...STATE_FLAGS,
     },
     load: async () => (await import("../commands/journal.js")).prune,

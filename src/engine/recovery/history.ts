@@ -1,21 +1,16 @@
-import { hostname } from "node:os";
 import type { JournalEvent } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { CHART_VERSION } from "../../../machines/charts.js";
 import { OPEN_STATES } from "../../../machines/object.js";
-import type { RunStatus, StateStore } from "../../backends/store.js";
+import { standingOf } from "../../backends/liveness.js";
+import type { StateStore } from "../../backends/store.js";
 import { decodePlan } from "../../plan/file.js";
 import type { Plan } from "../../plan/plan.js";
-import { processStartTime } from "../../providers/plugin/process-identity.js";
 import type { Undertaking } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Actors } from "../actors.js";
 import type { Status } from "../api.js";
 import type { DeferredWork, RunEventData, RunFacts, TransitionData } from "../records.js";
-
-/** Whether a run's process still exists. Of another machine's nothing is known. */
-export const isAlive = ({ host, pid, processStart }: RunFacts): boolean =>
-  host === hostname() && processStart !== undefined && processStartTime(pid) === processStart;
 
 export interface Approval {
   readonly event: JournalEvent;
@@ -77,13 +72,14 @@ export function deferredBy(journal: Journal, runs: readonly string[]): readonly 
 }
 
 /** The last apply or destroy, as far as it came. */
-export function statusOf({ state, journal }: StateStore): Omit<Status, "orphans"> {
+export function statusOf({ state, journal, isFileBehind }: StateStore): Omit<Status, "orphans"> {
   const { undertaking } = state;
   const run = undertaking && journal.run(undertaking.runs.at(-1) ?? "");
   const doubts = [...state.doubts.values()];
-  if (!undertaking || !run) return { resumable: false, operations: [], deferred: [], doubts };
+  if (!undertaking || !run)
+    return { resumable: false, stateFileBehind: isFileBehind, operations: [], deferred: [], doubts };
   const facts = run.facts as RunFacts;
-  const status = (run.status as RunStatus | undefined) ?? (isAlive(facts) ? "running" : "interrupted");
+  const status = standingOf(journal, run);
   const operations = new Map<string, Status["operations"][number]>();
   for (const { name, node, to, data } of eventsToRebuild(journal, undertaking.runs)) {
     if (name === "round.started") operations.clear();
@@ -98,6 +94,8 @@ export function statusOf({ state, journal }: StateStore): Omit<Status, "orphans"
   return {
     run: { id: run.id, status, command, user, host, started: run.started },
     resumable: undertaking.status === "open" && status !== "running",
+    // A live run exports as it goes.
+    stateFileBehind: isFileBehind && status !== "running",
     operations: [...operations.values()],
     deferred: deferredBy(journal, undertaking.runs),
     // The open intents of a live run are calls under way.

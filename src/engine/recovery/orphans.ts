@@ -1,10 +1,10 @@
 import { hostname } from "node:os";
+import { isProcessAlive } from "../../backends/liveness.js";
 import type { StateStore } from "../../backends/store.js";
 import { endProcess, processStartTime } from "../../providers/plugin/process-identity.js";
 import type { CommandTrace } from "../../state/object.js";
 import type { Status } from "../api.js";
-import type { RunEventData, RunFacts } from "../records.js";
-import { isAlive } from "./history.js";
+import type { RunEventData } from "../records.js";
 import { endCommand, survivorsOf } from "./surviving-command.js";
 
 type Started = RunEventData["provider.started"];
@@ -19,7 +19,7 @@ function orphanedProviders({ state, journal }: StateStore): Started[] {
   const named = [...state.doubts.values(), ...recent].map(({ run }) => run);
   return [...new Set([...(state.undertaking?.runs ?? []), ...named])].flatMap((id) => {
     const run = journal.run(id);
-    if (!run || run.status !== undefined || run.facts.host !== hostname() || isAlive(run.facts as RunFacts)) return [];
+    if (!run || run.status !== undefined || run.facts.host !== hostname() || isProcessAlive(run.facts)) return [];
     return [...journal.events({ run: id, name })]
       .map(({ data }) => data as Started)
       .filter(({ pid, startTime }) => processStartTime(pid) === startTime);
@@ -30,7 +30,7 @@ function orphanedProviders({ state, journal }: StateStore): Started[] {
 function commandsInDoubt(store: StateStore): CommandTrace[] {
   return [...store.state.doubts.values()].flatMap(({ run: id, command }) => {
     const run = store.journal.run(id);
-    const isUnderWay = run !== undefined && run.status === undefined && isAlive(run.facts as RunFacts);
+    const isUnderWay = run !== undefined && run.status === undefined && isProcessAlive(run.facts);
     return command && !isUnderWay ? [command] : [];
   });
 }

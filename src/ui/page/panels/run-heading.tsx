@@ -34,7 +34,7 @@ function Tally(): JSX.Element {
 }
 
 export function RunHeading({ run }: { readonly run: RunRow }): JSX.Element {
-  const { id, command, status, user, host, started, ended, commit } = run;
+  const { id, command, status, user, host, started, ended, commit, stateFileBehind } = run;
   const facts = [
     `${user} on ${host}`,
     formatMoment(started),
@@ -51,6 +51,7 @@ export function RunHeading({ run }: { readonly run: RunRow }): JSX.Element {
         </span>
       </div>
       <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
+      {stateFileBehind && <p role="alert">This run left the state file behind the journal: its export failed.</p>}
       <Tally />
     </div>
   );
