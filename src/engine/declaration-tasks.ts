@@ -102,7 +102,7 @@ async function evaluateIn(
       const { id, output } = declaration;
       const address = `${instance.prefix}output.${output.name}`;
       await walk.require(id, address, output.preconditions, walk.scope(instance), "Output precondition failed");
-      const value = await functions.evaluate(() => evaluateOutput(walk, instance, output));
+      const value = await functions.evaluateOutput(address, () => evaluateOutput(walk, instance, output));
       instance.setOutput(output.name, value);
       if (!instance.parent) onRootOutput(output, value);
     }

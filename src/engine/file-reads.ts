@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import type { Configuration } from "../config/module.js";
 import { allModules } from "../config/tree.js";
+import type { FileFindings } from "../plan/plan.js";
+import { DiagnosticError } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
 import { unmarkDeep } from "../values/marks.js";
-import { pack } from "../values/packed.js";
-import { isSequence, type Value } from "../values/value.js";
+import { pack, unpack } from "../values/packed.js";
+import { deepMarks, EPHEMERAL, isSequence, isWhollyKnown, type Value } from "../values/value.js";
 
 const sha256 = (parts: readonly unknown[]): string =>
   createHash("sha256").update(JSON.stringify(parts)).digest("base64");
@@ -33,44 +35,49 @@ export interface FileReadSettings {
   /** It salts the digests, so that none can be looked up or compared with another plan's. */
   readonly planTime: number;
   /** For an apply: what its plan found. Calls that the plan never made are not checked. */
-  readonly planned?: Readonly<Record<string, string>>;
-  /** Further places whose reads may change. */
-  readonly excused?: readonly Range[];
+  readonly planned?: FileFindings;
 }
 
-/** What the file functions have found on the disk in one plan, as digests: neither a path nor a content is kept. */
+/** What the file functions have found on the disk in one plan. */
 export class FileReads {
   readonly #digests: Map<string, string>;
+  readonly #outputs: Map<string, string>;
   readonly #excused: readonly Range[];
-  readonly #changedIn = new Set<Range>();
+  #count = 0;
 
   constructor(private readonly settings: FileReadSettings) {
-    this.#digests = new Map(Object.entries(settings.planned ?? {}));
-    this.#excused = [...providerSettings(settings.configuration), ...(settings.excused ?? [])];
+    this.#digests = new Map(Object.entries(settings.planned?.fileReads ?? {}));
+    this.#outputs = new Map(Object.entries(settings.planned?.fileOutputs ?? {}));
+    this.#excused = providerSettings(settings.configuration);
   }
 
-  get digests(): Record<string, string> {
-    return Object.fromEntries(this.#digests);
-  }
-
-  /** The place around a call in which a read may change, if there is one. */
-  excuseFor({ file, start, end }: Range): Range | undefined {
-    return this.#excused.find((place) => place.file.name === file.name && place.start <= start && end <= place.end);
-  }
-
-  hasChangedIn(excused: Range): boolean {
-    return this.#changedIn.has(excused);
+  get findings(): FileFindings {
+    return { fileReads: Object.fromEntries(this.#digests), fileOutputs: Object.fromEntries(this.#outputs) };
   }
 
   /** Notes what a call has found, or that it has failed, and answers whether that may stand. */
-  accepts(call: readonly string[], found: Value | undefined, excuse: Range | undefined): boolean {
-    if (call.some((word) => STATE_FILE.test(word))) return true;
+  accepts(call: readonly string[], found: Value | undefined, { file, start, end }: Range): boolean {
+    this.#count++;
+    const isExcused = this.#excused.some((it) => it.file.name === file.name && it.start <= start && end <= it.end);
+    if (isExcused || call.some((word) => STATE_FILE.test(word))) return true;
     const { planTime, planned } = this.settings;
     const key = sha256([planTime, call]);
     const [known, digest] = [this.#digests.get(key), sha256([key, found && textOf(found)])];
-    if (known === undefined && found !== undefined && !planned && !excuse) this.#digests.set(key, digest);
-    if (known === undefined || known === digest) return true;
-    if (excuse) this.#changedIn.add(excuse);
-    return excuse !== undefined;
+    if (known === undefined && found !== undefined && !planned) this.#digests.set(key, digest);
+    return known === undefined || known === digest;
+  }
+
+  /** As in Terraform, an output that the plan knew keeps that value, whatever has become of the files that it reads. */
+  outputValue(address: string, evaluate: () => Value): Value {
+    const [countBefore, kept] = [this.#count, this.#outputs.get(address)];
+    try {
+      const value = evaluate();
+      const isToBeKept = !this.settings.planned && this.#count > countBefore && isWhollyKnown(value);
+      if (isToBeKept && !(deepMarks(value) & EPHEMERAL)) this.#outputs.set(address, pack(value));
+      return value;
+    } catch (caught) {
+      if (kept === undefined || !(caught instanceof DiagnosticError)) throw caught;
+      return unpack(kept);
+    }
   }
 }

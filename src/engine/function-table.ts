@@ -1,21 +1,18 @@
 import type { ProviderSource } from "../config/address.js";
 import type { Module } from "../config/module.js";
-import { callFunction } from "../eval/call.js";
 import { ArgumentError, type FunctionDefinition, type ValueFunction } from "../eval/scope.js";
 import type { Provider } from "../providers/provider.js";
 import type { FunctionSchema } from "../providers/schema.js";
-import { type Diagnostic, DiagnosticError, diagnosticsOf, error, fail } from "../syntax/diagnostic.js";
-import type { Range } from "../syntax/source.js";
+import { diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
 import type { CallExpression } from "../syntax/tree.js";
 import { tupleValue, unknownValue } from "../values/construct.js";
-import { displayValue } from "../values/display.js";
 import { pack } from "../values/packed.js";
 import { ValueError } from "../values/path.js";
-import { dynamicType } from "../values/type.js";
-import { EPHEMERAL, isWhollyKnown, type Value } from "../values/value.js";
+import { isWhollyKnown, type Value } from "../values/value.js";
 import type { Schemas } from "./api.js";
 import type { FileReads } from "./file-reads.js";
+import { FileWatch } from "./file-watch.js";
 
 type Answer = Awaited<ReturnType<Provider["callFunction"]>>;
 
@@ -25,19 +22,6 @@ interface Evaluation {
   /** The results of impure calls. A repetition must get the same, or its provider calls would never be answered. */
   drawn?: Map<string, Value[]>;
   used?: Map<string, number>;
-  /** Where its reads of files may change. A template's calls lie in no place, so they share their caller's. */
-  excuse?: Range;
-  /** A read that no longer gives what was planned. It is kept here, since `try` would swallow an error. */
-  changedRead?: Diagnostic;
-}
-
-/** The built-in functions whose results come from the disk. */
-const FILE_FUNCTION = /^(?:core::)?(file.*|templatefile)$/;
-
-function changedRead(name: string, paths: readonly Value[], range: Range): Diagnostic {
-  const call = `${name}(${paths.map((path) => displayValue(path)).join(", ")})`;
-  const detail = `${call} no longer gives what it gave when this was planned, so nothing that uses it was changed. Put the file back, or plan again.`;
-  return error("A file has changed since the plan", detail, range);
 }
 
 /**
@@ -47,8 +31,7 @@ function changedRead(name: string, paths: readonly Value[], range: Range): Diagn
 export class FunctionTable {
   readonly #answers = new Map<string, Answer | Promise<unknown>>();
   #current: Evaluation = { pending: [] };
-  /** Where it is set, a file must give the same each time that it is read. */
-  fileReads?: FileReads;
+  #watch?: FileWatch;
 
   constructor(
     private readonly builtIn: ReadonlyMap<string, FunctionDefinition>,
@@ -56,16 +39,24 @@ export class FunctionTable {
     private readonly providerFor: (source: ProviderSource) => Promise<Provider>,
   ) {}
 
+  /** From now on a file must give the same each time that it is read. */
+  watchFiles(reads: FileReads): void {
+    this.#watch = new FileWatch(this.builtIn, reads);
+  }
+
+  /** As `evaluate`, for an output, which may keep its planned value. */
+  evaluateOutput(address: string, work: () => Value): Promise<Value> {
+    return this.evaluate(() => this.#watch?.reads.outputValue(address, work) ?? work());
+  }
+
   async evaluate<Result>(work: () => Result): Promise<Result> {
     const evaluation: Evaluation = { pending: [] };
     for (;;) {
       this.#current = evaluation;
       try {
         const result = work();
-        if (evaluation.changedRead) break;
         if (!evaluation.pending.length) return result;
       } catch (caught) {
-        if (evaluation.changedRead) break;
         if (!evaluation.pending.length) throw caught;
         diagnosticsOf(caught);
       } finally {
@@ -75,13 +66,11 @@ export class FunctionTable {
       evaluation.pending = [];
       evaluation.used = undefined;
     }
-    throw new DiagnosticError([evaluation.changedRead]);
   }
 
-  find(module: Module, { name, nameRange, range }: CallExpression): FunctionDefinition {
-    const builtIn = this.builtIn.get(name);
-    const reader = this.fileReads && FILE_FUNCTION.exec(name)?.[1];
-    if (builtIn && reader && this.fileReads) return this.#watched(reader, range, this.fileReads);
+  find(module: Module, expression: CallExpression): FunctionDefinition {
+    const { name, nameRange } = expression;
+    const builtIn = this.#watch?.find(expression) ?? this.builtIn.get(name);
     if (builtIn) return "impure" in builtIn && builtIn.impure ? this.#repeatable(name, builtIn) : builtIn;
     const [namespace, localName = "", functionName] = name.split("::");
     if (namespace !== "provider" || functionName === undefined) {
@@ -105,31 +94,6 @@ export class FunctionTable {
     return schema
       ? this.#remote(requirement.source, functionName, schema)
       : fail("Unknown provider function", detail, nameRange);
-  }
-
-  /** A template is judged by its text, since its variables may be unknown in the plan, or ephemeral. */
-  #watched(name: string, range: Range, reads: FileReads): ValueFunction {
-    const definition = this.builtIn.get(name) as ValueFunction;
-    const readerName = name === "templatefile" ? "file" : name;
-    const reader = this.builtIn.get(readerName) as ValueFunction;
-    const evaluation = this.#current;
-    evaluation.excuse ??= reads.excuseFor(range);
-    const call: ValueFunction["call"] = (values, _type, scope) => {
-      const paths = values.slice(0, reader.parameters.length);
-      const texts = paths.flatMap((path) => (path.kind === "string" && !(path.marks & EPHEMERAL) ? [path.value] : []));
-      if (texts.length < paths.length) return callFunction(definition, values, scope);
-      let found: Value | undefined;
-      try {
-        found = callFunction(reader, paths, scope);
-      } finally {
-        if (!reads.accepts([readerName, ...texts], found, evaluation.excuse)) {
-          evaluation.changedRead ??= changedRead(name, paths, range);
-        }
-      }
-      return reader === definition ? found : callFunction(definition, values, scope);
-    };
-    const passed = { allowMarked: true, allowUnknown: true, allowDynamic: true };
-    return { parameters: definition.parameters.map((it) => ({ ...it, ...passed })), returns: dynamicType, call };
   }
 
   #repeatable(name: string, definition: ValueFunction): ValueFunction {

@@ -69,7 +69,8 @@ export async function requireVariables({ variables, options }: Session, declarat
   if (missing.length) throw new DiagnosticError(missing.map(noValueFor));
 }
 
-function agree({ constraint }: Variable, first: Value, second: Value): boolean {
+/** Whether two given values are the same once they have the variable's type. */
+export function agree({ constraint }: Variable, first: Value, second: Value): boolean {
   try {
     return constraint
       ? identical(applyConstraint(first, constraint), applyConstraint(second, constraint))

@@ -94,8 +94,16 @@ export interface VariableOrigins {
   readonly typed: readonly string[];
 }
 
+/** What a plan found on the disk, which its apply is held to. Plain JSON. */
+export interface FileFindings {
+  /** A digest of what each call of a file function gave, by a digest of the call. */
+  readonly fileReads?: Readonly<Record<string, string>>;
+  /** The packed value of each known output that reads a file, in any module, by its address. */
+  readonly fileOutputs?: Readonly<Record<string, string>>;
+}
+
 /** One round's work. */
-export interface Plan {
+export interface Plan extends FileFindings {
   readonly id: string;
   /** Milliseconds since the epoch; also what `plantimestamp()` gives. */
   readonly time: number;
@@ -108,8 +116,6 @@ export interface Plan {
   /** Every root variable that has a value and is not ephemeral, unmarked. */
   readonly variables: ReadonlyMap<string, Value>;
   readonly variableOrigins?: VariableOrigins;
-  /** A digest of what each call of a file function gave, by a digest of the call. */
-  readonly fileReads?: Readonly<Record<string, string>>;
   /** The ephemeral variables that were given, and so must be given again. */
   readonly ephemeralVariables: readonly string[];
   /** The state after upgrades, moves, refreshes, imports and data reads, with its doubts. */

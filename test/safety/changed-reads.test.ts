@@ -26,12 +26,44 @@ describe("a file that changes after the plan stops what uses it", () => {
     ['try(file("data/a"), "fallback")'],
     ['try(file("data/a"), "fallback")', remove],
     ['fileexists("data/a")', remove],
+    ['can(file("data/a"))', remove],
+    ['can(regex("reviewed", file("data/a")))'],
     ['fileset("data", "*")', (folder) => folder.write("data/b", "")],
   ])("%s", async (expression, edit = undefined) => {
     const { diagnostics, state } = await applyAfterEdit(behindUnknown(expression), edit);
     expect(diagnostics).toMatchObject([{ summary: "A file has changed since the plan", range: expect.anything() }]);
     expect([...state.objects.keys()]).toEqual(["terraform_data.net"]);
   });
+});
+
+describe("a changed file stops nothing that its new content does not reach", () => {
+  const build = (folder) => folder.write("built.zip", "built");
+  test.each([
+    ['fileexists("built.zip") && !true ? filebase64sha256("built.zip") : "none"', "none", build],
+    ['false && fileexists("built.zip")', false, build],
+    ['try(fileexists("built.zip"), false)', false, build],
+    ['true ? "pinned" : filesha1("data/a")', "pinned", undefined],
+    ['try(true ? "pinned" : filesha1("data/a"), "fallback")', "pinned", undefined],
+    ['can(file("data/a"))', true, undefined],
+  ])("%s", async (expression, expected, edit) => {
+    const main = `${behindUnknown(`(${expression})`)}\noutput "got" { value = terraform_data.web.output[0] }`;
+    const { diagnostics, state } = await applyAfterEdit(main, edit);
+    expect(diagnostics).toEqual([]);
+    expect(state.outputs.get("got").value).toMatchObject({ value: expected });
+  });
+});
+
+test("a module's output that the plan knew keeps its value, through a plan file too", async () => {
+  const folder = new Folder({
+    "main.tf": `module "m" { source = "./m" }\n${behindUnknown("module.m.text")}
+output "got" { value = terraform_data.web.output[0] }`,
+    "m/main.tf": 'output "text" { value = file("${path.module}/a") }',
+    "m/a": "reviewed",
+  });
+  await folder.succeed("plan -out=saved");
+  folder.write("m/a", "edited");
+  await folder.succeed("apply saved");
+  expect((await folder.run("output -raw got")).stdout).toBe("reviewed");
 });
 
 test("the plan holds neither the content nor its plain hash, and the error no secret path", async () => {

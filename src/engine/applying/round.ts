@@ -9,7 +9,6 @@ import type { Plan } from "../../plan/plan.js";
 import { objectKey } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, hasErrors } from "../../syntax/diagnostic.js";
-import { isWhollyKnown } from "../../values/value.js";
 import type { Actors } from "../actors.js";
 import { hasConditions } from "../checks.js";
 import { declarationTasks, type Roles } from "../declaration-tasks.js";
@@ -56,9 +55,9 @@ export async function applyRound(session: Session, ledger: Ledger, plan: Plan): 
     onlyRefreshing: plan.settings.mode === "refresh-only",
     storedValue: valuesIn(session, state),
   });
-  const fileReads = fileReadsOf(session, plan);
+  const fileReads = new FileReads({ configuration: session.configuration, planTime: plan.time, planned: plan });
   // A destroy reads files only to configure its providers.
-  if (!destroying) walk.functions.fileReads = fileReads;
+  if (!destroying) walk.functions.watchFiles(fileReads);
   const execution = new Execution(walk, plan, state, log, ledger.tally, durations);
   const { declarations, operations: all, vacant } = workOf(session, plan, state);
   const operations = all.filter(({ node }) => !isFinished(actors.find(node)));
@@ -74,10 +73,7 @@ export async function applyRound(session: Session, ledger: Ledger, plan: Plan): 
       if (declaration.resource.mode !== "ephemeral") return [blockTask(declaration)];
       return active.has(declaration.id) ? ephemeralTasks(walk, declaration) : [];
     },
-    rootOutput: (output, value) =>
-      fileReads.hasChangedIn(output.expression.range)
-        ? []
-        : outputEffects(outputChange(output, value, state.outputs.get(output.name))),
+    rootOutput: (output, value) => outputEffects(outputChange(output, value, state.outputs.get(output.name))),
   };
   await walk.run(buildWalkGraph(declarations, [], { operations, destroying, vacant }), [
     ...declarationTasks(walk, declarations.values(), roles),
@@ -91,13 +87,6 @@ export async function applyRound(session: Session, ledger: Ledger, plan: Plan): 
     { kind: "checks", checks: walk.checkResults },
   ]);
   return { complete, diagnostics: walk.diagnostics, checkWarnings: walk.checkWarnings };
-}
-
-/** As in Terraform, an output that the plan knew keeps that value, whatever has become of the files behind it. */
-function fileReadsOf({ configuration }: Session, { time, outputs, fileReads = {} }: Plan): FileReads {
-  const known = outputs.filter(({ after }) => isWhollyKnown(after));
-  const excused = known.flatMap(({ name }) => configuration.root.module.outputs.get(name)?.expression.range ?? []);
-  return new FileReads({ configuration, planTime: time, planned: fileReads, excused });
 }
 
 /** Only the providers and ephemeral resources that something still has a use for are started. */

@@ -66,7 +66,7 @@ export async function planRound(
     refusesUnknownKeys: !settings.defer && !destroying,
   });
   const fileReads = new FileReads({ configuration: session.configuration, planTime: time });
-  if (!destroying) walk.functions.fileReads = fileReads;
+  if (!destroying) walk.functions.watchFiles(fileReads);
   const draft = new Draft(walk, state, { settings, focus, settled, movedFrom });
   walk.diagnostics.push(...diagnostics);
   await (destroying ? walkDestroy(draft) : walkConfiguration(draft));
@@ -100,7 +100,7 @@ export async function planRound(
       },
     },
     priorState: state,
-    fileReads: fileReads.digests,
+    ...fileReads.findings,
     relevantAttributes: relevantAttributes(session, outcome),
     deferred: deferred.toSorted((a, b) => byAddress(a.change, b.change)),
     checks: walk.checkResults,

@@ -1,17 +1,15 @@
 import { statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import { fitToVariable } from "../../config/blocks/variable.js";
-import type { Module, Variable } from "../../config/module.js";
+import type { Module } from "../../config/module.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import type { Plan, VariableOrigins } from "../../plan/plan.js";
-import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
+import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { stringValue } from "../../values/construct.js";
-import { identical } from "../../values/equality.js";
 import type { Value } from "../../values/value.js";
 import { transform } from "../../values/walk.js";
 import type { VariableOptions } from "../api.js";
 import type { Host, Session } from "../session.js";
-import { gatherVariables } from "../variables.js";
+import { agree, gatherVariables } from "../variables.js";
 
 export interface ChangedVariable {
   readonly name: string;
@@ -65,16 +63,6 @@ export function variableOriginsOf(session: Session): VariableOrigins {
 const withPlainLines = (value: Value): Value =>
   transform(value, (part) => (part.kind === "string" ? stringValue(part.value.replaceAll("\r\n", "\n")) : part));
 
-function agree(variable: Variable, first: Value, second: Value): boolean {
-  const fitted = (value: Value): Value => fitToVariable(withPlainLines(value), variable, variable.range);
-  try {
-    return identical(fitted(first), fitted(second));
-  } catch (caught) {
-    diagnosticsOf(caught);
-    return false;
-  }
-}
-
 /** Finds the variables to which the approved command, with these options added, would now give another value. */
 export function compareVariables(host: Host, root: Module, plan: Plan, options: VariableOptions): VariableComparison {
   const { files = [], folder = [], typed = [] } = plan.variableOrigins ?? {};
@@ -92,7 +80,8 @@ export function compareVariables(host: Host, root: Module, plan: Plan, options: 
     const isGivenNow = given !== undefined && isGivenBy(options, name, given);
     const needNotBeGiven = typed.includes(name) ? !isGivenNow : !given && !folder.includes(name);
     const now = given?.value ?? variable.default;
-    if (!approved || needNotBeGiven || (now && agree(variable, approved, now))) return [];
+    if (!approved || needNotBeGiven || (now && agree(variable, withPlainLines(approved), withPlainLines(now))))
+      return [];
     const source = given && (given.range?.file.name ?? (isGivenNow ? "the command" : `TF_VAR_${name}`));
     return [{ name, approved, now, origin: source ?? "its default" }];
   });
