@@ -4,6 +4,7 @@ import { formatInstance } from "../config/address-text.js";
 import type { ProjectReader } from "../engine/api.js";
 import type { RecordedGraph, RunEventData, TransitionData } from "../engine/records.js";
 import { markedOutput, markedValueOf, maskEcho } from "../plan/object-value.js";
+import { secretPathsOf } from "../plan/unmarked-secrets.js";
 import { stateAt } from "../state/history.js";
 import type { StoredObject } from "../state/object.js";
 import type { State, StoredOutput } from "../state/state.js";
@@ -17,7 +18,6 @@ import type { Viewing } from "./attribute-changes.js";
 import { RunInputs } from "./inputs.js";
 import { type RunRecord, recordOf, runNamed } from "./runs.js";
 import { shownCommand } from "./secrecy/commands.js";
-import { secretPathsOf } from "./secrecy/known-secrets.js";
 import { Secrecy } from "./secrecy/secrecy.js";
 
 export interface RecordedWalk {

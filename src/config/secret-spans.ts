@@ -136,6 +136,11 @@ function jsonSpans(file: SourceFile, isSecretDefault: (variable: string) => bool
 
 const isJson = ({ name }: SourceFile): boolean => name.endsWith(".json");
 
+export const commentsIn = (file: SourceFile): Span[] =>
+  isJson(file)
+    ? []
+    : tokensOf(file.text).flatMap(({ kind, start, end }) => (kind === "comment" ? { start: start + 1, end } : []));
+
 const valuesIn = (file: SourceFile): Span[] =>
   isJson(file) ? jsonValues(file.text) : tokensOf(file.text).filter(isLiteral);
 
@@ -152,7 +157,7 @@ export function amongValues(file: SourceFile, spans: readonly Span[]): Span[] {
 
 const spansByFile = new WeakMap<SourceFile, readonly Span[]>();
 
-function secretsOf(file: SourceFile): readonly Span[] {
+function secretSpansOf(file: SourceFile): readonly Span[] {
   const spans =
     spansByFile.get(file) ?? mergedSpans(file.holdsValues ? valuesIn(file) : (file.hidden ?? declaredSecrets(file)));
   spansByFile.set(file, spans);
@@ -161,13 +166,17 @@ function secretsOf(file: SourceFile): readonly Span[] {
 
 /** What may not be shown of a file when this range of it is. */
 export function hiddenSpans({ file, start, end }: Range): readonly Span[] {
-  const spans = secretsOf(file);
+  const spans = secretSpansOf(file);
   if (!file.holdsValues) return spans;
   return mergedSpans([...spans.filter((span) => span.end <= start || end <= span.start), ...(file.hidden ?? [])]);
 }
 
-/** A part of a text with a placeholder for each hidden span in it. It keeps its line breaks, and so its line numbers. */
-export function withoutSpans(text: string, hidden: readonly Span[], { start, end }: Span): string {
+/** A text, or a part of it, with a placeholder for each hidden span in it. It keeps its line breaks, and so its line numbers. */
+export function withoutSpans(
+  text: string,
+  hidden: readonly Span[],
+  { start, end }: Span = { start: 0, end: text.length },
+): string {
   let shown = "";
   let position = start;
   for (const span of hidden.filter((it) => it.end > start && it.start < end)) {

@@ -1,6 +1,7 @@
 import type { Configuration } from "../config/module.js";
 import type { GivenValue } from "../config/variable-sources.js";
 import type { Declaration, Declarations } from "../graph/declaration.js";
+import { publicTextsOf } from "../graph/public-texts.js";
 import { SecretSource } from "../graph/secret-source.js";
 import { secretAttributes } from "../graph/secret-variables.js";
 import { type Schemas, schemaOf } from "../plan/object-value.js";
@@ -13,7 +14,8 @@ import type { Range, SourceFile } from "../syntax/source.js";
 import { markPaths } from "../values/marks.js";
 import { pack, unpack } from "../values/packed.js";
 import type { Path } from "../values/path.js";
-import { SecretTexts, secretsIn } from "../values/secret-texts.js";
+import { PublicWords } from "../values/public-words.js";
+import { SecretTexts, secretsIn, textsIn } from "../values/secret-texts.js";
 import { SENSITIVE, type Value } from "../values/value.js";
 
 export interface SecretSources {
@@ -35,14 +37,15 @@ const withLines = (text: string): string[] => [
 
 /** The sensitive, ephemeral and write-only values that a command has met, so that no message of its quotes one. */
 export class RunSecrets {
-  readonly #texts = new SecretTexts();
+  readonly publicWords = new PublicWords(() => this.publicTexts());
+  readonly #texts = new SecretTexts([], this.publicWords);
   /** Those of them that expressions see without a mark. */
-  readonly #unmarked = new SecretTexts();
+  readonly #unmarked = new SecretTexts([], this.publicWords);
   /** Most runs have no message, so the objects that they began with are looked into only for the first. */
   readonly #unread: StoredObject[];
   readonly #readVariables = new Set<string>();
   readonly #files = new WeakMap<SourceFile, SourceFile>();
-  #source?: SecretSource;
+  #secretSource?: SecretSource;
 
   constructor(
     private readonly sources: SecretSources,
@@ -94,6 +97,18 @@ export class RunSecrets {
     return { ...this.maskMessage(diagnostic), range: range && { ...range, file: this.#withHidden(range) } };
   }
 
+  /** What the configuration and the variables show to anybody. */
+  publicTexts(): string[] {
+    const { configuration, variables } = this.sources;
+    const values = new Map([...variables].map(([name, { value }]) => [name, value]));
+    return publicTextsOf(configuration, this.#source, values);
+  }
+
+  get #source(): SecretSource {
+    this.#secretSource ??= new SecretSource(this.sources.declarations, (it) => this.#secretPlaces(it));
+    return this.#secretSource;
+  }
+
   #add(texts: readonly string[]): void {
     if (texts.length > 0) this.#texts.add(texts.flatMap(withLines));
   }
@@ -106,15 +121,14 @@ export class RunSecrets {
         (sensitive || ephemeral) && !this.#readVariables.has(name) && (variables.get(name)?.value ?? fallback);
       if (!value) continue;
       this.#readVariables.add(name);
-      this.#add(secretsIn(value, true));
+      this.#add(textsIn(value));
     }
     return this.#texts;
   }
 
   #withHidden({ file }: Range): SourceFile {
     if (file.hidden) return file;
-    const { declarations, variables } = this.sources;
-    this.#source ??= new SecretSource(declarations, (declaration) => this.#secretPlaces(declaration));
+    const { variables } = this.sources;
     const source = this.#source;
     const given = (): Range[] =>
       [...variables].flatMap(([name, { range }]) =>

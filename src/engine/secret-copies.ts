@@ -3,6 +3,7 @@ import { unmarkedSecretsOf } from "../plan/unmarked-secrets.js";
 import { objectKey, type StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import { pathsMarked, unmarkDeep } from "../values/marks.js";
+import type { PublicWords } from "../values/public-words.js";
 import { SecretTexts } from "../values/secret-texts.js";
 import { SENSITIVE, type Value } from "../values/value.js";
 import { amended } from "./stored-values.js";
@@ -20,7 +21,10 @@ interface Holder {
 export class SecretCopies {
   readonly #holders = new Map<string, Holder>();
 
-  constructor(state: State) {
+  constructor(
+    state: State,
+    private readonly publicWords: PublicWords,
+  ) {
     for (const object of state.objects.values()) this.#note(object);
   }
 
@@ -35,7 +39,7 @@ export class SecretCopies {
   withCopies(object: StoredObject, value: Value): StoredObject {
     const holders = this.#holders.size > 0 ? object.dependencies.flatMap((it) => this.#holders.get(it) ?? []) : [];
     const secretPaths = holders.flatMap((holder) => {
-      holder.texts ??= new SecretTexts([...holder.byObject.values()].flat());
+      holder.texts ??= new SecretTexts([...holder.byObject.values()].flat(), this.publicWords);
       return pathsMarked(holder.texts.mark(unmarkDeep(value)), SENSITIVE);
     });
     // A remote state has named its own.

@@ -5,6 +5,7 @@ import type { Expression } from "../syntax/tree.js";
 import { formatPath, type Path } from "../values/path.js";
 import type { Span } from "../values/secret-texts.js";
 import type { Declaration, Declarations } from "./declaration.js";
+import { placesFedBy } from "./secret-flow.js";
 import { inputsOf, isDeclaredSecret, partAt, sourceOf } from "./value-flow.js";
 
 /** The places of a declaration's value that are secret for a reason that the configuration does not state. */
@@ -30,11 +31,19 @@ export class SecretSource {
         if (part) pending.push([declaration, part]);
       }
     };
+    let fed: ReadonlyMap<string, readonly Path[]> | undefined;
+    const holdsSecret = (declaration: Declaration): boolean => {
+      fed ??= placesFedBy(
+        declarations,
+        [...declarations.values()].filter(isDeclaredSecret).map(({ id }) => id),
+      );
+      return fed.has(declaration.id) || placesOf(declaration).length > 0;
+    };
     for (const declaration of declarations.values()) {
       for (const path of isDeclaredSecret(declaration) ? [[]] : placesOf(declaration)) follow(declaration, path);
       for (const call of inputsOf(declaration).flatMap(({ expression }) => callsIn(expression)))
         if (/^(core::)?sensitive$/.test(call.name)) pending.push([declaration, call]);
-      if (declaration.kind !== "resource" || !placesOf(declaration).length) continue;
+      if (declaration.kind !== "resource" || !declaration.imports.length || !holdsSecret(declaration)) continue;
       // An object that holds a secret may be imported by it.
       for (const { id, forEach } of declaration.imports) {
         const parts = id && forEach && traversalsIn(id).some(({ root }) => root === "each") ? [id, forEach] : [id];

@@ -1,11 +1,11 @@
+import { blockOf } from "../config/address-text.js";
 import type { StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../values/json-text.js";
-import { markPaths, pathsMarked } from "../values/marks.js";
 import { type Path, stepKey } from "../values/path.js";
+import { PublicWords } from "../values/public-words.js";
 import { givesAway, SecretTexts } from "../values/secret-texts.js";
-import { SENSITIVE, type Value } from "../values/value.js";
-import type { Plan, ResourceChange } from "./plan.js";
+import type { ResourceChange } from "./plan.js";
 
 /** An attribute of any type is stored as `{"value", "type"}`, and paths take no step for that. */
 export const isWrapped = (data: JsonData): data is { readonly value: JsonData; readonly type: JsonData } =>
@@ -48,40 +48,29 @@ export function unmarkedSecretsOf(object: StoredObject): string[] {
   return secretTextsOf(object, [...(object.secretPaths ?? []), ...echoed]);
 }
 
-export const unmarkedSecretsIn = ({ objects }: State): SecretTexts =>
-  new SecretTexts([...objects.values()].flatMap(unmarkedSecretsOf));
-
-interface Sides {
-  readonly before: Value;
-  readonly after: Value;
+/** Where an object holds secrets. A remote state that another tool read does not say which of its outputs are. */
+export function secretPathsOf({ address, sensitivePaths, secretPaths }: StoredObject): Path[] {
+  const unknown = address.type === "terraform_remote_state" ? [[{ attribute: "outputs" }]] : [];
+  return [...sensitivePaths, ...(secretPaths ?? unknown)];
 }
 
-/** The other side of a secret is the same secret at another time. */
-function markedSides<Change extends Sides>(change: Change, secrets: SecretTexts): Change {
-  const sides = [change.before, change.after];
-  const paths = sides.flatMap((side) => {
-    const marked = secrets.mark(side);
-    return marked === side ? [] : pathsMarked(marked, SENSITIVE);
+/** For a view that has no configuration: the words of the objects that no secret has reached, which it prints anyway. */
+function publicWordsIn({ objects }: State): PublicWords {
+  return new PublicWords(() => {
+    const all = [...objects.values()];
+    const holders = new Set(all.filter((it) => secretPathsOf(it).length > 0).map(({ address }) => blockOf(address)));
+    // The state does not say what a data source depends on.
+    const isPublic = ({ address, dependencies }: StoredObject): boolean =>
+      address.mode === "managed" && ![blockOf(address), ...dependencies].some((block) => holders.has(block));
+    return all.filter(isPublic).map(({ attributes }) => attributes);
   });
-  if (paths.length === 0) return change;
-  return {
-    ...change,
-    before: markPaths(change.before, paths, SENSITIVE),
-    after: markPaths(change.after, paths, SENSITIVE),
-  };
 }
+
+export const unmarkedSecretsIn = (state: State, publicWords = publicWordsIn(state)): SecretTexts =>
+  new SecretTexts([...state.objects.values()].flatMap(unmarkedSecretsOf), publicWords);
 
 /** The id that an object is imported by, unless it is one of that object's secrets or holds one. */
 export function shownImportId({ importing, before, after }: ResourceChange): string | undefined {
   const id = importing?.id;
   return id === undefined || givesAway(id, before, after) ? undefined : id;
-}
-
-/** A plan for people to read, with marks on its unmarked secrets too. It is not one to save or to apply. */
-export function planToShow(plan: Plan): Plan {
-  const secrets = unmarkedSecretsIn(plan.priorState);
-  if (secrets.isEmpty) return plan;
-  const marked = <Change extends Sides>(changes: readonly Change[]): Change[] =>
-    changes.map((change) => markedSides(change, secrets));
-  return { ...plan, changes: marked(plan.changes), drift: marked(plan.drift), outputs: marked(plan.outputs) };
 }

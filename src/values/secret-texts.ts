@@ -1,6 +1,7 @@
 import { withMembers } from "./construct.js";
 import { withMarks } from "./marks.js";
 import { formatNumber } from "./number.js";
+import { PublicWords } from "./public-words.js";
 import { spellingsOf } from "./spellings.js";
 import { deepMarks, isContainer, membersOf, SENSITIVE, type Value } from "./value.js";
 
@@ -30,12 +31,17 @@ const isInWord = (character = ""): boolean => /[\p{L}\p{N}]/u.test(character);
 const textOf = (value: Value): string | undefined =>
   value.kind === "string" ? value.value : value.kind === "number" ? formatNumber(value.value) : undefined;
 
-/** The strings and numbers in the sensitive and ephemeral parts of a value. */
-export function secretsIn(value: Value, isSecret = false): string[] {
-  if (!isSecret && !deepMarks(value)) return [];
-  if (isContainer(value)) return [...membersOf(value)].flatMap((it) => secretsIn(it, isSecret || value.marks !== 0));
+/** All the strings and numbers in a value. */
+export function textsIn(value: Value): string[] {
+  if (isContainer(value)) return [...membersOf(value)].flatMap(textsIn);
   const text = textOf(value);
   return text === undefined ? [] : [text];
+}
+
+/** Those in its sensitive and ephemeral parts. */
+export function secretsIn(value: Value): string[] {
+  if (value.marks !== 0) return textsIn(value);
+  return isContainer(value) && deepMarks(value) ? [...membersOf(value)].flatMap(secretsIn) : [];
 }
 
 /** In order, with those that touch made one. */
@@ -51,6 +57,7 @@ export function mergedSpans(spans: readonly Span[]): Span[] {
 
 /**
  * Finds secrets by their text, where they carry no mark: in a message, or in a copy that a provider has made.
+ * One that is also a public word is not found.
  * A secret may lapse. It is added with the last moment at which it is one, and is not found at a later moment.
  */
 export class SecretTexts {
@@ -60,7 +67,10 @@ export class SecretTexts {
   /** The last moment of each spelling, by its first characters and its length. */
   readonly #index = new Map<number, Map<number, Map<string, number>>>();
 
-  constructor(texts: Iterable<string> = []) {
+  constructor(
+    texts: Iterable<string> = [],
+    readonly publicWords = new PublicWords(),
+  ) {
     this.add(texts);
   }
 
@@ -90,9 +100,11 @@ export class SecretTexts {
       if (!candidates) continue;
       for (const [length, spellings] of candidates) {
         const end = start + length;
-        if (end > text.length || (spellings.get(folded(text.slice(start, end))) ?? -1) < moment) continue;
-        if (length >= SHORTEST_INSIDE_WORDS || !(isInWord(text[start - 1]) || isInWord(text[end])))
-          spans.push({ start, end });
+        if (end > text.length) continue;
+        const found = text.slice(start, end);
+        if ((spellings.get(folded(found)) ?? -1) < moment) continue;
+        if (length < SHORTEST_INSIDE_WORDS && (isInWord(text[start - 1]) || isInWord(text[end]))) continue;
+        if (!this.publicWords.has(found.replace(/^(["'])(.*)\1$/, "$2"))) spans.push({ start, end });
       }
     }
     return mergedSpans(spans);
@@ -140,6 +152,6 @@ export class SecretTexts {
 
 /** Whether a text is one of the secrets in these values, or was made from one. */
 export function givesAway(text: string, ...values: readonly Value[]): boolean {
-  const secrets = values.flatMap((value) => secretsIn(value)).filter((secret) => secret.trim().length <= text.length);
+  const secrets = values.flatMap(secretsIn).filter((secret) => secret.trim().length <= text.length);
   return secrets.includes(text) || new SecretTexts(secrets).isIn(text);
 }

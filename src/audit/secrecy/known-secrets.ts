@@ -3,13 +3,13 @@ import type { Journal } from "../../../journal/journal.js";
 import { blockOf, formatInstance } from "../../config/address-text.js";
 import { groupBy } from "../../engine/stored-objects.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
-import { secretTextsOf } from "../../plan/unmarked-secrets.js";
+import { secretPathsOf, secretTextsOf } from "../../plan/unmarked-secrets.js";
 import { decodeEffect } from "../../state/effect-codec.js";
 import { STATE_ADOPTED } from "../../state/history.js";
 import type { StoredObject } from "../../state/object.js";
 import type { State, StoredOutput } from "../../state/state.js";
-import type { Path } from "../../values/path.js";
-import { SecretTexts, secretsIn } from "../../values/secret-texts.js";
+import type { PublicWords } from "../../values/public-words.js";
+import { SecretTexts, textsIn } from "../../values/secret-texts.js";
 import { isContainer } from "../../values/value.js";
 import { withoutKeys } from "../addresses.js";
 import type { RunInputs } from "../inputs.js";
@@ -22,12 +22,6 @@ const STATE_WIDE_EVENTS = ["plan.approved", "state.edited", STATE_ADOPTED];
 /** Most stored values have no secret, which shows without decoding them. */
 const MAY_HOLD_SECRET = /"sensitivePaths":\[\[|"secretPaths":\[\[|"terraform_remote_state"|"sensitive":true\}$/;
 
-/** Where an object holds secrets. A remote state that another tool read does not say which of its outputs are. */
-export function secretPathsOf({ address, sensitivePaths, secretPaths }: StoredObject): Path[] {
-  const unknown = address.type === "terraform_remote_state" ? [[{ attribute: "outputs" }]] : [];
-  return [...sensitivePaths, ...(secretPaths ?? unknown)];
-}
-
 const addressIn = (key = ""): string => key.replace(/ \(deposed \w+\)$/, "");
 
 const typeIn = (key = ""): string => withoutKeys(key).replace(/^(module\.[^.]+\.)*|\.[^.]*$/g, "");
@@ -37,7 +31,7 @@ const typeIn = (key = ""): string => withoutKeys(key).replace(/^(module\.[^.]+\.
  * only as far as it is asked to, since what was secret before a moment, and no longer then, does not concern it.
  */
 export class KnownSecrets {
-  readonly texts = new SecretTexts();
+  readonly texts: SecretTexts;
   readonly places = new SecretPlaces();
   /** The variables, locals and outputs that were declared sensitive or ephemeral, by id. */
   readonly declared = new Map<string, number>();
@@ -54,7 +48,9 @@ export class KnownSecrets {
     private readonly journal: Journal,
     private readonly inputsIn: (event: JournalEvent) => RunInputs,
     private readonly present: State,
+    publicWords: PublicWords,
   ) {
+    this.texts = new SecretTexts([], publicWords);
     this.#start = journal.last()?.seq ?? 0;
     this.#end = this.#start;
     this.noteState(present, Infinity);
@@ -92,7 +88,7 @@ export class KnownSecrets {
       const name = /^var\.(.+)$/.exec(id)?.[1];
       const value =
         name === undefined || inputs.withheldVariables.includes(name) ? undefined : inputs.variables.get(name);
-      if (value && until >= inputs.seq) this.texts.add(secretsIn(value, true), until);
+      if (value && until >= inputs.seq) this.texts.add(textsIn(value), until);
     }
   }
 
@@ -142,7 +138,7 @@ export class KnownSecrets {
       this.declared.set(id, until);
       if (kind === "output" && !module.parent) this.places.add(id, [[]], until);
       if (kind === "variable" && declaration.variable.default)
-        this.texts.add(secretsIn(declaration.variable.default, true), until);
+        this.texts.add(textsIn(declaration.variable.default), until);
     }
   }
 
@@ -184,7 +180,7 @@ export class KnownSecrets {
   #noteOutput(name: string, { value, sensitive }: StoredOutput, until: number): void {
     if (!sensitive) return;
     this.places.add(`output.${name}`, [[]], until);
-    const texts = isContainer(value) ? [] : secretsIn(value, true);
+    const texts = isContainer(value) ? [] : textsIn(value);
     this.texts.add(
       texts.filter((text) => this.#holderOf(text) === undefined),
       until,

@@ -2,6 +2,7 @@ import type { JournalEvent } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { amongValues } from "../../config/secret-spans.js";
 import type { RunFacts, TransitionData } from "../../engine/records.js";
+import { publicTextsOf } from "../../graph/public-texts.js";
 import { placesFedBy } from "../../graph/secret-flow.js";
 import { SecretSource } from "../../graph/secret-source.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
@@ -10,6 +11,7 @@ import type { State } from "../../state/state.js";
 import type { SourceFile } from "../../syntax/source.js";
 import { markPaths, withMarks } from "../../values/marks.js";
 import type { Path } from "../../values/path.js";
+import { PublicWords } from "../../values/public-words.js";
 import { SecretTexts } from "../../values/secret-texts.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
 import { withoutKeys } from "../addresses.js";
@@ -38,6 +40,7 @@ export class Secrecy {
   #fed = new WeakMap<RunInputs, Fed>();
   #sources = new WeakMap<RunInputs, { readonly source: SecretSource; readonly files: Map<string, SourceFile> }>();
   #knownSecrets?: KnownSecrets;
+  readonly #publicWords = new PublicWords(() => this.#publicTexts());
 
   constructor(
     private readonly journal: Journal,
@@ -46,7 +49,7 @@ export class Secrecy {
   ) {}
 
   get #known(): KnownSecrets {
-    this.#knownSecrets ??= new KnownSecrets(this.journal, this.inputsIn, this.present());
+    this.#knownSecrets ??= new KnownSecrets(this.journal, this.inputsIn, this.present(), this.#publicWords);
     return this.#knownSecrets;
   }
 
@@ -59,6 +62,7 @@ export class Secrecy {
       this.#lastScene = undefined;
       this.#fed = new WeakMap();
       this.#sources = new WeakMap();
+      this.#publicWords.forget();
     }
     return this.#known.revision;
   }
@@ -104,7 +108,7 @@ export class Secrecy {
   hideIn(file: SourceFile, inputs: RunInputs, { showSensitive }: Viewing): SourceFile {
     if (showSensitive) return { ...file, hidden: [] };
     const { firstSeq } = this.#sceneAt(inputs.seq);
-    const made = this.#sources.get(inputs) ?? { source: this.#sourceOf(inputs, firstSeq), files: new Map() };
+    const made = this.#sources.get(inputs) ?? { source: this.#secretSourceOf(inputs, firstSeq), files: new Map() };
     const shown = made.files.get(file.name) ?? {
       ...file,
       hidden: [...made.source.spansIn(file), ...amongValues(file, this.#known.texts.spansIn(file.text, firstSeq))],
@@ -114,7 +118,15 @@ export class Secrecy {
     return shown;
   }
 
-  #sourceOf(inputs: RunInputs, moment: number): SecretSource {
+  /** The latest configuration decides, since an earlier one may spell out what has become a secret since. */
+  #publicTexts(): string[] {
+    const latest = this.journal.last({ name: "run.inputs" });
+    const inputs = latest && this.inputsIn(latest);
+    if (!inputs?.declarations.size) return [];
+    return publicTextsOf(inputs.configuration, this.#secretSourceOf(inputs, inputs.seq), inputs.variables);
+  }
+
+  #secretSourceOf(inputs: RunInputs, moment: number): SecretSource {
     const { places, declared } = this.#known;
     const later = new Map<string, Path[]>();
     for (const address of places.addresses()) {

@@ -10,16 +10,17 @@ import { attributeLines, entryLines, isSensitive, nameOf, quoted } from "./value
 
 /** The body of a resource: its attributes, then its blocks. Without a schema everything is an attribute. */
 export function resourceLines(sides: Pair, schema: BlockSchema | undefined, place: Place): string[] {
-  const pair = maskDerived(maskEcho(withoutNulls(sides)), schema);
+  const pair = maskDerived(maskEcho(withoutNulls(sides)), schema, place);
   if (isSensitive(pair) || ![pair.before, pair.after].every((side) => !side || isMapping(side)))
     return entryLines(pair, place);
   return bodyLines(pair, schema, { ...place, hasSchema: true });
 }
 
 /** A provider makes ids and other attributes from the arguments, and what it makes from a secret has no mark. */
-function maskDerived({ before, after }: Pair, schema: BlockSchema | undefined): Pair {
-  const secrets = new SecretTexts([before, after].flatMap((side) => (side ? secretsIn(side) : [])));
+function maskDerived({ before, after }: Pair, schema: BlockSchema | undefined, { publicWords }: Place): Pair {
+  const sides = [before, after].filter((side) => side !== undefined);
   const isDerived = (name: string): boolean => name === "id" || schema?.attributes.get(name)?.computed === true;
+  const secrets = new SecretTexts(sides.flatMap(secretsIn), publicWords);
   const masked = (side: Value | undefined): Value | undefined =>
     side && isMapping(side) && !secrets.isEmpty
       ? withMembers(side, (member, step) => (isDerived(String(stepKey(step))) ? secrets.mark(member) : member))

@@ -3,6 +3,7 @@ import type { Action, ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
 import type { BlockSchema } from "../../providers/schema.js";
 import { unmarkDeep } from "../../values/marks.js";
+import type { PublicWords } from "../../values/public-words.js";
 import type { Value } from "../../values/value.js";
 import { resourceLines } from "./block-difference.js";
 import { changeNotes, changeTitle } from "./change-heading.js";
@@ -37,7 +38,12 @@ export const headingLines = (title: string, notes: readonly string[], style: Sty
 ];
 
 /** An object's change as a block, without the heading that says what it is. */
-export function changeLines(change: ResourceChange, block: BlockSchema | undefined, style: Style): string[] {
+export function changeLines(
+  change: ResourceChange,
+  block: BlockSchema | undefined,
+  style: Style,
+  publicWords?: PublicWords,
+): string[] {
   const { action, before, replacePaths = [], importing } = change;
   const after = action === "forget" ? before : change.after;
   const body = resourceLines(
@@ -45,6 +51,7 @@ export function changeLines(change: ResourceChange, block: BlockSchema | undefin
     block,
     placeFor(style, {
       replacePaths,
+      publicWords,
       showUnchanged: importing !== undefined,
       isDestroyed: action === "delete" || isReplacement(change),
     }),
@@ -52,8 +59,16 @@ export function changeLines(change: ResourceChange, block: BlockSchema | undefin
   return [`${symbolOf(action, style)} ${headerOf(change.address)} {`, ...indent(body, "      "), "    }"];
 }
 
-export const renderChange = (change: ResourceChange, block: BlockSchema | undefined, style: Style): string =>
-  joinLines([...headingLines(changeTitle(change), changeNotes(change), style), ...changeLines(change, block, style)]);
+export const renderChange = (
+  change: ResourceChange,
+  block: BlockSchema | undefined,
+  style: Style,
+  publicWords?: PublicWords,
+): string =>
+  joinLines([
+    ...headingLines(changeTitle(change), changeNotes(change), style),
+    ...changeLines(change, block, style, publicWords),
+  ]);
 
 /** How two values differ, told without a schema: for objects, a line for each attribute. Empty if they do not. */
 export function renderDifference(

@@ -1,5 +1,6 @@
 import type { AttributeSchema } from "../../providers/schema.js";
 import { type Path, stepKey } from "../../values/path.js";
+import type { PublicWords } from "../../values/public-words.js";
 import type { Edit, Member } from "./pairs.js";
 import { counted, type Style } from "./style.js";
 
@@ -17,6 +18,7 @@ export interface Place {
   readonly hasSchema: boolean;
   /** Of the nearest objects, where they are nested attributes. */
   readonly attributes?: ReadonlyMap<string, AttributeSchema>;
+  readonly publicWords?: PublicWords;
 }
 
 export const placeFor = (style: Style, settings: Partial<Place> = {}): Place => ({
@@ -26,6 +28,7 @@ export const placeFor = (style: Style, settings: Partial<Place> = {}): Place => 
   isDestroyed: false,
   hasSchema: false,
   attributes: undefined,
+  publicWords: undefined,
   ...settings,
 });
 

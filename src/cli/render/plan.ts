@@ -1,11 +1,12 @@
 import { formatInstance } from "../../config/address-text.js";
+import { planToShow, publicWordsOf } from "../../engine/shown-plan.js";
 import { type Schemas, schemaOf } from "../../plan/object-value.js";
 import type { Action, DeferralReason, OutputChange, Plan, PlanMode, ResourceChange } from "../../plan/plan.js";
 import { countChanges, hasChanges, hasEffect } from "../../plan/summary.js";
-import { planToShow } from "../../plan/unmarked-secrets.js";
 import type { Doubt } from "../../state/object.js";
 import { compareKeys } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
+import type { PublicWords } from "../../values/public-words.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
 import { changeLines, headingLines, joinLines, renderChange, symbolOf } from "./change.js";
 import { changeTitle, objectName } from "./change-heading.js";
@@ -16,11 +17,12 @@ import type { Style } from "./style.js";
 import { entryLines, nameOf, quoted } from "./value-difference.js";
 
 export function renderPlan(planned: Plan, schemas: Schemas, style: Style): string {
-  const plan = planToShow(planned);
+  const publicWords = publicWordsOf(planned, schemas);
+  const plan = planToShow(planned, publicWords);
   return [
-    ...driftParagraphs(plan, schemas, style),
+    ...driftParagraphs(plan, schemas, style, publicWords),
     ...doubtParagraphs([...plan.priorState.doubts.values()], style),
-    ...actionParagraphs(plan, schemas, style),
+    ...actionParagraphs(plan, schemas, style, publicWords),
     ...deferralParagraphs(plan, style),
     ...summaryParagraphs(plan, style),
     ...outputParagraphs(plan.outputs, style),
@@ -28,7 +30,7 @@ export function renderPlan(planned: Plan, schemas: Schemas, style: Style): strin
   ].join("\n");
 }
 
-function driftParagraphs(plan: Plan, schemas: Schemas, style: Style): string[] {
+function driftParagraphs(plan: Plan, schemas: Schemas, style: Style, publicWords: PublicWords): string[] {
   const drift = driftToShow(plan);
   if (drift.length === 0) return [];
   const title = (change: ResourceChange): string =>
@@ -41,7 +43,7 @@ function driftParagraphs(plan: Plan, schemas: Schemas, style: Style): string[] {
     ...drift.map((change) =>
       joinLines([
         ...headingLines(title(change), [], style),
-        ...changeLines(change, schemaOf(change, schemas)?.block, style),
+        ...changeLines(change, schemaOf(change, schemas)?.block, style, publicWords),
       ]),
     ),
   ];
@@ -81,7 +83,7 @@ const LEGEND: readonly (readonly [Action, string])[] = [
   ["forget", "forget"],
 ];
 
-function actionParagraphs(plan: Plan, schemas: Schemas, style: Style): string[] {
+function actionParagraphs(plan: Plan, schemas: Schemas, style: Style, publicWords: PublicWords): string[] {
   if (!plan.changes.some(hasEffect)) return [];
   const changes = plan.changes.filter((change) => hasEffect(change) || change.action === "read");
   const actions = new Set(changes.map(({ action }) => action));
@@ -93,7 +95,7 @@ function actionParagraphs(plan: Plan, schemas: Schemas, style: Style): string[] 
     : "cairn will perform the following actions:";
   return [
     joinLines([lead, ...legend]),
-    ...changes.map((change) => renderChange(change, schemaOf(change, schemas)?.block, style)),
+    ...changes.map((change) => renderChange(change, schemaOf(change, schemas)?.block, style, publicWords)),
   ];
 }
 

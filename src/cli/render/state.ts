@@ -32,14 +32,12 @@ export function renderObject(
 ): string {
   const schema = schemaOf(object, schemas);
   const value = secrets.mark(markPaths(objectValueOf(object, schema), object.secretPaths ?? [], SENSITIVE));
+  const place = placeFor(style, { showUnchanged: true, publicWords: secrets.publicWords });
   const status = object.deposed ? ` (deposed object ${object.deposed})` : object.tainted ? " (tainted)" : "";
   return joinLines([
     style.bold(plainLine(`# ${formatInstance(object.address)}:${status}`)),
     `${headerOf(object.address)} {`,
-    ...indent(
-      resourceLines({ before: value, after: value }, schema?.block, placeFor(style, { showUnchanged: true })),
-      "  ",
-    ),
+    ...indent(resourceLines({ before: value, after: value }, schema?.block, place), "  "),
     "}",
   ]);
 }

@@ -39,7 +39,7 @@ export class Execution {
     readonly tally: Tally,
     private readonly durations: Durations,
   ) {
-    this.#copies = new SecretCopies(state);
+    this.#copies = new SecretCopies(state, walk.session.secrets.publicWords);
     for (const object of state.objects.values()) walk.session.secrets.noteStored(object);
   }
 

@@ -1,7 +1,6 @@
-import { declaredSecrets, isCredentialName, withoutSpans } from "../../config/secret-spans.js";
+import { commentsIn, declaredSecrets, isCredentialName, withoutSpans } from "../../config/secret-spans.js";
 import { secretAttributes } from "../../graph/secret-variables.js";
 import { hasErrors } from "../../syntax/diagnostic.js";
-import { Lexer } from "../../syntax/lexer.js";
 import { parseFile } from "../../syntax/parse.js";
 import { textOf } from "../../syntax/position.js";
 import type { Range, SourceFile } from "../../syntax/source.js";
@@ -72,14 +71,6 @@ function settingsOf(block: Block, schemas: Schemas): Setting[] {
   return [given, ...values].map((setting) => ({ ...setting, names: labels }));
 }
 
-function commentsIn(file: SourceFile): Range[] {
-  const lexer = new Lexer(file.text);
-  const ranges: Range[] = [];
-  while (lexer.next() !== "end")
-    if (lexer.kind === "comment") ranges.push({ file, start: lexer.start + 1, end: lexer.end });
-  return ranges;
-}
-
 /**
  * Hides what may be a secret in either of two versions of a configuration. They need not load, and so have no
  * declarations to follow: it goes by names alone, in every module at once, and hides too much rather than too little.
@@ -121,7 +112,7 @@ export class SourceMask {
     if (!settings) return undefined;
     const values = settings.filter((it) => textOf(it.range) && this.#hides(it)).map(({ range }) => range);
     const hidden = mergedSpans([...values, ...commentsIn(file), ...declaredSecrets(file)]);
-    return withoutSpans(file.text, hidden, { start: 0, end: file.text.length }).split("\n");
+    return withoutSpans(file.text, hidden).split("\n");
   }
 
   #note(names: readonly string[] | null): void {
