@@ -1,5 +1,6 @@
 import { blockOf, formatProvider, formatTarget, parseTarget } from "../config/address-text.js";
-import { type Declarations, isResource } from "../graph/declaration.js";
+import { type Declaration, type Declarations, isResource } from "../graph/declaration.js";
+import { reachable } from "../graph/digraph.js";
 import { guardedKeepSet } from "../graph/keep-set.js";
 import { doubtsFinishedBy, dropOf, holdOf, type Operation, operationsOf } from "../graph/operations.js";
 import { deferredBlocks } from "../graph/postponement.js";
@@ -46,6 +47,31 @@ export interface ApplyWork extends Work {
   readonly operations: readonly Operation[];
 }
 
+/**
+ * What waits for a later round: all that depends on a deferred block, and the named values that nothing else uses.
+ * Those may read a file that this round rewrites.
+ */
+function heldBackBy(deferred: Iterable<string>, session: Session, operations: readonly Operation[]): Set<string> {
+  const { ancestry, declarations } = session;
+  const blocks = [...deferred];
+  if (!blocks.length) return new Set();
+  const busy = new Set(operations.map(({ address }) => blockOf(address)));
+  const heldBack = new Set([...ancestry.below(blocks), ...blocks.filter((id) => !busy.has(id))]);
+  const needsOf = (id: string): string[] => declarations.get(id)?.needs.map((need) => need.id) ?? [];
+  const feeders = new Set([...reachable(heldBack, needsOf)].filter((id) => isPassedOn(declarations.get(id))));
+  const others = [...declarations.keys()].filter((id) => !heldBack.has(id) && !feeders.has(id));
+  const needed = reachable(others, needsOf);
+  return new Set([...heldBack, ...[...feeders].filter((id) => !needed.has(id))]);
+}
+
+/** Whether it is a value that matters only to what refers to it. */
+const isPassedOn = (declaration: Declaration | undefined): boolean =>
+  declaration?.kind === "local" ||
+  declaration?.kind === "variable" ||
+  (declaration?.kind === "output" &&
+    declaration.module.parent !== undefined &&
+    !declaration.output.preconditions.length);
+
 /** The declarations and operations that carry out a plan, from this state. */
 export function workOf(
   session: Session,
@@ -65,7 +91,7 @@ export function workOf(
     const kept = guardedKeepSet(declarations, providers);
     return { declarations: kept, operations: [...operations, ...data.map(dropOf)], destroying: true };
   }
-  const heldBack = ancestry.below(deferredBlocks(plan.deferred));
+  const heldBack = heldBackBy(deferredBlocks(plan.deferred), session, operations);
   const selected = [...selectDeclarations(declarations, ancestry, focus, providers)];
   const vacant = new Set(selected.filter(([, it]) => isResource(it, "managed")).map(([id]) => id));
   for (const { address, action } of plan.changes) if (action !== "delete") vacant.delete(blockOf(address));

@@ -100,3 +100,28 @@ resource "sim_thing" "web" {
   await folder.succeed("resume -auto-approve");
   expect(folder.cloud.get("web-1")).toMatchObject({ value: "net-1 reviewed", region: "south" });
 });
+
+test("a file that one round rewrites is read anew for what was deferred", async () => {
+  const folder = new Folder({
+    a: "old",
+    "main.tf": `resource "terraform_data" "writer" {
+  input = "a"
+  provisioner "local-exec" { command = "printf new > a" }
+}
+locals { text = file(terraform_data.writer.input) }
+module "m" {
+  source = "./m"
+  count  = terraform_data.writer.id == "" ? 0 : 1
+  text   = local.text
+  path   = terraform_data.writer.input
+}
+output "got" { value = module.m[0].both }`,
+    "m/main.tf": `variable "text" {}
+variable "path" {}
+locals { text = file(var.path) }
+resource "terraform_data" "user" { input = "\${var.text} \${local.text}" }
+output "both" { value = terraform_data.user.output }`,
+  });
+  await folder.succeed(APPLY);
+  expect((await folder.run("output -raw got")).stdout).toBe("new new");
+});
