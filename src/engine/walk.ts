@@ -1,5 +1,10 @@
 import type { ChartName } from "../../machines/charts.js";
-import type { InstanceAddress, ModuleAddress, ProviderAddress } from "../config/address.js";
+import {
+  BUILT_IN_PROVIDER,
+  type InstanceAddress,
+  type ModuleAddress,
+  type ProviderAddress,
+} from "../config/address.js";
 import { formatInstance } from "../config/address-text.js";
 import type { Condition, ModuleNode, Resource } from "../config/module.js";
 import { resolveProvider } from "../config/provider-resolution.js";
@@ -17,6 +22,7 @@ import { didYouMean } from "../syntax/suggest.js";
 import type { Body, CallExpression } from "../syntax/tree.js";
 import { boolValue, stringValue, unknownValue } from "../values/construct.js";
 import { withMarks } from "../values/marks.js";
+import { atPluginPrecision } from "../values/precision.js";
 import { EPHEMERAL, type Value } from "../values/value.js";
 import type { Actors, NodeActor } from "./actors.js";
 import type { PausePoint } from "./api.js";
@@ -137,8 +143,10 @@ export class Walk implements Surroundings, Findings {
 
   instanceValue(instance: ModuleInstance, resource: Resource, { key }: Repeat): Value {
     const value = this.#valueAt(instance.addressOf(resource, key));
-    if (value || !resource.count || !this.#leavesOut) return value ?? unknownValue();
-    return unknownValue(this.schemaOf(resolveProvider(instance.node, resource.provider), resource).block.type);
+    const provider = resolveProvider(instance.node, resource.provider);
+    if (value) return provider.source === BUILT_IN_PROVIDER ? value : atPluginPrecision(value);
+    if (!resource.count || !this.#leavesOut) return unknownValue();
+    return unknownValue(this.schemaOf(provider, resource).block.type);
   }
 
   get #leavesOut(): boolean {

@@ -38,6 +38,25 @@ export function remainder(a: NumberValue, b: NumberValue): NumberValue {
   return withPrecision(modulo(a.value, b.value, Math.max(own, precisionOf(b)), own), own);
 }
 
+const asReceived = new WeakMap<Value, Value>();
+
+/** Terraform gets a plugin's whole numbers as 64-bit integers, which shows in `disk.size / pool.members`. */
+export function atPluginPrecision(object: Value): Value {
+  let result = asReceived.get(object);
+  if (!result) {
+    result = withWholeNumbersCounted(object);
+    asReceived.set(object, result);
+  }
+  return result;
+}
+
+function withWholeNumbersCounted(value: Value): Value {
+  if (isContainer(value)) return withMembers(value, withWholeNumbersCounted);
+  return value.kind === "number" && Number.isSafeInteger(value.value)
+    ? { ...value, precision: COUNT_PRECISION }
+    : value;
+}
+
 function holdsReducedPrecision(value: Value): boolean {
   if (!isContainer(value)) return value.kind === "number" && precisionOf(value) !== FULL_PRECISION;
   for (const member of membersOf(value)) if (holdsReducedPrecision(member)) return true;

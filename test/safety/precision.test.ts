@@ -17,3 +17,20 @@ it("arithmetic on an attribute gives one result in a saved plan, its apply and t
   expect(await folder.succeed("apply saved")).toContain('"4611686018427387904"');
   await folder.succeed("plan -detailed-exitcode");
 });
+
+it("a quotient of a plugin's whole numbers has the digits that Terraform gives it", async () => {
+  const folder = await new Folder({
+    "main.tf": `resource "sim_thing" "a" {
+  name = "a"
+  size = 10
+}
+resource "sim_thing" "b" {
+  name  = "b"
+  value = sim_thing.a.size / length("seven..")
+}`,
+  }).initialise();
+  await folder.succeed("plan -out=saved");
+  await folder.succeed("apply saved");
+  expect(folder.cloud.get("b-1").value).toBe("1.4285714285714285714");
+  await folder.succeed("plan -detailed-exitcode");
+});
