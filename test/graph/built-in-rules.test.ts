@@ -112,10 +112,11 @@ describe("built-in cascade rules", () => {
       "azurerm_dns_zone.public": { name: "a.test", resource_group_name: "one" },
       "azurerm_dns_a_record.inside": { zone_name: "a.test", resource_group_name: "one" },
       "azurerm_dns_a_record.namesake": { zone_name: "a.test", resource_group_name: "two" },
+      "azurerm_dns_ns_record.delegation": { zone_name: "a.test", resource_group_name: "one" },
       "azurerm_private_dns_zone.private": { id: "z" },
       "azurerm_private_dns_txt_record.text": { private_dns_zone_id: "z" },
     });
-    expect(calls).toEqual(["namesake", "private", "public"]);
+    expect(calls).toEqual(["delegation", "namesake", "private", "public"]);
   });
 
   test("a PostgreSQL schema that guards its contents keeps its call", async () => {

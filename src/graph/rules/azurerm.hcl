@@ -1,5 +1,6 @@
 # Zones_Delete takes every record of the zone with it:
 # https://learn.microsoft.com/en-ie/dotnet/api/azure.resourcemanager.dns.dnszoneresource.delete
+# An NS record has no rule, since a delegation can block the delete of the zone that it points to.
 cascade {
   child     = "azurerm_dns_a_record"
   container = "azurerm_dns_zone"
@@ -26,12 +27,6 @@ cascade {
 
 cascade {
   child     = "azurerm_dns_mx_record"
-  container = "azurerm_dns_zone"
-  match     = { zone_name = "name", resource_group_name = "resource_group_name" }
-}
-
-cascade {
-  child     = "azurerm_dns_ns_record"
   container = "azurerm_dns_zone"
   match     = { zone_name = "name", resource_group_name = "resource_group_name" }
 }
