@@ -58,7 +58,9 @@ export function secretPathsOf({ address, sensitivePaths, secretPaths }: StoredOb
 function publicWordsIn({ objects }: State): PublicWords {
   return new PublicWords(() => {
     const all = [...objects.values()];
-    const holders = new Set(all.filter((it) => secretPathsOf(it).length > 0).map(({ address }) => blockOf(address)));
+    // A schema's sensitive attribute has its mark even when it is null.
+    const holdsSecret = (object: StoredObject): boolean => secretTextsOf(object, secretPathsOf(object)).length > 0;
+    const holders = new Set(all.filter(holdsSecret).map(({ address }) => blockOf(address)));
     // The state does not say what a data source depends on.
     const isPublic = ({ address, dependencies }: StoredObject): boolean =>
       address.mode === "managed" && ![blockOf(address), ...dependencies].some((block) => holders.has(block));

@@ -65,3 +65,6 @@ export interface Doubt extends ObjectAddress {
   /** For a provisioner: how to find its processes. */
   readonly command?: CommandTrace;
 }
+
+/** The `foundId` of an object that has no id, or a secret one. It is also what to type after `-adopt=`. */
+export const BY_IDENTITY = "identity";

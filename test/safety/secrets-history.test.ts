@@ -240,6 +240,19 @@ describe("the id of an import", () => {
     expect(leaksIn({ ...views, ...plans, rows: rowsOf(folder) }, /hush/)).toEqual([]);
   });
 
+  test("is not needed to adopt what was found, and to resume", async () => {
+    const rest = `resource "sim_named" "a" {\n  name = var.pw\n}\nresource "sim_thing" "b" {\n  name = "b"\n  uses = [sim_named.a.id]\n}`;
+    const folder = await new Folder({ "main.tf": withVariable(true, rest) }).initialise();
+    await folder.crashAt("create hush-one", "after", APPLY);
+    const views = await commandViews(folder, ["resume -auto-approve", "status", "status -json", "plan"]);
+    expect(views["status -json"]).toMatch(/"found_id": ?"identity"/);
+    for (const name of ["status", "plan"]) expect(views[name], name).toContain("object with its identity");
+    for (const command of ["resolve -adopt=identity sim_named.a", "resume -auto-approve", "plan -detailed-exitcode"])
+      views[`then ${command}`] = await folder.succeed(command);
+    expect(folder.cloud.get("b-1").uses).toEqual(["hush-one"]);
+    expect(leaksIn({ ...views, rows: rowsOf(folder) }, /hush/)).toEqual([]);
+  });
+
   test("is masked in a row that has it in full", async () => {
     const folder = new Folder({ "main.tf": VAULT });
     for (const id of ["hush wrong.one", "hush two"]) {

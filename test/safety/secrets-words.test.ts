@@ -51,7 +51,8 @@ describe("a sensitive value that is an ordinary word", () => {
   });
 
   test("masks nothing in show that an unrelated object has too", async () => {
-    const folder = new Folder({ "main.tf": `${HOLDER}\nresource "terraform_data" "web" {\n  input = "prod-web"\n}` });
+    const web = 'resource "sim_thing" "web" {\n  name = "prod-web"\n}';
+    const folder = await new Folder({ "main.tf": `${HOLDER}\n${web}` }).initialise();
     await folder.succeed(`${APPLY} -var=db=prod`);
     const shown = await folder.succeed("show");
     expect(shown).toContain('"prod-web"');

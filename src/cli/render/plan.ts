@@ -3,7 +3,7 @@ import { planToShow, publicWordsOf } from "../../engine/shown-plan.js";
 import { type Schemas, schemaOf } from "../../plan/object-value.js";
 import type { Action, DeferralReason, OutputChange, Plan, PlanMode, ResourceChange } from "../../plan/plan.js";
 import { countChanges, hasChanges, hasEffect } from "../../plan/summary.js";
-import type { Doubt } from "../../state/object.js";
+import { BY_IDENTITY, type Doubt } from "../../state/object.js";
 import { compareKeys } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
 import type { PublicWords } from "../../values/public-words.js";
@@ -62,8 +62,10 @@ function doubtParagraphs(doubts: readonly Doubt[], style: Style): string[] {
     const notes = [
       `${DOUBTFUL_CALLS[doubt.action]} began at ${new Date(doubt.time).toISOString()} in run ${doubt.run}`,
     ];
-    if (doubt.foundId !== undefined)
-      notes.push(`an object with the id ${quoted(doubt.foundId)} exists, and may be the result`);
+    if (doubt.foundId !== undefined) {
+      const sign = doubt.foundId === BY_IDENTITY ? "its identity" : `the id ${quoted(doubt.foundId)}`;
+      notes.push(`an object with ${sign} exists, and may be the result`);
+    }
     return joinLines(headingLines(`${objectName(doubt)} is in doubt`, notes, style));
   };
   return [

@@ -1,5 +1,5 @@
 import type { DoubtAnswer } from "../../engine/api.js";
-import { type Doubt, objectKey } from "../../state/object.js";
+import { BY_IDENTITY, type Doubt, objectKey } from "../../state/object.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import { isJsonObject, parseJson, stringifyJson } from "../../values/json-text.js";
 import type { Context } from "../context.js";
@@ -35,10 +35,11 @@ function facts(doubt: Doubt): string[] {
   const asked = `The provider was asked to ${doubt.action} it ${when}, and no answer was recorded.`;
   if (doubt.action !== "create") return [asked];
   const attributes = plannedAttributes(doubt);
+  const sign = doubt.foundId === BY_IDENTITY ? "its identity" : `the id "${doubt.foundId}"`;
   return [
     `${asked} It may or may not exist.${attributes.length > 0 ? " It was to have:" : ""}`,
     ...attributes,
-    ...(doubt.foundId ? ["", `An object with the id "${doubt.foundId}" fits, but it may be someone else's.`] : []),
+    ...(doubt.foundId ? ["", `An object with ${sign} fits, but it may be someone else's.`] : []),
   ];
 }
 
@@ -58,8 +59,9 @@ export const doubtWarning = (doubt: Doubt): Diagnostic => ({
 
 export async function askAboutDoubt(context: Context, doubt: Doubt, signal?: AbortSignal): Promise<DoubtAnswer> {
   const adoptable = doubt.action === "create";
+  const how = doubt.foundId === BY_IDENTITY ? "is the one that was found" : "has this import id";
   const choices = [
-    ...(adoptable ? [`  adopt ${doubt.foundId ?? "ID"}: it exists, is yours, and has this import id`] : []),
+    ...(adoptable ? [`  adopt ${doubt.foundId ?? "ID"}: it exists, is yours, and ${how}`] : []),
     `  retry: ${adoptable ? "it does not exist, so create it" : "do it again"}`,
     "  wait: decide later, and do the rest now",
   ];

@@ -1,7 +1,7 @@
 import { BUILT_IN_PROVIDER } from "../../config/address.js";
 import { formatInstance } from "../../config/address-text.js";
 import { doubtNodeOf } from "../../graph/operations.js";
-import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
+import { BY_IDENTITY, type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { Effect, State } from "../../state/state.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { decodeJson } from "../../values/json.js";
@@ -81,9 +81,6 @@ function asResult(access: ObjectAccess, doubt: Doubt, found: Reading): StoredObj
   const placement = { ...doubt, provider: access.providerAddress, tainted: false, ...asAdopted(access) };
   return toStored(placement, access.schema, { ...found, value });
 }
-
-/** What to type after `-adopt=` for an object that has no id, or a secret one. */
-const BY_IDENTITY = "identity";
 
 function identityOf({ schema }: ObjectAccess, doubt: Doubt): { readonly identity: Reading["value"] } | undefined {
   return schema.identity && doubt.identity ? { identity: decodeJson(doubt.identity, schema.identity.type) } : undefined;
