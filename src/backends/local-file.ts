@@ -32,6 +32,9 @@ export function followLinks(path: string): string {
 const draftBeside = (statePath: string, suffix: string): string =>
   join(makeOwnFolder(ownFolderBeside(statePath)), basename(statePath) + suffix);
 
+/** Long enough for a reader that opened the file just before it was replaced. */
+const REPLACED_GRACE_MILLISECONDS = 200;
+
 /** A state file on this machine, with the lock that keeps Terraform away from it. */
 export class LocalFile implements StateFile {
   content: Buffer | undefined;
@@ -39,8 +42,8 @@ export class LocalFile implements StateFile {
   readonly #realPath: string;
   readonly #infoPath: string;
   #guard: FileLock | undefined;
-  /** Kept a while, for readers that opened the file just before it was replaced. */
-  #replacedGuard: FileLock | undefined;
+  /** Releasing it marks the replaced file. Until then, a kill would let a waiting Terraform plan from that file. */
+  #replaced: { readonly guard: FileLock; readonly timer: NodeJS.Timeout } | undefined;
   /** Whether an empty file stands in for a missing one, only so that it can be locked. */
   #isPlaceholder = false;
   #written: string | undefined;
@@ -75,8 +78,8 @@ export class LocalFile implements StateFile {
     } catch {
       // A folder that has become read-only keeps these, and they hold no lock.
     }
-    await Promise.all([this.#replacedGuard?.release(), this.#guard?.release()]);
-    this.#guard = this.#replacedGuard = undefined;
+    await Promise.all([this.#releaseReplaced(), this.#guard?.release()]);
+    this.#guard = undefined;
     this.#isPlaceholder = false;
   }
 
@@ -109,11 +112,20 @@ export class LocalFile implements StateFile {
     }
     this.#written = text;
     this.#isPlaceholder = false;
-    if (guard) {
-      await this.#replacedGuard?.release();
-      [this.#replacedGuard, this.#guard] = [this.#guard, guard];
+    if (guard && this.#guard) {
+      await this.#releaseReplaced();
+      const timer = setTimeout(() => this.#releaseReplaced(), REPLACED_GRACE_MILLISECONDS).unref();
+      this.#replaced = { guard: this.#guard, timer };
+      this.#guard = guard;
     }
     syncFolder(dirname(this.#realPath));
+  }
+
+  async #releaseReplaced(): Promise<void> {
+    const replaced = this.#replaced;
+    this.#replaced = undefined;
+    clearTimeout(replaced?.timer);
+    await replaced?.guard.release();
   }
 
   #current(): Buffer | undefined {
