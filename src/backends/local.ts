@@ -5,6 +5,7 @@ import type { Journal } from "../../journal/journal.js";
 import { fail } from "../syntax/diagnostic.js";
 import { onDisk, onDiskAsync } from "../system/faults.js";
 import { unlessMissing } from "../system/files.js";
+import { isOwnFolder } from "../system/own-files.js";
 import { type FileLock, keepInUse } from "./file-lock.js";
 import { folderShelf, readProviderLock, rescueState } from "./folder.js";
 import { type JournalPlace, journalPlace, LOCAL_CONSEQUENCE, openJournalFile, shownPath } from "./journal-file.js";
@@ -120,10 +121,12 @@ export function localBackend({ directory, path, workspaceDirectory }: LocalOptio
     open: async (workspace, options) =>
       openStore(await openStorage(directory, stateOf(workspace, options.access), options), options),
     async listWorkspaces() {
-      const entries = onDisk("The workspaces cannot be listed", () =>
-        unlessMissing(() => readdirSync(workspaces, { withFileTypes: true })),
+      const names = onDisk("The workspaces cannot be listed", () =>
+        (unlessMissing(() => readdirSync(workspaces, { withFileTypes: true })) ?? [])
+          .filter((entry) => entry.isDirectory() && !isOwnFolder(join(workspaces, entry.name)))
+          .map((entry) => entry.name),
       );
-      return withDefaultFirst((entries ?? []).filter((entry) => entry.isDirectory()).map((entry) => entry.name));
+      return withDefaultFirst(names);
     },
     async createWorkspace(name) {
       onDisk("The workspace cannot be created", () => mkdirSync(dirname(pathOf(name)), { recursive: true }));

@@ -18,7 +18,7 @@ export const ownFolderIn = (dataDirectory: string): string => join(dataDirectory
 export const lockInfoBeside = (statePath: string): string =>
   join(dirname(statePath), `.${basename(statePath)}.lock.info`);
 
-const isOwnFolder = (path: string): boolean =>
+export const isOwnFolder = (path: string): boolean =>
   /(^|\.)cairn$/.test(basename(path)) &&
   unlessMissing(() => readFileSync(join(path, IGNORE_FILE), "utf8")) === IGNORE_TEXT;
 
@@ -29,16 +29,18 @@ export function makeOwnFolder(path: string): string {
   return path;
 }
 
+const realPathOf = (path: string): string => unlessMissing(() => realpathSync.native(path)) ?? path;
+
 /** The lock's record and the empty stand-in for a missing state are there during an apply, and not during its plan. */
 function isPartOfLock(path: string): boolean {
   const [, stateName] = /^\.(.+)\.lock\.info$/.exec(basename(path)) ?? [];
   const state = stateName === undefined ? path : join(dirname(path), stateName);
-  if (!existsSync(lockInfoBeside(state)) || !existsSync(ownFolderBeside(state))) return false;
+  if (!existsSync(ownFolderBeside(realPathOf(state)))) return false;
   return stateName !== undefined || statSync(path, { throwIfNoEntry: false })?.size === 0;
 }
 
 /** Whether a file is one that cairn keeps for itself, or a link to one. */
 export function isOwnFile(path: string): boolean {
-  const real = unlessMissing(() => realpathSync.native(path)) ?? path;
+  const real = realPathOf(path);
   return isOwnFolder(dirname(real)) || LOOSE_JOURNAL_FILE.test(basename(real)) || isPartOfLock(path);
 }
