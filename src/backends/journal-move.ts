@@ -54,6 +54,15 @@ export function closing<Result>(database: Database, use: (database: Database) =>
   }
 }
 
+/** Lets one process at a time put journals into an own folder: a later copy would replace one that is in use by then. */
+export function inTurn<Result>(folder: string, work: () => Result): Result {
+  const turn = connect(join(makeOwnFolder(folder), "moving"), { timeout: MOVE_PATIENCE_MILLISECONDS });
+  return closing(turn, () => {
+    turn.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    return work();
+  });
+}
+
 /** An earlier cairn that runs after the move finds no journal, and starts a second one in the old place. */
 function keepSecondJournal(loose: Database, from: string, to: string, moved: Database): void {
   if (reachesEndOf(new Tables(moved), new Tables(loose))) return;
@@ -86,9 +95,7 @@ function moveOne(from: string, to: string): void {
  */
 export function moveJournal(from: string, to: string, afterCopy?: () => void): void {
   if (endingsBeside(from, /^($|-lock$|-wal$|-shm$|-apart-|\.secret-|\.outcomes-)/).length === 0) return;
-  const turn = connect(join(makeOwnFolder(dirname(to)), "moving"), { timeout: MOVE_PATIENCE_MILLISECONDS });
-  closing(turn, () => {
-    turn.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+  inTurn(dirname(to), () => {
     for (const ending of [...endingsBeside(from, /^-apart-\d+$/), ""]) {
       moveOne(from + ending, to + ending);
       if (ending === "") afterCopy?.();

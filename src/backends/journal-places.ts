@@ -1,18 +1,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { lastMark } from "../../journal/batch.js";
-import { readDatabase } from "../../journal/database.js";
 import { classify, codeOf, JournalFault } from "../../journal/fault.js";
 import { sha256 } from "../../journal/row.js";
-import { Tables } from "../../journal/tables.js";
 import { DiagnosticError, fail } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
 import { explainFault, isSystemFault } from "../system/faults.js";
 import { unlessMissing } from "../system/files.js";
 import { ownFolderBeside, ownFolderIn } from "../system/own-files.js";
-import { closing, moveJournal } from "./journal-move.js";
+import { moveJournal } from "./journal-move.js";
 import { followLinks } from "./local-file.js";
-import { makeSpare, sparePath } from "./spare-journal.js";
+import { makeFirstSpare, sparePath } from "./spare-journal.js";
 import type { OpenOptions } from "./store.js";
 
 /** Where a project keeps its files on this machine. */
@@ -42,16 +39,11 @@ export function localJournalPaths(statePath: string): JournalPaths {
   return { own: join(ownFolderBeside(real), `${basename(real)}.journal`), loose: `${real}.journal` };
 }
 
-function isOnlyCopy(path: string): boolean {
-  const database = readDatabase(path);
-  return database !== undefined && closing(database, () => lastMark(new Tables(database)) === undefined);
-}
-
 function pathsInDataFolder({ directory, dataDirectory, environment }: Folders, name: string): JournalPaths {
   const own = join(ownFolderIn(dataDirectory), name);
   const afterCopy = (): void => {
     try {
-      if (isOnlyCopy(own)) makeSpare(own, sparePath(directory, own, environment));
+      makeFirstSpare(own, sparePath(directory, own, environment));
     } catch (caught) {
       // The next run that writes tries again, and says so if the home folder has no room for a spare.
       if (!isSystemFault(caught)) throw caught;

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { lastMark } from "../../journal/batch.js";
 import { copyJournal, extendCopy, reachesEndOf } from "../../journal/copy.js";
 import { openDatabase, readDatabase } from "../../journal/database.js";
 import { Journal } from "../../journal/journal.js";
@@ -10,7 +11,7 @@ import { Tables } from "../../journal/tables.js";
 import type { Environment } from "../system/environment.js";
 import { makeOwnFolder } from "../system/own-files.js";
 import { folderShelf } from "./folder.js";
-import { closing, copySideFiles, removeJournal, setApart } from "./journal-move.js";
+import { closing, copySideFiles, inTurn, removeJournal, setApart } from "./journal-move.js";
 import type { Replica, Shelf } from "./storage.js";
 
 // Where the store has no room for a journal, the one in the data folder would be the only one, and people delete that
@@ -35,31 +36,55 @@ function reading<Result>(path: string, use: (tables: Tables) => Result): Result 
   return database && closing(database, () => use(new Tables(database)));
 }
 
+const lastChange = (tables: Tables) => [...tables.rows({ mainLine: true, descending: true, limit: 1 })][0];
+
 /** Whether `whole` holds every change of the state that `part` does. */
 function hasMainLineOf(whole: Tables, part: Tables): boolean {
-  const [last] = part.rows({ mainLine: true, descending: true, limit: 1 });
+  const last = lastChange(part);
   return !last || whole.hashAt(last.seq) === part.hashAt(last.seq);
 }
 
-/** Brings back a journal that is gone. The lock's holder may also replace one that a cache has set back. */
-export function restoreFromSpare(path: string, spare: string, hasLock: boolean): void {
-  if (existsSync(path) && !hasLock) return;
-  reading(spare, (theirs) => {
-    const isBehind = reading(path, (ours) => hasMainLineOf(theirs, ours) && !hasMainLineOf(ours, theirs));
-    if (isBehind) setApart(path);
-    if (isBehind !== false) copyWithSideFiles(theirs, spare, path);
-  });
+/** Of two that have gone different ways, or that pruning has left with nothing in common, the later one counts. */
+function isBehind(ours: Tables, theirs: Tables): boolean {
+  if (hasMainLineOf(ours, theirs)) return false;
+  return hasMainLineOf(theirs, ours) || (lastChange(ours)?.time ?? 0) < (lastChange(theirs)?.time ?? 0);
 }
 
-/** Makes the spare one that the journal's later events can be appended to. */
-export function renewSpare(ours: Tables, path: string, spare: string): void {
-  if (reading(spare, (theirs) => reachesEndOf(ours, theirs))) return;
-  if (reading(spare, (theirs) => !hasMainLineOf(ours, theirs))) setApart(spare);
+/**
+ * Brings back a journal that is gone, or that a cache or a checkout has set back. One in use is never behind its
+ * spare, so this needs no lock. Gives the new path of a journal that was set apart with changes that the spare lacks.
+ */
+export function restoreFromSpare(path: string, spare: string): string | undefined {
+  const isNeeded = (theirs: Tables): boolean => reading(path, (ours) => isBehind(ours, theirs)) ?? true;
+  if (!reading(spare, isNeeded)) return undefined;
+  return inTurn(dirname(path), () =>
+    reading(spare, (theirs) => {
+      if (!isNeeded(theirs)) return undefined;
+      const hasMore = reading(path, (ours) => !hasMainLineOf(theirs, ours));
+      const apart = existsSync(path) ? setApart(path) : undefined;
+      copyWithSideFiles(theirs, spare, path);
+      return hasMore ? apart : undefined;
+    }),
+  );
+}
+
+/** Makes the spare one that the journal's later events can be appended to. Gives the new path of one that was set apart. */
+export function renewSpare(ours: Tables, path: string, spare: string): string | undefined {
+  if (reading(spare, (theirs) => reachesEndOf(ours, theirs))) return undefined;
+  const apart = reading(spare, (theirs) => !hasMainLineOf(ours, theirs)) ? setApart(spare) : undefined;
   removeJournal(spare);
   copyWithSideFiles(ours, path, spare);
+  return apart;
 }
 
-export const makeSpare = (path: string, spare: string): void => reading(path, (ours) => renewSpare(ours, path, spare));
+/** For a journal that has just been moved. A spare that is there already may know more than it does. */
+export function makeFirstSpare(path: string, spare: string): void {
+  if (existsSync(spare)) return;
+  reading(path, (ours) => {
+    const isOnlyCopy = lastChange(ours) !== undefined && lastMark(ours) === undefined;
+    if (isOnlyCopy) copyWithSideFiles(ours, path, spare);
+  });
+}
 
 /** A second journal on this machine, which gets each event before a barrier passes. */
 export class SpareJournal implements Replica {
@@ -68,12 +93,12 @@ export class SpareJournal implements Replica {
   readonly shelf: Shelf;
   readonly #spare: Journal;
 
+  /** Call `renewSpare` first. */
   constructor(
     private readonly journal: Journal,
     path: string,
     spare: string,
   ) {
-    renewSpare(journal.tables, path, spare);
     this.#spare = new Journal(openDatabase(spare, true));
     const [first, second] = [folderShelf(path), folderShelf(spare)];
     this.shelf = {

@@ -11,7 +11,7 @@ import { type Folders, remoteJournalPaths } from "../journal-places.js";
 import { isLockOf } from "../liveness.js";
 import { newLockInfo, type Refusal, waitForLock } from "../lock.js";
 import { LockKeeper } from "../lock-keeper.js";
-import { restoreFromSpare, SpareJournal, sparePath } from "../spare-journal.js";
+import { renewSpare, restoreFromSpare, SpareJournal, sparePath } from "../spare-journal.js";
 import type { StateFile, Storage } from "../storage.js";
 import type { OpenOptions } from "../store.js";
 import type { Site } from "./service.js";
@@ -37,18 +37,26 @@ async function unsharedJournal(
 ): Promise<JournalParts> {
   const file = await readState();
   const warnings: Diagnostic[] = [];
+  let hasSpare = !place.isLoose;
   const withSpare = <Result>(use: () => Result): Result | undefined => {
     try {
-      return warnings.length > 0 || place.isLoose ? undefined : use();
+      return hasSpare ? use() : undefined;
     } catch (caught) {
       if (!isSystemFault(caught) && !(caught instanceof JournalFault)) throw caught;
       const detail = `${spare}: ${messageOf(caught)}.\nSo deleting the data folder would delete the only copy, ${place.name}. XDG_STATE_HOME can name another folder for the spare.`;
       warnings.push(warning("The journal has no spare copy", detail));
+      hasSpare = false;
       return undefined;
     }
   };
-  withSpare(() => restoreFromSpare(place.path, spare, lock.id !== undefined));
+  const noteApart = (apart: string | undefined): void => {
+    if (!apart) return;
+    const detail = `${place.name} and its spare have gone different ways, and cairn goes on from the later one.\nThe other may know of unfinished calls: "cairn log -journal=${apart}" reads it.`;
+    warnings.push(warning("A journal was set aside", detail));
+  };
+  noteApart(withSpare(() => restoreFromSpare(place.path, spare)));
   const journal = openJournalFile(place, access, (run) => isLockOf(run, lock.holder()));
+  if (access === "write") noteApart(withSpare(() => renewSpare(journal.tables, place.path, spare)));
   const replica = access === "write" ? withSpare(() => new SpareJournal(journal, place.path, spare)) : undefined;
   const notice = warning(
     "The journal stays on this machine",
