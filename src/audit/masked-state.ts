@@ -1,7 +1,7 @@
-import { isWrapped } from "../plan/unmarked-secrets.js";
 import { formatStateFile } from "../state/file.js";
 import { MASKED_VERSION } from "../state/file-masking.js";
 import type { StoredObject } from "../state/object.js";
+import { isWrapped } from "../state/object-secrets.js";
 import type { State, StoredOutput } from "../state/state.js";
 import { stringValue } from "../values/construct.js";
 import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../values/json-text.js";

@@ -2,9 +2,9 @@ import type { Journal } from "../../journal/journal.js";
 import { sha256 } from "../../journal/row.js";
 import { stateAt } from "../state/history.js";
 import { type Doubt, objectKey, type StoredObject } from "../state/object.js";
+import { shownIdOf } from "../state/object-secrets.js";
 import type { Effect, State } from "../state/state.js";
 import { warning } from "../syntax/diagnostic.js";
-import { idOf } from "./outcomes.js";
 import type { Finding } from "./reconcile.js";
 
 // A restored backup takes runs out of the shared journal, but not their objects out of the cloud. A copy that knew
@@ -57,7 +57,7 @@ export function lostRecordOf(copy: Journal, parted: number | undefined, sent: nu
     if (known.has(fingerprint) || isShared(key)) return [];
     const { address, deposed, provider, dependencies, createBeforeDestroy, sensitivePaths } = object;
     const subject = { address, deposed, provider, dependencies, createBeforeDestroy, sensitivePaths };
-    const doubt: Doubt = { ...subject, action: "create", run: last.run, time: last.time, foundId: idOf(object) };
+    const doubt: Doubt = { ...subject, action: "create", run: last.run, time: last.time, foundId: shownIdOf(object) };
     return [{ doubt, fingerprint, replaces: replacedAt(key) }];
   });
   // No call is made for an intent that was never sent.

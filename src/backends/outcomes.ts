@@ -1,4 +1,5 @@
-import { objectKey, type StoredObject } from "../state/object.js";
+import { objectKey } from "../state/object.js";
+import { shownIdOf } from "../state/object-secrets.js";
 import type { Effect, State } from "../state/state.js";
 import type { Finding } from "./reconcile.js";
 import type { Shelf } from "./storage.js";
@@ -16,13 +17,6 @@ export const OUTCOMES_PREFIX = "outcomes-";
 
 export const outcomesName = (run: string): string => OUTCOMES_PREFIX + run;
 
-/** Undefined where it has none, or a secret one. */
-export function idOf(object: StoredObject): string | undefined {
-  const isSensitive = object.sensitivePaths.some(([step]) => !step || ("attribute" in step && step.attribute === "id"));
-  const id: unknown = object.flatAttributes?.id ?? JSON.parse(object.attributes).id;
-  return isSensitive || (typeof id !== "string" && typeof id !== "number") ? undefined : String(id);
-}
-
 /** The doubts of `state` that one event's effects answer. Each is worded only if it is ever needed. */
 export function outcomesIn(state: State, effects: readonly Effect[]): (() => Outcome)[] {
   if (state.doubts.size === 0) return [];
@@ -39,7 +33,7 @@ export function outcomesIn(state: State, effects: readonly Effect[]): (() => Out
     const { run, action } = doubt;
     return (): Outcome =>
       effect.kind === "put"
-        ? { key, run, result: action === "create" ? "created" : "written", id: idOf(effect.object) }
+        ? { key, run, result: action === "create" ? "created" : "written", id: shownIdOf(effect.object) }
         : {
             key,
             run,
@@ -72,7 +66,7 @@ export function offerOutcomes(state: State, outcomes: readonly Outcome[]): Findi
     if (result !== "created" || id === undefined || doubt?.run !== run || doubt.action !== "create") return [];
     // A replacement that failed puts the old object back, and that one is not on offer.
     const current = state.objects.get(key);
-    if (doubt.foundId === id || (current && idOf(current) === id)) return [];
+    if (doubt.foundId === id || (current && shownIdOf(current) === id)) return [];
     return [{ kind: "doubt", doubt: { ...doubt, foundId: id } }];
   });
   return effects.length > 0 ? { event: { name: "outcomes.found" }, effects } : undefined;

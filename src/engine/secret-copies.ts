@@ -1,6 +1,6 @@
 import { blockOf } from "../config/address-text.js";
-import { unmarkedSecretsOf } from "../plan/unmarked-secrets.js";
 import { objectKey, type StoredObject } from "../state/object.js";
+import { unmarkedSecretsOf } from "../state/object-secrets.js";
 import type { State } from "../state/state.js";
 import { pathsMarked, unmarkDeep } from "../values/marks.js";
 import type { PublicWords } from "../values/public-words.js";

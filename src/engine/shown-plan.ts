@@ -1,7 +1,7 @@
 import { buildDeclarations } from "../graph/declarations.js";
 import type { Schemas } from "../plan/object-value.js";
 import type { Plan } from "../plan/plan.js";
-import { unmarkedSecretsIn } from "../plan/unmarked-secrets.js";
+import { unmarkedSecretsIn } from "../state/object-secrets.js";
 import { markPaths, pathsMarked } from "../values/marks.js";
 import { PublicWords } from "../values/public-words.js";
 import type { SecretTexts } from "../values/secret-texts.js";

@@ -150,8 +150,12 @@ export class SecretTexts {
   }
 }
 
-/** Whether a text is one of the secrets in these values, or was made from one. */
-export function givesAway(text: string, ...values: readonly Value[]): boolean {
-  const secrets = values.flatMap(secretsIn).filter((secret) => secret.trim().length <= text.length);
-  return secrets.includes(text) || new SecretTexts(secrets).isIn(text);
+/** Whether a text is one of these secrets, or was made from one. */
+export function holdsAny(text: string, secrets: readonly string[]): boolean {
+  const fitting = secrets.filter((secret) => secret.trim().length <= text.length);
+  return fitting.includes(text) || new SecretTexts(fitting).isIn(text);
 }
+
+/** Whether a text holds any of the secrets in these values. */
+export const givesAway = (text: string, ...values: readonly Value[]): boolean =>
+  holdsAny(text, values.flatMap(secretsIn));

@@ -68,6 +68,24 @@ describe("after a backup of the store is restored", () => {
     expect([(await look(ci)).offers, shared.records.get("state")]).toEqual([[], expect.stringContaining("b-2")]);
   });
 
+  test("an id that was made from a secret is neither offered nor named", async () => {
+    const shared = new FakeStore();
+    const laptop = shared.machine();
+    await apply(laptop, ["a"]);
+    const restore = backUp(shared);
+    const { store, run } = await begin(laptop);
+    const attributes = JSON.stringify({ id: "key/Zx81-hunter2", secret: "Zx81-hunter2" });
+    const object = { ...put("b").object, attributes, sensitivePaths: [[{ attribute: "secret" }]] };
+    run.record({ name: "APPLIED" }, [{ kind: "put", object }]);
+    await run.finish("succeeded", {});
+    await store.close();
+    restore();
+    const said = texts((await apply(laptop, [])).warnings);
+    expect(said).toContain("sim_thing.b, created: now in doubt");
+    expect(said).not.toContain("hunter2");
+    expect((await look(laptop)).offers).toEqual(["b undefined"]);
+  });
+
   test("a kill before the first record loses nothing, and an answer stays given", async () => {
     const shared = new FakeStore();
     const laptop = shared.machine();

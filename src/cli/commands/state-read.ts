@@ -1,8 +1,8 @@
 import { formatInstance, parseInstance, parseTarget } from "../../config/address-text.js";
-import { unmarkedSecretsIn } from "../../plan/unmarked-secrets.js";
 import { failMissing, instancesOf, isBlank, objectsUnder } from "../../state/edit-selection.js";
 import { formatStateFile } from "../../state/file.js";
 import type { StoredObject } from "../../state/object.js";
+import { unmarkedSecretsIn } from "../../state/object-secrets.js";
 import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Run } from "../command.js";

@@ -1,7 +1,7 @@
 import { formatInstance, formatKey, formatModule, formatResourceName } from "../../config/address-text.js";
+import { shownImportId } from "../../plan/import-id.js";
 import type { ActionReason, ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
-import { shownImportId } from "../../plan/unmarked-secrets.js";
 import type { ObjectAddress } from "../../state/object.js";
 import { MASK } from "../../values/secret-texts.js";
 import { quoted } from "./value-difference.js";

@@ -1,8 +1,8 @@
 import { formatInstance } from "../../config/address-text.js";
 import { sortedObjects } from "../../plan/json-state.js";
 import { objectValueOf, type Schemas, schemaOf } from "../../plan/object-value.js";
-import { unmarkedSecretsIn } from "../../plan/unmarked-secrets.js";
 import type { StoredObject } from "../../state/object.js";
+import { unmarkedSecretsIn } from "../../state/object-secrets.js";
 import type { State, StoredOutput } from "../../state/state.js";
 import { compareKeys } from "../../values/construct.js";
 import { displayValue } from "../../values/display.js";

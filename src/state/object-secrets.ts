@@ -1,11 +1,10 @@
 import { blockOf } from "../config/address-text.js";
-import type { StoredObject } from "../state/object.js";
-import type { State } from "../state/state.js";
 import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../values/json-text.js";
 import { type Path, stepKey } from "../values/path.js";
 import { PublicWords } from "../values/public-words.js";
-import { givesAway, SecretTexts } from "../values/secret-texts.js";
-import type { ResourceChange } from "./plan.js";
+import { holdsAny, SecretTexts } from "../values/secret-texts.js";
+import type { StoredObject } from "./object.js";
+import type { State } from "./state.js";
 
 /** An attribute of any type is stored as `{"value", "type"}`, and paths take no step for that. */
 export const isWrapped = (data: JsonData): data is { readonly value: JsonData; readonly type: JsonData } =>
@@ -71,8 +70,9 @@ function publicWordsIn({ objects }: State): PublicWords {
 export const unmarkedSecretsIn = (state: State, publicWords = publicWordsIn(state)): SecretTexts =>
   new SecretTexts([...state.objects.values()].flatMap(unmarkedSecretsOf), publicWords);
 
-/** The id that an object is imported by, unless it is one of that object's secrets or holds one. */
-export function shownImportId({ importing, before, after }: ResourceChange): string | undefined {
-  const id = importing?.id;
-  return id === undefined || givesAway(id, before, after) ? undefined : id;
+/** An object's id, for messages and offers, unless it is one of the object's secrets or was made from one. */
+export function shownIdOf(object: StoredObject): string | undefined {
+  const id: unknown = object.flatAttributes?.id ?? JSON.parse(object.attributes).id;
+  if (typeof id !== "string" && typeof id !== "number") return undefined;
+  return holdsAny(String(id), secretTextsOf(object, secretPathsOf(object))) ? undefined : String(id);
 }
