@@ -2,6 +2,7 @@ import { hostname } from "node:os";
 import { ulid } from "ulid";
 import type { Facts } from "../../journal/event.js";
 import { CHART_VERSION } from "../../machines/charts.js";
+import { processStartTime } from "../providers/plugin/process-identity.js";
 import { differences, stateDigest } from "../state/difference.js";
 import { type Effect, State } from "../state/state.js";
 import { DiagnosticError, diagnosticsOf, fail, hasErrors } from "../syntax/diagnostic.js";
@@ -83,6 +84,7 @@ async function recordChange(
     directory,
     workspace,
     pid: process.pid,
+    processStart: processStartTime(process.pid),
     chartVersion: CHART_VERSION,
   });
   const identity: Effect = { kind: "identify", lineage: to.lineage, serial: to.serial };
