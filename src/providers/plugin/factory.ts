@@ -95,7 +95,9 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
           if (!known.schemaOptional) await started.fetchSchema();
           return started;
         }));
-      return new PluginClient(connection, known, validated);
+      if (!options.source.endsWith("/hashicorp/archive")) return new PluginClient(connection, known, validated);
+      const { ArchiveClient } = await import("./archive-client.js");
+      return new ArchiveClient(options.directory, connection, known, validated);
     },
     async release() {
       await loading?.catch(() => {});
