@@ -1,6 +1,7 @@
 import { type Facts, RUN_FINISHED, RUN_STARTED } from "../../journal/event.js";
+import type { Journal } from "../../journal/journal.js";
 import { RunWriter } from "../../journal/writer.js";
-import { ledgerAt } from "../state/history.js";
+import { ledgerAt, STATE_EXPORTING } from "../state/history.js";
 import type { Ledger } from "../state/ledger.js";
 import { openTofuProvidersIn } from "../state/registry-host.js";
 import { type Diagnostic, warning } from "../syntax/diagnostic.js";
@@ -16,6 +17,13 @@ import type { Storage } from "./storage.js";
 import type { OpenOptions, RunLog, StateStore } from "./store.js";
 
 type OpenRun = RunLog & { abandon(): Promise<void> };
+
+/** Whether other runs have changed anything since the last one to export began. If not, its file need not be compared. */
+function hasOthersSinceExporter(journal: Journal): boolean {
+  const id = journal.last({ name: STATE_EXPORTING })?.run;
+  const exporter = id === undefined ? undefined : journal.run(id);
+  return !exporter || journal.hasEffectsAfter(exporter.firstSeq, exporter.id);
+}
 
 /** A run that hangs off the main line. Nothing depends on its record, so failing to keep one is only a warning. */
 function planRun(id: string, facts: Facts, { journal, journalName }: Storage): OpenRun {
@@ -84,7 +92,7 @@ async function storeOver(storage: Storage, options: OpenOptions): Promise<StateS
     },
     get isFileBehind() {
       const { ledger } = folded();
-      return ledger.file.unexported || lacksChanges(ledger, storage.file);
+      return ledger.file.unexported || (hasOthersSinceExporter(journal) && lacksChanges(ledger, storage.file));
     },
     get warnings() {
       return result?.warnings ?? storage.warnings ?? [];
