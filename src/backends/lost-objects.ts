@@ -1,7 +1,7 @@
 import type { Journal } from "../../journal/journal.js";
 import { sha256 } from "../../journal/row.js";
 import { stateAt } from "../state/history.js";
-import { type Doubt, objectKey, type StoredObject } from "../state/object.js";
+import { type Doubt, objectKey, type StoredObject, storedIdOf } from "../state/object.js";
 import { shownIdOf } from "../state/object-secrets.js";
 import type { Effect, State } from "../state/state.js";
 import { warning } from "../syntax/diagnostic.js";
@@ -31,9 +31,9 @@ export interface LostRecord {
 }
 
 /** Tells one real object from another, without holding its id, which may be a secret. */
-function fingerprintOf({ address, attributes, flatAttributes, identity }: StoredObject): string {
-  const id: unknown = flatAttributes?.id ?? JSON.parse(attributes).id;
-  return sha256(JSON.stringify([address.type, id ?? identity?.json ?? attributes]));
+function fingerprintOf(object: StoredObject): string {
+  const { address, attributes, identity } = object;
+  return sha256(JSON.stringify([address.type, storedIdOf(object) ?? identity?.json ?? attributes]));
 }
 
 const managedIn = ({ objects }: State): StoredObject[] =>

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../values
 import { type Path, stepKey } from "../values/path.js";
 import { PublicWords } from "../values/public-words.js";
 import { holdsAny, SecretTexts } from "../values/secret-texts.js";
-import type { StoredObject } from "./object.js";
+import { type StoredObject, storedIdOf } from "./object.js";
 import type { State } from "./state.js";
 
 /** An attribute of any type is stored as `{"value", "type"}`, and paths take no step for that. */
@@ -72,7 +72,7 @@ export const unmarkedSecretsIn = (state: State, publicWords = publicWordsIn(stat
 
 /** An object's id, for messages and offers, unless it is one of the object's secrets or was made from one. */
 export function shownIdOf(object: StoredObject): string | undefined {
-  const id: unknown = object.flatAttributes?.id ?? JSON.parse(object.attributes).id;
+  const id = storedIdOf(object);
   if (typeof id !== "string" && typeof id !== "number") return undefined;
   return holdsAny(String(id), secretTextsOf(object, secretPathsOf(object))) ? undefined : String(id);
 }

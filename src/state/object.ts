@@ -36,6 +36,10 @@ export interface StoredObject extends ObjectAddress {
   readonly provisioned?: number;
 }
 
+/** An object's `id` attribute, read without its schema. It may be a secret. */
+export const storedIdOf = ({ attributes, flatAttributes }: StoredObject): unknown =>
+  flatAttributes?.id ?? JSON.parse(attributes)?.id;
+
 /** What a provisioner's processes can be found by, once the cairn that started them is gone. */
 export interface CommandTrace {
   /** It is in their environment. Unlike a process id, it can be recorded before the command starts. */

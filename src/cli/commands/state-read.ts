@@ -1,7 +1,7 @@
 import { formatInstance, parseInstance, parseTarget } from "../../config/address-text.js";
 import { failMissing, instancesOf, isBlank, objectsUnder } from "../../state/edit-selection.js";
 import { formatStateFile } from "../../state/file.js";
-import type { StoredObject } from "../../state/object.js";
+import { storedIdOf } from "../../state/object.js";
 import { unmarkedSecretsIn } from "../../state/object-secrets.js";
 import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
@@ -16,8 +16,6 @@ async function existingState(project: OpenedProject): Promise<State> {
   return state;
 }
 
-const idOf = ({ attributes, flatAttributes }: StoredObject): unknown => (flatAttributes ?? JSON.parse(attributes))?.id;
-
 export const list: Run = async (context, args) => {
   const targets = args.operands.map((text) => parseTarget(text));
   const state = await existingState(await projectFor(context, args));
@@ -27,7 +25,7 @@ export const list: Run = async (context, args) => {
     return found.length === 0 && named !== undefined ? failMissing(state, named) : found;
   });
   const id = args.text("id");
-  for (const address of instancesOf(id ? objects.filter((object) => idOf(object) === id) : objects)) {
+  for (const address of instancesOf(id ? objects.filter((object) => storedIdOf(object) === id) : objects)) {
     context.say(plainLine(address));
   }
   return 0;

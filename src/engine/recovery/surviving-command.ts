@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { OWN_GROUP } from "../../providers/child-process.js";
 import { MARK_VARIABLE } from "../../providers/local-exec.js";
-import { processStartTime } from "../../providers/plugin/process-identity.js";
+import { ESCALATION, parseLinuxStat, processStartTime } from "../../providers/plugin/process-identity.js";
 import type { CommandTrace } from "../../state/object.js";
 import { fail } from "../../syntax/diagnostic.js";
 
@@ -12,10 +12,6 @@ interface Member {
 }
 
 const POLL_MILLISECONDS = 20;
-const ESCALATION = [
-  { signal: "SIGTERM", waitMilliseconds: 2000 },
-  { signal: "SIGKILL", waitMilliseconds: 10_000 },
-] as const;
 
 /** Empty for a process that has just ended, or that this user may not look into. */
 function procFile(pid: number, name: string): string {
@@ -31,10 +27,8 @@ function linuxProcesses(): Member[] {
     .map(Number)
     .filter(Number.isInteger)
     .flatMap((pid) => {
-      const status = procFile(pid, "stat");
-      // The name in parentheses may hold anything. After it come the state, the parent and the group.
-      const [state, , group] = status.slice(status.lastIndexOf(")") + 2).split(" ");
-      return status && state !== "Z" && state !== "X" ? [{ pid, group: Number(group) }] : [];
+      const stat = parseLinuxStat(procFile(pid, "stat"));
+      return stat ? [{ pid, group: stat.group }] : [];
     });
 }
 

@@ -4,13 +4,11 @@ import { isOwnFolder } from "../../system/own-files.js";
 import { objectValue, setValue, stringValue } from "../../values/construct.js";
 import { isMapping, isSequence, type Value } from "../../values/value.js";
 import type { ApplyReply, ApplyRequest, DataReply, Provider } from "../provider.js";
+import { attributeOf } from "../shape.js";
 import { PluginClient } from "./client.js";
 
-const attributeOf = (archive: Value, name: string): Value | undefined =>
-  isMapping(archive) ? archive.entries.get(name) : undefined;
-
-const withExcludes = (archive: Value, excludes: Value | undefined): Value =>
-  isMapping(archive) && excludes ? objectValue(new Map(archive.entries).set("excludes", excludes)) : archive;
+const withExcludes = (archive: Value, excludes: Value): Value =>
+  isMapping(archive) ? objectValue(new Map(archive.entries).set("excludes", excludes)) : archive;
 
 /** cairn's own folders below this one, by their relative paths. Links count, since the provider follows them. */
 async function ownFoldersBelow(cwd: string): Promise<string[]> {
@@ -50,8 +48,9 @@ export class ArchiveClient extends PluginClient {
     call: (archive: Value) => Promise<Answer>,
   ): Promise<Answer> {
     const [source, excludes] = [attributeOf(archive, "source_dir"), attributeOf(archive, "excludes")];
-    const own = source?.kind === "string" ? await ownFoldersBelow(resolve(this.directory, source.value)) : [];
-    if (own.length === 0 || !excludes) return call(archive);
+    const own = source.kind === "string" ? await ownFoldersBelow(resolve(this.directory, source.value)) : [];
+    // A version that has no `excludes` gives no type for it.
+    if (own.length === 0 || excludes.type.kind === "dynamic") return call(archive);
     const configured = isSequence(excludes) ? excludes.items : [];
     const all = setValue([...configured, ...own.map((path) => stringValue(escapeGlob(path, { magicalBraces: true })))]);
     const answer = await call(withExcludes(archive, all));

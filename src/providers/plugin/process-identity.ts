@@ -10,17 +10,24 @@ export interface ProcessIdentity {
 }
 
 const POLL_MILLISECONDS = 10;
-const ESCALATION = [
+
+/** The signals that end a process which has outlived its run, each with the time that it is given. */
+export const ESCALATION = [
   { signal: "SIGTERM", waitMilliseconds: 2000 },
   { signal: "SIGKILL", waitMilliseconds: 10_000 },
 ] as const;
 
+/** Reads the text of /proc/PID/stat. Undefined for a process that has ended. */
+export function parseLinuxStat(text: string): { readonly group: number; readonly startTicks?: string } | undefined {
+  // The name in parentheses may hold anything. After it come the state, the parent and the group.
+  const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
+  const [state, , group] = fields;
+  return text && state !== "Z" && state !== "X" ? { group: Number(group), startTicks: fields[19] } : undefined;
+}
+
 function linuxStartTime(pid: number): string | undefined {
-  const status = readFileSync(`/proc/${pid}/stat`, "utf8");
-  // The name in parentheses may hold anything. After it come the state and, 19 fields on, the ticks since boot.
-  const fields = status.slice(status.lastIndexOf(")") + 2).split(" ");
-  if (fields[0] === "Z" || fields[0] === "X") return undefined;
-  return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${fields[19]}`;
+  const stat = parseLinuxStat(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  return stat && `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${stat.startTicks}`;
 }
 
 function outputOf(program: string, words: readonly string[]): string {

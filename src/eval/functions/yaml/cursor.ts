@@ -3,6 +3,10 @@ import { ValueError } from "../../../values/path.js";
 /** The line and paragraph separators end a line as a line feed does, but are kept where that would be folded. */
 export const BREAKS = "\\n\\u2028\\u2029";
 
+/** A pattern that matches only where the cursor stands. */
+export const sticky = (source: string): RegExp => new RegExp(source, "y");
+
+export const LINE_BREAK = sticky(`[${BREAKS}]`);
 const BREAK = new RegExp(`[${BREAKS}]`, "g");
 const UNPRINTABLE = /[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
 const DOCUMENT_MARKER = new RegExp(`(---|\\.\\.\\.)(?![^ \\t${BREAKS}])`, "y");

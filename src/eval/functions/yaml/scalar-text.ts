@@ -1,9 +1,6 @@
-import { BREAKS, type Cursor } from "./cursor.js";
-
-const sticky = (source: string): RegExp => new RegExp(source, "y");
+import { BREAKS, type Cursor, LINE_BREAK, sticky } from "./cursor.js";
 
 const WHITE = ` \\t${BREAKS}`;
-const LINE_BREAK = sticky(`[${BREAKS}]`);
 const REST_OF_LINE = sticky(`[^${BREAKS}]*`);
 const WHITE_SPACE = sticky(`[${WHITE}]*`);
 const WORD = sticky(`[^${WHITE}]+?(?=:?(?![^${WHITE}]))`);

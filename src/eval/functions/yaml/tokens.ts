@@ -1,6 +1,6 @@
 import { MAXIMUM_DEPTH } from "../../../values/construct.js";
 import { ValueError } from "../../../values/path.js";
-import { BREAKS, Cursor, refuseYaml } from "./cursor.js";
+import { BREAKS, Cursor, LINE_BREAK, refuseYaml, sticky } from "./cursor.js";
 import { readBlock, readPlain, readQuoted } from "./scalar-text.js";
 
 type Punctuation = "[" | "]" | "{" | "}" | "," | "-" | "?" | ":" | "---" | "...";
@@ -28,9 +28,7 @@ interface PossibleKey {
 const LONGEST_KEY = 1024;
 
 const SPACE_FOLLOWS = `(?![^ \\t${BREAKS}])`;
-const sticky = (source: string): RegExp => new RegExp(source, "y");
 const COMMENT = sticky(`#[^${BREAKS}]*`);
-const LINE_BREAK = sticky(`[${BREAKS}]`);
 const DIRECTIVE = sticky(`%[^${BREAKS}]*`);
 const INDICATOR = sticky(`[-?:]${SPACE_FOLLOWS}`);
 const NAME = sticky(`[&*][\\w-]+(?:${SPACE_FOLLOWS}|(?=[?:,\\]}%@\`]))`);
