@@ -1,17 +1,17 @@
 import { EventEmitter } from "eventemitter3";
 import { Observable } from "rxjs";
+import { type Clock, systemClock } from "./clock.js";
 import type { Database } from "./database.js";
 import type { JournalEvent, RunSummary } from "./event.js";
 import { classify } from "./fault.js";
 import { type Row, toEvent } from "./row.js";
-import { type Scheduler, systemScheduler } from "./scheduler.js";
 import { type EventFilter, Tables } from "./tables.js";
 import { type Verification, verify } from "./verify.js";
 
 export type { EventFilter, RunSummary, Verification };
 
 export interface JournalOptions {
-  readonly scheduler?: Scheduler;
+  readonly clock?: Clock;
   /** Turns a failure to read into the error that callers are to see. */
   readonly explain?: (cause: unknown) => unknown;
   /** For a reader that began with an empty stand-in: gives the real database once there is one. */
@@ -31,7 +31,7 @@ interface Signals {
 
 /** An append-only log of runs. This is its reading side; a `RunWriter` appends. */
 export class Journal {
-  readonly scheduler: Scheduler;
+  readonly clock: Clock;
   readonly signals = new EventEmitter<Signals>();
   #tables: Tables;
   #successor: JournalOptions["successor"];
@@ -52,7 +52,7 @@ export class Journal {
   ) {
     this.#tables = new Tables(database);
     this.#successor = options.successor;
-    this.scheduler = options.scheduler ?? systemScheduler;
+    this.clock = options.clock ?? systemClock;
   }
 
   get tables(): Tables {
@@ -125,7 +125,7 @@ export class Journal {
             subscriber.next(event);
           }
           after = Math.max(after, until);
-          if (!subscriber.closed) cancel = this.scheduler.after(POLL_MILLISECONDS, poll);
+          if (!subscriber.closed) cancel = this.clock.after(POLL_MILLISECONDS, poll);
         } catch (caught) {
           subscriber.error(caught);
         }

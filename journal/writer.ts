@@ -31,7 +31,7 @@ export class RunWriter {
     const data = JSON.stringify(event.data ?? {});
     this.#rows.push({
       run: this.id,
-      time: Math.floor(this.journal.scheduler.now()),
+      time: Math.floor(this.journal.clock.now()),
       name: event.name,
       node: event.node ?? null,
       address: event.address ?? null,
@@ -42,7 +42,7 @@ export class RunWriter {
       effects: recorded.length > 0 ? JSON.stringify(recorded) : null,
     });
     if (this.failure || this.#nextCommit) return;
-    this.#cancelLazyCommit ??= this.journal.scheduler.after(LAZY_COMMIT_MILLISECONDS, () => this.#commit());
+    this.#cancelLazyCommit ??= this.journal.clock.after(LAZY_COMMIT_MILLISECONDS, () => this.#commit());
   }
 
   /** Resolves once all that has been appended is committed. Waiting a turn lets others join the transaction. */
@@ -50,7 +50,7 @@ export class RunWriter {
     if (this.failure) return Promise.reject(this.failure);
     if (this.#rows.length === 0) return Promise.resolve();
     this.#nextCommit ??= new Promise((resolve, reject) => {
-      this.journal.scheduler.after(0, () => {
+      this.journal.clock.after(0, () => {
         this.#nextCommit = undefined;
         this.#commit();
         if (this.failure) reject(this.failure);

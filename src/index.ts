@@ -3,7 +3,6 @@ export { type History, withHistory } from "./audit/history.js";
 export type { RunRecord } from "./audit/runs.js";
 export type { Explanation, Reason } from "./audit/why/reason.js";
 export { why } from "./audit/why/why.js";
-export type { RunStatus } from "./backends/store.js";
 export { formatInstance } from "./config/address-text.js";
 export type {
   ApplyOptions,
@@ -28,6 +27,7 @@ export { defineProvider } from "./providers/define.js";
 export type { Batching, Provider, ProviderFactory } from "./providers/provider.js";
 export type { Doubt, StoredObject } from "./state/object.js";
 export type { State } from "./state/state.js";
+export type { RunStatus } from "./store/store.js";
 export { type Diagnostic, DiagnosticError } from "./syntax/diagnostic.js";
 export { fromNative, toNative } from "./values/native.js";
 export type { Value } from "./values/value.js";

@@ -1,6 +1,6 @@
 import type { JournalEvent } from "../../journal/event.js";
-import type { TransitionData } from "../engine/records.js";
 import { maskEcho } from "../plan/object-value.js";
+import type { TransitionData } from "../records/events.js";
 import { unpack } from "../values/packed.js";
 import type { Value } from "../values/value.js";
 import { dataOf, type History } from "./history.js";

@@ -1,7 +1,7 @@
 import type { JournalEvent } from "../../journal/event.js";
 import { CHART_VERSION } from "../../machines/charts.js";
-import { Actors } from "../engine/actors.js";
-import { eventsToRebuild } from "../engine/recovery/history.js";
+import { Actors } from "../engine/walk/actors.js";
+import { eventsToRebuild } from "../history/status.js";
 import { fail } from "../syntax/diagnostic.js";
 import type { History } from "./history.js";
 import type { RunRecord } from "./runs.js";

@@ -3,13 +3,13 @@ import { copyJournal } from "../../journal/copy.js";
 import type { Journal } from "../../journal/journal.js";
 import { formatStateFile } from "../state/file.js";
 import { stateAt } from "../state/history.js";
+import { openStore } from "../store/open-store.js";
+import type { Storage } from "../store/storage.js";
+import type { Backend } from "../store/store.js";
 import { fail } from "../syntax/diagnostic.js";
 import { onDisk } from "../system/faults.js";
+import { memoryBackend } from "./drivers/memory/memory.js";
 import { openJournalFile } from "./journal-file.js";
-import { memoryBackend } from "./memory.js";
-import { openStore } from "./open-store.js";
-import type { Storage } from "./storage.js";
-import type { Backend } from "./store.js";
 
 export function refuseTakenArchive(path: string): void {
   if (onDisk("The archive cannot be written", () => lstatSync(path, { throwIfNoEntry: false }))) {

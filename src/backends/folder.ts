@@ -1,10 +1,10 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import type { Shelf } from "../store/storage.js";
 import { onDisk } from "../system/faults.js";
 import { replaceFile, unlessMissing } from "../system/files.js";
 import { makeOwnFolder } from "../system/own-files.js";
-import type { Shelf } from "./storage.js";
 
 /** Private files whose names begin like the journal's. */
 export function folderShelf(journalPath: string): Shelf {

@@ -1,11 +1,11 @@
+import type { Backend } from "../store/store.js";
 import { fail } from "../syntax/diagnostic.js";
-import { localBackend } from "./local.js";
+import { localBackend } from "./drivers/local/local.js";
 import { type MigrationOptions, migrateStates } from "./migrate.js";
 import { CHANGE_ADVICE, type SelectOptions } from "./select.js";
 import { constructBackend } from "./settings/construct.js";
 import { type BackendChoice, choiceOfBlock } from "./settings/decode.js";
 import { type BackendRecord, hashOf, isSameChoice, readRecord, writeRecord } from "./settings/record.js";
-import type { Backend } from "./store.js";
 import { currentWorkspace, DEFAULT_WORKSPACE, selectWorkspace } from "./workspace.js";
 
 export interface InitialiseOptions extends SelectOptions, MigrationOptions {

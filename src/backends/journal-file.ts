@@ -2,11 +2,11 @@ import { dirname, isAbsolute, relative } from "node:path";
 import { copyToMemory, type Database, memoryDatabase, openDatabase, readDatabase } from "../../journal/database.js";
 import { classify, codeOf, JournalFault } from "../../journal/fault.js";
 import { Journal, type JournalOptions } from "../../journal/journal.js";
+import type { OpenOptions } from "../store/store.js";
 import { DiagnosticError, error } from "../syntax/diagnostic.js";
 import { messageOf } from "../system/faults.js";
 import { makeOwnFolder } from "../system/own-files.js";
 import { type JournalPaths, settleJournal } from "./journal-places.js";
-import type { OpenOptions } from "./store.js";
 
 export interface JournalPlace {
   readonly path: string;

@@ -2,15 +2,15 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { classify, codeOf, JournalFault } from "../../journal/fault.js";
 import { sha256 } from "../../journal/row.js";
+import type { OpenOptions } from "../store/store.js";
 import { DiagnosticError, fail } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
 import { explainFault, isSystemFault } from "../system/faults.js";
 import { unlessMissing } from "../system/files.js";
 import { ownFolderBeside, ownFolderIn } from "../system/own-files.js";
+import { followLinks } from "./drivers/local/local-file.js";
 import { moveJournal } from "./journal-move.js";
-import { followLinks } from "./local-file.js";
 import { makeFirstSpare, sparePath } from "./spare-journal.js";
-import type { OpenOptions } from "./store.js";
 
 /** Where a project keeps its files on this machine. */
 export interface Folders {

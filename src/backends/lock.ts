@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { hostname, userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TERRAFORM_VERSION } from "../config/version.js";
+import type { OpenOptions } from "../store/store.js";
 import { fail } from "../syntax/diagnostic.js";
-import type { OpenOptions } from "./store.js";
 
 /** Who holds a lock, in the form that Terraform reads and writes. */
 export interface LockInfo {

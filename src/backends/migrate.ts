@@ -5,9 +5,9 @@ import { CHART_VERSION } from "../../machines/charts.js";
 import { processStartTime } from "../providers/plugin/process-identity.js";
 import { differences, stateDigest } from "../state/difference.js";
 import { type Effect, State } from "../state/state.js";
+import type { Backend, OpenOptions, StateStore } from "../store/store.js";
 import { DiagnosticError, diagnosticsOf, fail, hasErrors } from "../syntax/diagnostic.js";
 import { LOCKED, userName } from "./lock.js";
-import type { Backend, OpenOptions, StateStore } from "./store.js";
 import { DEFAULT_WORKSPACE } from "./workspace.js";
 
 export interface MigrationOptions extends Pick<OpenOptions, "lock" | "lockTimeoutMilliseconds"> {

@@ -1,13 +1,13 @@
+import type { Backend } from "../store/store.js";
 import { fail } from "../syntax/diagnostic.js";
 import type { Block } from "../syntax/tree.js";
 import { unmarkDeep } from "../values/marks.js";
 import type { Value } from "../values/value.js";
+import { localBackend } from "./drivers/local/local.js";
 import { type Folders, gatherLooseJournals } from "./journal-places.js";
-import { localBackend } from "./local.js";
 import { constructBackend } from "./settings/construct.js";
 import { choiceOfBlock, choiceOfValue } from "./settings/decode.js";
 import { hashOf, isSameChoice, readRecord } from "./settings/record.js";
-import type { Backend } from "./store.js";
 
 export interface SelectOptions extends Folders {
   /** The root module's `backend` block. */

@@ -8,11 +8,11 @@ import { Journal } from "../../journal/journal.js";
 import { dropBefore } from "../../journal/prune.js";
 import { sha256 } from "../../journal/row.js";
 import { Tables } from "../../journal/tables.js";
+import type { Replica, Shelf } from "../store/storage.js";
 import type { Environment } from "../system/environment.js";
 import { makeOwnFolder } from "../system/own-files.js";
 import { folderShelf } from "./folder.js";
 import { closing, copySideFiles, inTurn, removeJournal, setApart } from "./journal-move.js";
-import type { Replica, Shelf } from "./storage.js";
 
 // Where the store has no room for a journal, the one in the data folder would be the only one, and people delete that
 // folder freely. The home folder alone would not do either: a container that mounts the checkout starts with a new one.

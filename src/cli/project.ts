@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import type { Backend } from "../backends/store.js";
 import type { Project, ProjectOptions, ProjectReader } from "../engine/api.js";
 import { openProject } from "../engine/project.js";
+import type { Backend } from "../store/store.js";
 import { fail } from "../syntax/diagnostic.js";
 import type { Arguments } from "./arguments.js";
 import type { Context } from "./context.js";
@@ -37,7 +37,7 @@ async function namedBackend(directory: string, state?: string, journal?: string)
 
 /** As in Terraform, the named file is the state of whichever workspace is selected. */
 async function stateFileBackend(directory: string, path: string): Promise<Backend> {
-  const { localBackend } = await import("../backends/local.js");
+  const { localBackend } = await import("../backends/drivers/local/local.js");
   const backend = localBackend({ directory, path: resolve(directory, path) });
   const redirected: Partial<Backend> = {
     open: (_workspace, options) => backend.open("default", options),

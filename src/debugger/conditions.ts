@@ -1,4 +1,4 @@
-import type { Inspection, Inspector } from "../engine/inspection.js";
+import type { Inspection, Inspector } from "../engine/checking/inspection.js";
 import { tryEvaluate } from "../eval/evaluate.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import type { Expression } from "../syntax/tree.js";

@@ -3,7 +3,7 @@ import { formatModule } from "../config/address-text.js";
 import type { Declaration as Written } from "../config/module.js";
 import { providerBlockAt } from "../config/provider-resolution.js";
 import { moduleAt } from "../config/tree.js";
-import type { Inspection, Inspector } from "../engine/inspection.js";
+import type { Inspection, Inspector } from "../engine/checking/inspection.js";
 import type { Scope } from "../eval/scope.js";
 import type { Declaration } from "../graph/declaration.js";
 import type { Stop } from "./stop.js";

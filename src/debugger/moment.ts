@@ -4,7 +4,7 @@ import { changeIn } from "../audit/change.js";
 import { shownData } from "../audit/history.js";
 import type { InstanceAddress } from "../config/address.js";
 import { formatInstance } from "../config/address-text.js";
-import type { Inspection, Inspector } from "../engine/inspection.js";
+import type { Inspection, Inspector } from "../engine/checking/inspection.js";
 import { evaluate } from "../eval/evaluate.js";
 import type { Scope } from "../eval/scope.js";
 import { withNames } from "../eval/scopes.js";

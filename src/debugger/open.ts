@@ -1,6 +1,6 @@
 import { History } from "../audit/history.js";
 import type { ProjectOptions } from "../engine/api.js";
-import { recordedInspector } from "../engine/inspection.js";
+import { recordedInspector } from "../engine/checking/inspection.js";
 import { fail } from "../syntax/diagnostic.js";
 import { unknownValue } from "../values/construct.js";
 import { withMarks } from "../values/marks.js";

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { InstanceAddress } from "../config/address.js";
 import type { OpenRun } from "../engine/api.js";
-import type { Inspector } from "../engine/inspection.js";
+import type { Inspector } from "../engine/checking/inspection.js";
 import { callsIn } from "../eval/references.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { parseExpression } from "../syntax/parse.js";

@@ -1,28 +1,22 @@
 import type { Observable } from "rxjs";
+import type { Clock } from "../../journal/clock.js";
 import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import type { Standing } from "../backends/liveness.js";
-import type { Backend, OpenOptions, Pruned, RunStatus, StateStore } from "../backends/store.js";
 import type { InstanceAddress, ModuleAddress, ProviderSource } from "../config/address.js";
 import type { Configuration, Variable } from "../config/module.js";
 import type { VariableArgument } from "../config/variable-sources.js";
 import type { Scope } from "../eval/scope.js";
+import type { ApplyStatus } from "../history/status.js";
 import type { Plan, PlanSettings, ResourceChange } from "../plan/plan.js";
 import type { ProviderFactory } from "../providers/provider.js";
 import type { ProviderSchema } from "../providers/schema.js";
 import type { Doubt } from "../state/object.js";
 import type { State } from "../state/state.js";
+import type { Backend, OpenOptions, Pruned, RunStatus, StateStore } from "../store/store.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
-import type { Findings, Inspector } from "./inspection.js";
-import type { PruneOptions } from "./pruning.js";
-import type { DeferredWork } from "./records.js";
-
-export interface Clock {
-  now(): number;
-  /** Calls back later. The result cancels that. */
-  after(milliseconds: number, callback: () => void): () => void;
-}
+import type { Findings, Inspector } from "./checking/inspection.js";
+import type { PruneOptions } from "./commands/prune-journal.js";
 
 export interface ProjectOptions {
   /** The root module. */
@@ -140,24 +134,7 @@ export interface RunResult {
   readonly schemas?: Schemas;
 }
 
-export interface Status {
-  /** The last run that changed things. */
-  readonly run?: {
-    readonly id: string;
-    readonly status: Standing;
-    readonly command: string;
-    readonly user: string;
-    readonly host: string;
-    readonly started: number;
-  };
-  readonly resumable: boolean;
-  /** Whether the journal has changes that the state file lacks. */
-  readonly stateFileBehind: boolean;
-  /** The operations of its last round, by node, each with its state. */
-  readonly operations: readonly { readonly node: string; readonly action: string; readonly state: string }[];
-  /** What its last approved plan leaves for a later round. */
-  readonly deferred: readonly DeferredWork[];
-  readonly doubts: readonly Doubt[];
+export interface Status extends ApplyStatus {
   /** Providers and provisioners that have outlived a killed cairn. The next command that takes the lock ends them. */
   readonly orphans: readonly { readonly source: string; readonly pid: number }[];
 }

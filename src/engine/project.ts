@@ -1,46 +1,46 @@
 import { Subject } from "rxjs";
 import type { JournalEvent } from "../../journal/event.js";
-import type { Pruned, RunStatus } from "../backends/store.js";
 import { findCycles } from "../graph/cycles.js";
 import { buildDeclarations } from "../graph/declarations.js";
+import { statusOf } from "../history/status.js";
+import type { Pruned, RunStatus } from "../store/store.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, hasErrors } from "../syntax/diagnostic.js";
 import type { Project, ProjectOptions, ProjectReader, RunOptions, RunResult } from "./api.js";
-import { planOnCachedSchemas } from "./cached-schemas.js";
-import { Command } from "./command.js";
-import { inspect } from "./inspection.js";
-import { neededProviders, Place } from "./place.js";
-import { prune } from "./pruning.js";
-import { statusOf } from "./recovery/history.js";
+import { inspect } from "./checking/inspection.js";
+import { validate } from "./checking/validation.js";
+import { apply, applyPlan, plan } from "./commands/apply.js";
+import { planOnCachedSchemas } from "./commands/cached-schemas.js";
+import { editState, importInto } from "./commands/edit-state.js";
+import { prune } from "./commands/prune-journal.js";
+import { resolve, resume } from "./commands/resume.js";
+import { gatherVariables } from "./modules/variables.js";
 import { orphansOf } from "./recovery/orphans.js";
-import { resolve, resume } from "./recovery/resume.js";
-import { editState, importInto } from "./state-edits.js";
-import { valuesIn } from "./stored-objects.js";
-import { validate } from "./validation.js";
-import { gatherVariables } from "./variables.js";
-import { apply, applyPlan, plan } from "./workflows.js";
+import { valuesIn } from "./resources/stored-objects.js";
+import { Command } from "./run/command.js";
+import { neededProviders, ProjectFolder } from "./run/project-folder.js";
 
 /** Opens a folder. Nothing is read or started until a method is called, and each call ends all that it started. */
 export function openProject(projectOptions: ProjectOptions): Project & ProjectReader {
-  const place = new Place(projectOptions);
+  const folder = new ProjectFolder(projectOptions);
   const events = new Subject<JournalEvent>();
   const perform = (
     operation: string,
     options: RunOptions,
     body: (command: Command) => Promise<RunStatus>,
   ): Promise<RunResult> => {
-    const command = new Command(place, operation, options, events);
+    const command = new Command(folder, operation, options, events);
     return command.perform(() => body(command));
   };
   const applyName = (mode?: string): string =>
     mode === "destroy" ? "destroy" : mode === "refresh-only" ? "refresh" : "apply";
   return {
-    ...readerOf(place),
-    workspace: place.host.workspace,
+    ...readerOf(folder),
+    workspace: folder.host.workspace,
     events: events.asObservable(),
-    validate: () => validateIn(place),
+    validate: () => validateIn(folder),
     plan: (options = {}) =>
       planOnCachedSchemas((onCachedSchema) => {
-        const command = new Command(place.withCachedSchemas(onCachedSchema), "plan", options, events);
+        const command = new Command(folder.withCachedSchemas(onCachedSchema), "plan", options, events);
         return command.perform(() => plan(command, options));
       }),
     apply: (options = {}) => perform(applyName(options.mode), options, (command) => apply(command, options)),
@@ -62,13 +62,13 @@ export function openProject(projectOptions: ProjectOptions): Project & ProjectRe
   };
 }
 
-async function validateIn(place: Place): Promise<Diagnostic[]> {
+async function validateIn(folder: ProjectFolder): Promise<Diagnostic[]> {
   const diagnostics: Diagnostic[] = [];
   const warn = (found: readonly Diagnostic[]): void => void diagnostics.push(...found);
   try {
     warn(
-      await place.withSession(
-        { configuration: place.configuration(place.options, warn), variables: new Map(), options: {}, warn },
+      await folder.withContext(
+        { configuration: folder.configuration(folder.options, warn), variables: new Map(), options: {}, warn },
         validate,
       ),
     );
@@ -78,10 +78,10 @@ async function validateIn(place: Place): Promise<Diagnostic[]> {
   return diagnostics;
 }
 
-function readerOf(place: Place): ProjectReader {
+function readerOf(folder: ProjectFolder): ProjectReader {
   const reading: ProjectReader["reading"] = async (use, { history } = {}) => {
-    const backend = await place.backend(undefined, history);
-    const store = await backend.open(place.host.workspace, { access: "read", operation: "read", history });
+    const backend = await folder.backend(undefined, history);
+    const store = await backend.open(folder.host.workspace, { access: "read", operation: "read", history });
     try {
       return await use(store);
     } finally {
@@ -93,17 +93,17 @@ function readerOf(place: Place): ProjectReader {
     reading,
     state,
     status: () => reading((store) => ({ ...statusOf(store), orphans: orphansOf(store) })),
-    backend: () => place.backend(),
-    configuration: async () => place.configuration(),
+    backend: () => folder.backend(),
+    configuration: async () => folder.configuration(),
     async schemas(sources) {
       const required = sources
         ? new Map([...sources].map((source) => [source, []]))
-        : neededProviders(place.configuration(), await state());
-      const providers = await place.providers(required);
+        : neededProviders(folder.configuration(), await state());
+      const providers = await folder.providers(required);
       return providers.schemas().finally(() => providers.close());
     },
     async graph() {
-      const declarations = buildDeclarations(place.configuration().root, new Map());
+      const declarations = buildDeclarations(folder.configuration().root, new Map());
       const problems = [...declarations.values()].flatMap(({ diagnostics }) => diagnostics);
       if (hasErrors(problems)) throw new DiagnosticError([...problems, ...findCycles(declarations)]);
       return new Map(
@@ -111,14 +111,14 @@ function readerOf(place: Place): ProjectReader {
       );
     },
     async evaluating(options, use) {
-      const configuration = place.configuration(options);
-      const { values: variables, diagnostics } = gatherVariables(place.host, configuration.root.module, options);
+      const configuration = folder.configuration(options);
+      const { values: variables, diagnostics } = gatherVariables(folder.host, configuration.root.module, options);
       if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
       const current = await state();
-      return place.withSession({ configuration, variables, options, state: current }, async (session) => {
-        const inspection = await inspect(session, {
+      return folder.withContext({ configuration, variables, options, state: current }, async (context) => {
+        const inspection = await inspect(context, {
           objects: current.objects.values(),
-          lookUp: valuesIn(session, current),
+          lookUp: valuesIn(context, current),
         });
         return use((work) => inspection.evaluate(() => work(inspection.scopeAt([]))));
       });

@@ -22,8 +22,8 @@ export interface CheckResult {
   }[];
 }
 
-/** The last approved apply or destroy. */
-export interface Undertaking {
+/** The last approved apply or destroy. Journals and snapshots store it under the word "undertaking". */
+export interface ResumableApply {
   /** The run that began it, then each that resumed it. */
   readonly runs: readonly string[];
   readonly status: "open" | "finished" | "superseded";
@@ -41,7 +41,7 @@ export type Effect =
   | { readonly kind: "checks"; readonly checks: readonly CheckResult[] }
   | { readonly kind: "doubt"; readonly doubt: Doubt }
   | { readonly kind: "settle"; readonly key: string }
-  | { readonly kind: "undertaking"; readonly undertaking: Undertaking }
+  | { readonly kind: "undertaking"; readonly undertaking: ResumableApply }
   | { readonly kind: "supersede" }
   | { readonly kind: "identify"; readonly lineage: string; readonly serial: number };
 
@@ -55,7 +55,7 @@ export class State {
   doubts = new Map<string, Doubt>();
   outputs = new Map<string, StoredOutput>();
   checks: readonly CheckResult[] = [];
-  undertaking?: Undertaking;
+  undertaking?: ResumableApply;
   /** The public providers that the file names by OpenTofu's registry. A matter of spelling, so no effect sets it. */
   openTofuProviders: ReadonlySet<ProviderSource> = new Set();
 

@@ -1,6 +1,6 @@
 import type { Journal } from "../../journal/journal.js";
 import { dataOf } from "../audit/history.js";
-import { eventsToRebuild } from "../engine/recovery/history.js";
+import { eventsToRebuild } from "../history/status.js";
 import { ownNode } from "./node-name.js";
 import type { GraphNode } from "./protocol.js";
 import { afterDeath } from "./working-states.js";

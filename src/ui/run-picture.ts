@@ -2,7 +2,7 @@ import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { dataOf } from "../audit/history.js";
 import type { RunRecord } from "../audit/runs.js";
-import type { RecordedGraph, RunEventData } from "../engine/records.js";
+import type { RecordedGraph, RunEventData } from "../records/events.js";
 import { longestPath } from "./critical-path.js";
 import { inheritanceFrom } from "./inheritance.js";
 import { ownNode, readNodeName } from "./node-name.js";

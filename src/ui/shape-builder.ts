@@ -1,5 +1,5 @@
-import type { RecordedGraph } from "../engine/records.js";
 import { components } from "../graph/digraph.js";
+import type { RecordedGraph } from "../records/events.js";
 import type { Inheritance } from "./inheritance.js";
 import { type NodeName, ownNode, readNodeName } from "./node-name.js";
 import type { GraphNode, Shape } from "./protocol.js";

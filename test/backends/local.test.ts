@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../../journal/database.js";
-import { localBackend } from "../../src/backends/local.js";
+import { localBackend } from "../../src/backends/drivers/local/local.js";
 import { currentWorkspace, selectWorkspace } from "../../src/backends/workspace.js";
 import { apply, begin, interrupt, many, namesIn, open, scratchFolder } from "./runs.js";
 

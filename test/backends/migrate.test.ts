@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { localBackend } from "../../src/backends/local.js";
+import { localBackend } from "../../src/backends/drivers/local/local.js";
 import { migrateStates } from "../../src/backends/migrate.js";
 import { diagnosticsOf } from "../../src/syntax/diagnostic.js";
 import { FakeStore } from "./fake-service.js";

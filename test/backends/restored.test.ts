@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import type { Backend } from "../../src/backends/store.js";
+import type { Backend } from "../../src/store/store.js";
 import { FakeStore } from "./fake-service.js";
 import { apply, begin, complete, intend, interrupt, many, namesIn, open, put } from "./runs.js";
 

@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import type { Backend, OpenOptions, RunLog, StateStore } from "../../src/backends/store.js";
 import { formatStateFile, parseStateFile } from "../../src/state/file.js";
 import type { Effect } from "../../src/state/state.js";
+import type { Backend, OpenOptions, RunLog, StateStore } from "../../src/store/store.js";
 
 let runs = 0;
 

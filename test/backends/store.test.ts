@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { memoryBackend } from "../../src/backends/memory.js";
+import { memoryBackend } from "../../src/backends/drivers/memory/memory.js";
 import { stateDigest } from "../../src/state/difference.js";
 import { lastWrittenSeq, stateAt } from "../../src/state/history.js";
 import { apply, begin, complete, intend, interrupt, many, namesIn, open, put, withObject } from "./runs.js";

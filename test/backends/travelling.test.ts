@@ -3,8 +3,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { firstValueFrom } from "rxjs";
 import { describe, expect, test, vi } from "vitest";
-import type { Backend } from "../../src/backends/store.js";
 import { stateDigest } from "../../src/state/difference.js";
+import type { Backend } from "../../src/store/store.js";
 import { FakeStore } from "./fake-service.js";
 import { apply, begin, complete, intend, interrupt, many, namesIn, open, withObject } from "./runs.js";
 

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { systemScheduler } from "../../journal/scheduler.js";
+import { systemClock } from "../../journal/clock.js";
 import { Actors } from "../../src/engine/actors.js";
-import { Scheduler } from "../../src/engine/scheduler.js";
+import { Scheduler } from "../../src/engine/scheduling/scheduler.js";
 import { Digraph } from "../../src/graph/digraph.js";
 
 /** Runs tasks named by single letters. "ab" makes b wait for a. */
@@ -23,7 +23,7 @@ async function schedule(links: string, { parallelism = 1, failing = "", cleaning
     },
     skip: (blockedBy) => seen.push(`(${node}${blockedBy ? ` by ${blockedBy}` : ""})`),
   });
-  const scheduler = new Scheduler({ parallelism, clock: systemScheduler, isStopping: () => seen.includes(stopAfter) });
+  const scheduler = new Scheduler({ parallelism, clock: systemClock, isStopping: () => seen.includes(stopAfter) });
   await scheduler.run(graph, new Map(graph.nodes.map((node) => [node, task(node)])));
   return { order: seen.join(" "), most };
 }
@@ -61,7 +61,7 @@ it.each([
   setImmediate(() => {
     isStopping = true;
   });
-  const clock = { ...systemScheduler, now: () => now };
+  const clock = { ...systemClock, now: () => now };
   const scheduler = new Scheduler({ parallelism: 10, clock, isStopping: () => isStopping });
   await scheduler.run(graph, new Map(graph.nodes.map((node) => [node, { node, cost, run }])));
   expect(ran).toBeLessThan(50);

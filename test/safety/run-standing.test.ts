@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { standingOf } from "../../src/backends/liveness.js";
-import type { StateStore } from "../../src/backends/store.js";
+import { standingOf } from "../../src/history/standing.js";
+import type { StateStore } from "../../src/store/store.js";
 import { FakeStore } from "../backends/fake-service.js";
 import { begin, open } from "../backends/runs.js";
 import { APPLY, chain } from "../faults/project.js";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { memoryBackend } from "../../src/backends/memory.js";
+import { memoryBackend } from "../../src/backends/drivers/memory/memory.js";
 import { defineProvider, openProject } from "../../src/index.js";
 import { Folder } from "../support/cli.js";
 import { VirtualClock } from "./clock.js";

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import TinyQueue from "tinyqueue";
-import type { Clock } from "../../src/engine/api.js";
+import type { Clock } from "../../journal/clock.js";
 
 /** Reading files is real, and sets no timer. Longer than this without one, nothing will ever happen again. */
 const PATIENCE_MILLISECONDS = 10_000;

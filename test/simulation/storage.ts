@@ -1,7 +1,7 @@
-import { type MemoryBackend, memoryBackend } from "../../src/backends/memory.js";
-import type { Backend, RunLog } from "../../src/backends/store.js";
+import { type MemoryBackend, memoryBackend } from "../../src/backends/drivers/memory/memory.js";
 import { effectsOf } from "../../src/state/history.js";
 import { State } from "../../src/state/state.js";
+import type { Backend, RunLog } from "../../src/store/store.js";
 import type { VirtualClock } from "./clock.js";
 
 /** Stands between the engine and a run's log, to take a barrier away. */

@@ -1,13 +1,13 @@
 import type { JournalEvent, RecordedEffect } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { blockOf, formatInstance } from "../../config/address-text.js";
-import { groupBy } from "../../engine/stored-objects.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
 import { decodeEffect } from "../../state/effect-codec.js";
 import { STATE_ADOPTED } from "../../state/history.js";
 import type { StoredObject } from "../../state/object.js";
 import { secretPathsOf, secretTextsOf } from "../../state/object-secrets.js";
 import type { State, StoredOutput } from "../../state/state.js";
+import { groupBy } from "../../values/group-by.js";
 import type { PublicWords } from "../../values/public-words.js";
 import { SecretTexts, textsIn } from "../../values/secret-texts.js";
 import { isContainer } from "../../values/value.js";

@@ -1,11 +1,11 @@
 import type { JournalEvent } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { amongValues } from "../../config/secret-spans.js";
-import type { RunFacts, TransitionData } from "../../engine/records.js";
 import { publicTextsOf } from "../../graph/public-texts.js";
 import { placesFedBy } from "../../graph/secret-flow.js";
 import { SecretSource } from "../../graph/secret-source.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
+import type { RunFacts, TransitionData } from "../../records/events.js";
 import { stateAt } from "../../state/history.js";
 import type { State } from "../../state/state.js";
 import type { SourceFile } from "../../syntax/source.js";

@@ -1,5 +1,5 @@
 import type { JournalEvent } from "../../../journal/event.js";
-import type { TransitionData } from "../../engine/records.js";
+import type { TransitionData } from "../../records/events.js";
 import { dataOf, type History } from "../history.js";
 
 /** One piece of work on an address: from its plan to its outcome, through any runs that resumed or resolved it. */

@@ -2,7 +2,7 @@ import type { InstanceAddress, InstanceKey, ModuleAddress } from "../../config/a
 import { formatModule, formatResourceName } from "../../config/address-text.js";
 import type { ModuleNode, Repetition, Variable } from "../../config/module.js";
 import { parseReference, type Reference } from "../../config/reference.js";
-import { expand, gather } from "../../engine/expansion.js";
+import { expand, gather } from "../../engine/modules/expansion.js";
 import { tryEvaluate } from "../../eval/evaluate.js";
 import { builtInFunctions } from "../../eval/functions/library.js";
 import type { FunctionDefinition, Scope } from "../../eval/scope.js";

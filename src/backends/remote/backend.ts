@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { formatStateFile } from "../../state/file.js";
 import { State } from "../../state/state.js";
+import { openStore } from "../../store/open-store.js";
+import { stateIn } from "../../store/reconcile.js";
+import type { Storage } from "../../store/storage.js";
+import type { Backend, OpenOptions } from "../../store/store.js";
 import { DiagnosticError, diagnosticsOf, error, fail } from "../../syntax/diagnostic.js";
 import { newLockInfo, waitForLock } from "../lock.js";
-import { openStore } from "../open-store.js";
-import { stateIn } from "../reconcile.js";
-import type { Storage } from "../storage.js";
-import type { Backend, OpenOptions } from "../store.js";
 import { checkDeletable, checkWorkspaceName, withDefaultFirst } from "../workspace.js";
 import { eraseJournal, type Folders, storageAt } from "./journals.js";
 import type { Service, Site } from "./service.js";

@@ -1,5 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { JournalFault } from "../../../journal/fault.js";
+import { isLockOf } from "../../store/liveness.js";
+import { SharedLog } from "../../store/replication/shared-log.js";
+import { TravellingJournal } from "../../store/replication/travelling.js";
+import type { StateFile, Storage } from "../../store/storage.js";
+import type { OpenOptions } from "../../store/store.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import { isSystemFault, messageOf, onDisk, onDiskAsync } from "../../system/faults.js";
 import { type FileLock, keepInUse } from "../file-lock.js";
@@ -8,15 +13,10 @@ import { type JournalPlace, journalPlace, LOCAL_CONSEQUENCE, openJournalFile } f
 import { JournalLock } from "../journal-lock.js";
 import { removeJournal } from "../journal-move.js";
 import { type Folders, remoteJournalPaths } from "../journal-places.js";
-import { isLockOf } from "../liveness.js";
 import { newLockInfo, type Refusal, waitForLock } from "../lock.js";
 import { LockKeeper } from "../lock-keeper.js";
 import { renewSpare, restoreFromSpare, SpareJournal, sparePath } from "../spare-journal.js";
-import type { StateFile, Storage } from "../storage.js";
-import type { OpenOptions } from "../store.js";
 import type { Site } from "./service.js";
-import { SharedLog } from "./shared-log.js";
-import { TravellingJournal } from "./travelling.js";
 
 export type { Folders };
 

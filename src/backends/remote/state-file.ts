@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { StateFile } from "../../store/storage.js";
+import type { OpenOptions } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
-import type { StateFile } from "../storage.js";
-import type { OpenOptions } from "../store.js";
 import type { RemoteState, Site } from "./service.js";
 
 /** A writer records the digest a moment after the state. */

@@ -1,7 +1,7 @@
-import { localBackend } from "../local.js";
+import type { Backend } from "../../store/store.js";
+import { localBackend } from "../drivers/local/local.js";
 import type { Folders } from "../remote/journals.js";
 import type { Service } from "../remote/service.js";
-import type { Backend } from "../store.js";
 import type { BackendChoice } from "./decode.js";
 import { Settings } from "./reader.js";
 
@@ -13,8 +13,8 @@ async function connectorOf(
 ): Promise<() => Promise<Service>> {
   const reader = new Settings(settings, environment);
   // The http backend's lock has no heartbeat, so it needs no thread.
-  if (type === "http") return (await import("../http/service.js")).httpConnector(reader);
-  const { layoutOf } = await (type === "s3" ? import("../s3/layout.js") : import("../pg/layout.js"));
+  if (type === "http") return (await import("../drivers/http/service.js")).httpConnector(reader);
+  const { layoutOf } = await (type === "s3" ? import("../drivers/s3/layout.js") : import("../drivers/pg/layout.js"));
   layoutOf(reader);
   const { connectInThread } = await import("../remote/thread/proxy.js");
   return () => connectInThread({ type, settings, directory }, environment);

@@ -1,8 +1,8 @@
 import type { RunSummary } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { History, withHistory } from "../../audit/history.js";
-import type { StateStore } from "../../backends/store.js";
-import { prunableRuns } from "../../engine/pruning.js";
+import { prunableRuns } from "../../engine/commands/prune-journal.js";
+import type { StateStore } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { confirm } from "../approval.js";
 import type { Run } from "../command.js";

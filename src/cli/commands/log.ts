@@ -3,7 +3,7 @@ import { failUnknown } from "../../audit/addresses.js";
 import { type History, withHistory } from "../../audit/history.js";
 import { replayRun } from "../../audit/replay.js";
 import { filterFor, isTransition, laterTransitions, type Transition, transitions } from "../../audit/transitions.js";
-import { deferredBy } from "../../engine/recovery/history.js";
+import { deferredBy } from "../../history/status.js";
 import type { Run } from "../command.js";
 import type { Context } from "../context.js";
 import { projectFor } from "../project.js";

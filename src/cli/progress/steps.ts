@@ -1,7 +1,7 @@
 import type { JournalEvent } from "../../../journal/event.js";
-import type { TransitionData } from "../../engine/records.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
+import type { TransitionData } from "../../records/events.js";
 
 /** Named as in Terraform's stream of messages. */
 export type Activity = "refresh" | "apply" | "provision" | "ephemeral_op";

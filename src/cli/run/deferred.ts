@@ -1,4 +1,4 @@
-import type { DeferredWork } from "../../engine/records.js";
+import type { DeferredWork } from "../../records/events.js";
 
 const LISTED_AT_MOST = 50;
 

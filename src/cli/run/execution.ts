@@ -1,5 +1,5 @@
 import type { Counts, ExecutionOptions, RunResult } from "../../engine/api.js";
-import { deferredWorkOf } from "../../engine/rounds.js";
+import { deferredWorkOf } from "../../engine/run/rounds.js";
 import type { Plan } from "../../plan/plan.js";
 import { hasChanges } from "../../plan/summary.js";
 import type { StoredOutput } from "../../state/state.js";

@@ -6,10 +6,10 @@ import { objectKey } from "../../state/object.js";
 import type { Effect } from "../../state/state.js";
 import { hasErrors } from "../../syntax/diagnostic.js";
 import { unknownAsNull } from "../../values/walk.js";
-import type { NodeActor } from "../actors.js";
-import type { ObjectAccess } from "../instance.js";
-import { provisionersOf } from "../provisioners.js";
-import { idOf, packChange, storedValue, toRemote, toStored, withSensitivity } from "../stored-values.js";
+import type { ObjectAccess } from "../resources/instance.js";
+import { provisionersOf } from "../resources/provisioners.js";
+import { idOf, packChange, storedValue, toRemote, toStored, withSensitivity } from "../resources/stored-values.js";
+import type { NodeActor } from "../walk/actors.js";
 import { type Execution, intentFor, stopped } from "./execution.js";
 
 /** What the provider's plan for a delete hands to its apply. */
@@ -18,7 +18,7 @@ async function plannedDelete(access: ObjectAccess, change: ResourceChange, prior
   const { identity } = prior;
   // The two halves of such a replacement have one plan, which is that of the create.
   if (change.action === "delete-create") return { value, private: change.private ?? prior.private, identity };
-  if (!walk.session.schemas.get(providerAddress.source)?.capabilities.planDestroy) return { ...prior, value };
+  if (!walk.context.schemas.get(providerAddress.source)?.capabilities.planDestroy) return { ...prior, value };
   if (change.action === "delete") return { value, private: change.private, identity: change.afterIdentity ?? identity };
   // The delete of an object that this round has deposed is planned only now.
   const request = { ...access.request, prior, proposed: value, configuration: value };

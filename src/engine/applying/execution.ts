@@ -1,21 +1,21 @@
-import type { RunLog } from "../../backends/store.js";
 import type { Provisioner } from "../../config/module.js";
 import type { Plan } from "../../plan/plan.js";
 import { processStartTime } from "../../providers/plugin/process-identity.js";
 import { type ApplyReply, type ApplyRequest, ProviderLost } from "../../providers/provider.js";
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { Effect, State } from "../../state/state.js";
+import type { RunLog } from "../../store/store.js";
 import { DiagnosticError, diagnosticsOf } from "../../syntax/diagnostic.js";
 import { heldCalls } from "../../system/waits.js";
 import type { Value } from "../../values/value.js";
-import type { NodeActor, Payload } from "../actors.js";
 import type { Counts } from "../api.js";
-import type { ObjectAccess } from "../instance.js";
-import { prepareProvisioner } from "../provisioners.js";
-import { SecretCopies } from "../secret-copies.js";
-import { amended, type Placement } from "../stored-values.js";
-import { recordable, type Walk } from "../walk.js";
+import type { ObjectAccess } from "../resources/instance.js";
+import { prepareProvisioner } from "../resources/provisioners.js";
+import { amended, type Placement } from "../resources/stored-values.js";
+import type { NodeActor, Payload } from "../walk/actors.js";
+import { recordable, type Walk } from "../walk/walk.js";
 import type { Durations } from "./durations.js";
+import { SecretCopies } from "./secret-copies.js";
 
 export type Tally = { -readonly [Name in keyof Counts]: number };
 
@@ -39,14 +39,14 @@ export class Execution {
     readonly tally: Tally,
     private readonly durations: Durations,
   ) {
-    this.#copies = new SecretCopies(state, walk.session.secrets.publicWords);
-    for (const object of state.objects.values()) walk.session.secrets.noteStored(object);
+    this.#copies = new SecretCopies(state, walk.context.secrets.publicWords);
+    for (const object of state.objects.values()) walk.context.secrets.noteStored(object);
   }
 
   /** The effect that stores the result of a write or a read. */
   put(result: StoredObject, value: Value): Effect {
     const object = this.#copies.withCopies(result, value);
-    this.walk.session.secrets.noteStored(object);
+    this.walk.context.secrets.noteStored(object);
     return { kind: "put", object };
   }
 
@@ -55,7 +55,7 @@ export class Execution {
    * both barriers: every outcome that the write depends on was recorded before it.
    */
   async announce(actor: NodeActor, event: string, intent: Intent, payload: Payload): Promise<void> {
-    const doubt = { ...intent, run: this.log.id, time: this.walk.session.clock.now() };
+    const doubt = { ...intent, run: this.log.id, time: this.walk.context.clock.now() };
     actor.send(event, { ...payload, effects: [...(payload.effects ?? []), { kind: "doubt", doubt }] });
     heldCalls.publish({ node: actor.node, isHeld: true });
     try {
@@ -85,7 +85,7 @@ export class Execution {
   async call(access: ObjectAccess, actor: NodeActor, intent: Intent, request: ApplyRequest): Promise<ApplyReply> {
     const data = { action: intent.action === "provision" ? undefined : intent.action };
     try {
-      const { clock } = this.walk.session;
+      const { clock } = this.walk.context;
       const began = clock.now();
       const { provider, batcherOf } = access.connection;
       const reply = await (batcherOf(request.type) ?? provider).apply(request);
@@ -113,13 +113,13 @@ export class Execution {
     let done = counted ?? actor.progress.provisioned;
     for (const provisioner of provisioners.slice(done)) {
       if (this.walk.isStopping) return false;
-      const mark = this.walk.session.newId();
+      const mark = this.walk.context.newId();
       const intent = { ...intentFor(of, "provision"), command: { mark } };
       const data = { provisioner: provisioner.type };
       const run = await prepareProvisioner(access, provisioner, self);
       await this.announce(actor, "PROVISION", intent, { data });
       const errors = await run(mark, (pid) => this.#noteLeader(intent, mark, pid));
-      if (errors.length && this.walk.session.options.forceSignal?.aborted) {
+      if (errors.length && this.walk.context.options.forceSignal?.aborted) {
         actor.send("LOST", { data });
         throw new DiagnosticError(errors);
       }

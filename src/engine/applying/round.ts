@@ -1,4 +1,3 @@
-import type { RunLog } from "../../backends/store.js";
 import { blockOf } from "../../config/address-text.js";
 import { type Declarations, isResource, type ResourceDeclaration } from "../../graph/declaration.js";
 import { usedDirectly } from "../../graph/keep-set.js";
@@ -8,26 +7,27 @@ import { buildWalkGraph, doneNodeOf, expandNodeOf } from "../../graph/walk-graph
 import type { Plan } from "../../plan/plan.js";
 import { objectKey } from "../../state/object.js";
 import type { State } from "../../state/state.js";
+import type { RunLog } from "../../store/store.js";
 import { type Diagnostic, hasErrors } from "../../syntax/diagnostic.js";
-import type { Actors } from "../actors.js";
-import { hasConditions } from "../checks.js";
-import { declarationTasks, type Roles } from "../declaration-tasks.js";
-import { ephemeralTasks } from "../ephemeral.js";
-import { FileReads } from "../file-reads.js";
-import { blockSubject, expandBlock, type Instance } from "../instance.js";
+import { hasConditions } from "../modules/checks.js";
+import { FileReads } from "../modules/file-reads.js";
 import { outputChange, outputEffects } from "../planning/outputs.js";
-import { providerTask } from "../provider-node.js";
-import type { Task } from "../scheduler.js";
-import { focusOf, workOf } from "../selection.js";
-import type { Session } from "../session.js";
-import { byBlock, expandFromObjects, valuesIn } from "../stored-objects.js";
-import { Walk } from "../walk.js";
+import { focusOf, workOf } from "../planning/selection.js";
+import { ephemeralTasks } from "../resources/ephemeral.js";
+import { blockSubject, expandBlock, type Instance } from "../resources/instance.js";
+import { byBlock, expandFromObjects, valuesIn } from "../resources/stored-objects.js";
+import type { Task } from "../scheduling/scheduler.js";
+import type { Actors } from "../walk/actors.js";
+import type { CommandContext } from "../walk/command-context.js";
+import { declarationTasks, type Roles } from "../walk/declaration-tasks.js";
+import { providerTask } from "../walk/provider-task.js";
+import { Walk } from "../walk/walk.js";
 import type { Durations } from "./durations.js";
 import { Execution, type Tally } from "./execution.js";
 import { heldAmong, isFinished, operationTask, readyActor } from "./operation.js";
 
 /** What an apply writes to. */
-export interface Ledger {
+export interface ActiveRun {
   readonly log: RunLog;
   readonly actors: Actors;
   readonly state: State;
@@ -43,23 +43,23 @@ export interface AppliedRound {
 }
 
 /** Carries out the operations of an approved plan that are not done yet. A resume is this again, with rebuilt actors. */
-export async function applyRound(session: Session, ledger: Ledger, plan: Plan): Promise<AppliedRound> {
-  const { log, actors, state, durations } = ledger;
+export async function applyRound(context: CommandContext, run: ActiveRun, plan: Plan): Promise<AppliedRound> {
+  const { log, actors, state, durations } = run;
   const destroying = plan.settings.mode === "destroy";
-  const walk = new Walk(session, {
+  const walk = new Walk(context, {
     phase: "apply",
     actors,
     planTime: plan.time,
     destroying,
     targeted: plan.settings.targets.length > 0,
     onlyRefreshing: plan.settings.mode === "refresh-only",
-    storedValue: valuesIn(session, state),
+    storedValue: valuesIn(context, state),
   });
-  const fileReads = new FileReads({ configuration: session.configuration, planTime: plan.time, planned: plan });
+  const fileReads = new FileReads({ configuration: context.configuration, planTime: plan.time, planned: plan });
   // A destroy reads files only to configure its providers.
   if (!destroying) walk.functions.watchFiles(fileReads);
-  const execution = new Execution(walk, plan, state, log, ledger.tally, durations);
-  const { declarations, operations: all, vacant } = workOf(session, plan, state);
+  const execution = new Execution(walk, plan, state, log, run.tally, durations);
+  const { declarations, operations: all, vacant } = workOf(context, plan, state);
   const operations = all.filter(({ node }) => !isFinished(actors.find(node)));
   const isHeld = heldAmong(operations);
   for (const operation of operations) readyActor(actors, operation, isHeld(operation));

@@ -11,12 +11,11 @@ import { encodeJson } from "../../values/json.js";
 import { nullMarked, pathsMarked, unmarkDeep } from "../../values/marks.js";
 import { isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
 import { unknownAsNull } from "../../values/walk.js";
-import type { NodeActor } from "../actors.js";
-import type { Instance } from "../instance.js";
-import { type Proposal, propose } from "../proposal.js";
-import { provisionersOf } from "../provisioners.js";
 import { candidateIdentity } from "../recovery/identity.js";
-import { storageProblems } from "../refresh.js";
+import type { Instance } from "../resources/instance.js";
+import { type Proposal, propose } from "../resources/proposal.js";
+import { provisionersOf } from "../resources/provisioners.js";
+import { storageProblems } from "../resources/refresh.js";
 import {
   amended,
   idOf,
@@ -26,7 +25,8 @@ import {
   toRemote,
   toStored,
   withSensitivity,
-} from "../stored-values.js";
+} from "../resources/stored-values.js";
+import type { NodeActor } from "../walk/actors.js";
 import { type Execution, type Intent, intentFor, stopped } from "./execution.js";
 
 /** From the start of an update until its success, an object may use what it did before and what it is to use. */
@@ -46,7 +46,7 @@ export class Write {
     private readonly change: ResourceChange,
     private readonly actor: NodeActor,
   ) {
-    const { ancestry } = execution.walk.session;
+    const { ancestry } = execution.walk.context;
     const { id } = instance.declaration;
     this.#action = change.action === "update" ? "update" : "create";
     this.#placement = {
@@ -161,7 +161,7 @@ export class Write {
     const intent = intentFor(this.#placement, this.#action);
     if (this.#action === "update") return intent;
     const { schema, walk } = this.instance;
-    const shown = nullMarked(walk.session.secrets.mark(after), SENSITIVE);
+    const shown = nullMarked(walk.context.secrets.mark(after), SENSITIVE);
     return {
       ...intent,
       planned: encodeJson(unknownAsNull(unmarkDeep(shown)), schema.block.type),

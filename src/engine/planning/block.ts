@@ -3,10 +3,10 @@ import { isNamed, isPlanned } from "../../graph/targeting.js";
 import { doneNodeOf } from "../../graph/walk-graph.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import { fail } from "../../syntax/diagnostic.js";
-import { ephemeralTasks } from "../ephemeral.js";
-import { blockSubject, expandBlock, type Instance } from "../instance.js";
-import type { Task } from "../scheduler.js";
-import { accessTo } from "../stored-objects.js";
+import { ephemeralTasks } from "../resources/ephemeral.js";
+import { blockSubject, expandBlock, type Instance } from "../resources/instance.js";
+import { accessTo } from "../resources/stored-objects.js";
+import type { Task } from "../scheduling/scheduler.js";
 import { deleteTask, hasUnknownKeys, refreshTask } from "./delete.js";
 import type { Draft } from "./draft.js";
 import { type ImportRequest, importsFor } from "./imports.js";
@@ -28,7 +28,7 @@ export function blockTasks(
     const declared = await expandBlock(walk, declaration);
     const keys = new Set(declared.map(({ key }) => key));
     const imports = terms.settings.mode === "normal" ? await checkedImports(draft, declaration, declared) : undefined;
-    const blockers = resource.mode === "data" ? walk.session.ancestry.readBlockers(declaration) : undefined;
+    const blockers = resource.mode === "data" ? walk.context.ancestry.readBlockers(declaration) : undefined;
     const planned = declared.filter(
       ({ address, key, unknownKeys }) =>
         !terms.settled.has(key) && (unknownKeys ? draft.mayDefer : isPlanned(terms.focus, declaration, address)),

@@ -13,11 +13,11 @@ import { objectKey } from "../../state/object.js";
 import { error, warning } from "../../syntax/diagnostic.js";
 import { boolType } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
-import type { Instance, ObjectAccess } from "../instance.js";
-import { provisionersOf } from "../provisioners.js";
-import { accessTo, valuesIn } from "../stored-objects.js";
-import { checkCascadeRules } from "../validation.js";
-import type { Walk } from "../walk.js";
+import { checkCascadeRules } from "../checking/validation.js";
+import type { Instance, ObjectAccess } from "../resources/instance.js";
+import { provisionersOf } from "../resources/provisioners.js";
+import { accessTo, valuesIn } from "../resources/stored-objects.js";
+import type { Walk } from "../walk/walk.js";
 import type { Draft } from "./draft.js";
 import { resolveNamed } from "./triggers.js";
 
@@ -41,7 +41,7 @@ export class Containers {
   async replacedAround(draft: Draft, instance: Instance, before: Value): Promise<string | undefined> {
     const { address, providerAddress: provider, declaration, resource } = instance;
     if (!resource.destroyedWith.length && !this.doomed.mayHold(address.type)) return undefined;
-    const above = this.walk.session.ancestry.resourcesAbove(declaration.id);
+    const above = this.walk.context.ancestry.resourcesAbove(declaration.id);
     const covers = await this.#coversOf(draft, draft.changes, instance, { address, provider, before });
     const isCause = (container: ResourceChange): boolean =>
       above.includes(blockOf(container.address)) && !container.deposed && isReplacement(container);
@@ -66,7 +66,7 @@ export class Containers {
   /** Points out each object that a container would take away while the plan keeps it. A protected one stops the plan. */
   reportLosses(draft: Draft, changes: readonly ResourceChange[]): void {
     const byKey = new Map(changes.map((change) => [objectKey(change), change]));
-    const lookUp = valuesIn(this.walk.session, draft.state);
+    const lookUp = valuesIn(this.walk.context, draft.state);
     for (const [key, { address, deposed, provider }] of draft.state.objects) {
       const change = byKey.get(key);
       if (
@@ -136,7 +136,7 @@ export class Containers {
 
   /** The user's own rules, then the providers', then the built-in ones. They are read when the first delete is planned. */
   #allRules(): readonly CascadeRule[] {
-    const { configuration, providers, schemas } = this.walk.session;
+    const { configuration, providers, schemas } = this.walk.context;
     this.#rules ??= [
       ...configuration.cascadeRules,
       ...[...providers.factories].flatMap(([source, { cascadeRules }]) => this.#parse(source, cascadeRules)),

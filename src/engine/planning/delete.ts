@@ -4,10 +4,10 @@ import { removalOf } from "../../graph/moves.js";
 import type { ActionReason, ResourceChange } from "../../plan/plan.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import { unmarkDeep } from "../../values/marks.js";
-import type { ObjectAccess } from "../instance.js";
-import type { Task } from "../scheduler.js";
-import { accessTo } from "../stored-objects.js";
-import type { Walk } from "../walk.js";
+import type { ObjectAccess } from "../resources/instance.js";
+import { accessTo } from "../resources/stored-objects.js";
+import type { Task } from "../scheduling/scheduler.js";
+import type { Walk } from "../walk/walk.js";
 import type { Draft } from "./draft.js";
 import { deferralBy, loadPrior, type Prior, startPlanning } from "./prior.js";
 import { refuseIfProtected } from "./write.js";
@@ -56,7 +56,7 @@ export function deleteTask(draft: Draft, stored: StoredObject): Task {
   const subject = access.subject(key);
   const isDestroy = terms.settings.mode === "destroy";
   return walk.task(subject, async (actor) => {
-    const isForgotten = !access.declaration && removalOf(walk.session.configuration.root, address)?.destroy === false;
+    const isForgotten = !access.declaration && removalOf(walk.context.configuration.root, address)?.destroy === false;
     startPlanning(draft, actor, isForgotten ? undefined : stored);
     if (!(await walk.pause("plan", subject))) return false;
     const { reading, lastValue, drifted, deferral: waiting } = await loadPrior(draft, access, stored, !isForgotten);
@@ -83,7 +83,7 @@ export function deleteTask(draft: Draft, stored: StoredObject): Task {
     let deferral = isForgotten
       ? undefined
       : (waiting ?? (access.declaration && draft.prerequisiteOf(access.declaration.id)));
-    if (!isForgotten && !deferral && walk.session.schemas.get(change.provider.source)?.capabilities.planDestroy) {
+    if (!isForgotten && !deferral && walk.context.schemas.get(change.provider.source)?.capabilities.planDestroy) {
       const prior = { ...reading, value: unmarkDeep(reading.value) };
       const request = { ...access.request, prior, proposed: access.nothing, configuration: access.nothing };
       const reply = access.accept(await access.connection.provider.plan(request));

@@ -5,14 +5,14 @@ import { holderOf } from "../../graph/declaration.js";
 import { deletesObject } from "../../graph/operations.js";
 import type { Focus } from "../../graph/targeting.js";
 import type { DeferralReason, DeferredChange, OutputChange, PlanSettings, ResourceChange } from "../../plan/plan.js";
+import type { TransitionData } from "../../records/events.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
-import type { NodeActor } from "../actors.js";
-import { factsOf, forcingPaths } from "../change-facts.js";
-import type { TransitionData } from "../records.js";
-import { groupBy } from "../stored-objects.js";
-import { packChange } from "../stored-values.js";
-import type { Walk } from "../walk.js";
+import { groupBy } from "../../values/group-by.js";
+import { factsOf, forcingPaths } from "../resources/change-facts.js";
+import { packChange } from "../resources/stored-values.js";
+import type { NodeActor } from "../walk/actors.js";
+import type { Walk } from "../walk/walk.js";
 import { Containers } from "./containers.js";
 
 export interface Deferral {
@@ -57,7 +57,7 @@ export class Draft {
     readonly terms: RoundTerms,
   ) {
     this.containers = new Containers(walk);
-    this.createsFirst = createsFirstUnder(walk.session, terms.focus);
+    this.createsFirst = createsFirstUnder(walk.context, terms.focus);
     this.triggered = new Map(terms.settings.triggered);
     for (const { address, dependencies } of [...state.objects.values(), ...state.doubts.values()]) {
       if (!dependencies.length) continue;
@@ -79,7 +79,7 @@ export class Draft {
       if (!modules.get(module)?.push(change)) modules.set(module, [change]);
       this.#pending.set(blockOf(address), modules);
     }
-    if (action === "delete" && !this.walk.session.declarations.has(blockOf(address)))
+    if (action === "delete" && !this.walk.context.declarations.has(blockOf(address)))
       this.shrinking.add(holderOf(address));
     if (deletesObject(change)) this.containers.doomed.add(change);
     actor.send("PLANNED", {
@@ -122,13 +122,13 @@ export class Draft {
   /** A deferred block that this declaration depends on, as its reason to wait. */
   prerequisiteOf(id: string): Deferral | undefined {
     if (!this.#deferredBlocks.size) return undefined;
-    const waitsFor = this.walk.session.ancestry.resourcesAbove(id).find((block) => this.#deferredBlocks.has(block));
+    const waitsFor = this.walk.context.ancestry.resourcesAbove(id).find((block) => this.#deferredBlocks.has(block));
     return waitsFor === undefined ? undefined : { reason: "deferred_prereq", waitsFor };
   }
 
   /** A block that this declaration depends on, and that has yet to be written or read. */
   pendingAbove(id: string): string | undefined {
-    return this.walk.session.ancestry
+    return this.walk.context.ancestry
       .resourcesAbove(id)
       .find((block) => this.#pending.has(block) || this.#deferredBlocks.has(block));
   }
@@ -136,7 +136,7 @@ export class Draft {
   /** The stored dependencies and the configured ones, except any that the state has the other way round. */
   mergedDependencies({ address, dependencies }: StoredObject): readonly string[] {
     const block = blockOf(address);
-    const configured = this.walk.session.ancestry.resourcesAbove(block);
+    const configured = this.walk.context.ancestry.resourcesAbove(block);
     if (configured.length === dependencies.length && configured.every((name, index) => name === dependencies[index]))
       return configured;
     const stored = new Set(dependencies);

@@ -2,7 +2,7 @@ import type { InstanceAddress, ModuleStep, Target } from "../../config/address.j
 import { formatInstance, formatResourceName, formatTarget, targetContains } from "../../config/address-text.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, error } from "../../syntax/diagnostic.js";
-import type { Walk } from "../walk.js";
+import type { Walk } from "../walk/walk.js";
 import type { Draft } from "./draft.js";
 
 /** Whether the walk has found the instance that a target names, or keys that are not known yet in its place. */

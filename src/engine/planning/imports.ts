@@ -13,8 +13,8 @@ import { unmarkDeep } from "../../values/marks.js";
 import { toSafeInteger } from "../../values/number.js";
 import { objectType, stringType } from "../../values/type.js";
 import { deepMarks, isMapping, isSequence, isWhollyKnown, type Value } from "../../values/value.js";
-import type { ImportKey } from "../refresh.js";
-import type { Walk } from "../walk.js";
+import type { ImportKey } from "../resources/refresh.js";
+import type { Walk } from "../walk/walk.js";
 
 export interface ImportRequest {
   readonly range: Range;

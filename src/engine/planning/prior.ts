@@ -2,12 +2,12 @@ import { blockOf, formatInstance } from "../../config/address-text.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import { identical } from "../../values/equality.js";
 import type { Value } from "../../values/value.js";
-import type { NodeActor } from "../actors.js";
-import { driftedPaths } from "../change-facts.js";
-import { Instance, type ObjectAccess } from "../instance.js";
-import { type Reading, refresh, upgrade } from "../refresh.js";
-import { valuesIn } from "../stored-objects.js";
-import { idOf, toStored } from "../stored-values.js";
+import { driftedPaths } from "../resources/change-facts.js";
+import { Instance, type ObjectAccess } from "../resources/instance.js";
+import { type Reading, refresh, upgrade } from "../resources/refresh.js";
+import { valuesIn } from "../resources/stored-objects.js";
+import { idOf, toStored } from "../resources/stored-values.js";
+import type { NodeActor } from "../walk/actors.js";
 import type { Deferral, Draft } from "./draft.js";
 
 /** What is known of an existing object before its change is planned. */
@@ -32,7 +32,7 @@ export const deferralBy = (access: ObjectAccess, reason: Deferral["reason"] | un
 export function startPlanning(draft: Draft, actor: NodeActor, stored: StoredObject | undefined): void {
   const value =
     stored && draft.terms.settings.refresh
-      ? valuesIn(draft.walk.session, draft.state)(stored.address, stored.deposed)
+      ? valuesIn(draft.walk.context, draft.state)(stored.address, stored.deposed)
       : undefined;
   actor.send("PLAN", { data: value && { id: idOf(value) } });
 }

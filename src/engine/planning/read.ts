@@ -4,10 +4,10 @@ import type { ActionReason } from "../../plan/plan.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { unknownAsNull } from "../../values/walk.js";
-import type { NodeActor } from "../actors.js";
-import { type DataReading, readData, storedData } from "../data-read.js";
-import type { Instance } from "../instance.js";
-import { idOf } from "../stored-values.js";
+import { type DataReading, readData, storedData } from "../resources/data-read.js";
+import type { Instance } from "../resources/instance.js";
+import { idOf } from "../resources/stored-values.js";
+import type { NodeActor } from "../walk/actors.js";
 import type { Draft } from "./draft.js";
 import { deferralBy, providerDeferral } from "./prior.js";
 import { sketch } from "./write.js";
@@ -15,7 +15,7 @@ import { sketch } from "./write.js";
 /** Whether one of these blocks, or one that was removed from an awaited module, has a pending change that this instance could see. */
 function awaitsChange(draft: Draft, { address, declaration }: Instance, blockers: ReadonlySet<string>): boolean {
   const { shrinking, walk } = draft;
-  if (shrinking.size && walk.session.ancestry.awaitedModules(declaration).some((id) => shrinking.has(id))) return true;
+  if (shrinking.size && walk.context.ancestry.awaitedModules(declaration).some((id) => shrinking.has(id))) return true;
   for (const block of blockers) {
     const pending = draft.pendingIn(block);
     const [[sample] = []] = pending?.values() ?? [];

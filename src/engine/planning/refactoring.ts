@@ -6,21 +6,21 @@ import { type Focus, isFocused, isNamed } from "../../graph/targeting.js";
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, error } from "../../syntax/diagnostic.js";
-import type { ModuleInstance } from "../module-instance.js";
-import type { Session } from "../session.js";
-import { declarationOf } from "../stored-objects.js";
-import type { Walk } from "../walk.js";
+import type { ModuleInstance } from "../modules/module-instance.js";
+import { declarationOf } from "../resources/stored-objects.js";
+import type { CommandContext } from "../walk/command-context.js";
+import type { Walk } from "../walk/walk.js";
 
 /** Moves the state's objects and doubts to where they belong now, and tells where each came from. */
 export function applyMoves(
-  session: Session,
+  context: CommandContext,
   state: State,
   focus: Focus,
 ): { readonly movedFrom: Map<string, InstanceAddress>; readonly diagnostics: Diagnostic[] } {
   const addresses = new Map(
     [...state.doubts.values(), ...state.objects.values()].map(({ address }) => [formatInstance(address), address]),
   );
-  const found = relocate(session.configuration.root, [...addresses.values()]);
+  const found = relocate(context.configuration.root, [...addresses.values()]);
   const diagnostics = [...found.diagnostics];
   const destinations = new Map<string, InstanceAddress>();
   for (const { from, to } of found.relocations) {
@@ -33,7 +33,7 @@ export function applyMoves(
           `${source} has moved to ${destination}. Include both, or run without -target and -exclude.`,
         ),
       );
-    } else if (isConverted && !declarationOf(session, to)) {
+    } else if (isConverted && !declarationOf(context, to)) {
       diagnostics.push(
         error(
           "Move across types has no resource block",
@@ -69,7 +69,7 @@ function declares(base: ModuleInstance, move: Move): boolean {
 
 /** An error for each move from an address that the configuration still declares. It needs the keys, so it follows the walk. */
 export function checkMovesAgainstKeys(walk: Walk): Diagnostic[] {
-  const { root } = walk.session.configuration;
+  const { root } = walk.context.configuration;
   return movesOf(root)
     .filter((move) => walk.instancesOf(moduleAt(root, move.base) ?? root).some((base) => declares(base, move)))
     .map(({ from, range }) =>

@@ -3,11 +3,11 @@ import { isResource } from "../../graph/declaration.js";
 import { reachable } from "../../graph/digraph.js";
 import type { Plan } from "../../plan/plan.js";
 import type { Path } from "../../values/path.js";
-import type { Session } from "../session.js";
+import type { CommandContext } from "../walk/command-context.js";
 
 /** The attributes of drifted objects that the changing blocks and outputs refer to. */
 export function relevantAttributes(
-  { declarations }: Session,
+  { declarations }: CommandContext,
   plan: Pick<Plan, "changes" | "outputs" | "drift">,
 ): Plan["relevantAttributes"] {
   if (!plan.drift.length) return [];

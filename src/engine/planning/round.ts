@@ -13,18 +13,17 @@ import type { State } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, hasErrors, warning } from "../../syntax/diagnostic.js";
 import { unmarkDeep } from "../../values/marks.js";
 import { isWhollyKnown } from "../../values/value.js";
-import type { Actors } from "../actors.js";
-import { declarationTasks, type Roles } from "../declaration-tasks.js";
-import { FileReads } from "../file-reads.js";
-import { contextTasks } from "../provider-context.js";
-import { missingProvider, providerTask } from "../provider-node.js";
-import type { Task } from "../scheduler.js";
-import { focusOf, workOf } from "../selection.js";
-import type { Session } from "../session.js";
-import { byBlock, providerOf, valuesIn } from "../stored-objects.js";
-import { checkCascadeRules, checkGraph } from "../validation.js";
-import { requireVariables } from "../variables.js";
-import { Walk } from "../walk.js";
+import { checkCascadeRules, checkGraph } from "../checking/validation.js";
+import { FileReads } from "../modules/file-reads.js";
+import { requireVariables } from "../modules/variables.js";
+import { contextTasks } from "../resources/provider-context.js";
+import { byBlock, providerOf, valuesIn } from "../resources/stored-objects.js";
+import type { Task } from "../scheduling/scheduler.js";
+import type { Actors } from "../walk/actors.js";
+import type { CommandContext } from "../walk/command-context.js";
+import { declarationTasks, type Roles } from "../walk/declaration-tasks.js";
+import { missingProvider, providerTask } from "../walk/provider-task.js";
+import { Walk } from "../walk/walk.js";
 import { blockTasks, leftoverTasks } from "./block.js";
 import { deleteTask } from "./delete.js";
 import { Draft } from "./draft.js";
@@ -32,6 +31,7 @@ import { checkExcludedKeys } from "./exclusions.js";
 import { outputChange, outputEffects, outputRemoval } from "./outputs.js";
 import { applyMoves, checkMovesAgainstKeys } from "./refactoring.js";
 import { relevantAttributes } from "./relevance.js";
+import { focusOf, workOf } from "./selection.js";
 import { checkUnreadFiles } from "./unread-files.js";
 
 export interface PlannedRound {
@@ -42,20 +42,20 @@ export interface PlannedRound {
 
 /** Plans one round from a state, which it leaves as it is. */
 export async function planRound(
-  session: Session,
+  context: CommandContext,
   actors: Actors,
   current: State,
   settings: PlanSettings,
   settled: ReadonlySet<string>,
 ): Promise<PlannedRound> {
-  const time = session.clock.now();
+  const time = context.clock.now();
   const state = current.copy();
   const focus = focusOf(settings);
-  const { movedFrom, diagnostics } = applyMoves(session, state, focus);
+  const { movedFrom, diagnostics } = applyMoves(context, state, focus);
   if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
   const destroying = settings.mode === "destroy";
-  const storedValue = valuesIn(session, state);
-  const walk = new Walk(session, {
+  const storedValue = valuesIn(context, state);
+  const walk = new Walk(context, {
     phase: "plan",
     actors,
     planTime: time,
@@ -65,7 +65,7 @@ export async function planRound(
     storedValue,
     refusesUnknownKeys: !settings.defer && !destroying,
   });
-  const fileReads = new FileReads({ configuration: session.configuration, planTime: time });
+  const fileReads = new FileReads({ configuration: context.configuration, planTime: time });
   if (!destroying) walk.functions.watchFiles(fileReads);
   const draft = new Draft(walk, state, { settings, focus, settled, movedFrom });
   walk.diagnostics.push(...diagnostics);
@@ -76,7 +76,7 @@ export async function planRound(
   const { changes, deferred } = hasFailed()
     ? { changes: [...draft.changes.values()], deferred: draft.deferred }
     : await settleDeletes(draft);
-  const heldBack = session.ancestry.below(deferredBlocks(deferred));
+  const heldBack = context.ancestry.below(deferredBlocks(deferred));
   const outputs = draft.outputs
     .filter(({ name }) => !heldBack.has(`output.${name}`))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -87,8 +87,8 @@ export async function planRound(
   const basis = current.copy();
   const plan: Plan = {
     ...outcome,
-    ...inputsOf(session),
-    id: session.newId(),
+    ...inputsOf(context),
+    id: context.newId(),
     time,
     settings: deferred.length ? { ...settings, triggered: [...draft.triggered] } : settings,
     basis: {
@@ -101,7 +101,7 @@ export async function planRound(
     },
     priorState: state,
     ...fileReads.findings,
-    relevantAttributes: relevantAttributes(session, outcome),
+    relevantAttributes: relevantAttributes(context, outcome),
     deferred: deferred.toSorted((a, b) => byAddress(a.change, b.change)),
     checks: walk.checkResults,
     errored: hasFailed(),
@@ -113,9 +113,9 @@ const byAddress = (a: ResourceChange, b: ResourceChange): number =>
   compareInstances(a.address, b.address) || (a.deposed ?? "").localeCompare(b.deposed ?? "");
 
 function inputsOf(
-  session: Session,
+  context: CommandContext,
 ): Pick<Plan, "workspace" | "configuration" | "providerVersions" | "variables" | "ephemeralVariables"> {
-  const { workspace, configuration, providers, variables: given } = session;
+  const { workspace, configuration, providers, variables: given } = context;
   const declared = [...configuration.root.module.variables.values()];
   const variables = declared.flatMap(({ name, ephemeral, default: fallback }) => {
     const value = ephemeral ? undefined : (given.get(name)?.value ?? fallback);
@@ -134,10 +134,10 @@ function inputsOf(
 }
 
 /** The provider that each of these objects needs. It refuses if one has no configuration any more. */
-function usesOf({ walk: { session } }: Draft, objects: readonly StoredObject[]): ProviderUse[] {
+function usesOf({ walk: { context } }: Draft, objects: readonly StoredObject[]): ProviderUse[] {
   return objects.map((object) => {
-    const provider = formatProvider(providerOf(session, object));
-    return session.declarations.has(provider) ? { node: objectKey(object), provider } : missingProvider(provider);
+    const provider = formatProvider(providerOf(context, object));
+    return context.declarations.has(provider) ? { node: objectKey(object), provider } : missingProvider(provider);
   });
 }
 
@@ -159,14 +159,14 @@ async function run(
 
 async function walkConfiguration(draft: Draft): Promise<void> {
   const { walk, state, terms } = draft;
-  const { session } = walk;
+  const { context } = walk;
   const stored = byBlock(state.objects.values());
-  const orphans = [...stored].flatMap(([block, objects]) => (session.declarations.has(block) ? [] : objects));
+  const orphans = [...stored].flatMap(([block, objects]) => (context.declarations.has(block) ? [] : objects));
   const named = orphans.filter(({ address }) => address.mode === "managed" && isNamed(terms.focus, address));
   const uses = usesOf(draft, named);
   const declarations = selectDeclarations(
-    session.declarations,
-    session.ancestry,
+    context.declarations,
+    context.ancestry,
     terms.focus,
     uses.map(({ provider }) => provider),
   );
@@ -200,23 +200,23 @@ async function walkConfiguration(draft: Draft): Promise<void> {
   }
   if (terms.focus.targets.length) return;
   for (const [name, output] of state.outputs) {
-    if (!session.configuration.root.module.outputs.has(name)) draft.outputs.push(outputRemoval(name, output));
+    if (!context.configuration.root.module.outputs.has(name)) draft.outputs.push(outputRemoval(name, output));
   }
 }
 
 async function walkDestroy(draft: Draft): Promise<void> {
   const { walk, state, terms } = draft;
-  const { session } = walk;
+  const { context } = walk;
   const doomed = selectDoomed([...state.objects.values()], terms.focus);
   const managed = doomed.filter(({ address }) => address.mode === "managed");
   const doomedByBlock = byBlock(managed);
   const providers = usesOf(draft, managed).map(({ provider }) => provider);
-  const declarations = guardedKeepSet(session.declarations, providers, new Set(doomedByBlock.keys()));
+  const declarations = guardedKeepSet(context.declarations, providers, new Set(doomedByBlock.keys()));
   walk.accept([
     ...checkGraph(declarations),
-    ...checkCascadeRules(managed.length ? session.configuration.cascadeRules : [], session.schemas),
+    ...checkCascadeRules(managed.length ? context.configuration.cascadeRules : [], context.schemas),
   ]);
-  await requireVariables(session, declarations);
+  await requireVariables(context, declarations);
   const sources = {
     objects: byBlock(state.objects.values()),
     readsAgain: terms.settings.refresh,
@@ -242,11 +242,11 @@ async function walkDestroy(draft: Draft): Promise<void> {
 /** Decides which deletes wait for a later round, and which need no call. */
 async function settleDeletes(draft: Draft): Promise<Pick<Plan, "changes" | "deferred">> {
   const { walk, state, terms, containers } = draft;
-  const { session } = walk;
+  const { context } = walk;
   const planned = { changes: [...draft.changes.values()], deferred: draft.deferred };
   const waiting = [...draft.waiting].flatMap((key) => state.objects.get(key) ?? []);
   const round = waiting.length
-    ? postponeDeletes(planned, waiting, state, session.ancestry)
+    ? postponeDeletes(planned, waiting, state, context.ancestry)
     : { ...planned, diagnostics: [] };
   walk.diagnostics.push(...round.diagnostics);
   for (const { change, reason, waitsFor } of round.deferred.slice(planned.deferred.length)) {
@@ -258,7 +258,7 @@ async function settleDeletes(draft: Draft): Promise<Pick<Plan, "changes" | "defe
   containers.reportLosses(draft, round.changes);
   const claims = terms.settings.cascade ? await containers.claims(draft, deleting) : new Map();
   const changes = pruneCovered(round.changes, claims, (candidates) => {
-    const work = workOf(session, { settings: terms.settings, changes: candidates, deferred: round.deferred }, state);
+    const work = workOf(context, { settings: terms.settings, changes: candidates, deferred: round.deferred }, state);
     return buildWalkGraph(work.declarations, [], work);
   });
   return { changes, deferred: round.deferred };

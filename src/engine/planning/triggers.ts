@@ -11,7 +11,7 @@ import type { Expression, Step, Traversal } from "../../syntax/tree.js";
 import { identical } from "../../values/equality.js";
 import { toSafeInteger } from "../../values/number.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
-import type { Instance, ObjectAccess } from "../instance.js";
+import type { Instance, ObjectAccess } from "../resources/instance.js";
 import type { Draft } from "./draft.js";
 
 /** What an entry of `replace_triggered_by` or `destroyed_with` names. */

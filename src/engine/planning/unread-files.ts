@@ -25,7 +25,7 @@ function isAt(address: string, declaration: Declaration): boolean {
 
 /** What the plan would do to existing objects and outputs only because this block is not read. */
 function harmedBy(draft: Draft, stored: State, prefix: string, unread: UnreadBlock): string[] {
-  const { declarations, ancestry } = draft.walk.session;
+  const { declarations, ancestry } = draft.walk.context;
   const { name, hasTwin, addsInstances } = unread;
   const changes = [...draft.changes.values()];
   if (name === undefined) {
@@ -56,7 +56,7 @@ function harmedBy(draft: Draft, stored: State, prefix: string, unread: UnreadBlo
 
 /** Refuses a plan that takes what a `.tofu` file declares for removed or changed. `stored` is the state before it. */
 export function checkUnreadFiles(draft: Draft, stored: State): Diagnostic[] {
-  const { root, unread } = draft.walk.session.configuration;
+  const { root, unread } = draft.walk.context.configuration;
   return allModules(root).flatMap(({ path, module }) =>
     (unread.get(module.directory) ?? []).flatMap((block) => {
       const harmed = harmedBy(draft, stored, prefixOf(path), block).sort();

@@ -7,13 +7,13 @@ import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { pathsMarked, unmarkDeep } from "../../values/marks.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
-import type { NodeActor } from "../actors.js";
-import { describeExpansion } from "../expansion.js";
-import type { Instance, ObjectAccess } from "../instance.js";
-import { type Proposal, propose } from "../proposal.js";
-import { asAdopted } from "../provisioners.js";
-import { type ImportKey, importObject, nothingToImport } from "../refresh.js";
-import { amended, toStored, withSensitivity } from "../stored-values.js";
+import { describeExpansion } from "../modules/expansion.js";
+import type { Instance, ObjectAccess } from "../resources/instance.js";
+import { type Proposal, propose } from "../resources/proposal.js";
+import { asAdopted } from "../resources/provisioners.js";
+import { type ImportKey, importObject, nothingToImport } from "../resources/refresh.js";
+import { amended, toStored, withSensitivity } from "../resources/stored-values.js";
+import type { NodeActor } from "../walk/actors.js";
 import type { Deferral, Draft } from "./draft.js";
 import { deferralBy, loadPrior, type Prior, providerDeferral, startPlanning } from "./prior.js";
 import { noteTrigger } from "./triggers.js";
@@ -156,7 +156,7 @@ function outcomeOf(
   if (!createsFirst(declaration.id)) return { ...common, action: "delete-create" };
   // Adopting the result of a create in doubt deposes the old object under the key that the doubt names.
   const deposeAs =
-    state.doubts.get(key)?.deposeAs ?? createHash("sha256").update(walk.session.newId()).digest("hex").slice(0, 8);
+    state.doubts.get(key)?.deposeAs ?? createHash("sha256").update(walk.context.newId()).digest("hex").slice(0, 8);
   return { ...common, action: "create-delete", deposeAs };
 }
 
@@ -167,7 +167,7 @@ function rememberOrder(
   change: ResourceChange,
   imported: Prior | undefined,
 ): void {
-  const { ancestry } = walk.session;
+  const { ancestry } = walk.context;
   const { id } = instance.declaration;
   const order = {
     dependencies: ancestry.resourcesAbove(id),

@@ -8,8 +8,8 @@ import { stringValue } from "../../values/construct.js";
 import type { Value } from "../../values/value.js";
 import { transform } from "../../values/walk.js";
 import type { VariableOptions } from "../api.js";
-import type { Host, Session } from "../session.js";
-import { agree, gatherVariables } from "../variables.js";
+import { agree, gatherVariables } from "../modules/variables.js";
+import type { CommandContext, Host } from "../walk/command-context.js";
 
 export interface ChangedVariable {
   readonly name: string;
@@ -39,16 +39,16 @@ function isGivenBy(options: VariableOptions, name: string, { range }: GivenValue
   );
 }
 
-export function variableOriginsOf(session: Session): VariableOrigins {
-  const { options, variables, configuration } = session;
+export function variableOriginsOf(context: CommandContext): VariableOrigins {
+  const { options, variables, configuration } = context;
   const files = (options.variableArguments ?? []).filter(({ kind }) => kind === "file").map(({ text }) => text);
   const origins = {
-    files: files.filter((name) => isRegularFile(session, name)),
+    files: files.filter((name) => isRegularFile(context, name)),
     folder: [] as string[],
     typed: [] as string[],
   };
   // A file with an absolute name is no part of a checkout, and another machine need not have it.
-  const belongsToFolder = (name: string): boolean => !isAbsolute(name) && isRegularFile(session, name);
+  const belongsToFolder = (name: string): boolean => !isAbsolute(name) && isRegularFile(context, name);
   for (const name of configuration.root.module.variables.keys()) {
     const given = variables.get(name);
     const file = given?.range?.file.name;

@@ -6,14 +6,14 @@ import type { Effect, State } from "../../state/state.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { decodeJson } from "../../values/json.js";
 import { isJsonObject, parseJson } from "../../values/json-text.js";
-import type { Actors, NodeActor } from "../actors.js";
 import type { ExecutionOptions } from "../api.js";
-import type { ObjectAccess } from "../instance.js";
-import { asAdopted } from "../provisioners.js";
-import { importObject, nothingToImport, type Reading, refresh, upgrade } from "../refresh.js";
-import type { Session } from "../session.js";
-import { amended, idOf, toStored, withSensitivity } from "../stored-values.js";
-import { type Errand, runErrands } from "./provider-walk.js";
+import type { ObjectAccess } from "../resources/instance.js";
+import { asAdopted } from "../resources/provisioners.js";
+import { importObject, nothingToImport, type Reading, refresh, upgrade } from "../resources/refresh.js";
+import { amended, idOf, toStored, withSensitivity } from "../resources/stored-values.js";
+import type { Actors, NodeActor } from "../walk/actors.js";
+import type { CommandContext } from "../walk/command-context.js";
+import { type ProviderJob, runProviderJobs } from "./provider-jobs.js";
 
 /** Their creates change nothing outside the state, or do the same again, so a repeat is harmless. */
 const HARMLESS_PROVIDERS = new Set([
@@ -39,15 +39,15 @@ export function allowRetry(actors: Actors, doubt: Doubt): void {
   });
 }
 
-const errandFor = (doubt: Doubt, run: Errand["run"]): Errand => ({
+const jobFor = (doubt: Doubt, run: ProviderJob["run"]): ProviderJob => ({
   ...doubt,
   node: doubtNodeOf(doubt),
   run: (access, actor) => run(access, recall(actor, doubt)),
 });
 
 /** An update or a delete is settled by reading the object. */
-export function reading(state: State, doubt: Doubt): Errand {
-  return errandFor(doubt, async (access, actor) => {
+export function reading(state: State, doubt: Doubt): ProviderJob {
+  return jobFor(doubt, async (access, actor) => {
     const key = objectKey(doubt);
     const stored = state.objects.get(key);
     const now = stored && (await refresh(access, await upgrade(access, stored), stored.sensitivePaths));
@@ -87,8 +87,8 @@ function identityOf({ schema }: ObjectAccess, doubt: Doubt): { readonly identity
 }
 
 /** A create is looked for by its identity. What is found may be someone else's, so it is only offered. */
-function probing(state: State, doubt: Doubt): Errand {
-  return errandFor(doubt, async (access, actor) => {
+function probing(state: State, doubt: Doubt): ProviderJob {
+  return jobFor(doubt, async (access, actor) => {
     const key = identityOf(access, doubt);
     if (!key) return;
     const found = await importObject(access, key);
@@ -101,11 +101,11 @@ function probing(state: State, doubt: Doubt): Errand {
 }
 
 /** Takes the object with this id as the result of a create. */
-export function adopting(state: State, doubt: Doubt, id: string): Errand {
+export function adopting(state: State, doubt: Doubt, id: string): ProviderJob {
   const key = objectKey(doubt);
   if (doubt.action !== "create")
     fail("Only a create can adopt an object", `The doubt about ${key} is no create. Answer it with -retry.`);
-  return errandFor(doubt, async (access, actor) => {
+  return jobFor(doubt, async (access, actor) => {
     // An offered object was found by its identity, and its id need not be one that import accepts.
     const importKey = (id === doubt.foundId ? identityOf(access, doubt) : undefined) ?? { id };
     const found = (await importObject(access, importKey)) ?? nothingToImport(access, importKey);
@@ -139,15 +139,15 @@ export interface Settlement extends Pick<ExecutionOptions, "answerDoubt"> {
 
 /** Settles every doubt that cairn can settle alone, and asks about the others. What goes wrong only warns: the doubt then waits. */
 export async function settleDoubts(
-  session: Session,
+  context: CommandContext,
   actors: Actors,
   state: State,
   { readsAgain = false, except, answerDoubt: ask }: Settlement,
 ): Promise<Diagnostic[]> {
   const warnings: Diagnostic[] = [];
-  const run = async (errands: readonly Errand[]): Promise<void> => {
-    const found = errands.length
-      ? await runErrands(session, actors, state, errands, readsAgain).catch(diagnosticsOf)
+  const run = async (jobs: readonly ProviderJob[]): Promise<void> => {
+    const found = jobs.length
+      ? await runProviderJobs(context, actors, state, jobs, readsAgain).catch(diagnosticsOf)
       : [];
     warnings.push(...found.map((diagnostic) => ({ ...diagnostic, severity: "warning" as const })));
   };
@@ -161,10 +161,10 @@ export async function settleDoubts(
       return [];
     }),
   );
-  const adoptions: Errand[] = [];
+  const adoptions: ProviderJob[] = [];
   for (const doubt of [...state.doubts.values()]) {
     const isQuestion = doubt.action === "create" || doubt.action === "provision";
-    const answer = isQuestion && ask && !session.options.signal?.aborted ? await ask(doubt) : "wait";
+    const answer = isQuestion && ask && !context.options.signal?.aborted ? await ask(doubt) : "wait";
     if (answer === "retry") allowRetry(actors, doubt);
     else if (answer !== "wait") adoptions.push(adopting(state, doubt, answer.adopt));
   }

@@ -2,10 +2,10 @@ import type { Plan } from "../../plan/plan.js";
 import { objectKey } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
-import type { Session } from "../session.js";
+import type { CommandContext } from "../walk/command-context.js";
 
 /** A plan's values have the types of the schemas that it was made with. */
-export function requireSameProviders({ providerVersions }: Plan, { providers }: Session): void {
+export function requireSameProviders({ providerVersions }: Plan, { providers }: CommandContext): void {
   for (const [source, version] of Object.entries(providers.versions)) {
     const planned = providerVersions[source];
     if (planned !== undefined && planned !== version) {

@@ -1,10 +1,10 @@
 import { hostname } from "node:os";
-import { isProcessAlive } from "../../backends/liveness.js";
-import type { StateStore } from "../../backends/store.js";
 import { endProcess, processStartTime } from "../../providers/plugin/process-identity.js";
+import type { RunEventData } from "../../records/events.js";
 import type { CommandTrace } from "../../state/object.js";
+import { isProcessAlive } from "../../store/liveness.js";
+import type { StateStore } from "../../store/store.js";
 import type { Status } from "../api.js";
-import type { RunEventData } from "../records.js";
 import { endCommand, survivorsOf } from "./surviving-command.js";
 
 type Started = RunEventData["provider.started"];

@@ -18,8 +18,8 @@ const post = (message: FromThread): void => parentPort?.postMessage(message);
 async function connect({ type, settings, directory }: Destination): Promise<Service> {
   const reader = new Settings(settings, process.env);
   return type === "s3"
-    ? (await import("../../s3/service.js")).connectS3(reader, directory)
-    : (await import("../../pg/service.js")).connectPg(reader);
+    ? (await import("../../drivers/s3/service.js")).connectS3(reader, directory)
+    : (await import("../../drivers/pg/service.js")).connectPg(reader);
 }
 
 async function perform(request: Request): Promise<unknown> {

@@ -1,0 +1,143 @@
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { syncFolder, writeSynced } from "../../../../journal/durable-file.js";
+import type { StateFile } from "../../../store/storage.js";
+import { replaceFile, unlessMissing } from "../../../system/files.js";
+import { lockInfoBeside, makeOwnFolder, ownFolderBeside } from "../../../system/own-files.js";
+import { type FileLock, guardFile, isLocked } from "../../file-lock.js";
+import { localRefusal } from "../../journal-lock.js";
+import type { LockInfo, Refusal } from "../../lock.js";
+import type { LockKeeper } from "../../lock-keeper.js";
+
+/** The file that a path stands for, also where a link points at one that does not exist yet. */
+export function followLinks(path: string): string {
+  const real = unlessMissing(() => realpathSync(path));
+  if (real) return real;
+  const target = unlessMissing(() => readlinkSync(path));
+  return target === undefined ? path : followLinks(resolve(dirname(path), target));
+}
+
+/** A kill may leave a half-written state behind, and that must not be where git finds it. */
+const draftBeside = (statePath: string, suffix: string): string =>
+  join(makeOwnFolder(ownFolderBeside(statePath)), basename(statePath) + suffix);
+
+/** Long enough for a reader that opened the file just before it was replaced. */
+const REPLACED_GRACE_MILLISECONDS = 200;
+
+/** A state file on this machine, with the lock that keeps Terraform away from it. */
+export class LocalFile implements StateFile {
+  content: Buffer | undefined;
+  readAt = 0;
+  readonly #realPath: string;
+  readonly #infoPath: string;
+  #guard: FileLock | undefined;
+  /** Releasing it marks the replaced file. Until then, a kill would let a waiting Terraform plan from that file. */
+  #replaced: { readonly guard: FileLock; readonly timer: NodeJS.Timeout } | undefined;
+  /** Whether an empty file stands in for a missing one, only so that it can be locked. */
+  #isPlaceholder = false;
+  #written: string | undefined;
+
+  constructor(
+    private readonly keeper: LockKeeper,
+    private readonly path: string,
+    readonly name: string,
+  ) {
+    this.#realPath = followLinks(path);
+    this.#infoPath = lockInfoBeside(path);
+  }
+
+  holder(): Refusal | undefined {
+    return isLocked(this.#realPath) ? localRefusal(this.#infoPath) : undefined;
+  }
+
+  async lock(info: LockInfo): Promise<Refusal | undefined> {
+    const isMissing = !existsSync(this.#realPath);
+    if (isMissing) closeSync(openSync(this.#realPath, "a"));
+    this.#guard = await guardFile(this.keeper, this.#realPath);
+    if (!this.#guard) return localRefusal(this.#infoPath);
+    this.#isPlaceholder = isMissing && statSync(this.#realPath).size === 0;
+    writeFileSync(this.#infoPath, JSON.stringify(info));
+    return undefined;
+  }
+
+  async unlock(): Promise<void> {
+    try {
+      if (this.#isPlaceholder && this.#current()?.length === 0) rmSync(this.#realPath);
+      if (this.#guard) rmSync(this.#infoPath, { force: true });
+    } catch {
+      // A folder that has become read-only keeps these, and they hold no lock.
+    }
+    await Promise.all([this.#releaseReplaced(), this.#guard?.release()]);
+    this.#guard = undefined;
+    this.#isPlaceholder = false;
+  }
+
+  /** Whoever holds the lock on a missing file has put an empty one there, so `isHeldByAnother` tells that from damage. */
+  read(isHeldByAnother: () => boolean): void {
+    this.readAt = Date.now();
+    this.content = this.#current();
+    if (this.content?.length === 0 && (this.#isPlaceholder || isHeldByAnother())) this.content = undefined;
+  }
+
+  async write(text: string): Promise<void> {
+    const existing = unlessMissing(() => statSync(this.#realPath));
+    const mode = existing && existing.mode & 0o777;
+    // The lock's holder reuses the draft that a kill has left. Any other run must not write into the holder's.
+    const draft = draftBeside(this.#realPath, this.#guard ? ".partial" : `.partial-${process.pid}`);
+    let guard: FileLock | undefined;
+    try {
+      writeSynced(draft, text, mode);
+      // A lock belongs to the file and not to its name, so the new file is locked before it takes the name.
+      guard = this.#guard && !this.keeper.loss ? await guardFile(this.keeper, draft) : undefined;
+      this.#refuseIfChanged();
+      if (this.#written === undefined && this.content?.length) {
+        replaceFile(`${this.path}.backup`, this.content, mode, draftBeside(this.path, ".backup.partial"));
+      }
+      renameSync(draft, this.#realPath);
+    } catch (caught) {
+      await guard?.release();
+      rmSync(draft, { force: true });
+      throw caught;
+    }
+    this.#written = text;
+    this.#isPlaceholder = false;
+    if (guard && this.#guard) {
+      await this.#releaseReplaced();
+      const timer = setTimeout(() => this.#releaseReplaced(), REPLACED_GRACE_MILLISECONDS).unref();
+      this.#replaced = { guard: this.#guard, timer };
+      this.#guard = guard;
+    }
+    syncFolder(dirname(this.#realPath));
+  }
+
+  async #releaseReplaced(): Promise<void> {
+    const replaced = this.#replaced;
+    this.#replaced = undefined;
+    clearTimeout(replaced?.timer);
+    await replaced?.guard.release();
+  }
+
+  #current(): Buffer | undefined {
+    return unlessMissing(() => readFileSync(this.#realPath));
+  }
+
+  /** Locks are only advice: an editor, or a run with `-lock=false`, writes all the same. */
+  #refuseIfChanged(): void {
+    const current = this.#current();
+    const expected = this.#written === undefined ? this.content : Buffer.from(this.#written);
+    if (current?.length && !expected?.equals(current)) {
+      throw new Error("somebody else changed it during this run, and it was left as it is");
+    }
+  }
+}

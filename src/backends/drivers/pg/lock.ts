@@ -1,0 +1,133 @@
+import { diagnosticsOf, fail } from "../../../syntax/diagnostic.js";
+import { messageOf } from "../../../system/faults.js";
+import { describeHolder, type LockInfo, type Refusal } from "../../lock.js";
+import { BEATS_PER_LEASE, refuseForce, Term } from "../../remote/lease.js";
+import type { RemoteLock } from "../../remote/service.js";
+import type { Database, Session } from "./database.js";
+import { holdersOf, lockIdOf } from "./holders.js";
+import { newPlaceholder } from "./placeholder.js";
+
+/** How often a lock that was released between two looks is tried again, even without a timeout. */
+const MOST_NEAR_MISSES = 3;
+
+/**
+ * Terraform's advisory lock on a state's row. It is held in a transaction, which a pooler cannot share out among its
+ * clients, and which the server ends once the heartbeat has stopped.
+ */
+export class AdvisoryLock implements RemoteLock {
+  id: string | undefined;
+  #session: Session | undefined;
+  #term: Term | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #beat: Promise<void> | undefined;
+  #nearMisses = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly workspace: string,
+  ) {}
+
+  get loss(): string | undefined {
+    return this.#term?.loss;
+  }
+
+  async acquire(info: LockInfo): Promise<Refusal | undefined> {
+    await this.database.prepare();
+    const earlier = await this.holder();
+    if (earlier) return earlier;
+    const row = (await this.#row()) ?? (await this.#addRow());
+    const term = new Term(this.database.layout.leaseMilliseconds);
+    const session = await this.database.session(`cairn ${info.Operation} by ${info.Who}`, (cause) =>
+      term.lose(`its session ended (${messageOf(cause)})`),
+    );
+    this.#session = session;
+    this.#term = term;
+    const pid = await this.#take(session, term, row);
+    if (pid !== undefined) {
+      // Terraform may have begun a first apply before the row was there, and a workspace may have been deleted.
+      const holders = await holdersOf(this.database, this.workspace);
+      if (holders.length === 1 && holders[0]?.pid === pid) {
+        this.id = lockIdOf(pid);
+        return undefined;
+      }
+    }
+    await this.release();
+    return (
+      (await this.holder()) ?? {
+        holder: {},
+        advice: "It has been released since.",
+        isUndecided: ++this.#nearMisses < MOST_NEAR_MISSES,
+      }
+    );
+  }
+
+  async holder(): Promise<Refusal | undefined> {
+    return (await holdersOf(this.database, this.workspace))[0]?.refusal;
+  }
+
+  async release(): Promise<void> {
+    const [session, loss] = [this.#session, this.loss];
+    this.#session = this.#term = this.id = undefined;
+    clearTimeout(this.#timer);
+    if (loss === undefined) {
+      await this.#beat;
+      // Ending the session frees its locks only a moment later.
+      await session?.query("ROLLBACK").catch(diagnosticsOf);
+    }
+    session?.end();
+  }
+
+  async force(id: string): Promise<void> {
+    const holders = await holdersOf(this.database, this.workspace);
+    const { pid, isCertain, refusal } =
+      holders.find((holder) => lockIdOf(holder.pid) === id) ?? refuseForce(id, holders[0]?.refusal.holder);
+    if (!isCertain) {
+      fail(
+        "The lock may be another project's",
+        `That session holds ${refusal.lock}, and cairn has left it alone.${describeHolder(refusal.holder)}\n${refusal.advice}`,
+      );
+    }
+    await this.database.read("SELECT pg_terminate_backend($1)", pid);
+  }
+
+  async #row(): Promise<string | undefined> {
+    const sql = `SELECT id FROM ${this.database.states} WHERE name = $1`;
+    return (await this.database.read<{ id: string }>(sql, this.workspace))[0]?.id;
+  }
+
+  /** With a row to lock, cairn never needs the creation lock, which would hold up every project in the database. */
+  async #addRow(): Promise<string | undefined> {
+    const sql = `INSERT INTO ${this.database.states} (name, data) VALUES ($1, $2) ON CONFLICT DO NOTHING`;
+    await this.database.write(sql, this.workspace, newPlaceholder());
+    return this.#row();
+  }
+
+  /** Gives the session's process id if the lock is ours. */
+  async #take(session: Session, term: Term, row: string | undefined): Promise<number | undefined> {
+    const lease = Math.round(this.database.layout.leaseMilliseconds);
+    // A limit on a transaction's whole length exists from PostgreSQL 17 on.
+    await session.query(
+      `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${lease};
+       SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout'`,
+    );
+    const began = Date.now();
+    const sql = "SELECT pg_backend_pid() AS pid WHERE pg_try_advisory_xact_lock($1::bigint)";
+    const [taken] = await session.query<{ pid: number }>(sql, row);
+    term.extend(began);
+    this.#scheduleBeat(session, term);
+    return taken?.pid;
+  }
+
+  #scheduleBeat(session: Session, term: Term): void {
+    if (session !== this.#session) return;
+    const beat = async (): Promise<void> => {
+      const began = Date.now();
+      await session.query("SELECT 1");
+      term.extend(began);
+      this.#scheduleBeat(session, term);
+    };
+    this.#timer = setTimeout(() => {
+      this.#beat = beat().catch(() => term.lose("its session has stopped answering"));
+    }, this.database.layout.leaseMilliseconds / BEATS_PER_LEASE).unref();
+  }
+}

@@ -1,0 +1,123 @@
+import { readFileSync } from "node:fs";
+import { UndiciHttpHandler } from "@smithy/undici-http-handler";
+import { fail } from "../../../syntax/diagnostic.js";
+import { dispatcherFor } from "../../../system/dispatcher.js";
+import { onDisk } from "../../../system/faults.js";
+import { reportingMovement } from "../../remote/movement.js";
+import { Patience } from "../../remote/patience.js";
+import { unreachable } from "../../remote/service.js";
+import { invalidSetting, type Settings } from "../../settings/reader.js";
+import { type ClientSettings, credentialsOf } from "./credentials.js";
+import { endpointOf, type ServiceName } from "./layout.js";
+import { endpointInProfile, loadProfiles, pathIn } from "./profiles.js";
+
+/** What the SDK's `send` takes beside a command. */
+export interface SendOptions {
+  readonly abortSignal: AbortSignal;
+  readonly requestTimeout?: number;
+}
+
+/** The way into AWS that the settings describe. */
+export interface Account {
+  clientSettings(service: ServiceName): ClientSettings;
+  /** Makes one call to `place`, and words its failure. With `retryMilliseconds`, a request that is unanswered for so long is sent again. */
+  call<Result>(
+    place: string,
+    send: (options: SendOptions) => Promise<Result>,
+    retryMilliseconds?: number,
+  ): Promise<Result>;
+  /** The servers' time, as their last answer gave it. */
+  now(): number;
+  close(): Promise<void>;
+}
+
+const DEFAULT_RETRIES = 5;
+
+/** The SDK takes these from its own variables alone. */
+function refuseUnsupported(settings: Settings): void {
+  for (const name of ["ec2_metadata_service_endpoint", "ec2_metadata_service_endpoint_mode"]) {
+    if (settings.has(name)) invalidSetting(name, `cairn does not support it; set AWS_${name.toUpperCase()} instead`);
+  }
+}
+
+async function checkAccountId(settings: Settings, account: Account): Promise<void> {
+  const [allowed, forbidden] = [settings.texts("allowed_account_ids"), settings.texts("forbidden_account_ids")];
+  if (allowed.length + forbidden.length === 0) return;
+  const { GetCallerIdentityCommand, STSClient } = await import("@aws-sdk/client-sts");
+  const { Account: id = "" } = await account.call("AWS STS", (options) =>
+    new STSClient(account.clientSettings("sts")).send(new GetCallerIdentityCommand(), options),
+  );
+  if (forbidden.includes(id) || (allowed.length > 0 && !allowed.includes(id))) {
+    fail("Wrong AWS account", `The credentials belong to account ${id}, which the backend's settings rule out.`);
+  }
+}
+
+export async function openAccount(settings: Settings, directory: string, store: string): Promise<Account> {
+  refuseUnsupported(settings);
+  // The SDK's notice about its future releases is for cairn's developers, and this is its only switch.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  const region = settings.required("region", "AWS_REGION", "AWS_DEFAULT_REGION");
+  const bundle = settings.text("custom_ca_bundle", "AWS_CA_BUNDLE");
+  const transport = {
+    ca:
+      bundle && onDisk("The CA bundle cannot be read", () => readFileSync(pathIn(directory, bundle, settings), "utf8")),
+    insecure: settings.flag("insecure"),
+    httpProxy: settings.given("http_proxy"),
+    httpsProxy: settings.given("https_proxy"),
+    noProxy: settings.given("no_proxy"),
+  };
+  const profiles = await loadProfiles(settings, directory);
+  const ignoring =
+    settings.environment.AWS_IGNORE_CONFIGURED_ENDPOINT_URLS ||
+    profiles.selected.entries.ignore_configured_endpoint_urls;
+  const sharedEndpoint = (service: ServiceName): string | undefined =>
+    ignoring?.toLowerCase() === "true"
+      ? undefined
+      : settings.environment.AWS_ENDPOINT_URL || endpointInProfile(profiles, service);
+  const patience = new Patience(store);
+  const dispatcher = dispatcherFor(transport, settings.environment);
+  let clockOffset = 0;
+  const requestHandler = new (class extends UndiciHttpHandler {
+    override async handle(
+      ...request: Parameters<UndiciHttpHandler["handle"]>
+    ): ReturnType<UndiciHttpHandler["handle"]> {
+      const result = await super.handle(...request);
+      const offset = Date.parse(result.response.headers.date ?? "") - Date.now();
+      // The header has whole seconds, so a smaller difference says nothing.
+      if (!Number.isNaN(offset)) clockOffset = Math.abs(offset) > 2000 ? offset : 0;
+      return result;
+    }
+  })({ dispatcher: dispatcher.compose(reportingMovement) });
+  const anonymous = (service: ServiceName): ClientSettings => ({
+    region: (service === "sts" && settings.text("sts_region")) || region,
+    endpoint: endpointOf(settings, service, sharedEndpoint(service)),
+    ignoreConfiguredEndpointUrls: true,
+    profile: profiles.selected.name,
+    requestHandler,
+    maxAttempts: (settings.count("max_retries") ?? DEFAULT_RETRIES) + 1,
+    retryMode: settings.text("retry_mode", "AWS_RETRY_MODE"),
+    useFipsEndpoint: settings.flag("use_fips_endpoint", "AWS_USE_FIPS_ENDPOINT") || undefined,
+    useDualstackEndpoint: settings.flag("use_dualstack_endpoint", "AWS_USE_DUALSTACK_ENDPOINT") || undefined,
+  });
+  try {
+    // A profile names the region of its own sign-on.
+    const { region: _, ...sso } = anonymous("sso");
+    const credentials = await credentialsOf({ settings, directory, profiles, sts: anonymous("sts"), sso });
+    const account: Account = {
+      clientSettings: (service) => ({ ...anonymous(service), credentials }),
+      call: (place, send, requestTimeout) =>
+        patience
+          .watch((abortSignal) => send({ abortSignal, requestTimeout }))
+          .catch((caught: unknown) => {
+            throw unreachable(place, caught);
+          }),
+      now: () => Date.now() + clockOffset,
+      close: () => dispatcher.destroy(),
+    };
+    await checkAccountId(settings, account);
+    return account;
+  } catch (caught) {
+    await dispatcher.destroy();
+    throw caught;
+  }
+}

@@ -1,0 +1,185 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  ListObjectVersionsCommand,
+  PutObjectCommand,
+  type PutObjectRequest,
+  type S3Client,
+  S3ServiceException,
+} from "@aws-sdk/client-s3";
+import { fail } from "../../../syntax/diagnostic.js";
+import type { RemoteState } from "../../remote/service.js";
+import type { Account, SendOptions } from "./account.js";
+import type { Layout } from "./layout.js";
+
+type Condition = Pick<PutObjectRequest, "IfMatch" | "IfNoneMatch">;
+
+export interface Version {
+  readonly key: string;
+  readonly id: string | undefined;
+  readonly isMarker: boolean;
+  readonly isLatest: boolean;
+}
+
+const CONFLICT_ATTEMPTS = 5;
+const CONFLICT_PAUSE_MILLISECONDS = 100;
+
+const statusOf = (caught: unknown): number | undefined =>
+  caught instanceof S3ServiceException ? caught.$metadata.httpStatusCode : undefined;
+
+const isMissingKey = (caught: unknown): boolean => caught instanceof Error && caught.name === "NoSuchKey";
+
+const isUnmet = (caught: unknown): boolean => statusOf(caught) === 412 || isMissingKey(caught);
+
+/** How stores say that they do not have a feature. Some only name the header that they object to. */
+const isUnsupported = (caught: unknown): boolean =>
+  caught instanceof S3ServiceException &&
+  (statusOf(caught) === 501 ||
+    (statusOf(caught) === 400 &&
+      /NotImplemented|Unsupported|not supported|If-(None-)?Match|condition/i.test(`${caught}`)));
+
+export function refuseUnconditional(bucket: string, finding: string): never {
+  fail(
+    "The store has no conditional writes",
+    `The store of s3://${bucket} ${finding}. Without them two runs could overwrite each other's state and journal, so nothing has been changed.\nUse a store that honours If-None-Match and If-Match on uploads, as Amazon S3 does, or the pg backend.`,
+  );
+}
+
+export class Bucket {
+  readonly name: string;
+  /** Ceph and DigitalOcean Spaces give an ETag in quotes, but know it again only without them. */
+  #spellings = [(tag: string): string => tag, (tag: string): string => tag.replaceAll('"', "")];
+
+  constructor(
+    private readonly client: S3Client,
+    private readonly account: Account,
+    private readonly layout: Layout,
+  ) {
+    this.name = layout.bucket;
+  }
+
+  get(Key: string, retryMilliseconds?: number): Promise<RemoteState | undefined> {
+    const send = async (options: SendOptions): Promise<RemoteState | undefined> => {
+      try {
+        const request = { Bucket: this.name, Key, ...this.layout.protection.customerKey };
+        const { Body, ETag = "" } = await this.client.send(new GetObjectCommand(request), options);
+        return { content: Buffer.from((await Body?.transformToByteArray()) ?? []), version: ETag };
+      } catch (caught) {
+        if (isMissingKey(caught)) return undefined;
+        throw caught;
+      }
+    };
+    return this.#at(Key, send, retryMilliseconds);
+  }
+
+  put(key: string, content: Buffer): Promise<{ readonly version: string; readonly isVersioned: boolean }> {
+    return this.#at(key, async (options) => {
+      const { ETag = "", VersionId } = await this.client.send(this.#upload(key, content, {}), options);
+      return { version: ETag, isVersioned: VersionId !== undefined && VersionId !== "null" };
+    });
+  }
+
+  /** Writes only if the object is at `version`, or absent where that is undefined. Gives its new version. */
+  async putIf(
+    key: string,
+    content: Buffer,
+    version: string | undefined,
+    retryMilliseconds?: number,
+  ): Promise<string | undefined> {
+    const attempt = (condition: Condition): Promise<string | undefined> =>
+      this.#at(key, (options) => this.#putOn(key, content, condition, options), retryMilliseconds);
+    if (version === undefined) return attempt({ IfNoneMatch: "*" });
+    for (const spell of this.#spellings) {
+      const written = await attempt({ IfMatch: spell(version) });
+      if (written === undefined) continue;
+      this.#spellings = [spell];
+      return written;
+    }
+    return undefined;
+  }
+
+  /** With a delimiter it also gives each folder, as its name and a slash. */
+  async list(Prefix: string, scope: { readonly StartAfter?: string; readonly Delimiter?: string }): Promise<string[]> {
+    const keys: string[] = [];
+    let ContinuationToken: string | undefined;
+    do {
+      const command = new ListObjectsV2Command({ Bucket: this.name, Prefix, ContinuationToken, ...scope });
+      const page = await this.#at(Prefix, (options) => this.client.send(command, options));
+      keys.push(...(page.Contents ?? []).flatMap(({ Key }) => Key ?? []));
+      keys.push(...(page.CommonPrefixes ?? []).flatMap((folder) => folder.Prefix ?? []));
+      ContinuationToken = page.NextContinuationToken;
+    } while (ContinuationToken);
+    return keys;
+  }
+
+  /** Page by page, in the order of their keys. */
+  async *versions(Prefix: string): AsyncGenerator<Version[]> {
+    let marker = {};
+    for (;;) {
+      const command = new ListObjectVersionsCommand({ Bucket: this.name, Prefix, ...marker });
+      const page = await this.#at(Prefix, (options) => this.client.send(command, options));
+      yield [page.Versions, page.DeleteMarkers].flatMap((entries = []) =>
+        entries.map(({ Key = "", VersionId, IsLatest = false }) => ({
+          key: Key,
+          id: VersionId,
+          isMarker: entries === page.DeleteMarkers,
+          isLatest: IsLatest,
+        })),
+      );
+      if (!page.IsTruncated) return;
+      marker = { KeyMarker: page.NextKeyMarker, VersionIdMarker: page.NextVersionIdMarker };
+    }
+  }
+
+  /** True if the bucket may keep earlier versions of it. */
+  async remove(Key: string, VersionId?: string): Promise<boolean> {
+    const command = new DeleteObjectCommand({ Bucket: this.name, Key, VersionId });
+    return (await this.#at(Key, (options) => this.client.send(command, options))).DeleteMarker === true;
+  }
+
+  /** Removes the object only if it is at `version`. */
+  async removeIf(Key: string, version: string, retryMilliseconds?: number): Promise<void> {
+    const command = new DeleteObjectCommand({ Bucket: this.name, Key, IfMatch: this.#spellings[0]?.(version) });
+    const send = (options: SendOptions): Promise<boolean> =>
+      this.client.send(command, options).then(
+        () => true,
+        (caught: unknown) => (isUnmet(caught) || isUnsupported(caught) ? false : Promise.reject(caught)),
+      );
+    if (await this.#at(Key, send, retryMilliseconds)) return;
+    // Fewer stores take conditions on deletes than on uploads, and there a last look must do.
+    if ((await this.get(Key, retryMilliseconds))?.version === version) await this.remove(Key);
+  }
+
+  async #putOn(key: string, content: Buffer, condition: Condition, options: SendOptions): Promise<string | undefined> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return (await this.client.send(this.#upload(key, content, condition), options)).ETag ?? "";
+      } catch (caught) {
+        const mayMindQuotes = condition.IfMatch?.startsWith('"') && this.#spellings.length > 1;
+        if (isUnmet(caught) || (mayMindQuotes && statusOf(caught) === 400)) return undefined;
+        if (isUnsupported(caught)) {
+          refuseUnconditional(this.name, `refuses ${condition.IfMatch ? "If-Match" : "If-None-Match"} (${caught})`);
+        }
+        // Two conditional writes met, and neither has been decided.
+        if (statusOf(caught) !== 409 || attempt === CONFLICT_ATTEMPTS) throw caught;
+        await sleep(CONFLICT_PAUSE_MILLISECONDS * attempt);
+      }
+    }
+  }
+
+  #upload(Key: string, Body: Buffer, condition: Condition): PutObjectCommand {
+    const { customerKey, upload } = this.layout.protection;
+    const ContentType = Body.subarray(0, 1).toString() === "{" ? "application/json" : undefined;
+    return new PutObjectCommand({ Bucket: this.name, Key, Body, ContentType, ...customerKey, ...upload, ...condition });
+  }
+
+  #at<Result>(
+    key: string,
+    send: (options: SendOptions) => Promise<Result>,
+    retryMilliseconds?: number,
+  ): Promise<Result> {
+    return this.account.call(`s3://${this.name}/${key}`, send, retryMilliseconds);
+  }
+}

@@ -1,0 +1,178 @@
+import type { InstanceAddress, InstanceKey, ModuleAddress } from "../../config/address.js";
+import { formatModule, formatResourceName } from "../../config/address-text.js";
+import type { Configuration } from "../../config/module.js";
+import { moduleAt } from "../../config/tree.js";
+import type { Scope } from "../../eval/scope.js";
+import { Ancestry } from "../../graph/ancestry.js";
+import { findCycles } from "../../graph/cycles.js";
+import { type Declaration, type Declarations, isResource, type ResourceDeclaration } from "../../graph/declaration.js";
+import { buildDeclarations } from "../../graph/declarations.js";
+import { buildWalkGraph, doneNodeOf } from "../../graph/walk-graph.js";
+import type { ObjectAddress } from "../../state/object.js";
+import { diagnosticsOf } from "../../syntax/diagnostic.js";
+import { isWhollyKnown, type Value } from "../../values/value.js";
+import type { ProjectOptions } from "../api.js";
+import { ProviderPool } from "../connections/provider-pool.js";
+import { expandFromKeys, type Repeat } from "../modules/expansion.js";
+import { ModuleInstance } from "../modules/module-instance.js";
+import { RunSecrets } from "../modules/run-secrets.js";
+import { blockSubject, expandBlock } from "../resources/instance.js";
+import { byBlock, expandFromObjects } from "../resources/stored-objects.js";
+import { ProjectFolder } from "../run/project-folder.js";
+import { Scheduler, type Task } from "../scheduling/scheduler.js";
+import { Actors } from "../walk/actors.js";
+import type { CommandContext } from "../walk/command-context.js";
+import { declarationTasks } from "../walk/declaration-tasks.js";
+import { Walk } from "../walk/walk.js";
+
+/** What a walk that is under way has worked out so far. */
+export interface Findings {
+  readonly root: ModuleInstance;
+  foundObject(address: InstanceAddress): Value | undefined;
+}
+
+/** The objects that expressions are to see. */
+export interface Snapshot {
+  readonly objects: Iterable<ObjectAddress>;
+  lookUp(address: InstanceAddress): Value | undefined;
+  readonly planTime?: number;
+  /** Functions such as `uuid` give unknown values, since a new result would not be the one that the run had. */
+  readonly pure?: boolean;
+  /** Gives the named values that cannot be worked out again. */
+  readonly findings?: Findings;
+}
+
+export interface Inspection {
+  /** The scope of a module instance, or of one resource instance in it, with `each`, `count` and `self`. */
+  scopeAt(module: ModuleAddress, instance?: InstanceAddress): Scope;
+  /** What the arguments of a module instance's call see: the module above it, with the call's `each` or `count`. */
+  callScope(module: ModuleAddress): Scope;
+  /** Repeats `work` until the provider functions that it calls have answered. */
+  evaluate<Result>(work: () => Result): Promise<Result>;
+}
+
+/** One run's configuration and variables, ready to be evaluated against the objects of any moment. */
+export interface Inspector {
+  readonly configuration: Configuration;
+  readonly declarations: Declarations;
+  readonly secrets: RunSecrets;
+  inspect(snapshot: Snapshot): Promise<Inspection>;
+}
+
+export const inspectorOf = (context: CommandContext): Inspector => ({
+  configuration: context.configuration,
+  declarations: context.declarations,
+  secrets: context.secrets,
+  inspect: (snapshot) => inspect(context, snapshot),
+});
+
+/** For a run that is over. It needs no provider, and so has none of their functions. */
+export function recordedInspector(
+  options: ProjectOptions,
+  configuration: Configuration,
+  values: ReadonlyMap<string, Value>,
+): Inspector {
+  const declarations = buildDeclarations(configuration.root, new Map());
+  const variables = new Map([...values].map(([name, value]) => [name, { value, explicit: false }]));
+  const sources = { configuration, variables, declarations, schemas: new Map() };
+  return inspectorOf({
+    ...new ProjectFolder(options).host,
+    ...sources,
+    options: {},
+    providers: new ProviderPool(new Map()),
+    ancestry: new Ancestry(declarations),
+    secrets: new RunSecrets(sources),
+  });
+}
+
+/** Evaluates every named value against these objects. It configures no provider, and what fails stays unknown. */
+export async function inspect(context: CommandContext, snapshot: Snapshot): Promise<Inspection> {
+  const { declarations } = context;
+  const { planTime, pure, findings } = snapshot;
+  const storedValue = (address: InstanceAddress): Value | undefined => snapshot.lookUp(address);
+  const settings = { phase: "inspect", actors: new Actors(), destroying: true, planTime, pure, storedValue } as const;
+  const walk = new Walk({ ...context, options: {} }, settings);
+  walk.accept(findCycles(declarations));
+  const objects = byBlock(snapshot.objects);
+  const blockTask = (declaration: ResourceDeclaration): Task =>
+    walk.task(blockSubject(declaration, doneNodeOf(declaration)), async () => {
+      const instances = await expandBlock(walk, declaration).catch((caught: unknown) => void diagnosticsOf(caught));
+      const stored = objects.get(declaration.id);
+      if (stored && (!instances || instances.some(({ unknownKeys }) => unknownKeys)))
+        expandFromObjects(walk, declaration, stored);
+      return true;
+    });
+  const tasks = [...declarations.values()].filter(canBeReferredTo).flatMap((declaration) =>
+    declarationTasks(walk, [declaration], { provider: () => [], resource: (it) => [blockTask(it)] }).map((task) => ({
+      ...task,
+      run: () => task.run().finally(() => findings && fillIn(walk, declaration, findings)),
+    })),
+  );
+  // Not `walk.run`, which ends the providers. They may be those of a run that is only paused.
+  const scheduler = new Scheduler({ parallelism: 1, clock: context.clock, isStopping: () => false });
+  await scheduler.run(buildWalkGraph(declarations, []).graph, new Map(tasks.map((task) => [task.node, task])));
+  const instanceAt = (module: ModuleAddress): ModuleInstance =>
+    walk.root.find(module) ?? formerInstance(walk, module, objects);
+  return {
+    evaluate: (work) => walk.functions.evaluate(work),
+    callScope(module) {
+      const { parent = walk.root, repeat } = instanceAt(module);
+      return walk.scope(parent, repeat);
+    },
+    scopeAt(module, instance) {
+      const holder = instanceAt(module);
+      const expansion = instance && holder.resources.get(formatResourceName(instance))?.expansion;
+      const repeat =
+        expansion?.repeats.find(({ key }) => key === instance?.key) ?? repeatOf(instance?.key, expansion?.by);
+      return walk.scope(holder, repeat, instance && snapshot.lookUp(instance));
+    },
+  };
+}
+
+const canBeReferredTo = ({ kind, module }: Declaration): boolean =>
+  kind === "output" ? module.parent !== undefined : kind !== "validation" && kind !== "check";
+
+const repeatOf = (key: InstanceKey, by?: Repeat["by"]): Repeat => ({
+  by: typeof key === "number" ? "count" : typeof key === "string" ? "for_each" : by,
+  key,
+});
+
+/** Takes a named value from the run itself, wherever evaluating it again has left something unknown. */
+function fillIn(walk: Walk, declaration: Declaration, { root }: Findings): void {
+  const fill = (name: string, valuesOf: (instance: ModuleInstance) => Map<string, Value>): void => {
+    for (const instance of walk.instancesOf(declaration.module)) {
+      const original = root.find(instance.address);
+      const [own, found] = [valuesOf(instance).get(name), original && valuesOf(original).get(name)];
+      if (found && !(own && isWhollyKnown(own))) valuesOf(instance).set(name, found);
+    }
+  };
+  if (declaration.kind === "local") fill(declaration.local.name, ({ locals }) => locals);
+  if (declaration.kind === "variable") fill(declaration.variable.name, ({ variables }) => variables);
+  if (declaration.kind === "output") fill(declaration.output.name, ({ outputs }) => outputs);
+}
+
+/** A module instance whose key is gone has its objects and no values. One whose call is gone has not even names. */
+function formerInstance(
+  walk: Walk,
+  address: ModuleAddress,
+  objects: ReadonlyMap<string, readonly ObjectAddress[]>,
+): ModuleInstance {
+  const node = moduleAt(
+    walk.root.node,
+    address.map(({ name }) => name),
+  );
+  if (!node) return walk.root;
+  const outer = address.slice(0, -1);
+  const parent = walk.root.find(outer) ?? formerInstance(walk, outer, objects);
+  const instance = new ModuleInstance(node, parent, repeatOf(address.at(-1)?.key));
+  const name = formatModule(address);
+  for (const declaration of walk.context.declarations.values()) {
+    if (!isResource(declaration) || declaration.module !== node) continue;
+    const { id, resource } = declaration;
+    const held = (objects.get(id) ?? []).filter((object) => formatModule(object.address.module) === name);
+    const keys = held.map((object) => object.address.key);
+    if (keys.length > 0)
+      instance.resources.set(formatResourceName(resource), { expansion: expandFromKeys(resource, keys) });
+  }
+  return instance;
+}

@@ -1,0 +1,137 @@
+import { formatTarget } from "../../config/address-text.js";
+import type { CascadeRule, Provisioner } from "../../config/module.js";
+import { traversalsIn } from "../../eval/references.js";
+import type { Scope } from "../../eval/scope.js";
+import { findCycles } from "../../graph/cycles.js";
+import type { Declarations, ResourceDeclaration } from "../../graph/declaration.js";
+import { importedBlock } from "../../graph/declarations.js";
+import { checkMoves } from "../../graph/moves.js";
+import { buildWalkGraph, doneNodeOf } from "../../graph/walk-graph.js";
+import { decodeBody } from "../../providers/decode.js";
+import { localExecSchema } from "../../providers/local-exec.js";
+import type { BlockSchema } from "../../providers/schema.js";
+import { checkSteps } from "../../providers/schema-paths.js";
+import { type Diagnostic, diagnosticsOf, error, fail, hasErrors } from "../../syntax/diagnostic.js";
+import type { Range } from "../../syntax/source.js";
+import { didYouMean } from "../../syntax/suggest.js";
+import type { Step } from "../../syntax/tree.js";
+import { numberValue, stringValue, unknownValue } from "../../values/construct.js";
+import type { Path } from "../../values/path.js";
+import type { Schemas } from "../api.js";
+import { expandBlock } from "../resources/instance.js";
+import type { Task } from "../scheduling/scheduler.js";
+import { Actors } from "../walk/actors.js";
+import type { CommandContext } from "../walk/command-context.js";
+import { declarationTasks } from "../walk/declaration-tasks.js";
+import { providerTask } from "../walk/provider-task.js";
+import { Walk } from "../walk/walk.js";
+
+/** The mistakes that keep these declarations from being walked at all. */
+export function checkGraph(declarations: Declarations): Diagnostic[] {
+  return [...[...declarations.values()].flatMap(({ diagnostics }) => diagnostics), ...findCycles(declarations)];
+}
+
+/** Checks every block once, for all inputs and even where it has no instances. It reads nothing remote. */
+export async function validate(context: CommandContext): Promise<Diagnostic[]> {
+  const { declarations } = context;
+  const cycles = findCycles(declarations);
+  const broken = new Set(
+    [...declarations.values()].filter(({ diagnostics }) => hasErrors(diagnostics)).map(doneNodeOf),
+  );
+  const found = [
+    ...[...declarations.values()].flatMap(({ diagnostics }) => diagnostics),
+    ...cycles,
+    ...checkBlocks(context),
+  ].map((diagnostic) => context.secrets.conceal(diagnostic));
+  if (cycles.length) return found;
+  const walk = new Walk(context, { phase: "validate", actors: new Actors() });
+  const tasks = declarationTasks(walk, declarations.values(), {
+    provider: (declaration) => [providerTask(walk, declaration)],
+    resource: (declaration) => [resourceTask(walk, declaration)],
+  });
+  // A mistake is reported once, and what depends on it is still checked, against an unknown value.
+  const lenient = (task: Task): Task => ({
+    ...task,
+    run: async () => broken.has(task.node) || (await task.run()) || true,
+  });
+  await walk.run(buildWalkGraph(declarations, []), tasks.map(lenient));
+  return [...found, ...walk.diagnostics];
+}
+
+function resourceTask(walk: Walk, declaration: ResourceDeclaration): Task {
+  const { resource, provider } = declaration;
+  return walk.task({ node: doneNodeOf(declaration), chart: "value", range: resource.range, cost: 1 }, async () => {
+    const { block } = walk.schemaOf(provider, resource);
+    const self = unknownValue(block.type);
+    for (const { path, range } of resource.ignoreChanges === "all" ? [] : resource.ignoreChanges)
+      checkPath(block, path, range);
+    for (const instance of await expandBlock(walk, declaration)) {
+      instance.publish(self);
+      await instance.configuration(await walk.context.providers.any(provider.source));
+      await instance.checkPreconditions();
+      await instance.checkPostconditions(self);
+      await checkProvisioners(walk, resource.provisioners, instance.scope(self));
+    }
+    return true;
+  });
+}
+
+async function checkProvisioners(walk: Walk, provisioners: readonly Provisioner[], scope: Scope): Promise<void> {
+  for (const { body } of provisioners) await walk.functions.evaluate(() => decodeBody(body, localExecSchema, scope));
+}
+
+function checkPath(block: BlockSchema, path: Path, range: Range): void {
+  const steps = path.map((step): Step => {
+    if ("attribute" in step) return { kind: "attribute", name: step.attribute, range };
+    return { kind: "index", key: typeof step.key === "string" ? stringValue(step.key) : numberValue(step.key), range };
+  });
+  checkSteps(block, steps);
+}
+
+function checkBlocks({ configuration, declarations, schemas }: CommandContext): Diagnostic[] {
+  const imports = configuration.root.module.imports
+    .filter((block) => !declarations.has(importedBlock(block)))
+    .map(({ to }) => {
+      const name = formatTarget({
+        module: to.module.map((step) => ({ name: step.name })),
+        resource: { ...to, key: undefined },
+      });
+      return error("Import has no resource block", `Declare ${name}, or correct the address.`, to.range);
+    });
+  return [...imports, ...checkMoves(configuration.root), ...checkCascadeRules(configuration.cascadeRules, schemas)];
+}
+
+export function checkCascadeRules(rules: readonly CascadeRule[], schemas: Schemas): Diagnostic[] {
+  const blockOfType = (type: string, range: Range): BlockSchema => {
+    const catalogues = [...schemas.values()].map(({ managed }) => managed);
+    const known = (): string[] => catalogues.flatMap((catalogue) => [...catalogue.keys()]);
+    return (
+      catalogues.map((catalogue) => catalogue.get(type)).find((schema) => schema !== undefined)?.block ??
+      fail(
+        "Unknown resource type",
+        `No provider in use has a resource type "${type}".${didYouMean(type, known())}`,
+        range,
+      )
+    );
+  };
+  return rules.flatMap((rule) => {
+    try {
+      const blocks = {
+        child: blockOfType(rule.child, rule.childRange),
+        container: blockOfType(rule.container, rule.containerRange),
+      };
+      for (const pair of rule.match) {
+        checkPath(blocks.child, pair.child, pair.range);
+        checkPath(blocks.container, pair.container, pair.range);
+      }
+      for (const { root, steps, range } of rule.when ? traversalsIn(rule.when) : []) {
+        if (root !== "child" && root !== "container")
+          fail("Invalid reference", 'A rule may refer only to "child" and "container".', range);
+        checkSteps(blocks[root], steps);
+      }
+      return [];
+    } catch (caught) {
+      return diagnosticsOf(caught);
+    }
+  });
+}

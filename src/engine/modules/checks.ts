@@ -1,0 +1,104 @@
+import type { Condition } from "../../config/module.js";
+import { evaluateAs } from "../../eval/evaluate.js";
+import type { Scope } from "../../eval/scope.js";
+import { type Declaration, type Declarations, prefixOf } from "../../graph/declaration.js";
+import type { CheckResult, CheckStatus } from "../../state/state.js";
+import { type Diagnostic, diagnosticsOf, error, fail } from "../../syntax/diagnostic.js";
+import { boolType, stringType } from "../../values/type.js";
+
+export interface Verdict {
+  readonly status: CheckStatus;
+  readonly messages: readonly string[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+const SEVERITY: readonly CheckStatus[] = ["error", "fail", "unknown"];
+
+const worst = (statuses: readonly CheckStatus[]): CheckStatus =>
+  SEVERITY.find((status) => statuses.includes(status)) ?? "pass";
+
+/** Evaluates every condition, so that each failure is reported. */
+export function judge(conditions: readonly Condition[], scope: Scope, summary: string): Verdict {
+  const statuses: CheckStatus[] = [];
+  const messages: string[] = [];
+  const diagnostics: Diagnostic[] = [];
+  for (const { condition, message } of conditions) {
+    try {
+      const result = evaluateAs(condition, scope, boolType, "condition");
+      if (result.kind === "null")
+        fail("Invalid condition", "It must be true or false, but it is null.", condition.range);
+      const text = evaluateAs(message, scope, stringType, "error_message");
+      statuses.push(result.kind !== "bool" ? "unknown" : result.value ? "pass" : "fail");
+      if (statuses.at(-1) !== "fail") continue;
+      const known = text.kind === "string" ? text.value.trim() : "Its error_message has no value yet.";
+      const detail = text.marks ? "Its error_message holds a sensitive or ephemeral value, so it is not shown." : known;
+      messages.push(detail);
+      diagnostics.push(error(summary, detail, condition.range));
+    } catch (caught) {
+      statuses.push("error");
+      diagnostics.push(...diagnosticsOf(caught));
+    }
+  }
+  return { status: worst(statuses), messages, diagnostics };
+}
+
+function subjectOf(declaration: Declaration): Pick<CheckResult, "kind" | "address"> | undefined {
+  const address = declaration.id;
+  switch (declaration.kind) {
+    case "resource": {
+      const { preconditions, postconditions } = declaration.resource;
+      return preconditions.length + postconditions.length ? { kind: "resource", address } : undefined;
+    }
+    case "output":
+      return declaration.output.preconditions.length ? { kind: "output", address } : undefined;
+    case "validation":
+      return { kind: "var", address: `${prefixOf(declaration.module.path)}var.${declaration.variable.name}` };
+    default:
+      return declaration.kind === "check" ? { kind: "check", address } : undefined;
+  }
+}
+
+export const hasConditions = (declaration: Declaration): boolean => subjectOf(declaration) !== undefined;
+
+/** The results of the conditions that a walk has checked, by declaration and object. */
+export class CheckBook {
+  readonly #verdicts = new Map<string, Map<string, Verdict[]>>();
+
+  /** Notes that a declaration was reached, so that one with no instances passes. */
+  open(id: string): Map<string, Verdict[]> {
+    const objects = this.#verdicts.get(id) ?? new Map<string, Verdict[]>();
+    this.#verdicts.set(id, objects);
+    return objects;
+  }
+
+  /** Notes an object before its conditions are checked, so that it is unknown if they never are. */
+  expect(id: string, object: string): void {
+    this.open(id).set(object, []);
+  }
+
+  note(id: string, object: string, verdict: Verdict): void {
+    const objects = this.open(id);
+    objects.set(object, [...(objects.get(object) ?? []), verdict]);
+  }
+
+  results(declarations: Declarations): CheckResult[] {
+    const results: CheckResult[] = [];
+    for (const declaration of declarations.values()) {
+      const subject = subjectOf(declaration);
+      if (!subject) continue;
+      const reached = this.#verdicts.get(declaration.id);
+      const { preconditions = [], postconditions = [] } = declaration.kind === "resource" ? declaration.resource : {};
+      const expected = preconditions.length && postconditions.length ? 2 : 1;
+      const objects = [...(reached ?? [])].map(([address, verdicts]) => ({
+        address,
+        status: worst([...verdicts.map(({ status }) => status), verdicts.length < expected ? "unknown" : "pass"]),
+        messages: verdicts.flatMap(({ messages }) => messages),
+      }));
+      objects.sort(byAddress);
+      results.push({ ...subject, status: reached ? worst(objects.map(({ status }) => status)) : "unknown", objects });
+    }
+    return results.sort(byAddress);
+  }
+}
+
+const byAddress = (a: { address: string }, b: { address: string }): number => (a.address < b.address ? -1 : 1);

@@ -1,0 +1,108 @@
+import { type InstanceKey, UNKNOWN_KEY } from "../../config/address.js";
+import type { Repetition } from "../../config/module.js";
+import { evaluate, evaluateAs } from "../../eval/evaluate.js";
+import type { Scope } from "../../eval/scope.js";
+import { fail } from "../../syntax/diagnostic.js";
+import { textOf } from "../../syntax/position.js";
+import type { Expression } from "../../syntax/tree.js";
+import { compareKeys, objectValue, stringValue, tupleValue, unknownValue } from "../../values/construct.js";
+import { toSafeInteger } from "../../values/number.js";
+import { dynamicType, numberType, stringType, type Type } from "../../values/type.js";
+import { describeType } from "../../values/type-text.js";
+import { EPHEMERAL, isMapping, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
+
+const MAXIMUM_COUNT = 1_000_000;
+
+/** One instance of a block: what `count` and `each` stand for in it. */
+export interface Repeat {
+  readonly by?: "count" | "for_each";
+  readonly key?: InstanceKey;
+  readonly value?: Value;
+}
+
+export interface Expansion {
+  readonly by?: "count" | "for_each";
+  /** Where the keys are unknown, one placeholder stands for them all. */
+  readonly repeats: readonly Repeat[];
+  /** The expression that keeps the keys unknown. */
+  readonly unknown?: Expression;
+}
+
+export const ONCE: Repeat = {};
+
+const kindOf = ({ count, forEach }: Repetition): Repeat["by"] => (count ? "count" : forEach && "for_each");
+
+export function placeholderFor(repetition: Repetition, element: Type = dynamicType): Expansion {
+  const by = kindOf(repetition);
+  const repeat: Repeat = by ? { by, key: UNKNOWN_KEY, value: unknownValue(element) } : ONCE;
+  return { by, repeats: [repeat], unknown: repetition.count ?? repetition.forEach };
+}
+
+export function expand(repetition: Repetition, scope: Scope): Expansion {
+  if (repetition.count) return expandCount(repetition.count, scope);
+  return repetition.forEach ? expandForEach(repetition.forEach, scope) : { repeats: [ONCE] };
+}
+
+function expandCount(count: Expression, scope: Scope): Expansion {
+  const value = evaluateAs(count, scope, numberType, "count");
+  const refuse = (detail: string): never => fail("Invalid count", detail, count.range);
+  if (value.marks & EPHEMERAL) refuse("It is ephemeral, but the state has to remember the instances.");
+  if (value.kind === "unknown") return placeholderFor({ count });
+  const length = value.kind === "number" ? toSafeInteger(value.value) : undefined;
+  if (length === undefined || length < 0) return refuse("It must be a whole number, zero or more.");
+  if (length > MAXIMUM_COUNT) refuse(`A block may have at most ${MAXIMUM_COUNT} instances.`);
+  return { by: "count", repeats: Array.from({ length }, (_, key) => ({ by: "count", key })) };
+}
+
+function expandForEach(forEach: Expression, scope: Scope): Expansion {
+  const value = evaluate(forEach, scope);
+  const { type } = value;
+  const by = "for_each";
+  const refuse = (detail: string): never => fail("Invalid for_each", detail, forEach.range);
+  if (value.marks & SENSITIVE)
+    refuse("It is sensitive, but keys are shown in addresses. If they are no secret, use nonsensitive().");
+  if (value.marks & EPHEMERAL) refuse("It is ephemeral, but the state has to remember the keys.");
+  if (value.kind === "null") refuse("It is null. Use {} for no instances.");
+  if (!["map", "object", "set", "dynamic"].includes(type.kind)) {
+    refuse(
+      `It must be a map or a set of strings, but its type is ${describeType(type)}. toset() makes a set of a list.`,
+    );
+  }
+  if (isMapping(value)) return { by, repeats: [...value.entries].map(([key, member]) => ({ by, key, value: member })) };
+  if (value.kind !== "set" || !isWhollyKnown(value)) {
+    return placeholderFor(
+      { forEach },
+      type.kind === "map" ? type.element : type.kind === "set" ? stringType : dynamicType,
+    );
+  }
+  const repeatFor = (item: Value): Repeat =>
+    item.kind === "string"
+      ? { by, key: item.value, value: item }
+      : refuse(
+          `A set must hold only strings, but this one holds ${item.kind === "null" ? "null" : describeType(item.type)}.`,
+        );
+  return { by, repeats: value.items.map(repeatFor) };
+}
+
+/** The instances that stored keys show a block to have had, with no gaps in a count. */
+export function expandFromKeys(repetition: Repetition, keys: readonly InstanceKey[]): Expansion {
+  const by = kindOf(repetition);
+  if (!by) return { repeats: [ONCE] };
+  if (by === "for_each") {
+    const names = keys.filter((key) => typeof key === "string").sort(compareKeys);
+    return { by, repeats: names.map((key) => ({ by, key, value: stringValue(key) })) };
+  }
+  const length = keys.reduce<number>((most, key) => (typeof key === "number" ? Math.max(most, key + 1) : most), 0);
+  return { by, repeats: Array.from({ length }, (_, key) => ({ by, key })) };
+}
+
+/** A block as expressions see it. */
+export function gather({ by, repeats, unknown }: Expansion, lookUp: (repeat: Repeat) => Value): Value {
+  if (unknown) return unknownValue();
+  if (by === "count") return tupleValue(repeats.map(lookUp));
+  return by ? objectValue(repeats.map((repeat) => [String(repeat.key), lookUp(repeat)])) : lookUp(ONCE);
+}
+
+export function describeExpansion({ by, unknown }: Expansion): string {
+  return `${by} = ${unknown ? textOf(unknown.range).replace(/\s+/g, " ").slice(0, 160) : ""}`;
+}

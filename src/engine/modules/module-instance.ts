@@ -1,0 +1,75 @@
+import {
+  type InstanceAddress,
+  type InstanceKey,
+  type ModuleAddress,
+  type ResourceName,
+  UNKNOWN_KEY,
+} from "../../config/address.js";
+import { formatModule } from "../../config/address-text.js";
+import type { ModuleNode } from "../../config/module.js";
+import type { Value } from "../../values/value.js";
+import { type Expansion, ONCE, type Repeat } from "./expansion.js";
+
+/** A resource block or module call in one module instance. */
+export interface Block {
+  readonly expansion: Expansion;
+  /** All its instances as one value. Made once, since each of N instances may index it. */
+  value?: Value;
+}
+
+export interface Call extends Block {
+  readonly instances: ReadonlyMap<InstanceKey, ModuleInstance>;
+}
+
+/** The values of one instance of a module, as far as the walk has come. */
+export class ModuleInstance {
+  readonly variables = new Map<string, Value>();
+  readonly locals = new Map<string, Value>();
+  readonly outputs = new Map<string, Value>();
+  readonly resources = new Map<string, Block>();
+  readonly calls = new Map<string, Call>();
+  readonly address: ModuleAddress;
+  /** What goes before the name of anything in it. */
+  readonly prefix: string;
+  /** For a placeholder, or an instance inside one: the call whose keys are unknown. */
+  readonly unknownKeys?: Expansion;
+
+  constructor(
+    readonly node: ModuleNode,
+    readonly parent?: ModuleInstance,
+    readonly repeat: Repeat = ONCE,
+    expansion?: Expansion,
+  ) {
+    this.address = parent ? [...parent.address, { name: node.call?.name ?? "", key: repeat.key }] : [];
+    this.prefix = parent ? `${formatModule(this.address)}.` : "";
+    this.unknownKeys = parent?.unknownKeys ?? (repeat.key === UNKNOWN_KEY ? expansion : undefined);
+  }
+
+  addressOf({ mode, type, name }: ResourceName, key: InstanceKey): InstanceAddress {
+    return { module: this.address, mode, type, name, key };
+  }
+
+  addCall(child: ModuleNode, expansion: Expansion): Iterable<ModuleInstance> {
+    const instances = new Map<InstanceKey, ModuleInstance>(
+      expansion.repeats.map((repeat) => [repeat.key, new ModuleInstance(child, this, repeat, expansion)]),
+    );
+    this.calls.set(child.call?.name ?? "", { expansion, instances });
+    return instances.values();
+  }
+
+  setOutput(name: string, value: Value): void {
+    this.outputs.set(name, value);
+    const call = this.parent?.calls.get(this.node.call?.name ?? "");
+    if (call) call.value = undefined;
+  }
+
+  /** The instance at an address below this one, or the placeholder that stands for it. */
+  find(address: ModuleAddress): ModuleInstance | undefined {
+    let instance: ModuleInstance | undefined = this;
+    for (const { name, key } of address) {
+      const instances: Call["instances"] | undefined = instance?.calls.get(name)?.instances;
+      instance = instances?.get(key) ?? instances?.get(UNKNOWN_KEY);
+    }
+    return instance;
+  }
+}

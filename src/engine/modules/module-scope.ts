@@ -1,0 +1,134 @@
+import { formatResourceName } from "../../config/address-text.js";
+import type { Resource } from "../../config/module.js";
+import { parseReference, type Reference } from "../../config/reference.js";
+import type { FunctionDefinition, Scope } from "../../eval/scope.js";
+import { fail } from "../../syntax/diagnostic.js";
+import { didYouMean } from "../../syntax/suggest.js";
+import type { CallExpression, Traversal } from "../../syntax/tree.js";
+import { objectValue, stringValue, unknownValue } from "../../values/construct.js";
+import { withMarks } from "../../values/marks.js";
+import { countValue } from "../../values/precision.js";
+import { numberType, stringType } from "../../values/type.js";
+import { EPHEMERAL, type Value } from "../../values/value.js";
+import { type Expansion, gather, ONCE, type Repeat } from "./expansion.js";
+import type { ModuleInstance } from "./module-instance.js";
+
+/** What every scope of a walk shares. */
+export interface Surroundings {
+  /** The values of `path.root`, `path.cwd`, `terraform.workspace` and `terraform.applying`. */
+  readonly constants: ReadonlyMap<string, Value>;
+  instanceValue(instance: ModuleInstance, resource: Resource, repeat: Repeat): Value;
+  /** Those of a block's instances that expressions see. */
+  visible(instance: ModuleInstance, resource: Resource, expansion: Expansion): Expansion;
+  findFunction(instance: ModuleInstance, call: CallExpression): FunctionDefinition;
+}
+
+const references = new WeakMap<Traversal, Reference>();
+
+/** What an expression sees from one instance of a block in one module instance. */
+export class ModuleScope implements Scope {
+  constructor(
+    private readonly surroundings: Surroundings,
+    private readonly instance: ModuleInstance,
+    private readonly repeat: Repeat = ONCE,
+    private readonly self?: Value,
+  ) {}
+
+  resolve(traversal: Traversal): { readonly value: Value; readonly consumed: number } {
+    let reference = references.get(traversal);
+    if (!reference) {
+      reference = parseReference(traversal);
+      references.set(traversal, reference);
+    }
+    return { value: this.#valueOf(reference), consumed: reference.consumed };
+  }
+
+  findFunction(call: CallExpression): FunctionDefinition {
+    return this.surroundings.findFunction(this.instance, call);
+  }
+
+  #valueOf(reference: Reference): Value {
+    const { instance } = this;
+    const { module, children } = instance.node;
+    switch (reference.kind) {
+      case "variable":
+        if (!module.variables.has(reference.name))
+          undeclared("input variable", reference.name, module.variables, reference);
+        return instance.variables.get(reference.name) ?? unknownValue();
+      case "local":
+        if (!module.locals.has(reference.name)) undeclared("local value", reference.name, module.locals, reference);
+        return instance.locals.get(reference.name) ?? unknownValue();
+      case "resource": {
+        const name = formatResourceName(reference.resource);
+        return this.#resource(
+          name,
+          module.resources.get(name) ?? undeclared("resource", name, module.resources, reference),
+        );
+      }
+      case "module":
+        if (!children.has(reference.name)) undeclared("module call", reference.name, children, reference);
+        return this.#call(reference.name);
+      case "self":
+        return (
+          this.self ?? fail('Invalid use of "self"', "Only provisioners and postconditions have it.", reference.range)
+        );
+      case "count":
+      case "each":
+        return this.#repetition(`${reference.kind}.${reference.name}`, reference);
+      default:
+        return this.#constant(`${reference.kind}.${reference.name}`, reference);
+    }
+  }
+
+  #resource(name: string, resource: Resource): Value {
+    const block = this.instance.resources.get(name);
+    const marks = resource.mode === "ephemeral" ? EPHEMERAL : 0;
+    if (!block || block.expansion.unknown) return withMarks(unknownValue(), marks);
+    block.value ??= gather(this.surroundings.visible(this.instance, resource, block.expansion), (repeat) =>
+      withMarks(this.surroundings.instanceValue(this.instance, resource, repeat), marks),
+    );
+    return block.value;
+  }
+
+  #call(name: string): Value {
+    const call = this.instance.calls.get(name);
+    if (!call) return unknownValue();
+    call.value ??= gather(call.expansion, ({ key }) => {
+      const child = call.instances.get(key);
+      const names = [...(child?.node.module.outputs.keys() ?? [])];
+      return objectValue(names.map((output) => [output, child?.outputs.get(output) ?? unknownValue()]));
+    });
+    return call.value;
+  }
+
+  #repetition(name: string, { range }: Reference): Value {
+    const { by, key, value } = this.repeat;
+    if (!["count.index", "each.key", "each.value"].includes(name)) {
+      fail(`There is no ${name}`, "Use count.index, each.key or each.value.", range);
+    }
+    const needed = name === "count.index" ? "count" : "for_each";
+    if (by !== needed) fail(`Invalid use of ${name}`, `It exists only inside a block that has ${needed}.`, range);
+    if (name === "each.value") return value ?? unknownValue();
+    if (typeof key === "number") return countValue(key);
+    if (typeof key === "string") return stringValue(key);
+    return unknownValue(by === "count" ? numberType : stringType, { notNull: true });
+  }
+
+  #constant(name: string, { range }: Reference): Value {
+    if (name === "path.module") return stringValue(this.instance.node.module.directory);
+    const { constants } = this.surroundings;
+    const known = ["path.module", ...constants.keys()];
+    return (
+      constants.get(name) ??
+      fail(`There is no ${name}`, didYouMean(name, known).trim() || `Use ${known.join(", ")}.`, range)
+    );
+  }
+}
+
+function undeclared(what: string, name: string, declared: ReadonlyMap<string, unknown>, { range }: Reference): never {
+  return fail(
+    `Reference to undeclared ${what}`,
+    `This module declares no ${what} "${name}".${didYouMean(name, declared.keys())}`,
+    range,
+  );
+}

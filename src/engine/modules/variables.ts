@@ -1,0 +1,129 @@
+import type { Module, Variable } from "../../config/module.js";
+import { collectVariables, type GivenValue, parseVariableText } from "../../config/variable-sources.js";
+import { applyConstraint } from "../../eval/type-constraint.js";
+import type { Declarations } from "../../graph/declaration.js";
+import type { Plan } from "../../plan/plan.js";
+import { type Diagnostic, DiagnosticError, error, fail } from "../../syntax/diagnostic.js";
+import { didYouMean } from "../../syntax/suggest.js";
+import { identical } from "../../values/equality.js";
+import { fromNative } from "../../values/native.js";
+import { ValueError } from "../../values/path.js";
+import type { Value } from "../../values/value.js";
+import type { VariableOptions } from "../api.js";
+import type { CommandContext, Host } from "../walk/command-context.js";
+
+export interface Gathered {
+  readonly values: Map<string, GivenValue>;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The root module's variables from every source. */
+export function gatherVariables(
+  { directory, environment }: Host,
+  { variables: declared }: Module,
+  options: VariableOptions,
+): Gathered {
+  const gathered = collectVariables({ directory, environment, arguments: options.variableArguments ?? [], declared });
+  for (const [name, given] of Object.entries(options.variables ?? {})) {
+    if (!declared.has(name))
+      fail(
+        "Undeclared variable",
+        `The root module declares no variable "${name}".${didYouMean(name, declared.keys())}`,
+      );
+    try {
+      gathered.values.set(name, { value: fromNative(given), explicit: true });
+    } catch (caught) {
+      if (!(caught instanceof ValueError)) throw caught;
+      fail(`Invalid value for var.${name}`, caught.message);
+    }
+  }
+  return gathered;
+}
+
+/** Asks for each of these variables that has no value yet. */
+async function askFor(
+  values: Map<string, GivenValue>,
+  wanted: readonly Variable[],
+  { askVariable }: VariableOptions,
+): Promise<void> {
+  for (const variable of wanted.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+    if (values.has(variable.name) || !askVariable) continue;
+    values.set(variable.name, { value: parseVariableText(variable, await askVariable(variable)), explicit: true });
+  }
+}
+
+export const noValueFor = ({ name, range }: Variable): Diagnostic =>
+  error(
+    "No value for a required variable",
+    `Give var.${name} a value with -var, a .tfvars file or TF_VAR_${name}.`,
+    range,
+  );
+
+/** Makes sure that the required root variables among these declarations have values. */
+export async function requireVariables(
+  { variables, options }: CommandContext,
+  declarations: Declarations,
+): Promise<void> {
+  const required = [...declarations.values()].flatMap((it) =>
+    it.kind === "variable" && !it.module.parent && !it.variable.default ? [it.variable] : [],
+  );
+  await askFor(variables, required, options);
+  const missing = required.filter(({ name }) => !variables.has(name));
+  if (missing.length) throw new DiagnosticError(missing.map(noValueFor));
+}
+
+/** Whether two given values are the same once they have the variable's type. */
+export function agree({ constraint }: Variable, first: Value, second: Value): boolean {
+  try {
+    return constraint
+      ? identical(applyConstraint(first, constraint), applyConstraint(second, constraint))
+      : identical(first, second);
+  } catch (caught) {
+    if (caught instanceof ValueError) return false;
+    throw caught;
+  }
+}
+
+/** The variables that a plan was made with. Ephemeral ones are not in it, and so are given again. */
+export async function variablesOfPlan(
+  host: Host,
+  root: Module,
+  plan: Plan,
+  options: VariableOptions,
+): Promise<Map<string, GivenValue>> {
+  const ephemeral = [...root.variables.values()].filter((variable) => variable.ephemeral);
+  const values = new Map(
+    [...plan.variables].map(([name, value]): [string, GivenValue] => [name, { value, explicit: false }]),
+  );
+  if (!ephemeral.length && !options.variableArguments?.length && !options.variables) return values;
+  const gathered = gatherVariables(host, root, options);
+  const problems = gathered.diagnostics.filter(({ severity }) => severity === "error");
+  for (const variable of root.variables.values()) {
+    const [given, planned] = [gathered.values.get(variable.name), plan.variables.get(variable.name)];
+    if (given?.explicit && variable.ephemeral && !plan.ephemeralVariables.includes(variable.name)) {
+      const detail = `The plan was made without var.${variable.name}. Leave it out, or plan again.`;
+      problems.push(error("Variable differs from the plan", detail));
+    } else if (given && variable.ephemeral) values.set(variable.name, given);
+    else if (given?.explicit && planned && !agree(variable, given.value, planned)) {
+      problems.push(
+        error(
+          "Variable differs from the plan",
+          `The plan was made with another value of var.${variable.name}. Leave it out, or plan again.`,
+        ),
+      );
+    }
+  }
+  const again = ephemeral.filter(({ name }) => plan.ephemeralVariables.includes(name));
+  if (!problems.length) await askFor(values, again, options);
+  for (const { name, range } of again.filter((variable) => !values.has(variable.name))) {
+    problems.push(
+      error(
+        "No value for an ephemeral variable",
+        `var.${name} is never stored, so give it again, with -var or TF_VAR_${name}.`,
+        range,
+      ),
+    );
+  }
+  if (problems.length) throw new DiagnosticError(problems);
+  return values;
+}

@@ -1,0 +1,103 @@
+import { blockOf, formatProvider, formatTarget, parseTarget } from "../../config/address-text.js";
+import { type Declaration, type Declarations, isResource } from "../../graph/declaration.js";
+import { reachable } from "../../graph/digraph.js";
+import { guardedKeepSet } from "../../graph/keep-set.js";
+import { doubtsFinishedBy, dropOf, holdOf, type Operation, operationsOf } from "../../graph/operations.js";
+import { deferredBlocks } from "../../graph/postponement.js";
+import { type Focus, idleTargets, isFocused, selectDeclarations, selectDoomed } from "../../graph/targeting.js";
+import type { Work } from "../../graph/walk-graph.js";
+import type { Plan, PlanSettings } from "../../plan/plan.js";
+import type { State } from "../../state/state.js";
+import { type Diagnostic, DiagnosticError, error, fail, hasErrors, warning } from "../../syntax/diagnostic.js";
+import { didYouMean } from "../../syntax/suggest.js";
+import type { CommandContext } from "../walk/command-context.js";
+
+export function focusOf({ targets, excludes }: PlanSettings): Focus {
+  if (targets.length && excludes.length) fail("Conflicting options", "Use -target or -exclude, not both.");
+  return { targets: targets.map(parseTarget), excludes: excludes.map(parseTarget) };
+}
+
+/** Throws if an exclusion names nothing. */
+export function focusWarnings(settings: PlanSettings, { declarations }: CommandContext, state: State): Diagnostic[] {
+  const focus = focusOf(settings);
+  if (!isFocused(focus)) return [];
+  const flag = focus.targets.length ? "-target" : "-exclude";
+  const instances = [...state.objects.values(), ...state.doubts.values()].map(({ address }) => address);
+  const idle = idleTargets([...focus.targets, ...focus.excludes], declarations, instances).map(formatTarget);
+  // A misspelt target leaves things undone, but a misspelt exclusion exposes what it was to protect.
+  const report = focus.targets.length ? warning : error;
+  const mistakes = idle.map((name) =>
+    report(
+      `${flag}=${name} names nothing`,
+      `Neither the configuration nor the state has it.${didYouMean(name, declarations.keys()) || " Correct it, or leave it out."}`,
+    ),
+  );
+  if (hasErrors(mistakes)) throw new DiagnosticError(mistakes);
+  return [
+    ...mistakes,
+    warning(
+      "This run covers only part of the configuration",
+      `Run it again without ${flag} to see whether anything else is pending.`,
+    ),
+  ];
+}
+
+export interface ApplyWork extends Work {
+  readonly declarations: Declarations;
+  readonly operations: readonly Operation[];
+}
+
+/**
+ * What waits for a later round: all that depends on a deferred block, and the named values that nothing else uses.
+ * Those may read a file that this round rewrites.
+ */
+function heldBackBy(
+  deferred: Iterable<string>,
+  context: CommandContext,
+  operations: readonly Operation[],
+): Set<string> {
+  const { ancestry, declarations } = context;
+  const blocks = [...deferred];
+  if (!blocks.length) return new Set();
+  const busy = new Set(operations.map(({ address }) => blockOf(address)));
+  const heldBack = new Set([...ancestry.below(blocks), ...blocks.filter((id) => !busy.has(id))]);
+  const needsOf = (id: string): string[] => declarations.get(id)?.needs.map((need) => need.id) ?? [];
+  const feeders = new Set([...reachable(heldBack, needsOf)].filter((id) => isPassedOn(declarations.get(id))));
+  const others = [...declarations.keys()].filter((id) => !heldBack.has(id) && !feeders.has(id));
+  const needed = reachable(others, needsOf);
+  return new Set([...heldBack, ...[...feeders].filter((id) => !needed.has(id))]);
+}
+
+/** Whether it is a value that matters only to what refers to it. */
+const isPassedOn = (declaration: Declaration | undefined): boolean =>
+  declaration?.kind === "local" ||
+  declaration?.kind === "variable" ||
+  (declaration?.kind === "output" &&
+    declaration.module.parent !== undefined &&
+    !declaration.output.preconditions.length);
+
+/** The declarations and operations that carry out a plan, from this state. */
+export function workOf(
+  context: CommandContext,
+  plan: Pick<Plan, "settings" | "changes" | "deferred">,
+  state: State,
+): ApplyWork {
+  const { ancestry, declarations } = context;
+  const focus = focusOf(plan.settings);
+  const operations = operationsOf(plan, state, ancestry);
+  const providers = new Set(plan.changes.map(({ provider }) => formatProvider(provider)));
+  const finished = doubtsFinishedBy(operations, state);
+  for (const [key, doubt] of plan.settings.mode === "refresh-only" ? [] : state.doubts) {
+    if (!finished.has(key)) operations.push(holdOf(doubt));
+  }
+  if (plan.settings.mode === "destroy") {
+    const data = selectDoomed([...state.objects.values()], focus).filter(({ address }) => address.mode === "data");
+    const kept = guardedKeepSet(declarations, providers);
+    return { declarations: kept, operations: [...operations, ...data.map(dropOf)], destroying: true };
+  }
+  const heldBack = heldBackBy(deferredBlocks(plan.deferred), context, operations);
+  const selected = [...selectDeclarations(declarations, ancestry, focus, providers)];
+  const vacant = new Set(selected.filter(([, it]) => isResource(it, "managed")).map(([id]) => id));
+  for (const { address, action } of plan.changes) if (action !== "delete") vacant.delete(blockOf(address));
+  return { declarations: new Map(selected.filter(([id]) => !heldBack.has(id))), operations, vacant };
+}

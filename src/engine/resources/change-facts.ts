@@ -1,0 +1,49 @@
+import type { NewEvent } from "../../../journal/event.js";
+import { formatInstance } from "../../config/address-text.js";
+import type { Plan, ResourceChange } from "../../plan/plan.js";
+import type { TransitionData } from "../../records/events.js";
+import { objectKey } from "../../state/object.js";
+import { formatPath } from "../../values/path.js";
+import { isSecretAt, visiblePaths } from "../../values/secret-paths.js";
+import { deepMarks, SENSITIVE, type Value } from "../../values/value.js";
+import { changedPaths } from "../../values/walk.js";
+
+/** What was changed outside, as the journal names it. */
+export const driftedPaths = (known: Value, found: Value): string[] =>
+  visiblePaths(changedPaths(known, found), known, found).map(formatPath);
+
+/** What forces a replacement, as the journal names it. */
+export const forcingPaths = ({ replacePaths, before, after }: ResourceChange): string[] | undefined =>
+  replacePaths && visiblePaths(replacePaths, before, after).map(formatPath);
+
+/** The journal keeps no planned secret, so it has to be told which ones differ. */
+function changedSecrets({ action, before, after }: ResourceChange): string[] | undefined {
+  const isRewrite = action !== "no-op" && before.kind !== "null" && after.kind !== "null";
+  if (!isRewrite || !((deepMarks(before) | deepMarks(after)) & SENSITIVE)) return undefined;
+  const secrets = visiblePaths(changedPaths(before, after), before, after).filter((path) =>
+    isSecretAt(path, before, after),
+  );
+  return secrets.length > 0 ? secrets.map(formatPath) : undefined;
+}
+
+/** What an audit needs to know of a change, beyond its action and its values. */
+export const factsOf = (change: ResourceChange): TransitionData => ({
+  movedFrom: change.previousAddress && formatInstance(change.previousAddress),
+  imported: change.importing && true,
+  changedSecrets: changedSecrets(change),
+});
+
+/** The run that made a saved plan stays on its machine, so the run that applies it notes what planning found. */
+export function notesOn({ changes, drift }: Plan): NewEvent[] {
+  const notes = new Map<string, { address: string; data: TransitionData }>();
+  const note = (change: ResourceChange, data: TransitionData): void => {
+    if (Object.values(data).every((fact) => fact === undefined)) return;
+    const key = objectKey(change);
+    notes.set(key, { address: formatInstance(change.address), data: { ...notes.get(key)?.data, ...data } });
+  };
+  for (const change of changes) note(change, factsOf(change));
+  for (const change of drift) {
+    note(change, change.action === "no-op" ? factsOf(change) : { drifted: driftedPaths(change.before, change.after) });
+  }
+  return [...notes.values()].map((event) => ({ name: "change.noted", ...event }));
+}

@@ -1,0 +1,90 @@
+import type { ResourceDeclaration } from "../../graph/declaration.js";
+import { closeNodeOf, doneNodeOf } from "../../graph/walk-graph.js";
+import type { DeferralReason } from "../../plan/plan.js";
+import type { Lease } from "../../providers/provider.js";
+import { diagnosticsOf } from "../../syntax/diagnostic.js";
+import { unknownValue } from "../../values/construct.js";
+import { markPaths, pathsMarked, unmarkDeep } from "../../values/marks.js";
+import { isWhollyKnown, SENSITIVE } from "../../values/value.js";
+import type { Task } from "../scheduling/scheduler.js";
+import type { NodeActor } from "../walk/actors.js";
+import type { Walk } from "../walk/walk.js";
+import { blockSubject, expandBlock, type Instance } from "./instance.js";
+
+/** A lease is renewed this long before it runs out, or halfway if it is shorter. */
+const RENEWAL_MARGIN_MILLISECONDS = 1000;
+
+/** Lets a plan put an opening off to a later round. Answers whether it did. */
+export type OpeningDeferral = (instance: Instance, actor: NodeActor, reason?: DeferralReason) => boolean;
+
+/** The tasks that open a block's instances, and close them after their last user. */
+export function ephemeralTasks(walk: Walk, declaration: ResourceDeclaration, defer?: OpeningDeferral): Task[] {
+  const opened: Task[] = [];
+  const open = (instance: Instance): Task =>
+    walk.task(instance.subject(instance.key), async (actor) => {
+      instance.publish(unknownValue(instance.schema.block.type));
+      await instance.checkPreconditions();
+      const configuration = await instance.configuration();
+      if (defer?.(instance, actor)) return true;
+      if (instance.unknownKeys || !isWhollyKnown(configuration)) {
+        actor.send("SKIP", { data: { waitsFor: "its configuration" } });
+        return true;
+      }
+      actor.send("OPEN");
+      const reply = instance.accept(
+        await instance.connection.provider.open(instance.address.type, unmarkDeep(configuration)),
+      );
+      if (reply.deferred && defer?.(instance, actor, reply.deferred)) return true;
+      walk.context.secrets.note(reply.value, instance.schema.block);
+      actor.send("OPENED");
+      opened.push(hold(instance, actor, reply));
+      // As in Terraform, the schema adds no marks: what is ephemeral is neither stored nor shown anyway.
+      const value = markPaths(reply.value, pathsMarked(configuration, SENSITIVE), SENSITIVE);
+      instance.publish(value);
+      await instance.checkPostconditions(value);
+      return true;
+    });
+  return [
+    walk.task(blockSubject(declaration, doneNodeOf(declaration)), async () =>
+      (await expandBlock(walk, declaration)).map(open),
+    ),
+    { node: closeNodeOf(declaration.id), isCleanUp: true, run: async () => opened },
+  ];
+}
+
+/** Renews a lease for as long as it is held. Running the task ends that, and closes it. */
+function hold(instance: Instance, actor: NodeActor, first: Lease): Task {
+  const { walk, address, connection } = instance;
+  const { clock } = walk.context;
+  let lease = first;
+  let cancel = (): void => {};
+  let renewing = Promise.resolve();
+  const renew = async (): Promise<void> => {
+    try {
+      const next = instance.accept(await connection.provider.renew(address.type, lease));
+      lease = { ...next, private: next.private ?? lease.private };
+      actor.send("RENEW");
+      schedule();
+    } catch (caught) {
+      walk.diagnostics.push(...diagnosticsOf(caught).map((diagnostic) => ({ ...diagnostic, address: instance.key })));
+    }
+  };
+  const schedule = (): void => {
+    if (lease.renewAt === undefined) return;
+    const left = Math.max(0, lease.renewAt - clock.now());
+    cancel = clock.after(left - Math.min(left / 2, RENEWAL_MARGIN_MILLISECONDS), () => {
+      renewing = renew();
+    });
+  };
+  schedule();
+  const close = walk.task(instance.subject(instance.key), async () => {
+    cancel();
+    await renewing;
+    cancel();
+    actor.send("CLOSE");
+    instance.accept(await connection.provider.close(address.type, lease));
+    actor.send("CLOSED");
+    return true;
+  });
+  return { ...close, isCleanUp: true };
+}

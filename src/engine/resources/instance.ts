@@ -1,0 +1,182 @@
+import type { InstanceAddress, ProviderAddress } from "../../config/address.js";
+import { formatInstance, formatResourceName } from "../../config/address-text.js";
+import type { Resource } from "../../config/module.js";
+import type { Scope } from "../../eval/scope.js";
+import type { ResourceDeclaration } from "../../graph/declaration.js";
+import { rangeOfPath } from "../../providers/decode.js";
+import type { Provider, Reply } from "../../providers/provider.js";
+import type { ResourceSchema } from "../../providers/schema.js";
+import { misplacedEphemeralPaths } from "../../providers/schema-paths.js";
+import { type Diagnostic, DiagnosticError, error, fail } from "../../syntax/diagnostic.js";
+import { nullValue } from "../../values/construct.js";
+import { unmarkDeep } from "../../values/marks.js";
+import { formatPath } from "../../values/path.js";
+import { atFullPrecision } from "../../values/precision.js";
+import { deepMarks, EPHEMERAL, type Value } from "../../values/value.js";
+import { hasConditions } from "../modules/checks.js";
+import type { Expansion, Repeat } from "../modules/expansion.js";
+import type { ModuleInstance } from "../modules/module-instance.js";
+import { expandIn } from "../modules/named-values.js";
+import { connectionTo, located, metaOf, type ProviderConnection } from "../walk/provider-task.js";
+import type { Subject, Walk } from "../walk/walk.js";
+
+/** What it takes to talk to a provider about one object. It may have no block any more. */
+export class ObjectAccess {
+  constructor(
+    readonly walk: Walk,
+    readonly address: InstanceAddress,
+    readonly providerAddress: ProviderAddress,
+    readonly declaration?: ResourceDeclaration,
+  ) {}
+
+  get schema(): ResourceSchema {
+    return this.walk.schemaOf(this.providerAddress, this.address);
+  }
+
+  /** The value where there is no object. */
+  get nothing(): Value {
+    return nullValue(this.schema.block.type);
+  }
+
+  get connection(): ProviderConnection {
+    return connectionTo(this.walk, this.providerAddress);
+  }
+
+  /** The part that all of its requests share. */
+  get request(): { readonly type: string; readonly meta?: Value } {
+    const { walk, declaration, address, providerAddress } = this;
+    return { type: address.type, meta: declaration && metaOf(walk, declaration.module, providerAddress) };
+  }
+
+  /** A reply's diagnostics, fit to be shown. They may quote a secret that comes with them for the first time. */
+  locate({ diagnostics, value }: Reply & { readonly value?: Value }): Diagnostic[] {
+    const { secrets } = this.walk.context;
+    const { block } = this.schema;
+    if (value && diagnostics?.length) secrets.note(value, block);
+    return located(diagnostics, block, this.declaration?.resource).map((diagnostic) => secrets.conceal(diagnostic));
+  }
+
+  /** The reply, unless it has errors. */
+  accept<Answer extends Reply>(reply: Answer): Answer {
+    if (reply.diagnostics?.length) this.walk.accept(this.locate(reply));
+    return reply;
+  }
+
+  providerBug(what: string, problems: readonly string[]): Diagnostic {
+    const list = problems.map((problem) => `  ${problem}`).join("\n");
+    const detail = `For ${formatInstance(this.address)}:\n${list}\nThis is a bug in ${this.providerAddress.source}; please report it to its makers.`;
+    return error(`Provider produced ${what}`, detail);
+  }
+
+  refuseBug(what: string, problems: readonly string[]): void {
+    if (problems.length) throw new DiagnosticError([this.providerBug(what, problems)]);
+  }
+
+  subject(node: string): Subject {
+    const { address, declaration } = this;
+    const chart = address.mode === "managed" ? "object" : address.mode;
+    return {
+      node,
+      chart,
+      address,
+      range: declaration?.resource.range,
+      cost: 1,
+      isAdvisory: declaration?.resource.check !== undefined,
+    };
+  }
+
+  /** With no block there are no `each.value` and, in a destroy, no module values either. */
+  scope(self?: Value): Scope {
+    const { walk, address } = this;
+    const { key } = address;
+    const by = typeof key === "number" ? "count" : typeof key === "string" ? "for_each" : undefined;
+    return walk.scope(walk.root.find(address.module) ?? walk.root, { by, key }, self);
+  }
+}
+
+/** One instance that a block declares. */
+export class Instance extends ObjectAccess {
+  readonly key: string;
+  readonly resource: Resource;
+
+  constructor(
+    walk: Walk,
+    override readonly declaration: ResourceDeclaration,
+    readonly module: ModuleInstance,
+    readonly repeat: Repeat,
+    /** Where it is a placeholder: the block or call whose keys are unknown. */
+    readonly unknownKeys?: Expansion,
+  ) {
+    super(walk, module.addressOf(declaration.resource, repeat.key), declaration.provider, declaration);
+    this.resource = declaration.resource;
+    this.key = formatInstance(this.address);
+  }
+
+  override scope(self?: Value): Scope {
+    return this.walk.scope(this.module, this.repeat, self);
+  }
+
+  /** Its arguments with their marks, once the provider has accepted them. */
+  async configuration(provider: Provider = this.connection.provider): Promise<Value> {
+    const { walk, resource } = this;
+    const { block } = this.schema;
+    const value = atFullPrecision(await walk.decode(resource.body, block, this.scope()));
+    const [leak] =
+      resource.mode !== "ephemeral" && deepMarks(value) & EPHEMERAL ? misplacedEphemeralPaths(block, value) : [];
+    if (leak) {
+      const detail = `${formatPath(leak)} is stored in the state, so it cannot take an ephemeral value. Only write-only arguments can.`;
+      fail("Ephemeral value would be stored", detail, rangeOfPath(resource.body, block, leak));
+    }
+    this.accept(await provider.validate(resource.mode, resource.type, unmarkDeep(value)));
+    return value;
+  }
+
+  checkPreconditions(): Promise<void> {
+    return this.walk.require(
+      this.declaration.id,
+      this.key,
+      this.resource.preconditions,
+      this.scope(),
+      "Precondition failed",
+    );
+  }
+
+  checkPostconditions(self: Value): Promise<void> {
+    return this.walk.require(
+      this.declaration.id,
+      this.key,
+      this.resource.postconditions,
+      this.scope(self),
+      "Postcondition failed",
+    );
+  }
+
+  /** Tells expressions that its value has changed. */
+  publish(value?: Value): void {
+    if (value) this.walk.values.set(this.key, value);
+    const block = this.module.resources.get(formatResourceName(this.resource));
+    if (block) block.value = undefined;
+  }
+}
+
+/** Works out a block's instances in every instance of its module. */
+export async function expandBlock(walk: Walk, declaration: ResourceDeclaration): Promise<Instance[]> {
+  const { id, resource, module } = declaration;
+  const instances: Instance[] = [];
+  walk.checks.open(id);
+  for (const holder of walk.instancesOf(module)) {
+    const expansion = await walk.functions.evaluate(() => expandIn(walk, holder, resource));
+    holder.resources.set(formatResourceName(resource), { expansion });
+    const unknownKeys = holder.unknownKeys ?? (expansion.unknown && expansion);
+    for (const repeat of expansion.repeats)
+      instances.push(new Instance(walk, declaration, holder, repeat, unknownKeys));
+  }
+  if (hasConditions(declaration)) for (const { key } of instances) walk.checks.expect(id, key);
+  return instances;
+}
+
+export const blockSubject = ({ resource }: ResourceDeclaration, node: string): Subject => ({
+  node,
+  chart: "value",
+  range: resource.range,
+});

@@ -1,0 +1,66 @@
+import type { InstanceAddress, ProviderAddress } from "../../config/address.js";
+import { blockOf, formatModule, formatResourceName } from "../../config/address-text.js";
+import { isResource, type ResourceDeclaration } from "../../graph/declaration.js";
+import { type ObjectAddress, objectKey, type StoredObject } from "../../state/object.js";
+import type { State } from "../../state/state.js";
+import { groupBy } from "../../values/group-by.js";
+import { ValueError } from "../../values/path.js";
+import type { Value } from "../../values/value.js";
+import { expandFromKeys } from "../modules/expansion.js";
+import type { CommandContext } from "../walk/command-context.js";
+import type { Walk } from "../walk/walk.js";
+import { ObjectAccess } from "./instance.js";
+import { storedValue } from "./stored-values.js";
+
+export const byBlock = <Item extends ObjectAddress>(items: Iterable<Item>): Map<string, Item[]> =>
+  groupBy(items, ({ address }) => blockOf(address));
+
+export function declarationOf(
+  { declarations }: CommandContext,
+  address: InstanceAddress,
+): ResourceDeclaration | undefined {
+  const declaration = declarations.get(blockOf(address));
+  return isResource(declaration) ? declaration : undefined;
+}
+
+type Located = Pick<StoredObject, "address" | "provider">;
+
+/** An object is reached through its block's provider, or with no block through the one that it was made with. */
+export const providerOf = (context: CommandContext, { address, provider }: Located): ProviderAddress =>
+  declarationOf(context, address)?.provider ?? provider;
+
+export const accessTo = (walk: Walk, object: Located): ObjectAccess =>
+  new ObjectAccess(walk, object.address, providerOf(walk.context, object), declarationOf(walk.context, object.address));
+
+/** Looks values up in a state. An object that only its provider could upgrade has none. */
+export function valuesIn(
+  { schemas }: CommandContext,
+  state: State,
+): (address: InstanceAddress, deposed?: string) => Value | undefined {
+  return (address, deposed) => {
+    const object = state.objects.get(objectKey({ address, deposed }));
+    const schema = object && schemas.get(object.provider.source)?.[address.mode].get(address.type);
+    try {
+      return object && schema && storedValue(object, schema.block.type);
+    } catch (caught) {
+      if (caught instanceof ValueError) return undefined;
+      throw caught;
+    }
+  };
+}
+
+/** Makes a block consist of the objects that it has had, whatever its count or for_each says by now. */
+export function expandFromObjects(
+  walk: Walk,
+  { module, resource }: ResourceDeclaration,
+  objects: readonly ObjectAddress[] = [],
+): void {
+  const byModule = groupBy(
+    objects.filter(({ deposed }) => !deposed),
+    ({ address }) => formatModule(address.module),
+  );
+  for (const instance of walk.instancesOf(module)) {
+    const keys = byModule.get(formatModule(instance.address))?.map(({ address }) => address.key) ?? [];
+    instance.resources.set(formatResourceName(resource), { expansion: expandFromKeys(resource, keys) });
+  }
+}

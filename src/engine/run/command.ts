@@ -1,0 +1,192 @@
+import type { Observer } from "rxjs";
+import type { JournalEvent } from "../../../journal/event.js";
+import type { Configuration, Module } from "../../config/module.js";
+import type { GivenValue } from "../../config/variable-sources.js";
+import type { Plan } from "../../plan/plan.js";
+import type { OpenOptions, RunLog, RunStatus, StateStore } from "../../store/store.js";
+import { type Diagnostic, DiagnosticError, diagnosticsOf, error, fail, hasErrors } from "../../syntax/diagnostic.js";
+import type { OpenRun, RunOptions, RunResult, Schemas } from "../api.js";
+import { Durations } from "../applying/durations.js";
+import type { Tally } from "../applying/execution.js";
+import type { ActiveRun } from "../applying/round.js";
+import { inspectorOf } from "../checking/inspection.js";
+import { gatherVariables } from "../modules/variables.js";
+import { endOrphans } from "../recovery/orphans.js";
+import { Actors } from "../walk/actors.js";
+import type { CommandContext } from "../walk/command-context.js";
+import type { ProjectFolder } from "./project-folder.js";
+import { commitOf, inputsEvent, runFacts } from "./run-facts.js";
+
+/** How long providers have to answer a second signal before they are ended. */
+const FORCED_STOP_MILLISECONDS = 3000;
+
+/** Whether all that was approved has been carried out. */
+const isDone = (status: RunStatus): boolean => status === "succeeded" || status === "deferred";
+
+/** One call of a project's method: what it opens, what it has to tell, and how it ends. */
+export class Command {
+  readonly tally: Tally = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
+  plan?: Plan;
+  #diagnostics: Diagnostic[] = [];
+  readonly #seen = new Set<string>();
+  #store?: StateStore;
+  #log?: RunLog;
+  #openRun?: OpenRun;
+  #schemas?: Schemas;
+  #commit?: Promise<string | undefined>;
+
+  constructor(
+    readonly folder: ProjectFolder,
+    private readonly operation: string,
+    readonly options: RunOptions,
+    private readonly events: Pick<Observer<JournalEvent>, "next">,
+  ) {}
+
+  /** Validation, planning and applying may each find the same thing, and it is told once. */
+  readonly report = (diagnostics: readonly Diagnostic[]): void => {
+    for (const diagnostic of diagnostics) {
+      const { severity, summary, detail, range, address } = diagnostic;
+      const key = JSON.stringify([
+        severity,
+        summary,
+        detail,
+        range?.file.name,
+        range?.start,
+        severity === "error" && address,
+      ]);
+      if (!this.#seen.has(key)) this.#diagnostics.push(diagnostic);
+      this.#seen.add(key);
+    }
+  };
+
+  /** Reports, and ends the command if there is an error. */
+  require(diagnostics: readonly Diagnostic[]): void {
+    if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+    this.report(diagnostics);
+  }
+
+  /** The warnings so far, for a caller that shows them early. */
+  takeWarnings(): Diagnostic[] {
+    return this.#diagnostics.splice(0);
+  }
+
+  /** The folder's configuration, and the variables given for it. */
+  load(): { readonly configuration: Configuration; readonly variables: Map<string, GivenValue> } {
+    const configuration = this.folder.configuration(this.options, this.report);
+    const { values, diagnostics } = gatherVariables(this.folder.host, configuration.root.module, this.options);
+    this.require(diagnostics);
+    return { configuration, variables: values };
+  }
+
+  async open(access: OpenOptions["access"], root?: Module): Promise<StateStore> {
+    const { folder, options, operation } = this;
+    const { parallelism = 1, lock, lockTimeoutMilliseconds, onLockWait, keep, history, signal } = options;
+    if (!Number.isInteger(parallelism) || parallelism < 1)
+      fail("Invalid parallelism", "It must be a whole number, one or more.");
+    this.#commit = folder.options.findCommit?.() ?? commitOf(folder.host);
+    const backend = await folder.backend(root, history);
+    const store = await backend.open(folder.host.workspace, {
+      access,
+      operation,
+      lock,
+      lockTimeoutMilliseconds,
+      onLockWait,
+      keep,
+      history,
+      signal,
+    });
+    this.#store = store;
+    this.report(store.warnings);
+    store.journal.committed.subscribe((event) => this.events.next(event));
+    if (access === "write") await endOrphans(store);
+    return store;
+  }
+
+  withContext<Result>(
+    inputs: ReturnType<Command["load"]>,
+    use: (context: CommandContext) => Promise<Result>,
+  ): Promise<Result> {
+    const { folder, options } = this;
+    return folder.withContext({ ...inputs, options, state: this.#store?.state, warn: this.report }, async (context) => {
+      this.#schemas = context.schemas;
+      let cancel = (): void => {};
+      const force = (): void => {
+        void context.providers.interrupt();
+        cancel = context.clock.after(FORCED_STOP_MILLISECONDS, () => void context.providers.close());
+      };
+      options.forceSignal?.addEventListener("abort", force, { once: true });
+      try {
+        const result = await use(context);
+        if (this.#openRun) await options.pauseRun?.("end", this.#openRun);
+        return result;
+      } finally {
+        options.forceSignal?.removeEventListener("abort", force);
+        cancel();
+      }
+    });
+  }
+
+  /** Starts the run. Until now nothing has been recorded. */
+  async begin(
+    store: StateStore,
+    context?: CommandContext,
+    resumed?: { readonly runs: readonly string[]; readonly actors: Actors },
+  ): Promise<ActiveRun> {
+    const { folder, operation, tally } = this;
+    const command = folder.options.command ?? operation;
+    const log = store.beginRun(
+      folder.host.newId(),
+      runFacts(folder.host, { operation, command, commit: await this.#commit, resumes: resumed?.runs }),
+    );
+    this.#log = log;
+    if (context) {
+      log.record(inputsEvent(context, store.state));
+      context.providers.onStart = (source, process) =>
+        log.record({ name: "provider.started", data: { source, ...process } });
+      const { journal, state } = store;
+      this.#openRun = { id: log.id, journal, state, inspector: inspectorOf(context), durable: () => log.durable() };
+      await this.options.pauseRun?.("start", this.#openRun);
+    }
+    const actors = resumed?.actors ?? new Actors();
+    actors.log = log;
+    return { log, tally, actors, state: store.state, durations: new Durations(store.journal) };
+  }
+
+  /** Each node that waited for the journal has met the same fault, which is no fault of that node's. */
+  #reportFaults(faults: readonly Diagnostic[]): void {
+    const details = new Set(faults.map(({ detail }) => detail));
+    this.#diagnostics = this.#diagnostics.filter(({ address, detail }) => !(address && details.has(detail)));
+    this.report(faults);
+  }
+
+  #hasLeftDoubt(): boolean {
+    const doubts = this.#log && this.#store?.state.doubts.values();
+    return [...(doubts ?? [])].some(({ run }) => run === this.#log?.id);
+  }
+
+  /** Runs the body, and whatever becomes of it ends the run and lets go of the state. */
+  async perform(body: () => Promise<RunStatus>): Promise<RunResult> {
+    let status: RunStatus = "failed";
+    let head: string | undefined;
+    let isCutShort = false;
+    try {
+      status = await body();
+    } catch (caught) {
+      this.report(diagnosticsOf(caught));
+    } finally {
+      isCutShort = !isDone(status) && this.options.signal?.aborted === true;
+      if (isCutShort && status !== "in_doubt") status = this.#hasLeftDoubt() ? "in_doubt" : "interrupted";
+      try {
+        const ended = await this.#log?.finish(status, this.tally);
+        head = ended?.head;
+        this.#reportFaults(ended?.diagnostics ?? []);
+      } finally {
+        await this.#store?.close();
+      }
+    }
+    if (isDone(status) && hasErrors(this.#diagnostics)) status = "failed";
+    if (isCutShort) this.report([error("Interrupted", "Nothing new was started after the request to stop.")]);
+    const shown = { plan: this.plan, schemas: this.#schemas, state: this.#log && this.#store?.state };
+    return { ...shown, status, diagnostics: this.#diagnostics, run: this.#log?.id, head, counts: this.tally };
+  }
+}

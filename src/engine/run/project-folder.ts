@@ -1,0 +1,186 @@
+import { join, resolve } from "node:path";
+import { monotonicFactory } from "ulid";
+import { systemClock } from "../../../journal/clock.js";
+import { backendFromSettings, selectBackend } from "../../backends/select.js";
+import { currentWorkspace } from "../../backends/workspace.js";
+import { BUILT_IN_PROVIDER, type ProviderSource } from "../../config/address.js";
+import { parseProviderSource } from "../../config/address-text.js";
+import { loadConfiguration, loadRootModule, loadSnapshot } from "../../config/load.js";
+import type { Configuration, ConfigurationSnapshot, Module } from "../../config/module.js";
+import { requiredProviders } from "../../config/provider-resolution.js";
+import type { GivenValue } from "../../config/variable-sources.js";
+import { Ancestry } from "../../graph/ancestry.js";
+import { buildDeclarations } from "../../graph/declarations.js";
+import { installedProviders, overrideWarnings } from "../../install/installed.js";
+import { cacheDirectory } from "../../install/user-folders.js";
+import { markedOutput } from "../../plan/object-value.js";
+import { builtInProvider } from "../../providers/built-in.js";
+import { type OnCachedSchema, pluginFactory } from "../../providers/plugin/factory.js";
+import type { ProviderFactory } from "../../providers/provider.js";
+import type { StoredObject } from "../../state/object.js";
+import type { State } from "../../state/state.js";
+import type { Backend } from "../../store/store.js";
+import { type Diagnostic, DiagnosticError, hasErrors } from "../../syntax/diagnostic.js";
+import type { Value } from "../../values/value.js";
+import type { ProjectOptions, RunOptions, VariableOptions } from "../api.js";
+import { ProviderPool } from "../connections/provider-pool.js";
+import { RunSecrets } from "../modules/run-secrets.js";
+import { gatherVariables } from "../modules/variables.js";
+import type { CommandContext, Host } from "../walk/command-context.js";
+
+/** Gets the warnings that come up along the way. */
+export type Warn = (diagnostics: readonly Diagnostic[]) => void;
+
+function loaded(
+  { configuration, diagnostics }: { configuration?: Configuration; diagnostics: readonly Diagnostic[] },
+  warn?: Warn,
+): Configuration {
+  if (!configuration || hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+  warn?.(diagnostics);
+  return configuration;
+}
+
+export const configurationOf = (snapshot: ConfigurationSnapshot): Configuration => loaded(loadSnapshot(snapshot));
+
+/** A project's folder: the way to its configuration, its backend and its providers. */
+export class ProjectFolder {
+  readonly host: Host;
+
+  constructor(
+    readonly options: ProjectOptions,
+    private readonly onCachedSchema?: OnCachedSchema,
+  ) {
+    const directory = resolve(options.directory);
+    const { environment = process.env, clock = systemClock } = options;
+    const dataDirectory = resolve(directory, environment.TF_DATA_DIR || ".terraform");
+    const ulid = monotonicFactory();
+    this.host = {
+      directory,
+      dataDirectory,
+      environment,
+      clock,
+      originalDirectory: options.originalDirectory ?? directory,
+      workspace: options.workspace ?? currentWorkspace(dataDirectory, environment),
+      newId: options.newId ?? (() => ulid(Math.max(1, Math.floor(clock.now())))),
+    };
+  }
+
+  /** The same folder, whose plugins may take their schemas from the cache if somebody listens. */
+  withCachedSchemas(onCachedSchema?: OnCachedSchema): ProjectFolder {
+    const { directory, workspace, newId } = this.host;
+    return new ProjectFolder({ ...this.options, directory, workspace, newId }, onCachedSchema);
+  }
+
+  configuration(options: VariableOptions = this.options, warn?: Warn): Configuration {
+    const { directory, dataDirectory } = this.host;
+    const variables = (root: Module): Map<string, Value> =>
+      new Map([...gatherVariables(this.host, root, options).values].map(([name, { value }]) => [name, value]));
+    return loaded(loadConfiguration(directory, { dataDirectory, variables }), warn);
+  }
+
+  /**
+   * With no root module given, the one in the folder is asked, as far as it can be read.
+   * The history must stay within reach when the configuration is gone, so there a missing block is no change.
+   */
+  async backend(root?: Module, isForHistory = false): Promise<Backend> {
+    if (this.options.backend) return this.options.backend;
+    const module = root ?? loadRootModule(this.host.directory);
+    const block = module?.backend;
+    return selectBackend({ ...this.host, block, isBlockUnknown: isForHistory ? !block : !module });
+  }
+
+  async providers(required: ReadonlyMap<ProviderSource, readonly string[]>, warn?: Warn): Promise<ProviderPool> {
+    const { directory, environment } = this.host;
+    const own = new Map(
+      Object.entries(this.options.providers ?? {}).map(([name, factory]) => [parseProviderSource(name), factory]),
+    );
+    const installed = await installedProviders({
+      ...this.host,
+      required: new Map([...required].filter(([source]) => !own.has(source))),
+    });
+    warn?.(overrideWarnings(installed));
+    const factories = new Map<ProviderSource, ProviderFactory>([...own].filter(([source]) => required.has(source)));
+    for (const [source, { version, executable }] of installed) {
+      const schemaCache = join(cacheDirectory(environment), "schemas");
+      factories.set(
+        source,
+        pluginFactory({
+          source,
+          version,
+          executable,
+          directory,
+          environment,
+          onLog: this.options.onProviderLog,
+          cacheDirectory: schemaCache,
+          onCachedSchema: this.onCachedSchema,
+        }),
+      );
+    }
+    if (required.has(BUILT_IN_PROVIDER)) {
+      factories.set(
+        BUILT_IN_PROVIDER,
+        builtInProvider({ readRemoteState: (...where) => this.#remoteOutputs(...where) }),
+      );
+    }
+    return new ProviderPool(factories);
+  }
+
+  /** Runs `use` with the providers that a configuration and a state need, and ends them afterwards. */
+  async withContext<Result>(
+    inputs: {
+      configuration: Configuration;
+      variables: Map<string, GivenValue>;
+      options: RunOptions;
+      state?: State;
+      warn?: Warn;
+    },
+    use: (context: CommandContext) => Promise<Result>,
+  ): Promise<Result> {
+    const { configuration, variables, options, state } = inputs;
+    const stored = storedProviders(state);
+    const providers = await this.providers(neededProviders(configuration, state), inputs.warn);
+    try {
+      const schemas = await providers.schemas();
+      const declarations = buildDeclarations(configuration.root, schemas, stored);
+      const sources = { configuration, variables, declarations, schemas };
+      const secrets = new RunSecrets(sources, state?.objects.values());
+      const onProvisionerOutput: RunOptions["onProvisionerOutput"] = (address, type, line) =>
+        options.onProvisionerOutput?.(address, type, secrets.mask(line));
+      const context = {
+        ...this.host,
+        ...sources,
+        options: { ...options, onProvisionerOutput },
+        providers,
+        ancestry: new Ancestry(declarations),
+        secrets,
+      };
+      return await use(context).catch((caught: unknown) => {
+        // A subclass tells its catcher something, and so is thrown on as it is.
+        const isPlain = caught instanceof DiagnosticError && caught.constructor === DiagnosticError;
+        throw isPlain ? new DiagnosticError(caught.diagnostics.map((it) => secrets.conceal(it))) : caught;
+      });
+    } finally {
+      await providers.close();
+    }
+  }
+
+  async #remoteOutputs(type: string, settings: Value, workspace: string): Promise<Map<string, Value> | undefined> {
+    const state = await (await backendFromSettings(type, settings, this.host)).readState(workspace);
+    return state && new Map([...state.outputs].map(([name, output]) => [name, markedOutput(output)]));
+  }
+}
+
+/** A data source with no block is simply dropped, so it needs no provider. */
+function storedProviders(state: State | undefined): Set<StoredObject["provider"]> {
+  const objects = [...(state?.objects.values() ?? []), ...(state?.doubts.values() ?? [])];
+  return new Set(objects.filter(({ address }) => address.mode === "managed").map(({ provider }) => provider));
+}
+
+export function neededProviders(
+  configuration: Configuration | undefined,
+  state: State | undefined,
+): Map<ProviderSource, readonly string[]> {
+  const required = new Map<ProviderSource, readonly string[]>(configuration && requiredProviders(configuration.root));
+  for (const { source } of storedProviders(state)) if (!required.has(source)) required.set(source, []);
+  return required;
+}

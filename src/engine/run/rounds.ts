@@ -1,0 +1,133 @@
+import { encodePlan } from "../../plan/file.js";
+import type { Plan, PlanSettings } from "../../plan/plan.js";
+import type { DeferredWork, RunEventData } from "../../records/events.js";
+import { differences } from "../../state/difference.js";
+import { objectKey } from "../../state/object.js";
+import { type Effect, State } from "../../state/state.js";
+import type { RunStatus } from "../../store/store.js";
+import { error } from "../../syntax/diagnostic.js";
+import type { ExecutionOptions } from "../api.js";
+import { type ActiveRun, applyRound } from "../applying/round.js";
+import { planRound } from "../planning/round.js";
+import { variableOriginsOf } from "../recovery/changed-variables.js";
+import { notesOn } from "../resources/change-facts.js";
+import type { CommandContext } from "../walk/command-context.js";
+import type { Command } from "./command.js";
+
+/** An apply or destroy, from its first approved plan to its last round. */
+export class Rounds {
+  constructor(
+    private readonly command: Command,
+    private readonly context: CommandContext,
+    private readonly run: ActiveRun,
+    private readonly options: ExecutionOptions,
+    /** The runs that have worked on it, this one included. */
+    private readonly runs: readonly string[],
+    private readonly settled = new Set<string>(),
+  ) {}
+
+  /** Plans, asks and applies until nothing is deferred. `previous` is the round before, if there was one. */
+  async converge(
+    settings: PlanSettings,
+    previous?: { readonly plan: Plan; readonly round: number },
+  ): Promise<RunStatus> {
+    const { command, context, run } = this;
+    let last = previous?.plan;
+    const variableOrigins = previous ? previous.plan.variableOrigins : variableOriginsOf(context);
+    for (let round = (previous?.round ?? 0) + 1; ; round++) {
+      run.actors.startRound({ round, mode: settings.mode });
+      const {
+        plan: planned,
+        diagnostics,
+        checkWarnings,
+      } = await planRound(context, run.actors, run.state, last?.settings ?? settings, this.settled);
+      const plan = { ...planned, variableOrigins };
+      command.plan = plan;
+      command.report([...diagnostics, ...(plan.errored ? checkWarnings : [])]);
+      if (plan.errored) return this.#unfinished();
+      if (last && deferralsOf(plan) === deferralsOf(last)) {
+        command.report(stalemate(plan));
+        return this.#unfinished();
+      }
+      await run.log.durable();
+      const isApproved = (await this.options.approve?.(plan, round, context.schemas, command.takeWarnings())) ?? true;
+      if (!isApproved || context.options.signal?.aborted) return "cancelled";
+      await this.approve(plan, round, false);
+      if (!(await this.carryOut(plan))) return this.#unfinished();
+      if (!plan.deferred.length) return this.finish(plan);
+      last = plan;
+    }
+  }
+
+  /** Makes the plan's prior state the state, and keeps what a resume would need. */
+  async approve(plan: Plan, round: number, saved: boolean): Promise<void> {
+    const { log, state, tally } = this.run;
+    const effects: Effect[] = differences(state, Object.assign(plan.priorState.copy(), { checks: state.checks }));
+    const changes = plan.changes.filter(({ action }) => action !== "no-op");
+    if (plan.settings.mode === "destroy") {
+      for (const { name } of plan.outputs) effects.push({ kind: "output", name });
+    }
+    if (plan.settings.mode !== "refresh-only") {
+      const priorState = Object.assign(new State(), { doubts: plan.priorState.doubts });
+      const basis = { lineage: state.lineage, serial: state.serial, digest: "" };
+      log.keepSecret(plan.id, encodePlan({ ...plan, basis, priorState, changes }));
+      // Otherwise the journal could promise a resume whose plan was never stored.
+      await log.durable();
+      effects.push({ kind: "undertaking", undertaking: { runs: this.runs, status: "open" } });
+    } else if (effects.length) effects.push({ kind: "supersede" });
+    tally.imported += plan.changes.filter(({ importing }) => importing).length;
+    const data: RunEventData["plan.approved"] = {
+      plan: plan.id,
+      time: plan.time,
+      round,
+      saved,
+      operations: changes.length,
+    };
+    if (saved) for (const note of notesOn(plan)) log.record(note);
+    log.record({ name: "plan.approved", data }, effects);
+  }
+
+  /** Resolves to whether all of the round is done. */
+  async carryOut(plan: Plan): Promise<boolean> {
+    if (plan.deferred.length) {
+      const data: RunEventData["work.deferred"] = { left: deferredWorkOf(plan) };
+      this.run.log.record({ name: "work.deferred", data });
+    }
+    const { complete, diagnostics, checkWarnings } = await applyRound(this.context, this.run, plan);
+    this.command.report([...diagnostics, ...checkWarnings]);
+    for (const change of plan.changes)
+      if (change.action !== "no-op" && change.action !== "delete") this.settled.add(objectKey(change));
+    return complete;
+  }
+
+  /** What the plan defers was never approved, so it is no part of the undertaking. */
+  finish({ settings, deferred }: Plan): RunStatus {
+    const undertaking = { runs: this.runs, status: "finished" } as const;
+    if (settings.mode !== "refresh-only")
+      this.run.log.record({ name: "work.finished" }, [{ kind: "undertaking", undertaking }]);
+    return deferred.length ? "deferred" : "succeeded";
+  }
+
+  #unfinished(): RunStatus {
+    return unfinished(this.run.state);
+  }
+}
+
+/** A doubt needs a person, so it outranks a failure. */
+export const unfinished = (state: State): RunStatus => (state.doubts.size ? "in_doubt" : "failed");
+
+export const deferredWorkOf = ({ deferred }: Plan): DeferredWork[] =>
+  deferred.map(({ change, reason, waitsFor }) => ({ address: objectKey(change), reason, waitsFor }));
+
+const deferralsOf = ({ deferred }: Plan): string =>
+  deferred.map(({ reason, change }) => `${reason} ${objectKey(change)}`).join("\n");
+
+function stalemate({ deferred }: Plan): ReturnType<typeof error>[] {
+  const causes = deferred.filter(({ reason }) => reason !== "deferred_prereq");
+  return (causes.length ? causes : deferred).map(({ change, waitsFor }) =>
+    error(
+      "A deferred value never becomes known",
+      `${objectKey(change)} still waits for ${waitsFor}, although all that it depends on has been applied. Keys cannot come from functions such as uuid() or timestamp().`,
+    ),
+  );
+}

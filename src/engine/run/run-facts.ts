@@ -1,0 +1,86 @@
+import { execFile } from "node:child_process";
+import { hostname } from "node:os";
+import type { NewEvent } from "../../../journal/event.js";
+import { CHART_VERSION } from "../../../machines/charts.js";
+import { userName } from "../../backends/lock.js";
+import type { ResourceName } from "../../config/address.js";
+import { isResource } from "../../graph/declaration.js";
+import { secretAttributes, secretVariables } from "../../graph/secret-variables.js";
+import { schemaOf } from "../../plan/object-value.js";
+import { processStartTime } from "../../providers/plugin/process-identity.js";
+import type { BlockSchema } from "../../providers/schema.js";
+import type { RunEventData, RunFacts } from "../../records/events.js";
+import type { State } from "../../state/state.js";
+import { objectValue } from "../../values/construct.js";
+import { pack } from "../../values/packed.js";
+import { typeToJson } from "../../values/type-text.js";
+import type { CommandContext, Host } from "../walk/command-context.js";
+
+/** The commit that the folder has checked out, if git knows of one. */
+export function commitOf({ directory, environment }: Host): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    execFile(
+      "git",
+      ["rev-parse", "--verify", "--quiet", "HEAD"],
+      { cwd: directory, env: environment },
+      (failure, output) => resolve(failure ? undefined : output.trim()),
+    );
+  });
+}
+
+export function runFacts(
+  { directory, workspace }: Host,
+  facts: Pick<RunFacts, "operation" | "command" | "commit" | "resumes">,
+): RunFacts {
+  const { pid } = process;
+  return {
+    ...facts,
+    user: userName(),
+    host: hostname(),
+    directory,
+    workspace,
+    pid,
+    processStart: processStartTime(pid),
+    chartVersion: CHART_VERSION,
+  };
+}
+
+/** How "run.inputs" names a type. */
+export const typeNameOf = ({ mode, type }: Pick<ResourceName, "mode" | "type">): string =>
+  mode === "managed" ? type : `${mode}.${type}`;
+
+/** What an audit needs in order to read the run without its folder or its providers. */
+export function inputsEvent(
+  { configuration, variables, declarations, schemas, providers }: CommandContext,
+  state: State,
+): NewEvent {
+  const secret = secretVariables(declarations, schemas);
+  const declared = [...configuration.root.module.variables.values()];
+  const kept = declared.flatMap(({ name, default: fallback }) => {
+    const value = secret.has(name) ? undefined : (variables.get(name)?.value ?? fallback);
+    return value ? [[name, value] as const] : [];
+  });
+  const types = new Map<string, BlockSchema>();
+  const blocks = [...declarations.values()].flatMap((it) =>
+    isResource(it) ? [{ address: it.resource, provider: it.provider }] : [],
+  );
+  for (const object of [...blocks, ...state.objects.values()]) {
+    const name = typeNameOf(object.address);
+    const schema = types.has(name) ? undefined : schemaOf(object, schemas);
+    if (schema) types.set(name, schema.block);
+  }
+  const byType = (describe: (block: BlockSchema) => unknown): string =>
+    JSON.stringify(
+      Object.fromEntries(
+        [...types].sort(([a], [b]) => (a < b ? -1 : 1)).map(([name, block]) => [name, describe(block)]),
+      ),
+    );
+  const data: RunEventData["run.inputs"] = { providers: providers.versions, withheldVariables: [...secret].sort() };
+  const values = {
+    configuration: JSON.stringify(configuration.snapshot),
+    variables: pack(objectValue(kept)),
+    types: byType((block) => typeToJson(block.type)),
+    secretAttributes: byType(secretAttributes),
+  };
+  return { name: "run.inputs", data, values };
+}

@@ -1,0 +1,81 @@
+import { sha256 } from "../../journal/row.js";
+import { formatStateFile } from "../state/file.js";
+import { STATE_EXPORTING } from "../state/history.js";
+import type { Ledger } from "../state/ledger.js";
+import { confirmation, type Finding } from "./reconcile.js";
+import type { Storage } from "./storage.js";
+
+const INTERVAL_MILLISECONDS = 1000;
+/** Waiting nine times as long as an export took keeps exporting under a tenth of the time. */
+const REST_FACTOR = 9;
+
+interface Recorder {
+  note(finding: Finding): void;
+  durable(): Promise<void>;
+  isOverlapped(): boolean;
+}
+
+/** Keeps the state file close behind the journal during one run. */
+export class Exporter {
+  #restMilliseconds = INTERVAL_MILLISECONDS;
+  #cancel: (() => void) | undefined;
+  #running: Promise<void> | undefined;
+  #stopped = false;
+  /** Restoring an earlier state must not take the serial back. */
+  readonly #floor: { readonly lineage: string; readonly serial: number };
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly storage: Storage,
+    private readonly recorder: Recorder,
+  ) {
+    this.#floor = { lineage: ledger.state.lineage, serial: ledger.state.serial };
+  }
+
+  /** Call it after each change. */
+  schedule(): void {
+    if (this.#stopped || this.#cancel || this.#running || !this.ledger.file.unexported) return;
+    this.#cancel = this.storage.journal.clock.after(this.#restMilliseconds, () => {
+      this.#cancel = undefined;
+      this.#running = this.#exportMeanwhile();
+    });
+  }
+
+  /** Ends the periodic exports, and waits for one that is under way. */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.#cancel?.();
+    await this.#running;
+  }
+
+  /** The hash is safe in the journal before the file changes, so a kill at any point leaves a file that is known. */
+  async export(): Promise<void> {
+    if (this.recorder.isOverlapped()) throw new Error("another run has changed the state during this one");
+    const { state } = this.ledger;
+    const lineage = state.lineage || this.storage.newLineage();
+    const serial = Math.max(state.serial, lineage === this.#floor.lineage ? this.#floor.serial : 0) + 1;
+    const identify = { kind: "identify", lineage, serial } as const;
+    this.ledger.apply(identify);
+    const text = formatStateFile(state);
+    const hash = sha256(text);
+    this.recorder.note({
+      event: { name: STATE_EXPORTING, data: { serial } },
+      effects: [identify, { kind: "announce", hash }],
+    });
+    await this.recorder.durable();
+    await this.storage.file.write(text);
+    this.recorder.note(confirmation(this.ledger, hash));
+  }
+
+  async #exportMeanwhile(): Promise<void> {
+    const { clock } = this.storage.journal;
+    const began = clock.now();
+    // The journal holds everything, so the run goes on. The export at its end reports a lasting failure.
+    await this.export().catch(() => {
+      this.#stopped = true;
+    });
+    this.#restMilliseconds = Math.max(INTERVAL_MILLISECONDS, (clock.now() - began) * REST_FACTOR);
+    this.#running = undefined;
+    this.schedule();
+  }
+}

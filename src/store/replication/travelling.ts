@@ -1,0 +1,143 @@
+import { memoryDatabase } from "../../../journal/database.js";
+import type { RunSummary } from "../../../journal/event.js";
+import { Journal } from "../../../journal/journal.js";
+import { type JournalPlace, openJournalFile } from "../../backends/journal-file.js";
+import { setApart } from "../../backends/journal-move.js";
+import type { RemoteLock } from "../../backends/remote/service.js";
+import { type Diagnostic, diagnosticsOf, fail, warning } from "../../syntax/diagnostic.js";
+import { onDisk } from "../../system/faults.js";
+import { isLockOf, lastWriter } from "../liveness.js";
+import type { Shelf } from "../storage.js";
+import type { OpenOptions } from "../store.js";
+import { catchUp, fetchNewBatches, fillInHistory } from "./catch-up.js";
+import { divergenceOf } from "./divergence.js";
+import { Sender } from "./sender.js";
+import type { Origin, SharedLog } from "./shared-log.js";
+
+const FENCE_ATTEMPTS = 20;
+const FOLLOW_MILLISECONDS = 2000;
+
+/** The local copy of a shared journal. */
+export class TravellingJournal {
+  journal: Journal;
+  shelf: Shelf;
+  sender: Sender | undefined;
+  readonly warnings: Diagnostic[] = [];
+  /** What a reader last saw of the latest run's lock. `isHeld` is undefined where the store would not say. */
+  #sighting: { readonly run: string; readonly isHeld: boolean | undefined } | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #following: Promise<unknown> | undefined;
+  #isClosed = false;
+
+  constructor(
+    private readonly place: JournalPlace,
+    private readonly log: SharedLog,
+    private readonly lock: RemoteLock,
+    private readonly options: OpenOptions,
+  ) {
+    this.shelf = log.shelf;
+    this.journal = this.#openCopy();
+  }
+
+  async synchronise(): Promise<void> {
+    const { access, history } = this.options;
+    try {
+      if (access === "write") await this.#takeOver();
+      else await this.#read();
+      if (history) await fillInHistory(this.journal, this.log);
+      if (access === "read") await this.#lookAtLock();
+    } catch (caught) {
+      throw this.journal.explain(caught);
+    }
+    if (history && access === "read") this.#follow();
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    await this.#following;
+    this.journal.tables.database.close();
+  }
+
+  /** A reader adds to the copy too, as it catches up. */
+  #openCopy(): Journal {
+    return openJournalFile(this.place, this.options.access === "write" ? "write" : "plan", (run) => this.#holds(run));
+  }
+
+  #holds({ id, facts }: RunSummary): boolean | undefined {
+    if (this.options.access !== "read") return this.lock.id !== undefined && facts.lock === this.lock.id;
+    // A run that has begun since the last look has only just shown that it lives.
+    return lastWriter(this.journal) === id && (this.#sighting?.run !== id || this.#sighting.isHeld);
+  }
+
+  async #lookAtLock(): Promise<void> {
+    const run = this.journal.run(lastWriter(this.journal) ?? "");
+    if (!run || run.status !== undefined || run.facts.lock === null) return;
+    const isHeld = await this.lock.holder().then(
+      (held) => isLockOf(run, held),
+      (caught: unknown) => void diagnosticsOf(caught),
+    );
+    // A run lets go of its lock after its last batch, which may have come since this copy caught up.
+    if (isHeld === false) await this.#fetchNew();
+    this.#sighting = { run: run.id, isHeld };
+  }
+
+  async #fetchNew(): Promise<void> {
+    const origin = await this.log.origin();
+    if (origin) await fetchNewBatches(this.journal, this.log, { ...origin, start: 1 });
+  }
+
+  async #read(): Promise<void> {
+    const origin = await this.log.origin();
+    if (await catchUp(this.journal, this.log, origin)) return;
+    // Only the lock's holder may put the copy right. A plan sees all the same what that run is going to find.
+    const { records } = await divergenceOf(this.journal, this.log, origin);
+    const { shelf } = this.log;
+    this.shelf = {
+      ...shelf,
+      list: async () => [...new Set([...(await shelf.list()), ...records.keys()])],
+      get: async (name) => records.get(name) ?? shelf.get(name),
+    };
+    this.journal.tables.database.close();
+    this.journal = new Journal(memoryDatabase(), this.journal.options);
+    await catchUp(this.journal, this.log, origin);
+  }
+
+  /** A former holder that still lives may slip batches in, until this run has taken a number. */
+  async #takeOver(): Promise<void> {
+    const origin = (await this.log.origin()) ?? (await this.log.begin());
+    for (let attempt = 0; attempt < FENCE_ATTEMPTS; attempt++) {
+      if (!(await catchUp(this.journal, this.log, origin))) {
+        await this.#setAside(origin);
+        continue;
+      }
+      this.sender = new Sender(this.journal, this.log, origin);
+      if (await this.sender.fence()) return;
+    }
+    fail("Another run is writing the journal", `${this.log.name} keeps growing. Wait for that run to end.`);
+  }
+
+  async #setAside(origin: Origin): Promise<void> {
+    const { records, lines } = await divergenceOf(this.journal, this.log, origin);
+    for (const [name, text] of records) await this.shelf.put(name, text);
+    const { path, name } = this.place;
+    this.journal.tables.database.close();
+    const apart = onDisk("The local journal cannot be set aside", () => setApart(path));
+    this.journal = this.#openCopy();
+    const summary = `${name} holds events that ${this.log.name} does not: another run took over, or the shared journal was restored or replaced. It is now ${name}${apart.slice(path.length)}, and cairn goes on from the shared one.`;
+    this.warnings.push(warning("The local journal was set aside", [summary, ...lines].join("\n")));
+  }
+
+  /** For `log -follow` and the page. A store that cannot be reached for a while only delays them. */
+  #follow(): void {
+    if (this.#isClosed) return;
+    this.#timer = setTimeout(() => {
+      this.#following = this.#fetchNew()
+        .then(() => this.#lookAtLock())
+        .catch(() => {
+          if (this.#sighting?.isHeld) this.#sighting = { ...this.#sighting, isHeld: undefined };
+        })
+        .then(() => this.#follow());
+    }, FOLLOW_MILLISECONDS).unref();
+  }
+}
