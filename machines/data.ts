@@ -1,20 +1,24 @@
-import { createMachine } from "xstate";
+import { setup } from "xstate";
+import type { Tag } from "./tags.js";
 
-const ends = { FAIL: "failed", SKIP: "skipped" };
+export type DataTransition =
+  "PLAN" | "PLANNED" | "LOAD" | "DEFER" | "NEXT_ROUND" | "READ" | "APPLIED" | "FORGET" | "RETRY" | "FAIL" | "SKIP";
+
+const setbacks = { FAIL: "failed", SKIP: "skipped" };
 
 /** One instance of a data source. It is read while planning if it can be, and otherwise while applying. */
-export const dataChart = createMachine({
+export const dataChart = setup({ types: {} as { events: { type: DataTransition }; tags: Tag } }).createMachine({
   id: "data",
   initial: "pending",
   states: {
-    pending: { on: { PLAN: "planning", LOAD: "planned", FORGET: "forgotten", ...ends } },
-    planning: { on: { READ: "reading", PLANNED: "planned", DEFER: "deferred", ...ends } },
+    pending: { on: { PLAN: "planning", LOAD: "planned", FORGET: "forgotten", ...setbacks } },
+    planning: { tags: "working", on: { READ: "reading", PLANNED: "planned", DEFER: "deferred", ...setbacks } },
     deferred: { on: { NEXT_ROUND: "pending" } },
-    planned: { on: { READ: "reading", DEFER: "deferred", ...ends } },
-    reading: { on: { APPLIED: "applied", PLANNED: "planned", DEFER: "deferred", ...ends } },
-    failed: { on: { RETRY: "planned" } },
-    skipped: { on: { RETRY: "planned" } },
-    applied: { type: "final" },
-    forgotten: { type: "final" },
+    planned: { on: { READ: "reading", DEFER: "deferred", ...setbacks } },
+    reading: { tags: "working", on: { APPLIED: "applied", PLANNED: "planned", DEFER: "deferred", ...setbacks } },
+    failed: { tags: "failed", on: { RETRY: "planned" } },
+    skipped: { tags: "failed", on: { RETRY: "planned" } },
+    applied: { tags: "done", type: "final" },
+    forgotten: { tags: "done", type: "final" },
   },
 });

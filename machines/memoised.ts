@@ -1,12 +1,20 @@
 import type { ActorLogic, AnyMachineSnapshot, AnyStateMachine, EventObject } from "xstate";
 
-export type Chart = ActorLogic<AnyMachineSnapshot, EventObject>;
+type MemoisedChart = ActorLogic<AnyMachineSnapshot, EventObject>;
+
+const memoisedCharts = new Map<AnyStateMachine, MemoisedChart>();
 
 /**
  * A chart that works out each transition once, for all of its actors. That is sound because charts have no
  * effects and their events no data, so a snapshot and an event's name decide the next snapshot.
  */
-export function memoised(machine: AnyStateMachine): Chart {
+export function memoised(machine: AnyStateMachine): MemoisedChart {
+  const chart = memoisedCharts.get(machine) ?? memoise(machine);
+  memoisedCharts.set(machine, chart);
+  return chart;
+}
+
+function memoise(machine: AnyStateMachine): MemoisedChart {
   let initial: AnyMachineSnapshot | undefined;
   const successors = new Map<AnyMachineSnapshot, Map<string, AnyMachineSnapshot>>();
   return {

@@ -1,15 +1,18 @@
-import { createMachine } from "xstate";
+import { setup } from "xstate";
+import type { Tag } from "./tags.js";
+
+export type ProviderTransition = "CONFIGURE" | "CONFIGURED" | "STOP" | "FAIL" | "SKIP";
 
 /** One configuration of a provider, for one walk. */
-export const providerChart = createMachine({
+export const providerChart = setup({ types: {} as { events: { type: ProviderTransition }; tags: Tag } }).createMachine({
   id: "provider",
   initial: "pending",
   states: {
     pending: { on: { CONFIGURE: "configuring", FAIL: "failed", SKIP: "skipped" } },
-    configuring: { on: { CONFIGURED: "ready", FAIL: "failed" } },
+    configuring: { tags: "working", on: { CONFIGURED: "ready", FAIL: "failed" } },
     ready: { on: { STOP: "stopped" } },
     stopped: { type: "final" },
-    failed: { type: "final" },
-    skipped: { type: "final" },
+    failed: { tags: "failed", type: "final" },
+    skipped: { tags: "failed", type: "final" },
   },
 });

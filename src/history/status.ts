@@ -1,6 +1,6 @@
 import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import { OPEN_STATES } from "../../machines/object.js";
+import { hasTag } from "../../machines/charts.js";
 import type { DeferredWork, RunEventData, RunFacts, TransitionData } from "../records/events.js";
 import type { Doubt } from "../state/object.js";
 import type { StateStore } from "../store/store.js";
@@ -67,7 +67,7 @@ export function statusOf({ state, journal, isFileBehind }: StateStore): ApplySta
     const known = node === undefined ? undefined : operations.get(node);
     const isPlanned = (name === "PLANNED" || name === "LOAD") && action !== undefined && action !== "no-op";
     if (node === undefined || to === undefined || !(known || isPlanned)) continue;
-    const isLost = status === "interrupted" && OPEN_STATES.has(to);
+    const isLost = status === "interrupted" && hasTag(to, "open");
     operations.set(node, { node, action: known?.action ?? action ?? "", state: isLost ? "inDoubt" : to });
   }
   const { command, user, host } = facts;

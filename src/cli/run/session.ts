@@ -1,4 +1,4 @@
-import { OPEN_STATES } from "../../../machines/object.js";
+import { hasTag } from "../../../machines/charts.js";
 import type { ExecutionOptions } from "../../engine/api.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
@@ -31,7 +31,7 @@ export async function withSession(
   const progress = new Progress(context, project.events, mayRedraw);
   project.events.subscribe(({ node, to }) => {
     if (node === undefined || to === undefined) return;
-    if (OPEN_STATES.has(to)) context.openWrites.add(node);
+    if (hasTag(to, "open")) context.openWrites.add(node);
     else context.openWrites.delete(node);
   });
   common.signal?.addEventListener("abort", () =>

@@ -1,7 +1,8 @@
 import { type AnyActorRef, createActor } from "xstate";
 import type { JournalEvent } from "../../../journal/event.js";
 import { CHARTS, type ChartName } from "../../../machines/charts.js";
-import type { Progress } from "../../../machines/object.js";
+import { memoised } from "../../../machines/memoised.js";
+import type { ObjectProgress } from "../../../machines/object.js";
 import type { RunEventData, TransitionData } from "../../records/events.js";
 import type { Effect } from "../../state/state.js";
 import type { RunLog } from "../../store/store.js";
@@ -35,7 +36,7 @@ export class NodeActor {
     private readonly owner: Pick<Actors, "log" | "secrets">,
   ) {}
 
-  get progress(): Progress {
+  get progress(): ObjectProgress {
     return this.#awake().getSnapshot().context;
   }
 
@@ -77,7 +78,7 @@ export class NodeActor {
 
   #awake(): AnyActorRef {
     if (this.#actor) return this.#actor;
-    const actor = createActor(CHARTS[this.chart]).start();
+    const actor = createActor(memoised(CHARTS[this.chart])).start();
     for (const type of this.#events) actor.send({ type });
     this.#actor = actor;
     return actor;

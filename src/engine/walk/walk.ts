@@ -291,7 +291,8 @@ export class Walk implements Surroundings, Findings {
     }));
     const diagnostics = this.#concealed(placed);
     (subject.isAdvisory ? this.checkWarnings : this.diagnostics).push(...diagnostics);
-    if (actor.can("FAIL")) actor.send("FAIL", { data: { errors: recordable(diagnostics) } });
+    if (actor.can("FAIL") && actor.state !== "inDoubt")
+      actor.send("FAIL", { data: { errors: recordable(diagnostics) } });
     if (subject.isAdvisory || this.settings.phase === "inspect") return true;
     await this.pause("failure", subject, { diagnostics });
     return false;
