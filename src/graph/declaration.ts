@@ -1,5 +1,6 @@
 import type { InstanceAddress, ProviderAddress } from "../config/address.js";
 import type { Check, Import, Local, ModuleCall, ModuleNode, Output, Resource, Variable } from "../config/module.js";
+import { formatNode, moduleOfPath, type NamedNode } from "../records/node-id.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
 
@@ -58,14 +59,25 @@ export type Declarations = ReadonlyMap<string, Declaration>;
 
 export const prefixOf = (path: readonly string[]): string => path.map((name) => `module.${name}.`).join("");
 
-export const callId = (path: readonly string[]): string => prefixOf(path).slice(0, -1);
+export const callId = (path: readonly string[]): string => formatNode({ kind: "call", module: moduleOfPath(path) });
 
-export const contentsId = (path: readonly string[]): string => `${callId(path)} (all)`;
+export const contentsId = (path: readonly string[]): string =>
+  formatNode({ kind: "contents", module: moduleOfPath(path) });
 
 /** The contents of the module that an instance lies in. */
 export const holderOf = ({ module }: InstanceAddress): string => contentsId(module.map(({ name }) => name));
 
-export const validationId = (variableId: string): string => `${variableId} (validation)`;
+/** The id of a variable, its validation rules, a local, an output or a check. */
+export const namedId = (kind: NamedNode["kind"], { path }: ModuleNode, name: string): string =>
+  formatNode({ kind, module: moduleOfPath(path), name });
+
+/** The validation rules of the declaration with this id, if it is a variable that has any. */
+export function validationOf(declarations: Declarations, id: string): DeclarationOf<"validation"> | undefined {
+  const declaration = declarations.get(id);
+  if (declaration?.kind !== "variable" || !declaration.variable.validations.length) return undefined;
+  const rules = declarations.get(namedId("validation", declaration.module, declaration.variable.name));
+  return rules?.kind === "validation" ? rules : undefined;
+}
 
 export const isResource = (
   declaration: Declaration | undefined,

@@ -8,7 +8,7 @@ import { bodyTraversals } from "../providers/decode.js";
 import type { ProviderSchema } from "../providers/schema.js";
 import { warning } from "../syntax/diagnostic.js";
 import type { Expression, Traversal } from "../syntax/tree.js";
-import { callId, contentsId, type Declaration, type Declarations, prefixOf, validationId } from "./declaration.js";
+import { callId, contentsId, type Declaration, type Declarations, namedId, prefixOf } from "./declaration.js";
 import { NeedCollector, type SchemaLookup, warnsOfDeprecation } from "./references.js";
 import { dependOnWhatRulesRead } from "./variable-rules.js";
 
@@ -64,26 +64,25 @@ class Builder {
 
   addModule(node: ModuleNode): void {
     const { module } = node;
-    const prefix = prefixOf(node.path);
     const held: string[] = [];
     for (const variable of module.variables.values()) held.push(...this.#addVariable(node, variable));
     for (const resource of module.resources.values()) held.push(this.#addResource(node, resource));
     for (const local of module.locals.values()) {
       const collector = this.#collector();
       collector.add(node, "value", inExpressions(local.expression));
-      held.push(this.#add(`${prefix}local.${local.name}`, node, collector, { kind: "local", local }));
+      held.push(this.#add(namedId("local", node, local.name), node, collector, { kind: "local", local }));
     }
     for (const output of module.outputs.values()) {
       const collector = this.#collector();
       collector.add(node, "value", inExpressions(output.expression));
       collector.add(node, "order", output.dependsOn);
       collector.add(node, "condition", inConditions(output.preconditions));
-      held.push(this.#add(`${prefix}output.${output.name}`, node, collector, { kind: "output", output }));
+      held.push(this.#add(namedId("output", node, output.name), node, collector, { kind: "output", output }));
     }
     for (const check of module.checks.values()) {
       const collector = this.#collector(check.name);
       collector.add(node, "condition", inConditions(check.assertions));
-      this.#add(`${prefix}check.${check.name}`, node, collector, { kind: "check", check });
+      this.#add(namedId("check", node, check.name), node, collector, { kind: "check", check });
     }
     for (const child of node.children.values()) held.push(this.#addCall(node, child));
     if (!node.parent) return;
@@ -130,7 +129,7 @@ class Builder {
   /** The validations are a node of their own, since they may refer to what is derived from the variable. */
   #addVariable(node: ModuleNode, variable: Variable): string[] {
     const prefix = prefixOf(node.path);
-    const id = `${prefix}var.${variable.name}`;
+    const id = namedId("variable", node, variable.name);
     const collector = this.#collector();
     const argument = node.call?.arguments.get(variable.name);
     if (argument && node.parent) collector.add(node.parent, "value", inExpressions(argument.expression));
@@ -144,7 +143,7 @@ class Builder {
     rules.add(node, "condition", inConditions(variable.validations), id);
     // Whatever uses the variable depends on the resources that its rules read.
     collector.needs.push(...rules.needs.filter((need) => node.module.resources.has(need.id.slice(prefix.length))));
-    return [id, this.#add(validationId(id), node, rules, { kind: "validation", variable })];
+    return [id, this.#add(namedId("validation", node, variable.name), node, rules, { kind: "validation", variable })];
   }
 
   #addResource(node: ModuleNode, resource: Resource): string {

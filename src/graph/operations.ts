@@ -1,6 +1,7 @@
 import type { InstanceAddress } from "../config/address.js";
 import { blockOf, formatProvider } from "../config/address-text.js";
 import type { Plan, ResourceChange } from "../plan/plan.js";
+import { formatNode } from "../records/node-id.js";
 import { type Doubt, type ObjectAddress, objectKey, type StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import type { Ancestry } from "./ancestry.js";
@@ -30,7 +31,7 @@ export const deletesObject = (change: ResourceChange): boolean => change.action 
 
 /** The node that deletes the old object of a change. */
 export function deleteNodeOf(change: ResourceChange): string {
-  if (change.action === "delete-create") return `${objectKey(change)} (old)`;
+  if (change.action === "delete-create") return formatNode({ kind: "old", address: change.address });
   return objectKey({ address: change.address, deposed: change.deposeAs ?? change.deposed });
 }
 
@@ -93,7 +94,7 @@ export const holdOf = (doubt: Doubt): Operation => ({ ...standIn(doubt), kind: "
 export const dropOf = (data: StoredObject): Operation => ({
   ...standIn(data),
   kind: "drop",
-  node: `${objectKey(data)} (old)`,
+  node: formatNode({ kind: "old", address: data.address }),
 });
 
-export const doubtNodeOf = (doubt: Doubt): string => `${objectKey(doubt)} (doubt)`;
+export const doubtNodeOf = ({ address, deposed }: Doubt): string => formatNode({ kind: "doubt", address, deposed });

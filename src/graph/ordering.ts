@@ -1,4 +1,5 @@
 import { blockOf, formatInstance, formatModule } from "../config/address-text.js";
+import { blockAddressOf, formatNode } from "../records/node-id.js";
 import { objectKey } from "../state/object.js";
 import { textsAt, textsIn } from "./containment.js";
 import type { Digraph, SoftEdge } from "./digraph.js";
@@ -17,7 +18,7 @@ export const STRENGTH = {
 
 /** Operations that the rules cannot tell apart. Joining groups, not members, keeps the edges at N+M. */
 interface Group {
-  readonly name: string;
+  readonly index: number;
   readonly first: Operation;
   readonly members: Operation[];
   /** For deletes that need no call: the deletes that take them away. */
@@ -91,8 +92,7 @@ export class Ordering {
       const byTraits = scopes.get(scope) ?? new Map<string, Group>();
       groups.set(block, scopes.set(scope, byTraits));
       if (byTraits.get(traits)?.members.push(operation)) continue;
-      const name = `${block} (${kind}s ${this.#groups.length})`;
-      const group = { name, first: operation, members: [operation], containers };
+      const group = { index: this.#groups.length, first: operation, members: [operation], containers };
       byTraits.set(traits, group);
       this.#groups.push({ group, scope });
     }
@@ -167,22 +167,27 @@ export class Ordering {
     this.edges.push({ before, after, strength });
   }
 
-  #start({ name, first, members, containers }: Group): string {
+  #start(group: Group): string {
+    const { first, members, containers } = group;
     if (members.length === 1 && !containers) return first.node;
-    const join = `${name} start`;
+    const join = joinOf(group, "start");
     if (this.graph.has(join)) return join;
     for (const { node } of containers ?? members) this.graph.link(join, node);
     if (containers) this.inheritances.set(join, members);
     return join;
   }
 
-  #end({ name, first, members }: Group): string {
+  #end(group: Group): string {
+    const { first, members } = group;
     if (members.length === 1) return first.node;
-    const join = `${name} end`;
+    const join = joinOf(group, "end");
     if (!this.graph.has(join)) for (const { node } of members) this.graph.link(node, join);
     return join;
   }
 }
+
+const joinOf = ({ first, index }: Group, side: "start" | "end"): string =>
+  formatNode({ kind: "group", block: blockAddressOf(first.address), operation: first.kind, index, side });
 
 function namesAnyOf(user: Group, used: Group): boolean {
   const held = new Set<string | undefined>();

@@ -7,7 +7,7 @@ import { type Diagnostic, diagnosticsOf, fail, warning } from "../syntax/diagnos
 import { didYouMean } from "../syntax/suggest.js";
 import type { Step, Traversal } from "../syntax/tree.js";
 import { toSafeInteger } from "../values/number.js";
-import { contentsId, type Need, prefixOf } from "./declaration.js";
+import { contentsId, type Need, namedId, prefixOf } from "./declaration.js";
 
 export type SchemaLookup = (module: ModuleNode, resource: Resource) => BlockSchema | undefined;
 
@@ -43,21 +43,20 @@ export class NeedCollector {
 
   #resolve(node: ModuleNode, traversal: Traversal, kind: Need["kind"]): string | undefined {
     const reference = parseReference(traversal);
-    const prefix = prefixOf(node.path);
     switch (reference.kind) {
       case "variable":
         declared(node.module.variables, reference.name, "input variable", traversal);
-        return `${prefix}var.${reference.name}`;
+        return namedId("variable", node, reference.name);
       case "local":
         declared(node.module.locals, reference.name, "local value", traversal);
-        return `${prefix}local.${reference.name}`;
+        return namedId("local", node, reference.name);
       case "module":
         return this.#resolveModule(node, reference, traversal);
       case "resource": {
         const name = formatResourceName(reference.resource);
         const resource = declared(node.module.resources, name, "resource", traversal);
         this.#checkResource(node, resource, traversal, reference.consumed, kind);
-        return prefix + name;
+        return prefixOf(node.path) + name;
       }
       default:
         return undefined;
@@ -75,7 +74,7 @@ export class NeedCollector {
     if (!output) return contentsId(child.path);
     if (output.deprecated && warnsOfDeprecation(node))
       this.diagnostics.push(warning("Deprecated output", output.deprecated, traversal.range));
-    return `${prefixOf(child.path)}output.${output.name}`;
+    return namedId("output", child, output.name);
   }
 
   #checkResource(

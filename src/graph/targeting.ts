@@ -8,7 +8,7 @@ import {
   type Declarations,
   isResource,
   type ResourceDeclaration,
-  validationId,
+  validationOf,
 } from "./declaration.js";
 import { reachable } from "./digraph.js";
 
@@ -70,7 +70,10 @@ export function selectDeclarations(
     all.filter((it) => isResource(it) && touches(targets, it)).map(({ id }) => id);
   const withNeeds = (ids: Iterable<string>): Set<string> =>
     reachable(ids, (id) => [...(declarations.get(id)?.needs.map((need) => need.id) ?? []), ...rulesOf(id)]);
-  const rulesOf = (id: string): string[] => (declarations.has(validationId(id)) ? [validationId(id)] : []);
+  const rulesOf = (id: string): string[] => {
+    const rules = validationOf(declarations, id);
+    return rules ? [rules.id] : [];
+  };
   let selected: Set<string>;
   if (focus.targets.length) {
     const needed = withNeeds([...touched(focus.targets), ...providers]);

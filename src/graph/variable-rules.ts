@@ -5,7 +5,7 @@ import {
   type Declarations,
   isResource,
   type Need,
-  validationId,
+  validationOf,
 } from "./declaration.js";
 import { reachable } from "./digraph.js";
 
@@ -15,14 +15,14 @@ const needsOf = (declarations: Declarations, id: string): string[] =>
 /** Makes each variable, and so whatever uses it, depend on the resources that its rules read through named values. */
 export function dependOnWhatRulesRead(declarations: Map<string, Declaration>): void {
   for (const variable of declarations.values()) {
-    const rules = declarations.get(validationId(variable.id));
+    const rules = validationOf(declarations, variable.id);
     if (!rules) continue;
     const read = reachable(
       rules.needs.filter(({ kind }) => kind === "condition").map(({ id }) => id),
       (id) =>
         id === variable.id || isResource(declarations.get(id))
           ? []
-          : [...needsOf(declarations, id), ...needsOf(declarations, validationId(id))],
+          : [...needsOf(declarations, id), ...(validationOf(declarations, id)?.needs.map((need) => need.id) ?? [])],
     );
     // A rule may read what is derived from its own variable, which cannot come first.
     const isDerived = (id: string): boolean => reachable([id], (it) => needsOf(declarations, it)).has(variable.id);
@@ -43,8 +43,8 @@ const isWrittenIn = ({ condition, message }: Condition, { range }: Need): boolea
  * whether a repeated block has lost an instance, and leaves out the rules that read one.
  */
 export function rulesForDestroy(declarations: Declarations, id: string): DeclarationOf<"validation"> | undefined {
-  const rules = declarations.get(validationId(id));
-  if (rules?.kind !== "validation") return undefined;
+  const rules = validationOf(declarations, id);
+  if (!rules) return undefined;
   const isRepeated = (declaration: Declaration | undefined): boolean =>
     isResource(declaration, "managed") && Boolean(declaration.resource.count ?? declaration.resource.forEach);
   const valuesBehind = (it: string): string[] => {

@@ -1,5 +1,15 @@
 import { blockOf } from "../config/address-text.js";
-import { type Declaration, type Declarations, isResource, type Need, validationId } from "./declaration.js";
+import { blockAddressOf, formatNode, moduleOfPath } from "../records/node-id.js";
+import { addToGroup } from "../values/group-by.js";
+import {
+  type Declaration,
+  type DeclarationOf,
+  type Declarations,
+  isResource,
+  type Need,
+  type ResourceDeclaration,
+  validationOf,
+} from "./declaration.js";
 import { Digraph, reachable, type SoftEdge } from "./digraph.js";
 import type { Operation } from "./operations.js";
 import { Ordering, STRENGTH } from "./ordering.js";
@@ -17,15 +27,25 @@ export interface ProviderUse {
   readonly provider: string;
 }
 
+function blockNodeOf(kind: "expand" | "all" | "close", { module, resource }: ResourceDeclaration): string {
+  const { mode, type, name } = resource;
+  return formatNode({ kind, block: { module: moduleOfPath(module.path), mode, type, name } });
+}
+
 /** The node that is done once a declaration is. A block's own address is left to its single instance. */
-export const doneNodeOf = ({ id, kind }: Declaration): string => (kind === "resource" ? `${id} (all)` : id);
+export const doneNodeOf = (declaration: Declaration): string =>
+  declaration.kind === "resource" ? blockNodeOf("all", declaration) : declaration.id;
 
 /** The node that works out a block's keys before its operations start. */
-export const expandNodeOf = (block: string): string => `${block} (expand)`;
+export const expandNodeOf = (declaration: ResourceDeclaration): string => blockNodeOf("expand", declaration);
 
-export const closeNodeOf = (block: string): string => `${block} (close)`;
+/** The node that follows the last use of an ephemeral block, or of a provider. */
+export const closeNodeOf = (declaration: ResourceDeclaration | DeclarationOf<"provider">): string =>
+  declaration.kind === "resource"
+    ? blockNodeOf("close", declaration)
+    : formatNode({ kind: "providerClose", provider: declaration.address });
 
-const BEFORE_CHECKS = "(before checks)";
+const BEFORE_CHECKS = formatNode({ kind: "beforeChecks" });
 
 /** What an apply adds to the declarations. */
 export interface Work {
@@ -51,14 +71,15 @@ export function buildWalkGraph(
     if (kind !== "write" && kind !== "read") continue;
     const block = blockOf(address);
     const byKey = changing.get(block) ?? new Map<string | undefined, string[]>();
-    const key = address.key?.toString();
-    if (!byKey.get(key)?.push(node)) byKey.set(key, [node]);
+    addToGroup(byKey, address.key?.toString(), node);
     changing.set(block, byKey);
-    graph.link(expandNodeOf(block), node);
-    graph.link(node, `${block} (all)`);
+    const blockAddress = blockAddressOf(address);
+    graph.link(formatNode({ kind: "expand", block: blockAddress }), node);
+    graph.link(node, formatNode({ kind: "all", block: blockAddress }));
   }
   for (const declaration of declarations.values()) {
-    const start = changing.has(declaration.id) ? expandNodeOf(declaration.id) : doneNodeOf(declaration);
+    const start =
+      isResource(declaration) && changing.has(declaration.id) ? expandNodeOf(declaration) : doneNodeOf(declaration);
     graph.add(start);
     const awaited = ({ id, key }: Need): string[] => {
       const needed = declarations.get(id);
@@ -74,7 +95,8 @@ export function buildWalkGraph(
     for (const before of new Set(idle.flatMap(awaited))) edges.push({ before, after: start, strength: 0 });
     for (const id of new Set(declaration.needs.map((need) => need.id))) {
       // Nothing should use a value that breaks its rules, but the rules themselves may need that use.
-      if (declarations.has(validationId(id))) edges.push({ before: validationId(id), after: start, strength: 0 });
+      const rules = validationOf(declarations, id);
+      if (rules) edges.push({ before: rules.id, after: start, strength: 0 });
     }
   }
   const users = [...uses, ...calls];
@@ -97,11 +119,11 @@ function closeAfterUsers(graph: Digraph, declarations: Declarations, uses: reado
   const passesOn = (declaration: Declaration): boolean =>
     !isResource(declaration) || isResource(declaration, "ephemeral");
   for (const ephemeral of ephemerals) {
-    const close = closeNodeOf(ephemeral.id);
+    const close = closeNodeOf(ephemeral);
     const users = reachable<Declaration>([ephemeral], (it) => (passesOn(it) ? (dependents.get(it.id) ?? []) : []));
     const ids = new Set([...users].map(({ id }) => id));
     for (const user of users) {
-      graph.link(user !== ephemeral && isResource(user, "ephemeral") ? closeNodeOf(user.id) : doneNodeOf(user), close);
+      graph.link(user !== ephemeral && isResource(user, "ephemeral") ? closeNodeOf(user) : doneNodeOf(user), close);
     }
     for (const { node, provider } of uses) if (ids.has(provider)) graph.link(node, close);
   }
@@ -131,13 +153,12 @@ function outliveProviders(graph: Digraph, declarations: Declarations, deletes: r
   const edges: SoftEdge[] = [];
   const needsOf = (id: string): string[] => declarations.get(id)?.needs.map((need) => need.id) ?? [];
   for (const declaration of declarations.values()) {
-    const isProvider = declaration.kind === "provider";
-    if (!isProvider && !isResource(declaration, "ephemeral")) continue;
+    if (declaration.kind !== "provider" && !isResource(declaration, "ephemeral")) continue;
     const sources = [...reachable([declaration.id], needsOf)].filter((id) =>
       isResource(declarations.get(id), "managed"),
     );
     if (!sources.length) continue;
-    const lastCall = closeNodeOf(declaration.id);
+    const lastCall = closeNodeOf(declaration);
     for (const { node, provider, address } of deletes) {
       if (provider === declaration.id) graph.link(node, lastCall);
       else if (sources.includes(blockOf(address)))

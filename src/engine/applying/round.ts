@@ -130,7 +130,7 @@ function expandedBlocks(
   const focus = focusOf(plan.settings);
   return (declaration) => {
     const { id } = declaration;
-    const node = changing.has(id) ? expandNodeOf(id) : doneNodeOf(declaration);
+    const node = changing.has(id) ? expandNodeOf(declaration) : doneNodeOf(declaration);
     const isChecked = hasConditions(declaration) && !deferred.has(id);
     return walk.task(blockSubject(declaration, node), async () => {
       for (const instance of await expandBlock(walk, declaration)) {

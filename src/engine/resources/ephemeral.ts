@@ -48,7 +48,7 @@ export function ephemeralTasks(walk: Walk, declaration: ResourceDeclaration, def
     walk.task(blockSubject(declaration, doneNodeOf(declaration)), async () =>
       (await expandBlock(walk, declaration)).map(open),
     ),
-    { node: closeNodeOf(declaration.id), isCleanUp: true, run: async () => opened },
+    { node: closeNodeOf(declaration), isCleanUp: true, run: async () => opened },
   ];
 }
 

@@ -1,0 +1,203 @@
+import {
+  type InstanceAddress,
+  type InstanceKey,
+  type ModuleAddress,
+  type ModuleStep,
+  type ProviderAddress,
+  type ResourceMode,
+  type ResourceName,
+  UNKNOWN_KEY,
+} from "../config/address.js";
+import { blockOf, formatInstance, formatModule, formatProvider, formatResourceName } from "../config/address-text.js";
+import { type ObjectAddress, objectKey } from "../state/object.js";
+import { unescapeQuoted } from "../syntax/escapes.js";
+
+/** A resource, data or ephemeral block. A module step without a key stands for all instances of that call. */
+export interface BlockAddress extends ResourceName {
+  readonly module: ModuleAddress;
+}
+
+/** A node that works on one object. */
+export type ObjectNode =
+  // An instance of a resource, data source or ephemeral resource, or a deposed object: `a.b[0] (deposed 1f)`.
+  | ({ readonly kind: "object" } & ObjectAddress)
+  // The delete of a replacement that deletes first, or a data source that a destroy drops: `a.b[0] (old)`.
+  | { readonly kind: "old"; readonly address: InstanceAddress; readonly deposed?: undefined }
+  // The settling of a write whose outcome is not known: `a.b[0] (doubt)`.
+  | ({ readonly kind: "doubt" } & ObjectAddress);
+
+/** `var.a`, `var.a (validation)`, `local.a`, `output.a` or `check.a`. */
+export interface NamedNode {
+  readonly kind: NamedKind | "validation";
+  readonly module: ModuleAddress;
+  readonly name: string;
+}
+
+/**
+ * Which node of a walk. Graphs and the journal hold it as text, which only this file writes and reads.
+ * The text is stored and hashed, so it cannot change.
+ */
+export type NodeId =
+  | ObjectNode
+  // `a.b (expand)` works out a block's keys, `a.b (all)` is done once its instances are, and `a.b (close)` closes
+  // an ephemeral block's instances.
+  | { readonly kind: "expand" | "all" | "close"; readonly block: BlockAddress }
+  | NamedNode
+  // `module.a` works out a call's keys, and `module.a (all)` is done once all that the module holds is.
+  | { readonly kind: "call" | "contents"; readonly module: ModuleAddress }
+  // `provider["a/b/c"]` configures a provider, and `provider["a/b/c"] (close)` follows its last delete in a destroy.
+  | { readonly kind: "provider" | "providerClose"; readonly provider: ProviderAddress }
+  // The joins before and after a group of like operations: `a.b (deletes 3) start`.
+  | {
+      readonly kind: "group";
+      readonly block: BlockAddress;
+      readonly operation: GroupOperation;
+      readonly index: number;
+      readonly side: "start" | "end";
+    }
+  // The join between an apply's operations and the data sources of its checks: `(before checks)`.
+  | { readonly kind: "beforeChecks" };
+
+const KEYWORDS = { variable: "var", local: "local", output: "output", check: "check" } as const;
+type NamedKind = keyof typeof KEYWORDS;
+
+const GROUP_OPERATIONS = ["write", "read", "delete", "forget", "drop", "hold"] as const;
+type GroupOperation = (typeof GROUP_OPERATIONS)[number];
+
+const BEFORE_CHECKS = "(before checks)";
+const DOUBT = " (doubt)";
+
+const within = (module: ModuleAddress, local: string): string =>
+  module.length === 0 ? local : `${formatModule(module)}.${local}`;
+
+export function formatNode(id: NodeId): string {
+  switch (id.kind) {
+    case "object":
+      return objectKey(id);
+    case "old":
+      return `${formatInstance(id.address)} (old)`;
+    case "doubt":
+      return objectKey(id) + DOUBT;
+    case "expand":
+    case "all":
+    case "close":
+      return `${within(id.block.module, formatResourceName(id.block))} (${id.kind})`;
+    case "variable":
+    case "local":
+    case "output":
+    case "check":
+      return within(id.module, `${KEYWORDS[id.kind]}.${id.name}`);
+    case "validation":
+      return `${within(id.module, `var.${id.name}`)} (validation)`;
+    case "call":
+      return formatModule(id.module);
+    case "contents":
+      return `${formatModule(id.module)} (all)`;
+    case "provider":
+      return formatProvider(id.provider);
+    case "providerClose":
+      return `${formatProvider(id.provider)} (close)`;
+    case "group":
+      return `${within(id.block.module, formatResourceName(id.block))} (${id.operation}s ${id.index}) ${id.side}`;
+    case "beforeChecks":
+      return BEFORE_CHECKS;
+  }
+}
+
+// A key may hold any text, so the patterns read from the left and take each quoted key whole.
+const KEY = String.raw`\[(\d+|\*|"(?:[^"\\]|\\.)*")\]`;
+const MODULE_STEP = new RegExp(String.raw`module\.([^.[ ]+)(?:${KEY})?(?:\.|(?= |$))`, "ys");
+const PROVIDER = /^provider\["([^"]*)"\](?:\.([^ ]+))?( \(close\))?$/;
+const ROLE = String.raw`\((old|doubt|expand|all|close|validation)\)|\((\w+)s (\d+)\) (start|end)`;
+const NAMED = new RegExp(
+  String.raw`^(?:(data|ephemeral)\.)?([^.[]+)\.(.+?)(?:${KEY})?(?: \(deposed ([^)]+)\))?(?: (?:${ROLE}))?$`,
+  "s",
+);
+const NAMED_KINDS = new Map<string, NamedKind>([
+  ["var", "variable"],
+  ["local", "local"],
+  ["output", "output"],
+  ["check", "check"],
+]);
+
+function parseKey(text: string | undefined): InstanceKey {
+  if (text === undefined) return undefined;
+  if (text === "*") return UNKNOWN_KEY;
+  if (!text.startsWith('"')) return Number(text);
+  return unescapeQuoted(text.slice(1, -1), { file: { name: "node", text }, start: 1, end: text.length - 1 });
+}
+
+function splitModule(text: string): { module: ModuleAddress; rest: string } {
+  const module: ModuleStep[] = [];
+  let end = 0;
+  MODULE_STEP.lastIndex = 0;
+  for (let step = MODULE_STEP.exec(text); step; step = MODULE_STEP.exec(text)) {
+    module.push({ name: step[1] ?? "", key: parseKey(step[2]) });
+    end = MODULE_STEP.lastIndex;
+  }
+  return { module, rest: text.slice(end) };
+}
+
+function parseNamed(module: ModuleAddress, text: string): NodeId | undefined {
+  const [, prefix, type, name, key, deposed, role, grouped, index, side] = NAMED.exec(text) ?? [];
+  if (type === undefined || name === undefined) return undefined;
+  const mode: ResourceMode = prefix === "data" || prefix === "ephemeral" ? prefix : "managed";
+  if (role === "validation") return { kind: role, module, name };
+  if (role === "expand" || role === "all" || role === "close")
+    return { kind: role, block: { module, mode, type, name } };
+  if (side === "start" || side === "end") {
+    const operation = GROUP_OPERATIONS.find((known) => known === grouped);
+    return operation && { kind: "group", block: { module, mode, type, name }, operation, index: Number(index), side };
+  }
+  const address: InstanceAddress = { module, mode, type, name, key: parseKey(key) };
+  if (role === "old") return { kind: role, address };
+  if (role === "doubt") return { kind: role, address, deposed };
+  const kind = prefix || key || deposed ? undefined : NAMED_KINDS.get(type);
+  return kind ? { kind, module, name } : { kind: "object", address, deposed };
+}
+
+/** Reads what `formatNode` wrote. An object's key in the state is the text of its node, so this reads that too. */
+export function parseNode(text: string): NodeId {
+  if (text === BEFORE_CHECKS) return { kind: "beforeChecks" };
+  const { module, rest } = splitModule(text);
+  if (rest === "") return { kind: "call", module };
+  if (rest === " (all)") return { kind: "contents", module };
+  const [, source, alias, close] = PROVIDER.exec(rest) ?? [];
+  if (source !== undefined) {
+    const provider = { module: module.map(({ name }) => name), source, alias };
+    return { kind: close ? "providerClose" : "provider", provider };
+  }
+  const id = parseNamed(module, rest);
+  if (!id) throw new Error(`${text} is not the name of a node`);
+  return id;
+}
+
+export const isObjectNode = (id: NodeId): id is ObjectNode =>
+  id.kind === "object" || id.kind === "old" || id.kind === "doubt";
+
+/** The same as `parseNode(text).kind === "doubt"`, for loops over every node or event of a run. */
+export const isDoubtNode = (text: string): boolean => text.endsWith(DOUBT);
+
+/** The node of the object that a doubt is about. Any other node stays as it is. */
+export const withoutDoubt = (text: string): string => (isDoubtNode(text) ? text.slice(0, -DOUBT.length) : text);
+
+/** The module of a path of calls, for all of its instances at once. */
+export const moduleOfPath = (path: readonly string[]): ModuleAddress => path.map((name) => ({ name }));
+
+const withoutKeys = (module: ModuleAddress): ModuleAddress => module.map(({ name }) => ({ name }));
+
+/** The block that an instance belongs to, for all instances of its module at once. */
+export const blockAddressOf = ({ module, mode, type, name }: InstanceAddress): BlockAddress => ({
+  module: withoutKeys(module),
+  mode,
+  type,
+  name,
+});
+
+/** The id of the declaration that a node belongs to, which has no instance keys. */
+export function declarationIdOf(id: NodeId): string | undefined {
+  if (isObjectNode(id)) return blockOf(id.address);
+  if ("block" in id) return blockOf(id.block);
+  if ("provider" in id) return formatProvider(id.provider);
+  return id.kind === "beforeChecks" ? undefined : formatNode({ ...id, module: withoutKeys(id.module) });
+}
