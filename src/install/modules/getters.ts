@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseRemoteSource, type RemoteSource } from "../../config/module-source.js";
 import { fail } from "../../syntax/diagnostic.js";
-import { shownUrl } from "../../system/url.js";
+import { shownUrl } from "../../system/http.js";
 import { ARCHIVE_FORMATS, type ArchiveFormat, unpack } from "../archive/unpack.js";
 import { isDirectory, linkInto } from "../files.js";
 import type { Installation } from "../installation.js";

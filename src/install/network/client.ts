@@ -1,17 +1,26 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { DiagnosticError, fail } from "../../syntax/diagnostic.js";
 import type { Environment } from "../../system/environment.js";
-import { shownUrl } from "../../system/url.js";
+import {
+  basicAuthorization,
+  type HttpResponse,
+  loginIn,
+  MOST_REDIRECTS,
+  type RefusedRedirect,
+  type RetryPolicy,
+  retrying,
+  ServerBusy,
+  send,
+  shownUrl,
+} from "../../system/http.js";
 import { type SizeLimit, tooLarge } from "../size-limit.js";
 import { parseUrl } from "./url.js";
 
-const MOST_REDIRECTS = 10;
 const DEFAULT_RETRIES = 2;
-const FIRST_PAUSE_MILLISECONDS = 250;
-const LONGEST_PAUSE_MILLISECONDS = 30_000;
+const FIRST_WAIT_MILLISECONDS = 250;
+const LONGEST_WAIT_MILLISECONDS = 30_000;
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const DOCUMENT_LIMIT: SizeLimit = { bytes: 64 << 20, text: "64 MiB" };
 
@@ -38,17 +47,6 @@ export interface Download {
   onProgress(receivedBytes: number, totalBytes: number | undefined): void;
 }
 
-type Response = Dispatcher.ResponseData & { readonly url: URL };
-
-class Busy extends Error {
-  constructor(
-    status: number,
-    readonly retryAfterSeconds: number,
-  ) {
-    super(`The server answered with status ${status}`);
-  }
-}
-
 /** GET requests, with proxies, redirects and retries. */
 export class Client {
   private dispatcher?: Promise<Dispatcher>;
@@ -58,7 +56,7 @@ export class Client {
   /** Undefined where the server has no such document. */
   get(url: URL, credential?: Credential): Promise<Reply | undefined> {
     return this.retrying(url, "TF_REGISTRY_DISCOVERY_RETRY", async () => {
-      const response = await this.follow(url, credential);
+      const response = await this.open(url, credential);
       if (!response) return undefined;
       const chunks: Buffer[] = [];
       for await (const chunk of limited(response, DOCUMENT_LIMIT)) chunks.push(chunk);
@@ -68,7 +66,7 @@ export class Client {
 
   download({ url, credential, path, limit, onProgress }: Download): Promise<void> {
     return this.retrying(url, "TF_PROVIDER_DOWNLOAD_RETRY", async () => {
-      const response = (await this.follow(url, credential)) ?? notFound(url);
+      const response = (await this.open(url, credential)) ?? notFound(url);
       await pipeline(limited(response, limit, onProgress), createWriteStream(path));
     });
   }
@@ -83,66 +81,57 @@ export class Client {
     return /^\d+$/.test(text) ? Number(text) : undefined;
   }
 
-  private async retrying<T>(url: URL, retriesVariable: string, attempt: () => Promise<T>): Promise<T> {
-    const retries = this.setting(retriesVariable) ?? DEFAULT_RETRIES;
-    for (let failures = 0; ; failures++) {
-      try {
-        return await attempt();
-      } catch (caught) {
-        if (caught instanceof DiagnosticError || !(caught instanceof Error)) throw caught;
-        if (failures >= retries) {
-          const reason = caught.message || ("code" in caught ? caught.code : caught.name);
-          fail(`Cannot fetch from ${url.host}`, `${shownUrl(url)}: ${reason}. Attempts made: ${failures + 1}.`);
-        }
-        const asked = caught instanceof Busy ? caught.retryAfterSeconds * 1000 : 0;
-        await sleep(Math.min(asked || FIRST_PAUSE_MILLISECONDS * 2 ** failures, LONGEST_PAUSE_MILLISECONDS));
-      }
-    }
+  private retrying<Result>(url: URL, retriesVariable: string, attempt: () => Promise<Result>): Promise<Result> {
+    const policy: RetryPolicy = {
+      retries: this.setting(retriesVariable) ?? DEFAULT_RETRIES,
+      firstWaitMilliseconds: FIRST_WAIT_MILLISECONDS,
+      longestWaitMilliseconds: LONGEST_WAIT_MILLISECONDS,
+      isTransient,
+    };
+    return retrying(policy, attempt).catch((failure: unknown) => {
+      if (!isTransient(failure)) throw failure;
+      const reason = failure.message || ("code" in failure ? failure.code : failure.name);
+      return fail(
+        `Cannot fetch from ${url.host}`,
+        `${shownUrl(url)}: ${reason}. Attempts made: ${policy.retries + 1}.`,
+      );
+    });
   }
 
-  private async follow(start: URL, credential?: Credential): Promise<Response | undefined> {
-    let url = start;
-    for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-      const response = await this.send(url, credential);
-      const { statusCode: status, headers } = response;
-      if (status >= 200 && status < 300) return { ...response, url };
-      await response.body.dump();
-      if (status === 404) return undefined;
-      if (status === 429 || status >= 500) throw new Busy(status, Number(headers["retry-after"]));
-      if (status >= 400 || typeof headers.location !== "string") refused(url, status, credential);
-      const next = parseUrl(headers.location, url);
-      if (url.protocol === "https:" && next.protocol !== "https:") {
-        fail("Insecure redirect", `${shownUrl(url)} redirects to ${shownUrl(next)}, which is not encrypted.`);
-      }
-      url = next;
-    }
-    return fail("Too many redirects", `${shownUrl(start)} redirects more than ${MOST_REDIRECTS} times.`);
-  }
-
-  private async send(url: URL, credential?: Credential): Promise<Dispatcher.ResponseData> {
+  /** Gives a successful response whose body is still to be read, or undefined for status 404. */
+  private async open(url: URL, credential?: Credential): Promise<HttpResponse | undefined> {
     this.dispatcher ??= import("../../system/dispatcher.js").then(({ dispatcherFor }) =>
       dispatcherFor({}, this.environment),
     );
-    const headers: Record<string, string> = { "user-agent": "cairn" };
-    if (credential?.token && credential.origin === url.origin) headers.authorization = `Bearer ${credential.token}`;
-    else if (url.username) {
-      const login = decodeURIComponent(`${url.username}:${url.password}`);
-      headers.authorization = `Basic ${Buffer.from(login).toString("base64")}`;
-    }
     const timeout = (this.setting("TF_REGISTRY_CLIENT_TIMEOUT") || DEFAULT_TIMEOUT_SECONDS) * 1000;
-    return (await this.dispatcher).request({
-      origin: url.origin,
-      path: url.pathname + url.search,
+    const response = await send(await this.dispatcher, {
       method: "GET",
-      headers,
+      url,
+      headersFor: (target) => ({ "user-agent": "cairn", ...authorizationFor(target, credential) }),
       headersTimeout: timeout,
       bodyTimeout: timeout,
     });
+    const { statusCode: status, headers, refusedRedirect } = response;
+    if (status >= 200 && status < 300) return response;
+    await response.body.dump();
+    if (status === 404) return undefined;
+    if (status === 429 || status >= 500) throw new ServerBusy(status, Number(headers["retry-after"]));
+    if (refusedRedirect) redirectRefused(url, response.url, refusedRedirect);
+    return refused(response.url, status, credential);
   }
 }
 
+const isTransient = (failure: unknown): failure is Error =>
+  failure instanceof Error && !(failure instanceof DiagnosticError);
+
+function authorizationFor(url: URL, credential?: Credential): { authorization?: string } {
+  if (credential?.token && credential.origin === url.origin) return { authorization: `Bearer ${credential.token}` };
+  const login = loginIn(url);
+  return login ? { authorization: basicAuthorization(login) } : {};
+}
+
 async function* limited(
-  response: Response,
+  response: HttpResponse,
   limit: SizeLimit,
   onProgress?: Download["onProgress"],
 ): AsyncGenerator<Buffer> {
@@ -158,6 +147,15 @@ async function* limited(
 
 export const notFound = (url: URL): never =>
   fail(`Cannot fetch from ${url.host}`, `There is nothing at ${shownUrl(url)}.`);
+
+function redirectRefused(first: URL, last: URL, { reason, location }: RefusedRedirect): never {
+  // This throws the message for a location that is no URL.
+  const next = parseUrl(location, last);
+  if (reason === "insecure") {
+    fail("Insecure redirect", `${shownUrl(last)} redirects to ${shownUrl(next)}, which is not encrypted.`);
+  }
+  return fail("Too many redirects", `${shownUrl(first)} redirects more than ${MOST_REDIRECTS} times.`);
+}
 
 function refused(url: URL, status: number, credential?: Credential): never {
   const answer = `${shownUrl(url)} answered with status ${status}.`;

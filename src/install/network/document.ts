@@ -1,5 +1,5 @@
 import { fail } from "../../syntax/diagnostic.js";
-import { shownUrl } from "../../system/url.js";
+import { shownUrl } from "../../system/http.js";
 import type { Reply } from "./client.js";
 import { parseUrl } from "./url.js";
 

@@ -1,10 +1,8 @@
 import { fail } from "../../syntax/diagnostic.js";
+import { parseHttpUrl } from "../../system/http.js";
 
-export function parseUrl(text: string, base?: URL): URL {
-  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
-  if (url?.protocol === "https:" || url?.protocol === "http:") return url;
-  return fail("Invalid URL", `"${withoutSecrets(text)}" is no http or https URL.`);
-}
+export const parseUrl = (text: string, base?: URL): URL =>
+  parseHttpUrl(text, base) ?? fail("Invalid URL", `"${withoutSecrets(text)}" is no http or https URL.`);
 
 /** So that relative paths resolve below it. */
 export const asFolder = (url: URL): URL => (url.pathname.endsWith("/") ? url : new URL(`${url.pathname}/`, url));

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { fail } from "../../syntax/diagnostic.js";
-import { shownUrl } from "../../system/url.js";
+import { shownUrl } from "../../system/http.js";
 import { isDirectory, isFile, namesIn } from "../files.js";
 import { Document } from "../network/document.js";
 import type { Registries } from "../network/registries.js";

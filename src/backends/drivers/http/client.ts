@@ -1,12 +1,19 @@
 import { createHash } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { fail } from "../../../syntax/diagnostic.js";
-import { shownUrl } from "../../../system/url.js";
+import {
+  basicAuthorization,
+  loginIn,
+  type RetryPolicy,
+  retrying,
+  ServerBusy,
+  send,
+  shownUrl,
+} from "../../../system/http.js";
 import { type Patience, Silence } from "../../remote/patience.js";
 import { unreachable } from "../../remote/service.js";
 
-export interface Reply {
+export interface HttpReply {
   readonly status: number;
   readonly body: Buffer;
 }
@@ -19,9 +26,7 @@ export interface ClientSettings {
   readonly longestWaitSeconds: number;
 }
 
-const MOST_REDIRECTS = 10;
-
-const isTransient = (status: number): boolean => status === 429 || (status >= 500 && status !== 501);
+const isBusy = (status: number): boolean => status === 429 || (status >= 500 && status !== 501);
 
 export class HttpClient {
   constructor(
@@ -31,57 +36,44 @@ export class HttpClient {
   ) {}
 
   /** Any status but the expected ones is an error. */
-  async request(method: string, url: URL, expected: readonly number[], body?: string): Promise<Reply> {
+  async request(method: string, url: URL, expected: readonly number[], body?: string): Promise<HttpReply> {
     const { retries, shortestWaitSeconds, longestWaitSeconds } = this.settings;
+    const policy: RetryPolicy = {
+      retries,
+      firstWaitMilliseconds: shortestWaitSeconds * 1000,
+      longestWaitMilliseconds: longestWaitSeconds * 1000,
+      isTransient: (failure) => !(failure instanceof Silence),
+    };
     const content = body === undefined ? undefined : Buffer.from(body);
-    for (let attempt = 0; ; attempt++) {
-      const isLast = attempt >= retries;
-      const reply = await this.patience
-        .watch((signal) => this.#send(method, url, content, signal))
-        .catch((caught: unknown) => {
-          if (isLast || caught instanceof Silence) throw unreachable(shownUrl(url), caught);
-        });
-      if (reply && expected.includes(reply.status)) return reply;
-      if (reply && (isLast || !isTransient(reply.status))) {
-        const advice = reply.status === 401 || reply.status === 403 ? " Check the username and password." : "";
-        fail("The backend refused a request", `${method} ${shownUrl(url)} gave status ${reply.status}.${advice}`);
-      }
-      await sleep(Math.min(shortestWaitSeconds * 2 ** attempt, longestWaitSeconds) * 1000);
-    }
+    const reply = await retrying(policy, async () => {
+      const reply = await this.patience.watch((signal) => this.#exchange(method, url, content, signal));
+      if (isBusy(reply.status)) throw new ServerBusy(reply.status);
+      return reply;
+    }).catch((failure: unknown) => {
+      if (failure instanceof ServerBusy) refused(method, url, failure.status);
+      throw unreachable(shownUrl(url), failure);
+    });
+    return expected.includes(reply.status) ? reply : refused(method, url, reply.status);
   }
 
-  /** Follows only redirects that keep the method, and sends credentials to the first origin alone. */
-  async #send(method: string, start: URL, body: Buffer | undefined, signal: AbortSignal): Promise<Reply> {
-    let url = start;
-    for (let redirects = 0; ; redirects++) {
-      const { statusCode: status, ...response } = await this.dispatcher.request({
-        method,
-        origin: url.origin,
-        path: url.pathname + url.search,
-        headers: { ...(url.origin === start.origin && this.#login(start)), ...(body && describing(body)) },
-        body,
-        signal,
-      });
-      const reply = { status, body: Buffer.from(await response.body.arrayBuffer()) };
-      const { location } = response.headers;
-      const isFollowed = status === 307 || status === 308 || (method === "GET" && status >= 301 && status <= 303);
-      if (!isFollowed || typeof location !== "string" || redirects === MOST_REDIRECTS) return reply;
-      const next = new URL(location, url);
-      if (url.protocol === "https:" && next.protocol !== "https:") return reply;
-      url = next;
-    }
-  }
-
-  #login(url: URL): { authorization?: string } {
+  async #exchange(method: string, url: URL, body: Buffer | undefined, signal: AbortSignal): Promise<HttpReply> {
     const { username, password = "" } = this.settings;
-    const login = username
-      ? `${username}:${password}`
-      : url.username && decodeURIComponent(`${url.username}:${url.password}`);
-    return login ? { authorization: `Basic ${Buffer.from(login).toString("base64")}` } : {};
+    const login = username ? `${username}:${password}` : loginIn(url);
+    const headersFor = ({ origin }: URL): Record<string, string> => ({
+      ...(login && origin === url.origin && { authorization: basicAuthorization(login) }),
+      ...(body && contentHeaders(body)),
+    });
+    const response = await send(this.dispatcher, { method, url, body, signal, headersFor });
+    return { status: response.statusCode, body: Buffer.from(await response.body.arrayBuffer()) };
   }
 }
 
-const describing = (body: Buffer): Record<string, string> => ({
+function refused(method: string, url: URL, status: number): never {
+  const advice = status === 401 || status === 403 ? " Check the username and password." : "";
+  return fail("The backend refused a request", `${method} ${shownUrl(url)} gave status ${status}.${advice}`);
+}
+
+const contentHeaders = (body: Buffer): Record<string, string> => ({
   "content-type": "application/json",
   "content-length": String(body.length),
   "content-md5": createHash("md5").update(body).digest("base64"),

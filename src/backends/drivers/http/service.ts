@@ -1,7 +1,7 @@
 import { sha256 } from "../../../../journal/row.js";
 import { fail } from "../../../syntax/diagnostic.js";
 import { dispatcherFor } from "../../../system/dispatcher.js";
-import { shownUrl } from "../../../system/url.js";
+import { shownUrl } from "../../../system/http.js";
 import { type LockInfo, newLockInfo, parseLockInfo, type Refusal } from "../../lock.js";
 import { forceAdvice } from "../../remote/lease.js";
 import { reportingMovement } from "../../remote/movement.js";
