@@ -1,27 +1,15 @@
+/**
+ * The library: what docs/library.md shows, and nothing else. The engine's own interface is wider, because the command
+ * line needs more. What is picked from it here is a promise to users, and test/library.test.ts holds it to the page.
+ */
+import type * as engine from "./engine/api.js";
+import { openProject as openEngineProject } from "./engine/project.js";
+import type { Plan, PlanSettings } from "./plan/plan.js";
+import type { State } from "./state/state.js";
+
 export type { JournalEvent } from "../journal/event.js";
-export { type History, withHistory } from "./audit/history.js";
-export type { RunRecord } from "./audit/runs.js";
-export type { Explanation, Reason } from "./audit/why/reason.js";
-export { why } from "./audit/why/why.js";
-export { formatInstance } from "./config/address-text.js";
-export type {
-  ApplyOptions,
-  Counts,
-  DoubtAnswer,
-  ExecutionOptions,
-  OpenRun,
-  PausePoint,
-  PlanOptions,
-  Project,
-  ProjectOptions,
-  ProjectReader,
-  ResumeOptions,
-  RunOptions,
-  RunResult,
-  Status,
-} from "./engine/api.js";
-export { openProject } from "./engine/project.js";
-export { decodePlan, encodePlan } from "./plan/file.js";
+export type { Counts, DoubtAnswer, RunResult, Status } from "./engine/api.js";
+export { encodePlan } from "./plan/file.js";
 export type { Action, DeferredChange, OutputChange, Plan, ResourceChange } from "./plan/plan.js";
 export { defineProvider } from "./providers/define.js";
 export type { Batching, Provider, ProviderFactory } from "./providers/provider.js";
@@ -29,5 +17,73 @@ export type { Doubt, StoredObject } from "./state/object.js";
 export type { State } from "./state/state.js";
 export type { RunStatus } from "./store/store.js";
 export { type Diagnostic, DiagnosticError } from "./syntax/diagnostic.js";
-export { fromNative, toNative } from "./values/native.js";
+export { toNative } from "./values/native.js";
 export type { Value } from "./values/value.js";
+
+export type ProjectOptions = Pick<engine.ProjectOptions, "directory" | "environment" | "providers">;
+
+export type PausePoint = Pick<engine.PausePoint, "kind" | "node" | "address" | "change" | "diagnostics">;
+
+export type OpenRun = Pick<engine.OpenRun, "id" | "state">;
+
+export interface RunOptions extends Pick<engine.RunOptions, "variables" | "parallelism" | "signal" | "forceSignal"> {
+  /** Holds a node until the promise resolves. */
+  readonly pause?: (point: PausePoint) => Promise<void>;
+  /** Holds the whole run, before its first node and after its last. */
+  readonly pauseRun?: (moment: "start" | "end", run: OpenRun) => Promise<void>;
+}
+
+export interface PlanOptions
+  extends RunOptions,
+    Partial<Pick<PlanSettings, "mode" | "targets" | "excludes" | "replace" | "refresh" | "defer" | "cascade">> {}
+
+export interface ExecutionOptions extends RunOptions, Pick<engine.ExecutionOptions, "answerDoubt"> {
+  /** Sees each round's plan, an empty one too, before it is applied. Without it every round is approved. */
+  readonly approve?: (plan: Plan) => Promise<boolean>;
+}
+
+export interface ApplyOptions extends PlanOptions, ExecutionOptions {}
+
+export interface ResumeOptions extends ExecutionOptions, Pick<engine.ResumeOptions, "asRecorded"> {}
+
+export interface Project
+  extends Pick<engine.Project, "events" | "validate">,
+    Pick<engine.ProjectReader, "status" | "state"> {
+  plan(options?: PlanOptions): Promise<engine.RunResult>;
+  /** Plans and applies, round after round. With `mode: "destroy"` it destroys. */
+  apply(options?: ApplyOptions): Promise<engine.RunResult>;
+  /** Applies one round that was planned earlier, unless it is stale. If it leaves work, the status is "deferred". */
+  applyPlan(plan: Plan, options?: ExecutionOptions): Promise<engine.RunResult>;
+  /** With nothing to resume it succeeds, and the result has no `plan`. */
+  resume(options?: ResumeOptions): Promise<engine.RunResult>;
+  resolve(
+    address: string,
+    answer: Exclude<engine.DoubtAnswer, "wait">,
+    options?: RunOptions,
+  ): Promise<engine.RunResult>;
+  import(address: string, id: string, options?: RunOptions): Promise<engine.RunResult>;
+  /** A journalled run that makes the state what `edit` leaves in its copy. `edit` returns a summary. */
+  editState(
+    name: string,
+    edit: (state: State) => string | Promise<string>,
+    options?: RunOptions,
+  ): Promise<engine.RunResult>;
+}
+
+/** Opens a folder. Nothing is read or started until a method is called, and each call ends all that it started. */
+export function openProject(options: ProjectOptions): Project {
+  const project = openEngineProject(options);
+  return {
+    events: project.events,
+    validate: project.validate,
+    plan: project.plan,
+    apply: project.apply,
+    applyPlan: project.applyPlan,
+    resume: project.resume,
+    resolve: project.resolve,
+    import: project.import,
+    editState: (name, edit, runOptions) => project.editState(name, (state) => edit(state), runOptions),
+    status: project.status,
+    state: project.state,
+  };
+}

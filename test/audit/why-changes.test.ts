@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { why } from "../../src/index.js";
+import { why } from "../../src/audit/why/why.js";
 import { box, Estate } from "./estate.js";
 
 describe("the chain behind a change", () => {

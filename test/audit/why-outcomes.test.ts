@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { why } from "../../src/index.js";
+import { why } from "../../src/audit/why/why.js";
 import { box, Estate } from "./estate.js";
 
 describe("what did not come to its end", () => {

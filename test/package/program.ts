@@ -19,3 +19,5 @@ console.log(result.counts.added);
 
 // @ts-expect-error The types are real ones, so a mistake is noticed.
 await project.apply({ mode: "delete" });
+// @ts-expect-error What only the command line uses is no part of the library.
+await project.reading(() => {});

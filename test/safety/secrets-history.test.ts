@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { defineProvider, openProject } from "../../src/index.js";
+import { openProject } from "../../src/engine/project.js";
+import { defineProvider } from "../../src/index.js";
 import { Folder } from "../support/cli.js";
 import { serve } from "../ui/served.js";
 import { commandViews, debuggerView, leaksIn, pageViews, rowsOf, runsOf } from "./views.js";

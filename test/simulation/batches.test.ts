@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { memoryBackend } from "../../src/backends/drivers/memory/memory.js";
-import { defineProvider, openProject } from "../../src/index.js";
+import { openProject } from "../../src/engine/project.js";
+import { defineProvider } from "../../src/index.js";
 import { Folder } from "../support/cli.js";
 import { VirtualClock } from "./clock.js";
 
