@@ -1,13 +1,13 @@
 import type { JournalEvent } from "../../journal/event.js";
 import { maskEcho } from "../plan/object-value.js";
-import type { TransitionData } from "../records/events.js";
+import type { TransitionFields } from "../records/event-data.js";
 import { unpack } from "../values/packed.js";
 import type { Value } from "../values/value.js";
 import { dataOf, type History } from "./history.js";
 import type { RunRecord } from "./runs.js";
 
 /** A change as a transition recorded it. What was sensitive then is a marked null, and what has become so since has a mark. */
-export interface RecordedChange extends TransitionData {
+export interface RecordedChange extends Partial<TransitionFields> {
   readonly before: Value;
   readonly after: Value;
 }

@@ -3,7 +3,8 @@ import type { Journal } from "../../journal/journal.js";
 import { formatInstance } from "../config/address-text.js";
 import type { ProjectReader } from "../engine/api.js";
 import { markedOutput, markedValueOf, maskEcho } from "../plan/object-value.js";
-import type { RecordedGraph, RunEventData, TransitionData } from "../records/events.js";
+import type { RecordedGraph, RunEventData } from "../records/event-data.js";
+import { decodeEvent, type RecordedEvent } from "../records/events.js";
 import { stateAt } from "../state/history.js";
 import type { StoredObject } from "../state/object.js";
 import { secretPathsOf } from "../state/object-secrets.js";
@@ -26,11 +27,14 @@ export interface RecordedWalk {
   graph(): RecordedGraph;
 }
 
-export const dataOf = ({ data }: Pick<JournalEvent, "data">): TransitionData => (data ?? {}) as TransitionData;
+export const dataOf = (event: JournalEvent): RecordedEvent["data"] => decodeEvent(event).data;
 
 /** An event's data as it may be shown. */
-export const shownData = ({ secrecy }: History, event: JournalEvent, { showSensitive }: Viewing): TransitionData =>
-  dataOf(showSensitive ? event : secrecy.maskEvent(event));
+export const shownData = (
+  { secrecy }: History,
+  event: JournalEvent,
+  { showSensitive }: Viewing,
+): RecordedEvent["data"] => (showSensitive ? dataOf(event) : secrecy.maskEvent(decodeEvent(event)).data);
 
 const hasContent = (value: Value | undefined): boolean =>
   value !== undefined && (isContainer(value) ? sizeOf(value) > 0 : value.kind !== "null");

@@ -6,7 +6,7 @@ import { configurationOf } from "../engine/run/project-folder.js";
 import { typeNameOf } from "../engine/run/run-facts.js";
 import type { Declarations } from "../graph/declaration.js";
 import { buildDeclarations } from "../graph/declarations.js";
-import type { RunEventData } from "../records/events.js";
+import type { RunEventData } from "../records/event-data.js";
 import { unpack } from "../values/packed.js";
 import type { Type } from "../values/type.js";
 import { typeFromJson } from "../values/type-text.js";

@@ -2,6 +2,7 @@ import type { JournalEvent } from "../../journal/event.js";
 import { CHART_VERSION } from "../../machines/charts.js";
 import { Actors } from "../engine/walk/actors.js";
 import { eventsToRebuild } from "../history/status.js";
+import { type RecordedEvent, readEvents } from "../records/events.js";
 import { fail } from "../syntax/diagnostic.js";
 import type { History } from "./history.js";
 import type { RunRecord } from "./runs.js";
@@ -25,7 +26,7 @@ function step(actors: Actors, event: JournalEvent): void {
 }
 
 /** Gives each event of a run once fresh actors have taken it as the journal says. No effect is carried out. */
-export function* replayRun({ journal, secrecy }: History, run: RunRecord): Iterable<JournalEvent> {
+export function* replayRun({ journal, secrecy }: History, run: RunRecord): Iterable<RecordedEvent> {
   const { id, chartVersion, resumes = [] } = run;
   if (chartVersion !== CHART_VERSION) {
     fail("The run was made by another cairn", `Its charts are of version ${chartVersion}. Replay it with that cairn.`);
@@ -34,7 +35,7 @@ export function* replayRun({ journal, secrecy }: History, run: RunRecord): Itera
   if (gone) fail("The run cannot be replayed", `It resumed run ${gone}, which has been pruned.`);
   const actors = new Actors();
   for (const event of eventsToRebuild(journal, resumes)) step(actors, event);
-  for (const event of journal.events({ run: id })) {
+  for (const event of readEvents(journal, { run: id })) {
     step(actors, event);
     yield secrecy.maskEvent(event);
   }

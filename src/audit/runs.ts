@@ -1,7 +1,7 @@
 import type { RunSummary } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { type Standing, standingOf } from "../history/standing.js";
-import type { RunFacts } from "../records/events.js";
+import type { RunFacts } from "../records/run-facts.js";
 import { fail } from "../syntax/diagnostic.js";
 
 export interface RunRecord extends RunFacts, Omit<RunSummary, "facts" | "status" | "counts"> {

@@ -1,12 +1,7 @@
 import { filter, interval, map, type Observable, skip, takeUntil } from "rxjs";
-import type { JournalEvent } from "../../journal/event.js";
-import type { EventFilter } from "../../journal/journal.js";
+import { decodeEvent, type EventQuery, isTransition, readEvents, type Transition } from "../records/events.js";
 import { spelled } from "./addresses.js";
 import type { History } from "./history.js";
-
-export type Transition = JournalEvent & Required<Pick<JournalEvent, "node" | "address" | "from" | "to">>;
-
-export const isTransition = (event: JournalEvent): event is Transition => event.node !== undefined;
 
 export interface TransitionQuery {
   /** An id, a unique prefix or "last". */
@@ -17,7 +12,7 @@ export interface TransitionQuery {
   readonly since?: number;
 }
 
-export function filterFor(history: History, { run, address, since }: TransitionQuery): EventFilter {
+export function filterFor(history: History, { run, address, since }: TransitionQuery): EventQuery {
   return {
     since,
     run: run === undefined ? undefined : history.run(run).id,
@@ -26,14 +21,14 @@ export function filterFor(history: History, { run, address, since }: TransitionQ
 }
 
 /** Oldest first, read as they are asked for. */
-export function* transitions({ journal, secrecy }: History, wanted: EventFilter = {}): Iterable<Transition> {
-  for (const event of journal.events(wanted)) if (isTransition(event)) yield secrecy.maskEvent(event);
+export function* transitions({ journal, secrecy }: History, wanted: EventQuery = {}): Iterable<Transition> {
+  for (const event of readEvents(journal, wanted)) if (isTransition(event)) yield secrecy.maskEvent(event);
 }
 
 const LIVENESS_MILLISECONDS = 250;
 
 /** What any process commits from `after` on. Where one run is followed, it completes once that run is over. */
-export function laterTransitions(history: History, wanted: EventFilter, after: number): Observable<Transition> {
+export function laterTransitions(history: History, wanted: EventQuery, after: number): Observable<Transition> {
   const { run } = wanted;
   const isOver = (): boolean => run !== undefined && history.run(run).status !== "running";
   // One more turn lets the last events arrive.
@@ -42,5 +37,7 @@ export function laterTransitions(history: History, wanted: EventFilter, after: n
     history.secrecy.catchUp();
     return history.secrecy.maskEvent(transition);
   };
-  return history.journal.follow({ ...wanted, after }).pipe(filter(isTransition), map(masked), takeUntil(end));
+  return history.journal
+    .follow({ ...wanted, after })
+    .pipe(map(decodeEvent), filter(isTransition), map(masked), takeUntil(end));
 }

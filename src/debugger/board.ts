@@ -1,7 +1,7 @@
 import type { JournalEvent } from "../../journal/event.js";
 import { dataOf, type History } from "../audit/history.js";
 import type { Action } from "../plan/plan.js";
-import type { RecordedGraph } from "../records/events.js";
+import type { RecordedGraph } from "../records/event-data.js";
 import { blockNamedBy } from "./frames.js";
 
 export interface NodeStanding {

@@ -1,8 +1,8 @@
 import { hostname } from "node:os";
 import type { RunSummary } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
+import type { RunStatus } from "../records/run-facts.js";
 import { isProcessAlive, lastWriter, processSpace } from "../store/liveness.js";
-import type { RunStatus } from "../store/store.js";
 
 /** "unfinished": it has not ended, and there is no way to tell from here whether it still runs. */
 export type Standing = RunStatus | "running" | "unfinished";

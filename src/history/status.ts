@@ -1,7 +1,8 @@
 import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { hasTag } from "../../machines/charts.js";
-import type { DeferredWork, RunEventData, RunFacts, TransitionData } from "../records/events.js";
+import type { DeferredWork, RunEventData, TransitionFields } from "../records/event-data.js";
+import type { RunFacts } from "../records/run-facts.js";
 import type { Doubt } from "../state/object.js";
 import type { StateStore } from "../store/store.js";
 import { type Standing, standingOf } from "./standing.js";
@@ -63,7 +64,7 @@ export function statusOf({ state, journal, isFileBehind }: StateStore): ApplySta
   const operations = new Map<string, ApplyStatus["operations"][number]>();
   for (const { name, node, to, data } of eventsToRebuild(journal, undertaking.runs)) {
     if (name === "round.started") operations.clear();
-    const { action } = (data ?? {}) as TransitionData;
+    const { action } = (data ?? {}) as Partial<TransitionFields>;
     const known = node === undefined ? undefined : operations.get(node);
     const isPlanned = (name === "PLANNED" || name === "LOAD") && action !== undefined && action !== "no-op";
     if (node === undefined || to === undefined || !(known || isPlanned)) continue;

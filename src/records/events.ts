@@ -1,106 +1,93 @@
-import type { Action, ActionReason, DeferralReason, PlanMode } from "../plan/plan.js";
+import type { Facts, JournalEvent, NewEvent } from "../../journal/event.js";
+import type { EventFilter, Journal } from "../../journal/journal.js";
+import type { ChartName, NodeState, TransitionName } from "../../machines/charts.js";
+import type { Drift, EventData, EventValueNames, RunEventData } from "./event-data.js";
 
-/** The `data` of "run.started". */
-export type RunFacts = {
-  /** "plan", "apply", "destroy", "resume", "resolve", "import", or the name of an edit such as "state mv". */
-  readonly operation: string;
-  /** Without the values of `-var` and `-backend-config`, and the id of an import. */
-  readonly command: string;
-  readonly user: string;
-  readonly host: string;
-  readonly directory: string;
-  readonly workspace: string;
-  readonly commit?: string;
-  readonly pid: number;
-  readonly processStart?: string;
-  readonly chartVersion: number;
-  /** The runs whose actors this one rebuilt before its first transition, oldest first. */
-  readonly resumes?: readonly string[];
+export type RunEventName = keyof RunEventData;
+export type EventName = TransitionName | RunEventName;
+
+type KeysOfAny<Union> = Union extends unknown ? keyof Union : never;
+
+/** Reading a field that an event lacks gives `undefined`, so a reader of many kinds of event need not list them. */
+type Lacking<Key extends PropertyKey> = { readonly [Name in Key]?: never };
+
+type OwnData<Name extends EventName> = EventData[Name] &
+  (Name extends TransitionName ? { readonly chart?: ChartName } : unknown);
+
+type DataOf<Name extends EventName> = OwnData<Name> &
+  Lacking<Exclude<KeysOfAny<EventData[EventName]> | "chart", keyof OwnData<Name>>>;
+
+type ValueName<Name extends EventName> = Name extends keyof EventValueNames ? EventValueNames[Name] : never;
+
+/** An event's large values by name: texts when it is written, and their hashes when it is read. */
+export type EventValues<Name extends EventName> = Readonly<Record<string, string>> & {
+  readonly [Value in ValueName<EventName>]?: Value extends ValueName<Name> ? string : never;
 };
 
-export type DeferredWork = {
-  /** Each unknown key in it is `[*]`. */
-  readonly address: string;
-  readonly reason: DeferralReason;
-  readonly waitsFor: string;
-};
+type SubjectOf<Name extends EventName> = Name extends TransitionName
+  ? { readonly node: string; readonly address: string; readonly from: NodeState; readonly to: NodeState }
+  : Name extends "change.noted"
+    ? { readonly address: string } & Lacking<"node" | "from" | "to">
+    : Lacking<"node" | "address" | "from" | "to">;
 
-/** The `data` of the other events that belong to no node. Large `values` are named in the comments. */
-export type RunEventData = {
-  /**
-   * Values: "configuration" (a ConfigurationSnapshot), "variables" (a packed object of those that may be kept),
-   * "types" (the JSON type of each resource type in use, by `type` or `data.type`) and "secretAttributes" (by the same key).
-   */
-  "run.inputs": { readonly providers: Readonly<Record<string, string>>; readonly withheldVariables: readonly string[] };
-  /** Every actor but the deferred ones starts afresh. */
-  "round.started": { readonly round: number; readonly mode: PlanMode };
-  /** Value: "graph" (a RecordedGraph). */
-  "walk.started": { readonly phase: "plan" | "apply" | "recover" };
-  "provider.started": { readonly source: string; readonly pid: number; readonly startTime: string };
-  /** Its effect adds the command's process to the provisioner's intent. */
-  "provisioner.started": undefined;
-  /** Its effects bring the state to the plan's prior state. */
-  "plan.approved": {
-    readonly plan: string;
-    readonly time: number;
-    readonly round: number;
-    readonly saved: boolean;
-    readonly operations: number;
-  };
-  /** Before a saved plan's "plan.approved": what its "PLANNED" would have told. It has an address, and no node. */
-  "change.noted": Pick<TransitionData, "drifted" | "movedFrom" | "imported" | "changedSecrets">;
-  /** Value: "durations" (the mean milliseconds of each kind of call, by block and by type). */
-  "round.finished": { readonly complete: boolean };
-  /** Before a plan is carried out: what it leaves for a later round. */
-  "work.deferred": { readonly left: readonly DeferredWork[] };
-  /** The effects of these two open the undertaking again, and close it. */
-  "work.resumed": undefined;
-  "work.finished": undefined;
-  "state.edited": { readonly summary: string };
-};
+/** An event of the journal with its meaning. Its `name` tells what it carries. */
+export type RecordedEvent<Name extends EventName = EventName> = {
+  [Each in Name]: Pick<JournalEvent, "seq" | "run" | "time" | "effects"> &
+    SubjectOf<Each> & { readonly name: Each; readonly data: DataOf<Each>; readonly values?: EventValues<Each> };
+}[Name];
 
-/** The nodes of one walk. Instances that appear only while planning belong to their block, and are not listed. */
-export interface RecordedGraph {
-  readonly nodes: readonly string[];
-  /** For each node, the positions of those that it waits for. */
-  readonly waitsFor: readonly (readonly number[])[];
-}
+/** A node's move from one state of its chart to another. */
+export type Transition = RecordedEvent<TransitionName>;
 
-export type RecordedDiagnostic = {
-  readonly summary: string;
-  readonly detail?: string;
-  readonly file?: string;
-  readonly line?: number;
-};
+export const isTransition = (event: RecordedEvent): event is Transition => event.node !== undefined;
+
+const NO_DATA = Object.freeze({});
+
+// The journal stores an object that vanished as drift at the empty path.
+const decodeDrift = (paths: readonly string[]): Drift =>
+  paths.includes("") ? { kind: "vanished" } : { kind: "changed", paths };
+
+const encodeDrift = (drift: Drift): readonly string[] => (drift.kind === "vanished" ? [""] : drift.paths);
 
 /**
- * The `data` of a node's transition; each event has only what concerns it. "PLANNED", "LOAD", "APPLY" and "DESTROY"
- * of a real change also have the packed values "before" and "after", in which what is sensitive is a marked null.
+ * The one place that gives a stored event its type. It trusts the journal, whose chain and format version vouch for
+ * it, and copies as little as it can, since every event of a run comes through here.
  */
-export type TransitionData = {
-  /** On a node's first transition, unless it is "object": the chart in `machines/` that it follows. */
-  readonly chart?: string;
-  /** On "APPLY", "DESTROY" and what follows them this is the half at work: never a replacement. */
-  readonly action?: Action;
-  readonly reason?: ActionReason;
-  /** Paths such as `tags["owner"]`. */
-  readonly forcedBy?: readonly string[];
-  /** The attributes that were changed outside; the empty path where the object vanished. */
-  readonly drifted?: readonly string[];
-  /** The sensitive attributes that differ, which "before" and "after" cannot show. */
-  readonly changedSecrets?: readonly string[];
-  /** On the "no-op" of an object that was refreshed, and not compared with its configuration. */
-  readonly onlyRead?: boolean;
-  readonly triggeredBy?: string;
-  readonly movedFrom?: string;
-  readonly imported?: boolean;
-  readonly container?: string;
-  readonly deferral?: DeferralReason;
-  readonly waitsFor?: string;
-  /** The object's id, unless it gives away a secret of the object's. On "PLAN" it is there only if the object is about to be refreshed. */
-  readonly id?: string;
-  readonly provisioner?: string;
-  readonly errors?: readonly RecordedDiagnostic[];
-  /** On "SKIP": the node that failed or is in doubt. Absent where the run was stopped. */
-  readonly blockedBy?: string;
-};
+export function decodeEvent(event: JournalEvent): RecordedEvent {
+  const { data } = event;
+  if (data === undefined) return { ...event, data: NO_DATA } as RecordedEvent;
+  if (!Array.isArray(data.drifted)) return event as RecordedEvent;
+  return { ...event, data: { ...data, drifted: decodeDrift(data.drifted) } } as RecordedEvent;
+}
+
+/** An event's data as the journal stores it. The order of its fields is kept, since that is hashed. */
+export function encodeData(data: (Facts & { readonly drifted?: Drift }) | undefined): Facts | undefined {
+  if (data === NO_DATA) return undefined;
+  return data?.drifted ? { ...data, drifted: encodeDrift(data.drifted) } : data;
+}
+
+/** An event that belongs to no node, ready to be recorded. */
+export const runEvent = <Name extends RunEventName>(
+  name: Name,
+  data: RunEventData[Name],
+  values?: EventValues<Name>,
+): NewEvent => ({ name, data: encodeData(data), values });
+
+/** With a `name`, only events of that name fit, and their type says so. */
+export type EventQuery<Name extends EventName = EventName> = Omit<EventFilter, "name"> & { readonly name?: Name };
+
+export function* readEvents<Name extends EventName = EventName>(
+  journal: Journal,
+  query: EventQuery<Name> = {},
+): Iterable<RecordedEvent<Name>> {
+  for (const event of journal.events(query)) yield decodeEvent(event) as RecordedEvent<Name>;
+}
+
+/** The latest event that fits. */
+export function lastEvent<Name extends EventName = EventName>(
+  journal: Journal,
+  query: EventQuery<Name> = {},
+): RecordedEvent<Name> | undefined {
+  const [event] = readEvents(journal, { ...query, descending: true, limit: 1 });
+  return event;
+}

@@ -2,6 +2,7 @@ import { type Facts, JOURNAL_PRUNED, type NewEvent, RUN_FINISHED, RUN_STARTED } 
 import { classify, JournalFault } from "../../journal/fault.js";
 import { dropBefore, findCut } from "../../journal/prune.js";
 import { RunWriter } from "../../journal/writer.js";
+import type { RunStatus } from "../records/run-facts.js";
 import { encodeEffect } from "../state/effect-codec.js";
 import { formatStateFile } from "../state/file.js";
 import { ledgerAt, STATE_SNAPSHOT } from "../state/history.js";
@@ -15,7 +16,7 @@ import type { Finding } from "./reconcile.js";
 import { secretName } from "./secrets.js";
 import { spentSideFiles } from "./side-records.js";
 import type { Storage } from "./storage.js";
-import type { RunLog, RunStatus } from "./store.js";
+import type { RunLog } from "./store.js";
 
 /** Below this a tail is folded faster than a snapshot is worth its room. */
 const FEWEST_EFFECTS_FOR_SNAPSHOT = 500;

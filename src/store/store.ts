@@ -1,10 +1,8 @@
 import type { Json, NewEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
+import type { RunStatus } from "../records/run-facts.js";
 import type { Effect, State } from "../state/state.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
-
-/** "deferred": all that was approved is done, and the plan left work for a later round. */
-export type RunStatus = "succeeded" | "deferred" | "failed" | "interrupted" | "in_doubt" | "cancelled";
 
 export interface Pruned {
   readonly runs: number;

@@ -1,5 +1,5 @@
 import { components } from "../graph/digraph.js";
-import type { RecordedGraph } from "../records/events.js";
+import type { RecordedGraph } from "../records/event-data.js";
 
 /** The chain of waiting nodes that took longest, first to last, without those that took no time. */
 export function longestPath({ nodes, waitsFor }: RecordedGraph, durationOf: (node: string) => number): string[] {

@@ -2,7 +2,7 @@ import { eventsAbout } from "../audit/change.js";
 import { shownData } from "../audit/history.js";
 import { originOf } from "../audit/why/reason.js";
 import { why } from "../audit/why/why.js";
-import type { TransitionData } from "../records/events.js";
+import type { RecordedEvent } from "../records/events.js";
 import { nodeDiff } from "./node-diff.js";
 import { ownNode } from "./node-name.js";
 import type { NodeDetail, Problem } from "./protocol.js";
@@ -35,7 +35,7 @@ export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail
   };
 }
 
-const errorsOf = (data: TransitionData | undefined): Problem[] =>
+const errorsOf = (data: RecordedEvent["data"] | undefined): Problem[] =>
   (data?.errors ?? []).map(({ summary, detail, file, line }) => ({
     summary,
     detail,

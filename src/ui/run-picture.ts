@@ -2,7 +2,7 @@ import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { dataOf } from "../audit/history.js";
 import type { RunRecord } from "../audit/runs.js";
-import type { RecordedGraph, RunEventData } from "../records/events.js";
+import type { RecordedGraph, RunEventData } from "../records/event-data.js";
 import { longestPath } from "./critical-path.js";
 import { inheritanceFrom } from "./inheritance.js";
 import { ownNode, readNodeName } from "./node-name.js";
@@ -97,7 +97,7 @@ export class RunPicture {
 
 /** A chart's "planned", "applied" and "pending" would promise work where there is none. */
 function shownState({ name, node = "", to = "", data }: JournalEvent): string {
-  if (name === "UNCHANGED" || (to === "planned" && dataOf({ data }).action === "no-op")) return "unchanged";
+  if (name === "UNCHANGED" || (to === "planned" && data?.action === "no-op")) return "unchanged";
   return name === "NEXT_ROUND" && readNodeName(node).isPlaceholder ? "expanded" : to;
 }
 

@@ -1,5 +1,5 @@
 import { components } from "../graph/digraph.js";
-import type { RecordedGraph } from "../records/events.js";
+import type { RecordedGraph } from "../records/event-data.js";
 import type { Inheritance } from "./inheritance.js";
 import { type NodeName, ownNode, readNodeName } from "./node-name.js";
 import type { GraphNode, Shape } from "./protocol.js";

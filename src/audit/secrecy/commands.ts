@@ -1,4 +1,4 @@
-import type { RunFacts } from "../../records/events.js";
+import type { RunFacts } from "../../records/run-facts.js";
 
 const NAME = String.raw`[\p{L}\p{N}_][\p{L}\p{N}_-]*(?:\[(?:\d+|"(?:\\.|[^"\\])*")\])?`;
 const ADDRESS = String.raw`${NAME}(?:\.${NAME})+`;

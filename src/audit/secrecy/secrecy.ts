@@ -5,7 +5,8 @@ import { publicTextsOf } from "../../graph/public-texts.js";
 import { placesFedBy } from "../../graph/secret-flow.js";
 import { SecretSource } from "../../graph/secret-source.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
-import type { RunFacts, TransitionData } from "../../records/events.js";
+import type { RecordedEvent } from "../../records/events.js";
+import type { RunFacts } from "../../records/run-facts.js";
 import { stateAt } from "../../state/history.js";
 import type { State } from "../../state/state.js";
 import type { SourceFile } from "../../syntax/source.js";
@@ -87,19 +88,20 @@ export class Secrecy {
   }
 
   /** An event without the secrets that its id or its errors give away. Neither has a place, so no secret lapses here. */
-  maskEvent<Event extends JournalEvent>(event: Event): Event {
-    const data: TransitionData = event.data ?? {};
+  maskEvent<Event extends RecordedEvent>(event: Event): Event {
+    const { data } = event;
     if (data.id === undefined && !data.errors && !data.forcedBy && !data.drifted) return event;
     const known = this.#known;
     known.reachBack(0);
     const facts = data.errors && (this.journal.run(event.run)?.facts as RunFacts | undefined);
     const importIds = new SecretTexts(facts && importIdsIn(facts));
     const mask = (text: string): string => known.texts.mask(importIds.mask(text));
-    const masked: TransitionData = {
+    const masked = {
       id: data.id && (known.texts.isIn(data.id) ? undefined : data.id),
       errors: data.errors?.map((it) => ({ ...it, summary: mask(it.summary), detail: it.detail && mask(it.detail) })),
       forcedBy: data.forcedBy?.map(mask),
-      drifted: data.drifted?.map(mask),
+      drifted:
+        data.drifted?.kind === "changed" ? { ...data.drifted, paths: data.drifted.paths.map(mask) } : data.drifted,
     };
     return { ...event, data: { ...data, ...masked } };
   }

@@ -51,7 +51,10 @@ export function differenceAt(
 /** What changed the object itself since it was last as its configuration asked. */
 function outsideCauses(subject: Subject, { old }: Comparison, before: Value, path: Path): Reason[] {
   const agreed = subject.agreement && old?.place.moment.stored(formatInstance(subject.oldAddress));
-  const drift = lastDrift(subject, (drifted) => overlap(drifted, formatPath(path)));
+  const drift = lastDrift(
+    subject,
+    (found) => found.kind === "vanished" || found.paths.some((it) => overlap(it, formatPath(path))),
+  );
   if (drift) {
     const text = `it had been changed outside cairn${agreed ? differenceAt(subject, agreed, before, path) : ""}`;
     return [leaf(text, { notes: [noticed(subject, drift)] })];

@@ -1,5 +1,5 @@
 import type { JournalEvent } from "../../../journal/event.js";
-import type { TransitionData } from "../../records/events.js";
+import type { TransitionFields } from "../../records/event-data.js";
 import { dataOf, type History } from "../history.js";
 
 /** One piece of work on an address: from its plan to its outcome, through any runs that resumed or resolved it. */
@@ -12,7 +12,7 @@ export interface Episode {
   /** The event that recorded the change, with its values. */
   readonly plan?: JournalEvent;
   /** All that planning found. */
-  readonly facts: TransitionData;
+  readonly facts: Partial<TransitionFields>;
   /** A provider was asked to change the object, or it entered or left the state. */
   readonly isAttempt: boolean;
   /** Nothing has been recorded of the address since. */

@@ -82,7 +82,7 @@ function firstTry({ inquiry: { history }, episode, start }: Subject): { first: J
 
 export function creationCauses(subject: Subject): Reason[] {
   const { inquiry, address } = subject;
-  const vanishing = lastDrift(subject, (path) => path === "");
+  const vanishing = lastDrift(subject, ({ kind }) => kind === "vanished");
   if (vanishing) return [vanishingReason(subject, vanishing)];
   const { first, earlier } = firstTry(subject);
   const before = inquiry.runBefore(first.run);

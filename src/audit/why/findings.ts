@@ -43,7 +43,8 @@ function driftReason(subject: Subject, { old, now }: Comparison): Reason {
   const { episode, agreement, start } = subject;
   const [before, after] = [agreement && old, now].map((scope) => scope?.place.moment.stored(episode.address));
   const known = new Map((before && after ? differingPaths(before, after) : []).map((path) => [formatPath(path), path]));
-  const notes = episode.facts.drifted?.filter(Boolean).map((name) => {
+  const { drifted } = episode.facts;
+  const notes = (drifted?.kind === "changed" ? drifted.paths : []).map((name) => {
     const path = known.get(name);
     return name + (path ? differenceAt(subject, before, after, path) : "");
   });

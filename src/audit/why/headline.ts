@@ -24,7 +24,7 @@ export function isUnderWay({ history, until }: Inquiry, { outcome }: Episode): b
 function quietEnd({ facts, events, outcome }: Episode, tense: string): string {
   if (facts.imported) return `${tense} imported`;
   if (facts.movedFrom) return `${tense} moved from ${facts.movedFrom}`;
-  if (facts.drifted) return `was ${facts.drifted.includes("") ? "deleted" : "changed"} outside cairn`;
+  if (facts.drifted) return `was ${facts.drifted.kind === "vanished" ? "deleted" : "changed"} outside cairn`;
   if (outcome.name === "FORGET") return "left the state in a destroy";
   return events.some(({ name }) => name === "DEFER")
     ? "was deferred, and has been taken up again"

@@ -97,8 +97,10 @@ export class Moment {
     if (planned) return planned.kind === "null" ? undefined : withSecrets(planned, stored, facts.changedSecrets);
     if (approval !== undefined || events.length === 0) return stored;
     if (mode === "data") return unknownValue();
-    return (
-      stored && transform(stored, (value, path) => (facts.drifted?.includes(formatPath(path)) ? unknownValue() : value))
-    );
+    // A plan that was not approved kept nothing of what its refresh found.
+    const { drifted } = facts;
+    if (!stored || !drifted) return stored;
+    if (drifted.kind === "vanished") return unknownValue();
+    return transform(stored, (value, path) => (drifted.paths.includes(formatPath(path)) ? unknownValue() : value));
   }
 }

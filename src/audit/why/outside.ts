@@ -1,5 +1,6 @@
 import type { JournalEvent } from "../../../journal/event.js";
 import { formatInstance } from "../../config/address-text.js";
+import type { Drift } from "../../records/event-data.js";
 import { withoutKeys } from "../addresses.js";
 import { dataOf, type History } from "../history.js";
 import { episodesOf, lastEdit } from "./episodes.js";
@@ -12,15 +13,16 @@ export function overlap(first: string, second: string): boolean {
   return outer === "" || (inner.startsWith(outer) && /^($|[.[])/.test(inner.slice(outer.length)));
 }
 
-/** The last event since the agreement that found a path changed outside cairn. */
+/** The last event since the agreement that found drift of a wanted kind. */
 export function lastDrift(
   { inquiry, episode, agreement, start }: Subject,
-  isWanted: (path: string) => boolean,
+  isWanted: (drift: Drift) => boolean,
 ): JournalEvent | undefined {
   const wanted = { address: episode.address, after: agreement?.seq, until: start.seq, descending: true };
   for (const event of inquiry.history.journal.events(wanted)) {
-    const isOwn = event.run === start.run || undefined;
-    if (dataOf(event).drifted?.some(isWanted) && (isOwn ?? inquiry.history.run(event.run).mainLine)) return event;
+    const { drifted } = dataOf(event);
+    if (!drifted || !isWanted(drifted)) continue;
+    if (event.run === start.run || inquiry.history.run(event.run).mainLine) return event;
   }
   return undefined;
 }

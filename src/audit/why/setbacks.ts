@@ -1,6 +1,6 @@
 import type { JournalEvent } from "../../../journal/event.js";
 import type { DeferralReason } from "../../plan/plan.js";
-import type { RecordedDiagnostic } from "../../records/events.js";
+import type { RecordedDiagnostic } from "../../records/event-data.js";
 import { dataOf, shownData } from "../history.js";
 import { type Episode, IN_FLIGHT } from "./episodes.js";
 import { declarationCauses } from "./existence-causes.js";

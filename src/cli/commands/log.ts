@@ -2,8 +2,9 @@ import { fromEvent, takeUntil, takeWhile } from "rxjs";
 import { failUnknown } from "../../audit/addresses.js";
 import { type History, withHistory } from "../../audit/history.js";
 import { replayRun } from "../../audit/replay.js";
-import { filterFor, isTransition, laterTransitions, type Transition, transitions } from "../../audit/transitions.js";
+import { filterFor, laterTransitions, transitions } from "../../audit/transitions.js";
 import { deferredBy } from "../../history/status.js";
+import { isTransition, type Transition } from "../../records/events.js";
 import type { Run } from "../command.js";
 import type { Context } from "../context.js";
 import { projectFor } from "../project.js";
@@ -78,7 +79,7 @@ export const replay: Run = async (context, args) => {
     let count = 0;
     // The verdict needs the whole run, whether or not anybody still reads.
     for (const event of replayRun(history, run)) {
-      if (event.name === "walk.started") stdout.line(`\n${style.bold(plainLine(`The ${event.data?.phase} walk`))}`);
+      if (event.name === "walk.started") stdout.line(`\n${style.bold(plainLine(`The ${event.data.phase} walk`))}`);
       if (!isTransition(event)) continue;
       stdout.line(transitionLine(event, style));
       if (++count % 1000 === 0) await stdout.flush();

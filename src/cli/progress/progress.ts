@@ -1,6 +1,7 @@
 import type { Observable, Subscription } from "rxjs";
 import type { JournalEvent } from "../../../journal/event.js";
 import type { ResourceChange } from "../../plan/plan.js";
+import { decodeEvent } from "../../records/events.js";
 import { heldCalls } from "../../system/waits.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
@@ -34,9 +35,10 @@ export class Progress {
     } else {
       this.reminders = setInterval(() => this.remind(Date.now()), CHECK_MILLISECONDS).unref();
     }
-    this.subscription = events.subscribe((event) => {
+    this.subscription = events.subscribe((stored) => {
+      const event = decodeEvent(stored);
       if (event.name === "walk.started") this.live?.start();
-      if (event.name === "walk.started" && event.data?.phase === "apply") this.tracker.expect(this.changes, event.time);
+      if (event.name === "walk.started" && event.data.phase === "apply") this.tracker.expect(this.changes, event.time);
       for (const step of this.tracker.accept(event)) this.show(step);
     });
     const { held } = this.tracker;

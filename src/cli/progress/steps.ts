@@ -1,7 +1,8 @@
-import type { JournalEvent } from "../../../journal/event.js";
+import type { NodeState, TransitionName } from "../../../machines/charts.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
-import type { TransitionData } from "../../records/events.js";
+import { isTransition, type RecordedEvent, type Transition } from "../../records/events.js";
+import { isObjectNode, parseNode } from "../../records/node-id.js";
 
 /** Named as in Terraform's stream of messages. */
 export type Activity = "refresh" | "apply" | "provision" | "ephemeral_op";
@@ -27,9 +28,9 @@ export interface Step extends Work {
 }
 
 /** A write is not complete before its provisioners are. */
-const WRITING = new Set(["written", "provisioning"]);
-const WITHOUT_CALL = new Set(["UNCHANGED", "GONE", "FORGET"]);
-const UNSUCCESSFUL = new Set(["FAIL", "LOST"]);
+const WRITING = new Set<NodeState>(["written", "provisioning"]);
+const WITHOUT_CALL = new Set<TransitionName>(["UNCHANGED", "GONE", "FORGET"]);
+const UNSUCCESSFUL = new Set<TransitionName>(["FAIL", "LOST"]);
 
 export const stepOf = (work: Work, stage: Step["stage"], time: number): Step => ({
   ...work,
@@ -52,13 +53,13 @@ export class StepTracker {
     this.round = { total, started: now, done: 0, failed: 0 };
   }
 
-  accept(event: JournalEvent): Step[] {
+  accept(event: RecordedEvent): Step[] {
     if (event.name === "round.finished") this.round = undefined;
-    if (event.node === undefined || event.address === undefined) return [];
-    const data: TransitionData = event.data ?? {};
-    const steps = [...this.ended(event, event.node, data), ...this.begun(event, event.node, event.address, data)];
+    if (!isTransition(event)) return [];
+    const steps = [...this.ended(event), ...this.begun(event)];
     for (const step of steps) this.count(step);
-    if (this.round && WITHOUT_CALL.has(event.name) && !steps.length && data.action !== "no-op") this.round.done++;
+    const isSilentlyDone = WITHOUT_CALL.has(event.name) && steps.length === 0 && event.data.action !== "no-op";
+    if (this.round && isSilentlyDone) this.round.done++;
     return steps;
   }
 
@@ -68,7 +69,8 @@ export class StepTracker {
     if (stage === "errored") this.round.failed++;
   }
 
-  private ended(event: JournalEvent, node: string, data: TransitionData): Step[] {
+  private ended(event: Transition): Step[] {
+    const { node, data } = event;
     // What fails after the write, with no provisioner running, is a postcondition: the write itself is complete.
     const stage = UNSUCCESSFUL.has(event.name) && event.from !== "written" ? "errored" : "complete";
     const steps: Step[] = [];
@@ -79,26 +81,26 @@ export class StepTracker {
 
     const work = this.running.get(node);
     if (!work) return steps;
-    if (WRITING.has(event.to ?? "")) {
+    if (WRITING.has(event.to)) {
       this.running.set(node, { ...work, id: data.id ?? work.id });
       return steps;
     }
     this.running.delete(node);
     if (event.name === "SKIP" || (work.activity === "refresh" && stage === "errored")) return steps;
-    const isGone = work.action === "delete" || data.drifted?.includes("");
+    const isGone = work.action === "delete" || data.drifted?.kind === "vanished";
     const id = isGone || stage === "errored" ? undefined : (data.id ?? work.id);
     return [...steps, { ...stepOf(work, stage, event.time), id, inDoubt: event.name === "LOST" }];
   }
 
-  private begun(event: JournalEvent, node: string, address: string, data: TransitionData): Step[] {
-    const kind = kindOfWork(event.name, data);
+  private begun(event: Transition): Step[] {
+    const { node, address, data } = event;
+    const kind = kindOfWork(event);
     if (!kind) return [];
-    const label = node.startsWith(`${address} (deposed`) ? node : address;
-    const work = { ...kind, address, label, started: event.time, id: data.id };
+    const work = { ...kind, address, label: labelOf(event), started: event.time, id: data.id };
     const start = stepOf(work, "start", event.time);
     if (event.name === "UNCHANGED") return [start, { ...start, stage: "complete" }];
     if (event.name === "COVERED" || event.name === "RENEW") {
-      const container = event.name === "COVERED" ? (data.container ?? "its container") : undefined;
+      const { container } = data;
       return [
         { ...start, container },
         { ...start, stage: "complete", id: undefined, container },
@@ -109,7 +111,14 @@ export class StepTracker {
   }
 }
 
-function kindOfWork(name: string, data: TransitionData): Pick<Work, "activity" | "action"> | undefined {
+function labelOf({ node, address }: Transition): string {
+  if (node === address) return address;
+  const id = parseNode(node);
+  return isObjectNode(id) && id.deposed ? node : address;
+}
+
+/** The work that a transition starts, if it starts any. */
+function kindOfWork({ name, data }: Transition): Pick<Work, "activity" | "action"> | undefined {
   switch (name) {
     case "PLAN":
       return data.id === undefined ? undefined : { activity: "refresh", action: "refresh" };
@@ -117,19 +126,41 @@ function kindOfWork(name: string, data: TransitionData): Pick<Work, "activity" |
     case "UNCHANGED":
       return data.action === "update" && data.id !== undefined ? { activity: "apply", action: "update" } : undefined;
     case "APPLY":
-      return { activity: "apply", action: data.action ?? "create" };
+      return { activity: "apply", action: data.action };
     case "DESTROY":
     case "COVERED":
       return { activity: "apply", action: "delete" };
     case "READ":
       return { activity: "apply", action: "read" };
     case "PROVISION":
-      return { activity: "provision", action: data.provisioner ?? "local-exec" };
+      return { activity: "provision", action: data.provisioner };
     case "OPEN":
     case "RENEW":
     case "CLOSE":
       return { activity: "ephemeral_op", action: name.toLowerCase() };
-    default:
+    case "PLANNED":
+    case "LOAD":
+    case "DEFER":
+    case "NEXT_ROUND":
+    case "WRITTEN":
+    case "APPLIED":
+    case "PROVISIONED":
+    case "DESTROYED":
+    case "GONE":
+    case "FORGET":
+    case "FAIL":
+    case "SKIP":
+    case "LOST":
+    case "HOLD":
+    case "RECALL":
+    case "FOUND":
+    case "ADOPT":
+    case "RETRY":
+    case "OPENED":
+    case "CLOSED":
+    case "CONFIGURE":
+    case "CONFIGURED":
+    case "STOP":
       return undefined;
   }
 }

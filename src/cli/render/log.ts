@@ -1,6 +1,6 @@
-import { dataOf } from "../../audit/history.js";
 import type { RunRecord } from "../../audit/runs.js";
-import type { Transition } from "../../audit/transitions.js";
+import type { Transition } from "../../records/events.js";
+import { encodeData } from "../../records/events.js";
 import { plainLine, type Style } from "./style.js";
 
 const iso = (time: number): string => new Date(time).toISOString();
@@ -34,7 +34,7 @@ export const transitionToJson = ({ seq, run, time, address, from, to, name, node
   to,
   event: name,
   node,
-  data,
+  data: encodeData(data),
 });
 
 const COUNT_SIGNS = Object.entries({ added: "+", changed: "~", destroyed: "-", imported: "<", forgotten: "." });
@@ -85,13 +85,13 @@ export function runHeading({ id, command, user, host, started, ...run }: RunReco
 
 function remarksOn(transition: Transition): string {
   const { action, id, forcedBy, drifted, movedFrom, imported, container, waitsFor, blockedBy, errors, provisioner } =
-    dataOf(transition);
+    transition.data;
   return [
     action,
     provisioner,
     id !== undefined && `id ${id}`,
     forcedBy && `forced by ${forcedBy.join(", ")}`,
-    drifted && (drifted.includes("") ? "vanished" : "drifted"),
+    drifted && (drifted.kind === "vanished" ? "vanished" : "drifted"),
     movedFrom && `moved from ${movedFrom}`,
     imported && "imported",
     container && `with ${container}`,

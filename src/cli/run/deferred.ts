@@ -1,4 +1,4 @@
-import type { DeferredWork } from "../../records/events.js";
+import type { DeferredWork } from "../../records/event-data.js";
 
 const LISTED_AT_MOST = 50;
 

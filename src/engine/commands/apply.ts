@@ -1,9 +1,9 @@
 import { formatInstance, parseInstance } from "../../config/address-text.js";
 import { MODULE_FILE } from "../../config/tree-builder.js";
 import type { Plan, PlanSettings } from "../../plan/plan.js";
+import type { RunStatus } from "../../records/run-facts.js";
 import { stateDigest } from "../../state/difference.js";
 import type { State } from "../../state/state.js";
-import type { RunStatus } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { ApplyOptions, ExecutionOptions } from "../api.js";
 import { validate } from "../checking/validation.js";

@@ -5,7 +5,7 @@ import { holderOf } from "../../graph/declaration.js";
 import { deletesObject } from "../../graph/operations.js";
 import type { Focus } from "../../graph/targeting.js";
 import type { DeferralReason, DeferredChange, OutputChange, PlanSettings, ResourceChange } from "../../plan/plan.js";
-import type { TransitionData } from "../../records/events.js";
+import type { TransitionData } from "../../records/event-data.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { groupBy } from "../../values/group-by.js";
@@ -70,7 +70,7 @@ export class Draft {
     return this.terms.settings.defer && this.terms.settings.mode === "normal";
   }
 
-  plan(actor: NodeActor, change: ResourceChange, data?: TransitionData): void {
+  plan(actor: NodeActor, change: ResourceChange, data?: TransitionData["PLANNED"]): void {
     const { address, action, reason } = change;
     this.changes.set(objectKey(change), change);
     if (action !== "no-op") {

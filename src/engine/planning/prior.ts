@@ -1,8 +1,9 @@
 import { blockOf, formatInstance } from "../../config/address-text.js";
+import type { Drift } from "../../records/event-data.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import { identical } from "../../values/equality.js";
 import type { Value } from "../../values/value.js";
-import { driftedPaths } from "../resources/change-facts.js";
+import { driftBetween } from "../resources/change-facts.js";
 import { Instance, type ObjectAccess } from "../resources/instance.js";
 import { type Reading, refresh, upgrade } from "../resources/refresh.js";
 import { valuesIn } from "../resources/stored-objects.js";
@@ -17,7 +18,7 @@ export interface Prior {
   /** The last value of an object that has vanished. */
   readonly lastValue?: Value;
   readonly tainted?: boolean;
-  readonly drifted?: readonly string[];
+  readonly drifted?: Drift;
   readonly deferral?: Deferral;
 }
 
@@ -72,7 +73,7 @@ export async function loadPrior(
   }
   if (isGone) {
     state.apply({ kind: "remove", key });
-    return { lastValue: known.value, drifted: [""] };
+    return { lastValue: known.value, drifted: { kind: "vanished" } };
   }
   const isDeclared = !deposed && isConfigured(draft, access);
   const placement = {
@@ -82,6 +83,6 @@ export async function loadPrior(
     createBeforeDestroy: isDeclared ? draft.createsFirst(blockOf(address)) : stored.createBeforeDestroy,
   };
   state.apply({ kind: "put", object: toStored(placement, access.schema, reading) });
-  const drifted = hasDrifted ? driftedPaths(known.value, reading.value) : undefined;
+  const drifted = hasDrifted ? driftBetween(known.value, reading.value) : undefined;
   return { reading, tainted, drifted, deferral: waiting ?? deferralBy(access, reading.deferred) };
 }

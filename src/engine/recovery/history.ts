@@ -4,7 +4,7 @@ import { CHART_VERSION } from "../../../machines/charts.js";
 import { eventsToRebuild } from "../../history/status.js";
 import { decodePlan } from "../../plan/file.js";
 import type { Plan } from "../../plan/plan.js";
-import type { RunEventData } from "../../records/events.js";
+import type { RunEventData } from "../../records/event-data.js";
 import type { ResumableApply } from "../../state/state.js";
 import type { StateStore } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { endProcess, processStartTime } from "../../providers/plugin/process-identity.js";
-import type { RunEventData } from "../../records/events.js";
+import type { RunEventData } from "../../records/event-data.js";
 import type { CommandTrace } from "../../state/object.js";
 import { isProcessAlive } from "../../store/liveness.js";
 import type { StateStore } from "../../store/store.js";

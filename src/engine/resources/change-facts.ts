@@ -1,7 +1,8 @@
 import type { NewEvent } from "../../../journal/event.js";
 import { formatInstance } from "../../config/address-text.js";
 import type { Plan, ResourceChange } from "../../plan/plan.js";
-import type { TransitionData } from "../../records/events.js";
+import type { Drift, PlanningNotes } from "../../records/event-data.js";
+import { runEvent } from "../../records/events.js";
 import { objectKey } from "../../state/object.js";
 import { formatPath } from "../../values/path.js";
 import { isSecretAt, visiblePaths } from "../../values/secret-paths.js";
@@ -9,8 +10,10 @@ import { deepMarks, SENSITIVE, type Value } from "../../values/value.js";
 import { changedPaths } from "../../values/walk.js";
 
 /** What was changed outside, as the journal names it. */
-export const driftedPaths = (known: Value, found: Value): string[] =>
-  visiblePaths(changedPaths(known, found), known, found).map(formatPath);
+export function driftBetween(known: Value, found: Value): Drift {
+  if (found.kind === "null") return { kind: "vanished" };
+  return { kind: "changed", paths: visiblePaths(changedPaths(known, found), known, found).map(formatPath) };
+}
 
 /** What forces a replacement, as the journal names it. */
 export const forcingPaths = ({ replacePaths, before, after }: ResourceChange): string[] | undefined =>
@@ -27,7 +30,7 @@ function changedSecrets({ action, before, after }: ResourceChange): string[] | u
 }
 
 /** What an audit needs to know of a change, beyond its action and its values. */
-export const factsOf = (change: ResourceChange): TransitionData => ({
+export const factsOf = (change: ResourceChange): PlanningNotes => ({
   movedFrom: change.previousAddress && formatInstance(change.previousAddress),
   imported: change.importing && true,
   changedSecrets: changedSecrets(change),
@@ -35,15 +38,15 @@ export const factsOf = (change: ResourceChange): TransitionData => ({
 
 /** The run that made a saved plan stays on its machine, so the run that applies it notes what planning found. */
 export function notesOn({ changes, drift }: Plan): NewEvent[] {
-  const notes = new Map<string, { address: string; data: TransitionData }>();
-  const note = (change: ResourceChange, data: TransitionData): void => {
+  const notes = new Map<string, { address: string; data: PlanningNotes }>();
+  const note = (change: ResourceChange, data: PlanningNotes): void => {
     if (Object.values(data).every((fact) => fact === undefined)) return;
     const key = objectKey(change);
     notes.set(key, { address: formatInstance(change.address), data: { ...notes.get(key)?.data, ...data } });
   };
   for (const change of changes) note(change, factsOf(change));
   for (const change of drift) {
-    note(change, change.action === "no-op" ? factsOf(change) : { drifted: driftedPaths(change.before, change.after) });
+    note(change, change.action === "no-op" ? factsOf(change) : { drifted: driftBetween(change.before, change.after) });
   }
-  return [...notes.values()].map((event) => ({ name: "change.noted", ...event }));
+  return [...notes.values()].map(({ address, data }) => ({ ...runEvent("change.noted", data), address }));
 }

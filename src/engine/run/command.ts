@@ -3,7 +3,9 @@ import type { JournalEvent } from "../../../journal/event.js";
 import type { Configuration, Module } from "../../config/module.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import type { Plan } from "../../plan/plan.js";
-import type { OpenOptions, RunLog, RunStatus, StateStore } from "../../store/store.js";
+import type { RunStatus } from "../../records/run-facts.js";
+import { runFacts } from "../../records/run-facts.js";
+import type { OpenOptions, RunLog, StateStore } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, error, fail, hasErrors } from "../../syntax/diagnostic.js";
 import type { OpenRun, RunOptions, RunResult, Schemas } from "../api.js";
 import { Durations } from "../applying/durations.js";
@@ -15,7 +17,7 @@ import { endOrphans } from "../recovery/orphans.js";
 import { Actors } from "../walk/actors.js";
 import type { CommandContext } from "../walk/command-context.js";
 import type { ProjectFolder } from "./project-folder.js";
-import { commitOf, inputsEvent, runFacts } from "./run-facts.js";
+import { commitOf, inputsEvent } from "./run-facts.js";
 
 /** How long providers have to answer a second signal before they are ended. */
 const FORCED_STOP_MILLISECONDS = 3000;

@@ -1,10 +1,10 @@
 import { encodePlan } from "../../plan/file.js";
 import type { Plan, PlanSettings } from "../../plan/plan.js";
-import type { DeferredWork, RunEventData } from "../../records/events.js";
+import type { DeferredWork, RunEventData } from "../../records/event-data.js";
+import type { RunStatus } from "../../records/run-facts.js";
 import { differences } from "../../state/difference.js";
 import { objectKey } from "../../state/object.js";
 import { type Effect, State } from "../../state/state.js";
-import type { RunStatus } from "../../store/store.js";
 import { error } from "../../syntax/diagnostic.js";
 import type { ExecutionOptions } from "../api.js";
 import { type ActiveRun, applyRound } from "../applying/round.js";

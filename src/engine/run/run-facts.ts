@@ -1,15 +1,11 @@
 import { execFile } from "node:child_process";
-import { hostname } from "node:os";
 import type { NewEvent } from "../../../journal/event.js";
-import { CHART_VERSION } from "../../../machines/charts.js";
-import { userName } from "../../backends/lock.js";
 import type { ResourceName } from "../../config/address.js";
 import { isResource } from "../../graph/declaration.js";
 import { secretAttributes, secretVariables } from "../../graph/secret-variables.js";
 import { schemaOf } from "../../plan/object-value.js";
-import { processStartTime } from "../../providers/plugin/process-identity.js";
 import type { BlockSchema } from "../../providers/schema.js";
-import type { RunEventData, RunFacts } from "../../records/events.js";
+import type { RunEventData } from "../../records/event-data.js";
 import type { State } from "../../state/state.js";
 import { objectValue } from "../../values/construct.js";
 import { pack } from "../../values/packed.js";
@@ -26,23 +22,6 @@ export function commitOf({ directory, environment }: Host): Promise<string | und
       (failure, output) => resolve(failure ? undefined : output.trim()),
     );
   });
-}
-
-export function runFacts(
-  { directory, workspace }: Host,
-  facts: Pick<RunFacts, "operation" | "command" | "commit" | "resumes">,
-): RunFacts {
-  const { pid } = process;
-  return {
-    ...facts,
-    user: userName(),
-    host: hostname(),
-    directory,
-    workspace,
-    pid,
-    processStart: processStartTime(pid),
-    chartVersion: CHART_VERSION,
-  };
 }
 
 /** How "run.inputs" names a type. */

@@ -3,13 +3,14 @@ import type { JournalEvent } from "../../../journal/event.js";
 import { CHARTS, type ChartName } from "../../../machines/charts.js";
 import { memoised } from "../../../machines/memoised.js";
 import type { ObjectProgress } from "../../../machines/object.js";
-import type { RunEventData, TransitionData } from "../../records/events.js";
+import type { RunEventData, TransitionFields } from "../../records/event-data.js";
+import { encodeData } from "../../records/events.js";
 import type { Effect } from "../../state/state.js";
 import type { RunLog } from "../../store/store.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
 
 export interface Payload {
-  readonly data?: TransitionData;
+  readonly data?: Partial<TransitionFields>;
   readonly values?: Readonly<Record<string, string>>;
   readonly effects?: readonly Effect[];
 }
@@ -52,7 +53,7 @@ export class NodeActor {
     this.replay(event);
     const { node, address, state: to } = this;
     this.owner.log?.record(
-      { name: event, node, address, from, to, data: chart ? { ...data, chart } : data, values },
+      { name: event, node, address, from, to, data: encodeData(chart ? { ...data, chart } : data), values },
       effects,
     );
   }

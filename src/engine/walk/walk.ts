@@ -14,7 +14,7 @@ import { linkSoftEdges } from "../../graph/digraph.js";
 import type { WalkGraph } from "../../graph/walk-graph.js";
 import { decodeBody } from "../../providers/decode.js";
 import type { BlockSchema, ResourceSchema } from "../../providers/schema.js";
-import type { RecordedDiagnostic, RecordedGraph } from "../../records/events.js";
+import type { RecordedDiagnostic, RecordedGraph } from "../../records/event-data.js";
 import type { CheckResult } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, hasErrors } from "../../syntax/diagnostic.js";
 import { positionOf } from "../../syntax/position.js";

@@ -1,0 +1,191 @@
+import type { Action, ActionReason, DeferralReason, PlanMode } from "../plan/plan.js";
+import type { RunFacts, RunStatus } from "./run-facts.js";
+
+/** What a refresh found that somebody had done outside cairn. */
+export type Drift =
+  | { readonly kind: "vanished" }
+  // Paths such as `tags["owner"]`.
+  | { readonly kind: "changed"; readonly paths: readonly string[] };
+
+export type RecordedDiagnostic = {
+  readonly summary: string;
+  readonly detail?: string;
+  readonly file?: string;
+  readonly line?: number;
+};
+
+/** Each field that a transition may carry. A field means the same on every transition that has it. */
+export type TransitionFields = {
+  /** From "APPLY" and "DESTROY" on, this is the half of a replacement that is at work, and never the replacement. */
+  readonly action: Action;
+  readonly reason: ActionReason;
+  /** The attributes that force a replacement, as paths such as `tags["owner"]`. */
+  readonly forcedBy: readonly string[];
+  readonly drifted: Drift;
+  /** The sensitive attributes that differ, which the values "before" and "after" cannot show. */
+  readonly changedSecrets: readonly string[];
+  /** On a "no-op": the object was refreshed, and not compared with its configuration. */
+  readonly onlyRead: boolean;
+  /** The address whose change asked for this replacement. */
+  readonly triggeredBy: string;
+  readonly movedFrom: string;
+  readonly imported: boolean;
+  /** The object whose delete takes this one along. */
+  readonly container: string;
+  readonly deferral: DeferralReason;
+  readonly waitsFor: string;
+  /** The object's id, unless that gives away one of its secrets. */
+  readonly id: string;
+  /** The provisioner's type. */
+  readonly provisioner: string;
+  readonly errors: readonly RecordedDiagnostic[];
+  /** The node that failed or is in doubt. Absent where the run was stopped. */
+  readonly blockedBy: string;
+};
+
+type Always<Field extends keyof TransitionFields> = Pick<TransitionFields, Field>;
+type Sometimes<Field extends keyof TransitionFields> = Partial<Pick<TransitionFields, Field>>;
+type Nothing = Record<never, never>;
+
+/** What planning found about an object, beside its action. */
+export type PlanningNotes = Sometimes<"drifted" | "movedFrom" | "imported" | "changedSecrets">;
+
+/**
+ * The data of each transition of the charts in `machines/`. A node's first transition also names its `chart`, unless
+ * that is "object". Named values carry nothing but errors, which is why so little is always there.
+ */
+export type TransitionData = {
+  /** It has an `id` only if the object is about to be refreshed. */
+  PLAN: Sometimes<"id">;
+  PLANNED: PlanningNotes & Sometimes<"action" | "reason" | "forcedBy" | "onlyRead" | "triggeredBy" | "id">;
+  /** An apply takes up a change that its run did not plan under this node. */
+  LOAD: Always<"action"> & Sometimes<"reason" | "forcedBy" | "container">;
+  DEFER: Sometimes<"deferral" | "waitsFor">;
+  NEXT_ROUND: Nothing;
+
+  READ: Sometimes<"action">;
+  APPLY: Always<"action"> & Sometimes<"id">;
+  /** The write is done, and provisioners or postconditions are still to come. */
+  WRITTEN: Always<"action"> & Sometimes<"id">;
+  APPLIED: Sometimes<"action" | "id">;
+  /** An import has no `action`. */
+  UNCHANGED: Sometimes<"action" | "id">;
+  PROVISION: Always<"provisioner">;
+  /** It has `errors` under `on_failure = continue`. */
+  PROVISIONED: Always<"provisioner"> & Sometimes<"errors">;
+  DESTROY: Always<"action"> & Sometimes<"id">;
+  DESTROYED: Always<"action"> & Sometimes<"id">;
+  COVERED: Always<"action" | "container"> & Sometimes<"id">;
+  GONE: Sometimes<"action">;
+  FORGET: Nothing;
+
+  FAIL: Always<"errors"> & Sometimes<"action" | "id" | "provisioner">;
+  SKIP: Sometimes<"blockedBy" | "waitsFor">;
+  LOST: Sometimes<"action" | "provisioner" | "errors">;
+  HOLD: Nothing;
+  RECALL: Sometimes<"action">;
+  FOUND: Sometimes<"id">;
+  ADOPT: Sometimes<"action" | "id">;
+  RETRY: Nothing;
+
+  OPEN: Nothing;
+  OPENED: Nothing;
+  RENEW: Nothing;
+  CLOSE: Nothing;
+  CLOSED: Nothing;
+
+  CONFIGURE: Nothing;
+  CONFIGURED: Nothing;
+  STOP: Nothing;
+};
+
+export type DeferredWork = {
+  /** Each unknown key in it is `[*]`. */
+  readonly address: string;
+  readonly reason: DeferralReason;
+  readonly waitsFor: string;
+};
+
+export type WalkPhase = "plan" | "apply" | "recover";
+
+/** The data of each event that belongs to no node. */
+export type RunEventData = {
+  "run.started": RunFacts;
+  "run.inputs": { readonly providers: Readonly<Record<string, string>>; readonly withheldVariables: readonly string[] };
+  "run.finished": {
+    readonly status: RunStatus;
+    readonly counts: Readonly<Record<string, number>>;
+    readonly stateFileBehind?: boolean;
+  };
+  /** Every actor but the deferred ones starts afresh. */
+  "round.started": { readonly round: number; readonly mode: PlanMode };
+  "round.finished": { readonly complete: boolean };
+  "walk.started": { readonly phase: WalkPhase };
+  "provider.started": { readonly source: string; readonly pid: number; readonly startTime: string };
+  /** Its effect adds the command's process to the provisioner's intent. */
+  "provisioner.started": Nothing;
+  /** Before a saved plan's "plan.approved": what its "PLANNED" would have told. It has an address, and no node. */
+  "change.noted": PlanningNotes;
+  /** Its effects bring the state to the plan's prior state. */
+  "plan.approved": {
+    readonly plan: string;
+    readonly time: number;
+    readonly round: number;
+    readonly saved: boolean;
+    readonly operations: number;
+  };
+  /** Before a plan is carried out: what it leaves for a later round. */
+  "work.deferred": { readonly left: readonly DeferredWork[] };
+  /** Its effect marks the apply that can be resumed as under way again. */
+  "work.resumed": Nothing;
+  /** Its effect marks that apply as finished. */
+  "work.finished": Nothing;
+
+  /** A command changed the state. A migration adds the `digest` of the state that it copied. */
+  "state.edited": { readonly summary: string; readonly digest?: string };
+  /** Another tool changed the state file, and the journal follows it. */
+  "state.adopted": { readonly lineage: string; readonly serial: number; readonly changes: number };
+  /** Another tool changed the state file, and the journal's state is to replace it. */
+  "state.overruled": Nothing;
+  "state.exporting": { readonly serial: number };
+  /** `replaced` is the hash of the file that the export replaced. */
+  "state.exported": { readonly replaced?: string };
+  "state.snapshot": Nothing;
+  /** Objects that only a journal which was set aside knew of. `record` names the side file that listed them. */
+  "objects.recalled": { readonly record: string; readonly objects: readonly string[] };
+  /** `before` is the time that was asked for, and `head` the last hash of the main line that was dropped. */
+  "journal.pruned": { readonly before: number; readonly head: string; readonly runs: number; readonly events: number };
+};
+
+export type EventData = TransitionData & RunEventData;
+
+/** The object before and after a real change, packed. What is sensitive in them is a marked null. */
+type ChangeSides = "before" | "after";
+
+/** The names of the large values of each event that has any. */
+export type EventValueNames = {
+  PLANNED: ChangeSides;
+  LOAD: ChangeSides;
+  APPLY: ChangeSides;
+  DESTROY: ChangeSides;
+  /**
+   * A `ConfigurationSnapshot`; a packed object of the variables that may be kept; the JSON type of each resource type
+   * in use, by `type` or `data.type`; and its sensitive attributes, by the same key.
+   */
+  "run.inputs": "configuration" | "variables" | "types" | "secretAttributes";
+  /** A `RecordedGraph`. */
+  "walk.started": "graph";
+  /** The mean milliseconds of each kind of call, by block and by type. */
+  "round.finished": "durations";
+  /** The fold of all effects before the event. */
+  "state.snapshot": "state";
+  /** The fold of all effects that were dropped. */
+  "journal.pruned": "state";
+};
+
+/** The nodes of one walk. Instances that appear only while planning belong to their block, and are not listed. */
+export interface RecordedGraph {
+  readonly nodes: readonly string[];
+  /** For each node, the positions of those that it waits for. */
+  readonly waitsFor: readonly (readonly number[])[];
+}

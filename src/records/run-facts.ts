@@ -1,0 +1,60 @@
+import { hostname, userInfo } from "node:os";
+import type { RunSummary } from "../../journal/event.js";
+import { CHART_VERSION } from "../../machines/charts.js";
+import { processStartTime } from "../providers/plugin/process-identity.js";
+
+/** How a run ended. "deferred": all that was approved is done, and the plan left work for a later round. */
+export type RunStatus = "succeeded" | "deferred" | "failed" | "interrupted" | "in_doubt" | "cancelled";
+
+/** Who started a run, where, and how: the data of "run.started". */
+export type RunFacts = {
+  /** "plan", "apply", "destroy", "resume", "resolve", "import", "migrate", or an edit such as "state mv". */
+  readonly operation: string;
+  /** Without the values of `-var` and `-backend-config`, and the id of an import. */
+  readonly command: string;
+  readonly commit?: string;
+  /** The runs whose actors this one rebuilt before its first transition, oldest first. */
+  readonly resumes?: readonly string[];
+  readonly user: string;
+  readonly host: string;
+  readonly directory: string;
+  readonly workspace: string;
+  readonly pid: number;
+  /** Tells the process from a later one with the same `pid`. */
+  readonly processStart?: string;
+  readonly chartVersion: number;
+  /** The id of the run's lock, or null where it holds none that readers can see. The store adds it. */
+  readonly lock?: string | null;
+  /** Equal for two runs only if each can see the other's process. The store adds it. */
+  readonly processSpace?: string;
+};
+
+export function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // Containers often run under an id that has no account.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+/** The facts of a run that this process starts. */
+export function runFacts(
+  { directory, workspace }: Pick<RunFacts, "directory" | "workspace">,
+  command: Pick<RunFacts, "operation" | "command" | "commit" | "resumes">,
+): RunFacts {
+  const { pid } = process;
+  return {
+    ...command,
+    user: userName(),
+    host: hostname(),
+    directory,
+    workspace,
+    pid,
+    processStart: processStartTime(pid),
+    chartVersion: CHART_VERSION,
+  };
+}
+
+/** The facts that a run recorded. */
+export const factsOfRun = ({ facts }: RunSummary): RunFacts => facts as RunFacts;
