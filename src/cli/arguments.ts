@@ -1,15 +1,45 @@
 import { parseArgs } from "node:util";
+import { split } from "shlex";
 import { fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
-import type { Command, Flag } from "./command.js";
-import { COMMON_FLAGS } from "./table/flags.js";
+import type { Environment } from "../system/environment.js";
 
 const SWITCH_ON = new Set(["1", "t", "T", "true", "True", "TRUE"]);
 const SWITCH_OFF = new Set(["0", "f", "F", "false", "False", "FALSE"]);
 const UNIT_MILLISECONDS = new Map(Object.entries({ ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5 }));
+const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
+const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:\d\d)?)?$/;
 const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/g;
-/** The table's name for an id to import by. That of a password is the password. */
+/** What the command table calls an import id. It is never recorded, since a password's import id is the password. */
 const IMPORT_ID = "ID";
+
+export interface Flag {
+  readonly help: string;
+  /** What its value is called in the help. A flag without one is a switch. */
+  readonly value?: string;
+  /** A switch that is on unless given as `-name=false`. */
+  readonly on?: boolean;
+  readonly choices?: readonly string[];
+  /** Its value is kept out of the recorded command line. */
+  readonly secret?: boolean;
+}
+
+export type Flags = Readonly<Record<string, Flag>>;
+
+/** What a command accepts on its command line. */
+export interface CommandSyntax {
+  /** Such as `ADDRESS [ID]` or `ADDRESS...`. It is both shown and enforced. */
+  readonly operands?: string;
+  readonly flags?: Flags;
+  /** Terraform's flags that cairn lacks, each with what to do instead. */
+  readonly refused?: Readonly<Record<string, string>>;
+}
+
+/** Every command takes these. */
+const COMMON_FLAGS: Flags = {
+  "compact-warnings": { help: "Show only the summary of each warning." },
+  "no-color": { help: "Print no colours." },
+};
 
 export interface GivenFlag {
   readonly name: string;
@@ -23,7 +53,7 @@ export class Arguments {
     /** In the order of the command line. */
     readonly given: readonly GivenFlag[],
     readonly operands: readonly string[],
-    /** What the command's table entry calls them. */
+    /** The operands' names in the command table, such as ADDRESS. */
     private readonly operandNames: readonly string[],
   ) {}
 
@@ -64,6 +94,22 @@ export class Arguments {
     );
   }
 
+  /** A flag that names a moment: a date or time, in UTC unless it says otherwise, or how long ago. */
+  time(name: string): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    if (/^\d+d$/.test(text)) return Date.now() - Number.parseInt(text, 10) * DAY_MILLISECONDS;
+    if (/^[\d.]+[a-zµ]/.test(text)) return Date.now() - (this.milliseconds(name) ?? 0);
+    const [, day, clock = "00:00", zone = "Z"] = DATE.exec(text) ?? [];
+    const time = Date.parse(`${day}T${clock}${zone === "UTC" ? "Z" : zone}`);
+    // Date.parse takes 31 February for a day in March.
+    if (!Number.isNaN(time) && new Date(`${day}`).toISOString().startsWith(`${day}`)) return time;
+    return fail(
+      `Invalid value for -${name}`,
+      `It takes a date such as 2026-03-01, a time such as 2026-03-01T12:00Z, or how long ago, such as 90m or 7d; not "${text}".`,
+    );
+  }
+
   /** An operand that the command's table entry requires. */
   operand(index: number): string {
     const operand = this.operands[index];
@@ -71,7 +117,7 @@ export class Arguments {
     return operand;
   }
 
-  /** The words again, fit to be recorded. */
+  /** The flags and operands as the journal records them, with secret values left out. */
   withoutSecrets(): string[] {
     const flags = this.given.map(({ name, value }) => {
       if (value === undefined) return `-${name}`;
@@ -83,12 +129,12 @@ export class Arguments {
   }
 }
 
-export function flagsOf(command: Command): Map<string, Flag> {
+export function flagsOf(command: CommandSyntax): Map<string, Flag> {
   return new Map(Object.entries({ ...command.flags, ...COMMON_FLAGS }));
 }
 
 /** Reads Terraform's flag syntax: one dash or two, and the value after `=` or as the next word. */
-export function parseArguments(name: string, command: Command, words: readonly string[]): Arguments {
+export function parseArguments(name: string, command: CommandSyntax, words: readonly string[]): Arguments {
   const flags = flagsOf(command);
   const { tokens } = parseArgs({
     args: words.map((word) => (/^-[^-]/.test(word) ? `-${word}` : word)),
@@ -110,7 +156,7 @@ export function parseArguments(name: string, command: Command, words: readonly s
   return new Arguments(flags, given, operands, command.operands?.split(" ") ?? []);
 }
 
-function refuseFlag(name: string, command: Command, flag: string): never {
+function refuseFlag(name: string, command: CommandSyntax, flag: string): never {
   const instead = new Map(Object.entries(command.refused ?? {})).get(flag);
   if (instead) fail(`cairn does not support -${flag}`, instead);
   if (flag === "keep") {
@@ -137,11 +183,25 @@ function checkValue({ name, value }: GivenFlag, flag: Flag): void {
   }
 }
 
-function checkOperands(name: string, command: Command, operands: readonly string[]): void {
+function checkOperands(name: string, command: CommandSyntax, operands: readonly string[]): void {
   const expected = command.operands?.split(" ") ?? [];
   const usage = `Usage: ${["cairn", name, "[OPTIONS]", ...expected].join(" ")}`;
   if (operands.length < expected.filter((operand) => !operand.startsWith("[")).length) fail("Too few arguments", usage);
   if (operands.length > expected.length && !command.operands?.includes("...")) {
     fail("Too many arguments", `${usage}\nTo work in another folder, put -chdir=DIR before the command.`);
   }
+}
+
+/** The words that the environment adds to a command. They go before those typed, which therefore win. */
+export function wordsFromEnvironment(environment: Environment, name: string): string[] {
+  // "debug apply" is an apply too, and must not do anything else for lack of its arguments.
+  const names = new Set([name.replace(/^debug /, ""), name]);
+  const variables = [...[...names].map((each) => `TF_CLI_ARGS_${each.replace(/[ -]/g, "_")}`), "TF_CLI_ARGS"];
+  return variables.flatMap((key) => {
+    try {
+      return split(environment[key] ?? "");
+    } catch {
+      return fail(`Cannot read ${key}`, "It holds an unfinished quote or escape.");
+    }
+  });
 }

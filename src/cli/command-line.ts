@@ -1,15 +1,13 @@
 import { type Diagnostic, DiagnosticError, error, fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
-import type { Environment } from "../system/environment.js";
 import { explainFault, onDisk } from "../system/faults.js";
-import { parseArguments } from "./arguments.js";
-import type { Command } from "./command.js";
+import { parseArguments, wordsFromEnvironment } from "./arguments.js";
+import type { CommandDefinition } from "./command.js";
+import { EXIT } from "./command.js";
 import { Context, type Host } from "./context.js";
-import { EXIT } from "./exit-statuses.js";
 import { commandHelp, generalHelp, groupHelp } from "./help.js";
 import { createStyle } from "./render/style.js";
 import { COMMANDS, REFUSED_COMMANDS, subcommandsOf } from "./table/commands.js";
-import { isTracing } from "./trace.js";
 
 const HELP = /^--?(h|help)$/;
 const VERSION = /^--?(v|version)$/;
@@ -25,7 +23,7 @@ export async function runCommandLine(host: Host): Promise<number> {
   const status = await new Promise<number>((resolve, reject) => {
     host.on("uncaughtException", reject);
     host.on("beforeExit", () => reject(new Error("The command was waiting for something that can no longer happen.")));
-    // What it waits for may be anything, such as a provider's start or a server. The journal is safe against any end.
+    // A command may hang on anything, such as a provider's start. Giving up is safe, as the journal survives any end.
     context.onOverdue = () => reject(new DiagnosticError([OVERDUE]));
     dispatch(host, context).then(resolve, reject);
   }).catch(async (caught: unknown) => {
@@ -39,7 +37,7 @@ export async function runCommandLine(host: Host): Promise<number> {
 function explain(context: Context, caught: unknown): readonly Diagnostic[] {
   if (caught instanceof DiagnosticError) return caught.diagnostics;
   const cause = caught instanceof Error ? caught : new Error(String(caught));
-  const evidence = isTracing(context) ? cause.stack : `${cause.message}\n\nRun it with TF_LOG=debug to see where.`;
+  const evidence = context.isTracing ? cause.stack : `${cause.message}\n\nRun it with TF_LOG=debug to see where.`;
   return [
     error("This is a bug in cairn", `${evidence}\nIf it was changing things, "cairn status" says what was done.`),
   ];
@@ -61,13 +59,18 @@ async function dispatch(host: Host, context: Context): Promise<number> {
   if (!command && subcommandsOf(name).length > 0) return showHelp(context, groupHelp(name), wantsHelp);
   if (!command) return refuseCommand(name, first);
   if (wantsHelp) return showHelp(context, commandHelp(name, command), true);
-  return runCommand(context, name, command, [
-    ...(await wordsFromEnvironment(context.environment, name, rest)),
-    ...rest,
-  ]);
+  // The debug adapter runs nothing itself: each launch reads TF_CLI_ARGS from its own environment.
+  const isAdapter = name === "debug" && rest.some((word) => ADAPTER.test(word));
+  const added = isAdapter ? [] : wordsFromEnvironment(context.environment, name);
+  return runCommand(context, name, command, [...added, ...rest]);
 }
 
-async function runCommand(context: Context, name: string, command: Command, words: string[]): Promise<number> {
+async function runCommand(
+  context: Context,
+  name: string,
+  command: CommandDefinition,
+  words: string[],
+): Promise<number> {
   const args = parseArguments(name, command, words);
   context.command = ["cairn", name, ...args.withoutSecrets()].join(" ");
   context.compactWarnings = args.enabled("compact-warnings");
@@ -88,7 +91,7 @@ function changeDirectory(host: Host, directory: string | undefined): void {
 
 function showHelp(context: Context, text: string, asked: boolean): number {
   (asked ? context.stdout : context.stderr).line(text);
-  return asked ? 0 : 1;
+  return asked ? EXIT.done : EXIT.failed;
 }
 
 function refuseCommand(name: string, first: string): never {
@@ -96,15 +99,4 @@ function refuseCommand(name: string, first: string): never {
   if (instead) fail(`cairn does not support "${name}"`, instead);
   const known = name === first ? [...COMMANDS.keys()].map((key) => key.replace(/ .*/, "")) : subcommandsOf(first);
   return fail(`Unknown command "${name}"`, `"cairn -help" lists the commands.${didYouMean(name, known)}`);
-}
-
-async function wordsFromEnvironment(
-  environment: Environment,
-  name: string,
-  typed: readonly string[],
-): Promise<string[]> {
-  // The adapter runs nothing itself, and each launch takes its own.
-  const isAdapter = name === "debug" && typed.some((word) => ADAPTER.test(word));
-  if (isAdapter || !Object.keys(environment).some((key) => key.startsWith("TF_CLI_ARGS"))) return [];
-  return (await import("./extra-words.js")).extraWords(environment, name);
 }

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
-import { Input, type InputStream } from "./input.js";
+import { type InputStream, LineInput } from "./input.js";
 import type { MessageStream } from "./message-stream.js";
-import { Output, type OutputStream } from "./output.js";
+import { BufferedOutput, type OutputStream } from "./output.js";
 import { createStyle, type Style } from "./render/style.js";
 
 /** What the command line needs of its process. */
@@ -28,12 +28,12 @@ const OVERDUE_MILLISECONDS = 8000;
 
 /** The surroundings of one command. Its settings are filled in as the command line is read. */
 export class Context {
-  readonly stdout: Output;
-  readonly stderr: Output;
-  readonly input: Input;
+  readonly stdout: BufferedOutput;
+  readonly stderr: BufferedOutput;
+  readonly input: LineInput;
   readonly environment: Environment;
   readonly originalDirectory: string;
-  /** As it may be recorded. */
+  /** The command line as the journal records it, without secrets. */
   command = "";
   style: Style;
   compactWarnings = false;
@@ -50,9 +50,9 @@ export class Context {
   private interruption?: Interruption;
 
   constructor(readonly host: Host) {
-    this.stdout = new Output(host.stdout);
-    this.stderr = new Output(host.stderr);
-    this.input = new Input(() => host.stdin, this.stdout);
+    this.stdout = new BufferedOutput(host.stdout);
+    this.stderr = new BufferedOutput(host.stderr);
+    this.input = new LineInput(() => host.stdin, this.stdout);
     this.environment = host.env;
     this.originalDirectory = host.cwd();
     this.style = createStyle(this.stdout.isTerminal && !host.env.NO_COLOR && host.env.TERM !== "dumb");
@@ -67,7 +67,12 @@ export class Context {
     return resolve(this.directory, this.environment.TF_DATA_DIR || ".terraform");
   }
 
-  /** Where it is set, hints about the next command to type are left out. */
+  /** Whether `TF_LOG` asks for a log. */
+  get isTracing(): boolean {
+    return !/^(off)?$/i.test(this.environment.TF_LOG ?? "");
+  }
+
+  /** In automation, hints about the next command to type are left out. */
   get inAutomation(): boolean {
     return Boolean(this.environment.TF_IN_AUTOMATION);
   }
@@ -78,8 +83,16 @@ export class Context {
     else this.stdout.line(text);
   }
 
+  /** Only the exact answer "yes" approves. As in Terraform, the answer may come from a pipe, whatever `-input` says. */
+  async confirm(question: string, signal?: AbortSignal): Promise<boolean> {
+    this.stdout.line(`\n${this.style.bold(question)}\n  Only 'yes' will be accepted.\n\n`);
+    const answer = await this.input.ask("  Enter a value: ", { signal });
+    this.stdout.line();
+    return answer?.trim() === "yes";
+  }
+
   /** Warnings go to standard output and errors to standard error, as Terraform's do. */
-  async report(diagnostics: readonly Diagnostic[], warningsTo: Output = this.stdout): Promise<void> {
+  async report(diagnostics: readonly Diagnostic[], warningsTo: BufferedOutput = this.stdout): Promise<void> {
     if (this.messages) for (const diagnostic of diagnostics) this.messages.diagnostic(diagnostic);
     if (this.messages || diagnostics.length === 0) return;
     const { renderDiagnostics } = await import("./render/diagnostic.js");

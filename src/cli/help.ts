@@ -1,5 +1,6 @@
+import type { Flag } from "./arguments.js";
 import { flagsOf } from "./arguments.js";
-import type { Command, Flag } from "./command.js";
+import type { CommandDefinition } from "./command.js";
 import { COMMANDS, subcommandsOf } from "./table/commands.js";
 
 const columns = (rows: readonly (readonly [string, string])[]): string => {
@@ -32,7 +33,7 @@ export function generalHelp(): string {
 export const groupHelp = (group: string): string =>
   `Usage: cairn ${group} SUBCOMMAND [OPTIONS] [ARGUMENTS]\n\nSubcommands:\n${listing(subcommandsOf(group))}`;
 
-export function commandHelp(name: string, command: Command): string {
+export function commandHelp(name: string, command: CommandDefinition): string {
   const subcommands = subcommandsOf(name);
   return [
     `Usage: cairn ${name} [OPTIONS] ${command.operands ?? ""}`.trimEnd(),

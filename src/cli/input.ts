@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { type Readable, Writable } from "node:stream";
-import type { Output } from "./output.js";
+import type { BufferedOutput } from "./output.js";
 
 export type InputStream = Readable & { readonly isTTY?: boolean };
 
-export interface Question {
+export interface AskOptions {
   /** The answer is not echoed. */
   readonly secret?: boolean;
   readonly signal?: AbortSignal;
@@ -17,7 +17,7 @@ export interface Question {
 }
 
 /** Lines from a person or a pipe. Standard input is not touched until the first question. */
-export class Input {
+export class LineInput {
   /** A question waits for its answer. */
   isAsking = false;
   /** The further lines of a paste. */
@@ -26,7 +26,7 @@ export class Input {
 
   constructor(
     private readonly open: () => InputStream,
-    private readonly output: Output,
+    private readonly output: BufferedOutput,
   ) {}
 
   get stream(): InputStream {
@@ -38,7 +38,7 @@ export class Input {
   }
 
   /** Gives undefined at the end of the input, and when interrupted. */
-  async ask(prompt: string, question: Question = {}): Promise<string | undefined> {
+  async ask(prompt: string, question: AskOptions = {}): Promise<string | undefined> {
     if (question.signal?.aborted) return undefined;
     this.isAsking = true;
     try {
@@ -48,7 +48,7 @@ export class Input {
     }
   }
 
-  private async read(prompt: string, question: Question): Promise<string | undefined> {
+  private async read(prompt: string, question: AskOptions): Promise<string | undefined> {
     if (this.isTerminal && question.secret) return this.askSecretly(prompt, question.signal);
     if (this.isTerminal && this.output.isTerminal) return this.askPerson(prompt, this.output.stream, question);
     this.output.write(prompt);
@@ -69,7 +69,7 @@ export class Input {
   private async askPerson(
     prompt: string,
     echo: Writable | undefined,
-    { signal, history, completer, survivesInterrupt }: Question,
+    { signal, history, completer, survivesInterrupt }: AskOptions,
     onReady?: () => void,
   ): Promise<string | undefined> {
     // What was pasted at a prompt with a history is meant for that prompt, and never approves anything.
@@ -95,7 +95,7 @@ export class Input {
     return answer;
   }
 
-  private async readPiped({ signal }: Question): Promise<string | undefined> {
+  private async readPiped({ signal }: AskOptions): Promise<string | undefined> {
     const { createInterface } = await import("node:readline");
     this.pipedLines ??= createInterface({ input: this.stream, crlfDelay: Infinity })[Symbol.asyncIterator]();
     const line = this.pipedLines.next().then(({ value }) => value);

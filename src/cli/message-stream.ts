@@ -1,14 +1,18 @@
+import manifest from "../../package.json" with { type: "json" };
 import { TERRAFORM_VERSION } from "../config/version.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import { stringifyJson } from "../values/json-text.js";
-import type { Output } from "./output.js";
+import type { BufferedOutput } from "./output.js";
 import { diagnosticToJson } from "./render/diagnostic.js";
-import { CAIRN_VERSION } from "./version.js";
 
 /** Terraform's machine-readable output: one JSON message a line, the first of which gives the version. */
 export class MessageStream {
-  constructor(private readonly output: Output) {
-    this.send("version", `cairn ${CAIRN_VERSION}`, { terraform: TERRAFORM_VERSION, cairn: CAIRN_VERSION, ui: "1.3" });
+  constructor(private readonly output: BufferedOutput) {
+    this.send("version", `cairn ${manifest.version}`, {
+      terraform: TERRAFORM_VERSION,
+      cairn: manifest.version,
+      ui: "1.3",
+    });
   }
 
   send(type: string, message: string, fields: object = {}, level: "info" | "warn" | "error" = "info"): void {

@@ -6,7 +6,7 @@ const BATCH_CHARACTERS = 1 << 16;
 export type OutputStream = Writable & { readonly isTTY?: boolean; readonly columns?: number; readonly rows?: number };
 
 /** A stream that gathers small writes, and whose reader may go away without harm. */
-export class Output {
+export class BufferedOutput {
   /** The reader is gone. What is written from then on is dropped. */
   closed = false;
   private pending = "";

@@ -1,20 +1,35 @@
+import { openSync, writeSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Project, ProjectOptions, ProjectReader } from "../engine/api.js";
 import { openProject } from "../engine/project.js";
 import type { Backend } from "../store/store.js";
 import { fail } from "../syntax/diagnostic.js";
+import { onDisk } from "../system/faults.js";
 import type { Arguments } from "./arguments.js";
 import type { Context } from "./context.js";
 import { variableArguments } from "./options.js";
-import { isTracing, openTrace } from "./trace.js";
 
 export type OpenedProject = Project & ProjectReader;
+
+/** Where `TF_LOG` sends its lines: the file `TF_LOG_PATH`, or standard error. */
+function openTrace(context: Context): (line: string) => void {
+  const path = context.environment.TF_LOG_PATH;
+  if (!path) return (line) => context.stderr.line(line);
+  const file = onDisk("Cannot open TF_LOG_PATH", () => openSync(path, "a", 0o600));
+  return (line) => {
+    try {
+      writeSync(file, `${line}\n`);
+    } catch {
+      // A log that cannot be written must not stop a run.
+    }
+  };
+}
 
 export function projectIn(context: Context, options: Partial<ProjectOptions> = {}): OpenedProject {
   const { directory, originalDirectory, environment, command } = context;
   const onProviderLog = (text: string): void => context.stderr.write(text);
   const project = openProject({ directory, originalDirectory, environment, command, onProviderLog, ...options });
-  if (isTracing(context)) {
+  if (context.isTracing) {
     const trace = openTrace(context);
     project.events.subscribe(({ time, values: _, ...event }) =>
       trace(`${new Date(time).toISOString()} [DEBUG] ${JSON.stringify(event)}`),

@@ -1,7 +1,7 @@
 import { onDiskAsync } from "../system/faults.js";
 import { Client } from "./network/client.js";
 import { Registries } from "./network/registries.js";
-import type { Progress } from "./progress.js";
+import type { InstallReporter } from "./progress.js";
 import { loadSettings, type Settings } from "./settings/load.js";
 import type { Workplace } from "./user-folders.js";
 
@@ -9,12 +9,12 @@ import type { Workplace } from "./user-folders.js";
 export interface Installation extends Workplace {
   readonly settings: Settings;
   readonly registries: Registries;
-  readonly progress: Progress;
+  readonly progress: InstallReporter;
 }
 
 export function withInstallation<T>(
   { directory, dataDirectory, environment }: Workplace,
-  progress: Progress,
+  progress: InstallReporter,
   work: (installation: Installation) => Promise<T>,
 ): Promise<T> {
   return onDiskAsync("The installation failed", async () => {

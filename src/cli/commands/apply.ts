@@ -1,15 +1,15 @@
 import { hasErrors } from "../../syntax/diagnostic.js";
-import type { Run } from "../command.js";
-import { EXIT } from "../exit-statuses.js";
+import type { CommandHandler } from "../command.js";
+import { EXIT } from "../command.js";
 import { readNamedFile } from "../files.js";
 import { planSettings } from "../options.js";
 import { approvingRounds, askingAboutDoubts, conclude } from "../run/execution.js";
 import { sendChanges } from "../run/plan-view.js";
+import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 import { judgePlanningOptions } from "../run/saved-plan-options.js";
-import { type Session, withSession } from "../run/session.js";
 
-async function applySaved(session: Session, name: string): Promise<number> {
-  const { context, args, project, progress } = session;
+async function applySaved(prepared: PreparedRun, name: string): Promise<number> {
+  const { context, args, project, progress } = prepared;
   const { decodePlan } = await import("../../plan/file.js");
   const plan = decodePlan(await readNamedFile(context, name), name);
   const verdict = judgePlanningOptions(args, plan.settings);
@@ -18,27 +18,30 @@ async function applySaved(session: Session, name: string): Promise<number> {
   const operations = plan.changes.filter(({ action }) => action !== "no-op");
   if (context.messages && !plan.errored) sendChanges(context.messages, operations);
   progress.changes = plan.changes;
-  return conclude(session, await project.applyPlan(plan, askingAboutDoubts(session)), "apply");
+  return conclude(prepared, await project.applyPlan(plan, askingAboutDoubts(prepared)), "apply");
 }
 
-export async function applyIn(session: Session): Promise<number> {
-  const [saved] = session.args.operands;
-  if (saved !== undefined) return applySaved(session, saved);
-  const result = await session.project.apply({ ...approvingRounds(session), ...planSettings(session.args) });
-  return conclude(session, result, "apply");
+export async function applyIn(prepared: PreparedRun): Promise<number> {
+  const [saved] = prepared.args.operands;
+  if (saved !== undefined) return applySaved(prepared, saved);
+  const result = await prepared.project.apply({ ...approvingRounds(prepared), ...planSettings(prepared.args) });
+  return conclude(prepared, result, "apply");
 }
 
-export async function destroyIn(session: Session): Promise<number> {
-  const result = await session.project.apply({ ...approvingRounds(session), ...planSettings(session.args, "destroy") });
-  return conclude(session, result, "destroy");
+export async function destroyIn(prepared: PreparedRun): Promise<number> {
+  const result = await prepared.project.apply({
+    ...approvingRounds(prepared),
+    ...planSettings(prepared.args, "destroy"),
+  });
+  return conclude(prepared, result, "destroy");
 }
 
-export const apply: Run = (context, args) => withSession(context, args, applyIn);
+export const apply: CommandHandler = (context, args) => withPreparedRun(context, args, applyIn);
 
-export const destroy: Run = (context, args) => withSession(context, args, destroyIn);
+export const destroy: CommandHandler = (context, args) => withPreparedRun(context, args, destroyIn);
 
-export const refresh: Run = (context, args) =>
-  withSession(context, args, async (session) => {
-    const result = await session.project.apply({ ...session.options, ...planSettings(args, "refresh-only") });
-    return conclude(session, result, "refresh");
+export const refresh: CommandHandler = (context, args) =>
+  withPreparedRun(context, args, async (prepared) => {
+    const result = await prepared.project.apply({ ...prepared.options, ...planSettings(args, "refresh-only") });
+    return conclude(prepared, result, "refresh");
   });

@@ -2,7 +2,7 @@ import { evaluate } from "../../eval/evaluate.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import { parseExpression } from "../../syntax/parse.js";
 import { displayValue } from "../../values/display.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { variableOptions } from "../options.js";
 import { projectFor } from "../project.js";
@@ -29,7 +29,7 @@ async function* entries({ input }: Context): AsyncGenerator<string> {
   }
 }
 
-export const evaluateLines: Run = async (context, args) => {
+export const evaluateLines: CommandHandler = async (context, args) => {
   const project = await projectFor(context, args);
   const interactive = context.input.isTerminal;
   // A pipe holds expressions, not the values of variables.

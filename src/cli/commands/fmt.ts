@@ -5,7 +5,7 @@ import { type Diagnostic, diagnosticsOf, fail } from "../../syntax/diagnostic.js
 import { formatSource } from "../../syntax/format.js";
 import { onDiskAsync } from "../../system/faults.js";
 import type { Arguments } from "../arguments.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { readNamedFile } from "../files.js";
 import { plainLine, plainText } from "../render/style.js";
@@ -61,7 +61,7 @@ async function formatInput(context: Context, args: Arguments): Promise<boolean> 
   return formatted === text;
 }
 
-export const fmt: Run = async (context, args) => {
+export const fmt: CommandHandler = async (context, args) => {
   const diagnostics: Diagnostic[] = [];
   let tidy = true;
   // One bad file must not keep the others from being formatted.

@@ -6,12 +6,12 @@ import { withInstallation } from "../../install/installation.js";
 import { installModules } from "../../install/modules/install.js";
 import { DiagnosticError, hasErrors } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
-import { InstallProgress } from "../install-progress.js";
 import { variableArguments } from "../options.js";
+import { InstallProgress } from "../progress/install-progress.js";
 
-export const get: Run = async (context, args) => {
+export const get: CommandHandler = async (context, args) => {
   const progress = new InstallProgress(context);
   const options = { upgrade: args.enabled("update"), variables: constantValues(context, args) };
   const installing = withInstallation(context, progress, (installation) => installModules(installation, options));

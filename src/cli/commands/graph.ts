@@ -1,6 +1,6 @@
 import { formatBlock } from "../../config/address-text.js";
 import { allModules } from "../../config/tree.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 
 type Edges = ReadonlyMap<string, readonly string[]>;
@@ -53,7 +53,7 @@ function toDot(edges: Edges): string {
   return `digraph G {\n${lines.map((line) => `  ${line}\n`).join("")}}`;
 }
 
-export const graph: Run = async (context, args) => {
+export const graph: CommandHandler = async (context, args) => {
   const project = await projectFor(context, args);
   const edges = await project.graph();
   const resources = allModules((await project.configuration()).root).flatMap(({ path, module }) =>

@@ -11,13 +11,13 @@ import type { State } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import type { Block } from "../../syntax/tree.js";
 import type { Arguments } from "../arguments.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
-import { InstallProgress } from "../install-progress.js";
 import { lockOptions } from "../options.js";
+import { InstallProgress } from "../progress/install-progress.js";
 import { constantValues, loaded } from "./get.js";
 
-export const init: Run = async (context, args) => {
+export const init: CommandHandler = async (context, args) => {
   const progress = new InstallProgress(context);
   await withInstallation(context, progress, (installation) => initialise(context, args, installation)).finally(() =>
     progress.finish(),

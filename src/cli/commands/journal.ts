@@ -4,19 +4,17 @@ import { History, withHistory } from "../../audit/history.js";
 import { prunableRuns } from "../../engine/commands/prune-journal.js";
 import type { StateStore } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
-import { confirm } from "../approval.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { runOptions } from "../options.js";
 import { projectFor } from "../project.js";
 import { runTable } from "../render/log.js";
 import { counted } from "../render/style.js";
 import { concludeEdit } from "../run/outcome.js";
-import { timeFlag } from "../time.js";
 
 const NOTHING_TO_PRUNE = "No run is old enough to drop, apart from any that a resume needs.";
 
-export const verify: Run = async (context, args) => {
+export const verify: CommandHandler = async (context, args) => {
   const head = args.text("head");
   if (head !== undefined && !/^[0-9a-f]{8,64}$/i.test(head)) {
     fail(
@@ -50,9 +48,9 @@ function showPrunable(context: Context, runs: readonly RunSummary[], journal: Jo
   for (const line of runTable(records, context.style)) context.stdout.line(line);
 }
 
-export const prune: Run = async (context, args) => {
+export const prune: CommandHandler = async (context, args) => {
   const before =
-    timeFlag(args, "before") ?? fail("Missing -before", "Say what to drop, as in -before=2026-03-01 or -before=90d.");
+    args.time("before") ?? fail("Missing -before", "Say what to drop, as in -before=2026-03-01 or -before=90d.");
   const project = await projectFor(context, args);
   if (args.enabled("dry-run")) {
     const show = (store: StateStore): void => {
@@ -71,9 +69,7 @@ export const prune: Run = async (context, args) => {
     async approvePruning(runs, journal) {
       showPrunable(context, runs, journal);
       const fate = archive ? `Only ${archive} will hold them.` : "That cannot be undone; -archive=FILE keeps them.";
-      return (
-        args.enabled("auto-approve") || confirm(context, `Do you want to drop these runs? ${fate}`, options.signal)
-      );
+      return args.enabled("auto-approve") || context.confirm(`Do you want to drop these runs? ${fate}`, options.signal);
     },
   });
   if (result.status === "cancelled")

@@ -5,15 +5,14 @@ import { replayRun } from "../../audit/replay.js";
 import { filterFor, laterTransitions, transitions } from "../../audit/transitions.js";
 import { deferredBy } from "../../history/status.js";
 import { isTransition, type Transition } from "../../records/events.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { projectFor } from "../project.js";
 import { runHeading, runTable, runToJson, transitionLine, transitionToJson } from "../render/log.js";
 import { counted, plainLine } from "../render/style.js";
 import { deferredLines, deferredToJson } from "../run/deferred.js";
-import { timeFlag } from "../time.js";
 
-export const runs: Run = async (context, args) => {
+export const runs: CommandHandler = async (context, args) => {
   const { stdout, style } = context;
   const all = await withHistory(await projectFor(context, args), (history) =>
     history.runs().map((run) => ({
@@ -47,9 +46,9 @@ function formatter({ style }: Context, history: History): (transition: Transitio
   };
 }
 
-export const log: Run = async (context, args) => {
+export const log: CommandHandler = async (context, args) => {
   const { stdout } = context;
-  const query = { run: args.text("run"), address: args.text("address"), since: timeFlag(args, "since") };
+  const query = { run: args.text("run"), address: args.text("address"), since: args.time("since") };
   await withHistory(await projectFor(context, args), async (history) => {
     const wanted = filterFor(history, query);
     const isUnknown = wanted.within !== undefined && history.journal.addressesWithin(wanted.within).length === 0;
@@ -71,7 +70,7 @@ export const log: Run = async (context, args) => {
   return 0;
 };
 
-export const replay: Run = async (context, args) => {
+export const replay: CommandHandler = async (context, args) => {
   const { stdout, style } = context;
   await withHistory(await projectFor(context, args), async (history) => {
     const run = history.run(args.text("run") ?? "last");

@@ -5,10 +5,9 @@ import { encodeJson } from "../../values/json.js";
 import { stringifyJson } from "../../values/json-text.js";
 import { formatNumber } from "../../values/number.js";
 import type { Value } from "../../values/value.js";
-import type { Run } from "../command.js";
-import { outputsToJson } from "../output-json.js";
+import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
-import { renderOutputs } from "../render/state.js";
+import { outputsToJson, renderOutputs } from "../render/state.js";
 import { plainText } from "../render/style.js";
 
 function rawText(name: string, value: Value): string {
@@ -19,7 +18,7 @@ function rawText(name: string, value: Value): string {
   return fail("Unsuitable value for -raw", detail);
 }
 
-export const output: Run = async (context, args) => {
+export const output: CommandHandler = async (context, args) => {
   const [name] = args.operands;
   const [json, raw] = [args.enabled("json"), args.enabled("raw")];
   if (raw && json) fail("Conflicting options", "Give -raw or -json, not both.");

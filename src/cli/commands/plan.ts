@@ -1,15 +1,15 @@
 import { hasChanges, isApplyable, leavesWork } from "../../plan/summary.js";
-import type { Run } from "../command.js";
-import { EXIT } from "../exit-statuses.js";
+import type { CommandHandler } from "../command.js";
+import { EXIT } from "../command.js";
 import { writePrivateFile } from "../files.js";
 import { planSettings } from "../options.js";
 import { plainLine } from "../render/style.js";
 import { shellWord } from "../run/doubts.js";
 import { exitStatus } from "../run/outcome.js";
 import { showPlan } from "../run/plan-view.js";
-import { type Session, withSession } from "../run/session.js";
+import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 
-export async function planIn({ context, args, project, options, progress }: Session): Promise<number> {
+export async function planIn({ context, args, project, options, progress }: PreparedRun): Promise<number> {
   const result = await project.plan({ ...options, ...planSettings(args) });
   progress.stop();
   const { plan, schemas = new Map() } = result;
@@ -26,4 +26,4 @@ export async function planIn({ context, args, project, options, progress }: Sess
   return args.enabled("detailed-exitcode") && (isApplyable(plan) || leavesWork(plan)) ? EXIT.changesPresent : EXIT.done;
 }
 
-export const plan: Run = (context, args) => withSession(context, args, planIn);
+export const plan: CommandHandler = (context, args) => withPreparedRun(context, args, planIn);

@@ -1,7 +1,7 @@
 import type { ModuleNode } from "../../config/module.js";
 import { schemasToJson } from "../../plan/json-schemas.js";
 import { fail } from "../../syntax/diagnostic.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 import { plainText } from "../render/style.js";
 
@@ -16,7 +16,7 @@ function branches({ module, children }: ModuleNode): string[] {
   });
 }
 
-export const providers: Run = async (context, args) => {
+export const providers: CommandHandler = async (context, args) => {
   const project = await projectFor(context, args);
   const { root, snapshot } = await project.configuration();
   if (Object.keys(snapshot.files).length === 0) fail("No configuration files", `${context.directory} has no .tf file.`);
@@ -29,7 +29,7 @@ export const providers: Run = async (context, args) => {
   return 0;
 };
 
-export const schema: Run = async (context, args) => {
+export const schema: CommandHandler = async (context, args) => {
   if (!args.enabled("json")) fail("Missing -json", 'Schemas are printed only as JSON: "cairn providers schema -json".');
   context.stdout.line(schemasToJson(await (await projectFor(context, args)).schemas()));
   return 0;

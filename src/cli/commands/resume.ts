@@ -3,26 +3,26 @@ import type { ResourceChange } from "../../plan/plan.js";
 import { hasEffect } from "../../plan/summary.js";
 import { objectKey } from "../../state/object.js";
 import { fail } from "../../syntax/diagnostic.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { counted, plainLine } from "../render/style.js";
 import { AFTER_DEFERRAL, deferredLines } from "../run/deferred.js";
 import { approved, approvingRounds, conclude } from "../run/execution.js";
 import { concludeEdit, nextStep } from "../run/outcome.js";
 import { actionName, sendChanges } from "../run/plan-view.js";
-import { type Session, withSession } from "../run/session.js";
+import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 
-function approveResume(session: Session, run: string, remaining: readonly ResourceChange[]): Promise<boolean> {
-  const { context, progress } = session;
+function approveResume(prepared: PreparedRun, run: string, remaining: readonly ResourceChange[]): Promise<boolean> {
+  const { context, progress } = prepared;
   const changes = remaining.filter(hasEffect);
   progress.standAside();
   progress.changes = changes;
   context.say(context.style.bold(`Resuming run ${run}, with ${counted(changes.length, "approved change")} left.`));
   if (context.messages) sendChanges(context.messages, changes);
   else for (const change of changes) context.say(`  ${actionName(change).padEnd(7)}  ${plainLine(objectKey(change))}`);
-  return approved(session, "Do you want to finish this run");
+  return approved(prepared, "Do you want to finish this run");
 }
 
-async function idleLines({ project }: Session, { run }: RunResult): Promise<string[]> {
+async function idleLines({ project }: PreparedRun, { run }: RunResult): Promise<string[]> {
   const { deferred } = await project.status();
   const left = [
     "The last apply left these for a later round:",
@@ -36,22 +36,22 @@ async function idleLines({ project }: Session, { run }: RunResult): Promise<stri
   ];
 }
 
-export const resume: Run = (context, args) =>
-  withSession(context, args, async (session) => {
+export const resume: CommandHandler = (context, args) =>
+  withPreparedRun(context, args, async (prepared) => {
     const options: ResumeOptions = {
-      ...approvingRounds(session),
+      ...approvingRounds(prepared),
       ...(args.has("in-doubt") && { answerDoubt: async () => "retry" }),
       asRecorded: args.enabled("as-recorded"),
-      approveResume: (run, remaining) => approveResume(session, run, remaining),
+      approveResume: (run, remaining) => approveResume(prepared, run, remaining),
     };
-    const result = await session.project.resume(options);
+    const result = await prepared.project.resume(options);
     if (result.status === "succeeded" && !result.plan)
-      return concludeEdit(context, result, await idleLines(session, result));
-    return conclude(session, result, result.plan?.settings.mode === "destroy" ? "destroy" : "apply");
+      return concludeEdit(context, result, await idleLines(prepared, result));
+    return conclude(prepared, result, result.plan?.settings.mode === "destroy" ? "destroy" : "apply");
   });
 
-export const resolve: Run = (context, args) =>
-  withSession(context, args, async ({ project, options, progress }) => {
+export const resolve: CommandHandler = (context, args) =>
+  withPreparedRun(context, args, async ({ project, options, progress }) => {
     const [address, id] = [args.operand(0), args.text("adopt")];
     if (Boolean(id) === args.enabled("retry")) {
       fail("Give one answer", "Use -adopt=ID if the object was created, or -retry if it was not.");

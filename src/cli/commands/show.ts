@@ -9,7 +9,7 @@ import { isBlank } from "../../state/edit-selection.js";
 import { parseStateFile } from "../../state/file.js";
 import type { State } from "../../state/state.js";
 import { DiagnosticError } from "../../syntax/diagnostic.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { readNamedFile } from "../files.js";
 import { type OpenedProject, projectIn } from "../project.js";
 import { renderPlan } from "../render/plan.js";
@@ -35,7 +35,7 @@ async function stateText(project: OpenedProject, state: State, style: Style | "j
   return style === "json" ? stateToJson(state, schemas) : renderState(state, schemas, style);
 }
 
-export const show: Run = async (context, args) => {
+export const show: CommandHandler = async (context, args) => {
   const project = projectIn(context);
   const style = args.enabled("json") ? "json" : context.style;
   const [name] = args.operands;

@@ -3,13 +3,12 @@ import { removeObjects, replaceProvider, replaceState, setTainted } from "../../
 import { failMissing } from "../../state/edit-selection.js";
 import { parseStateFile } from "../../state/file.js";
 import { fail } from "../../syntax/diagnostic.js";
-import { confirm } from "../approval.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { readNamedFile } from "../files.js";
 import { plainLine } from "../render/style.js";
 import { runEdit } from "../run/edit.js";
 
-export const remove: Run = (context, args) => {
+export const remove: CommandHandler = (context, args) => {
   const targets = args.operands.map((text) => parseTarget(text));
   return runEdit(context, args, "state rm", (state) => {
     const removed = removeObjects(state, targets);
@@ -23,7 +22,7 @@ export const remove: Run = (context, args) => {
 };
 
 const marking =
-  (tainted: boolean): Run =>
+  (tainted: boolean): CommandHandler =>
   (context, args) => {
     const address = parseInstance(args.operand(0));
     const name = formatInstance(address);
@@ -40,7 +39,7 @@ const marking =
 export const taint = marking(true);
 export const untaint = marking(false);
 
-export const push: Run = async (context, args) => {
+export const push: CommandHandler = async (context, args) => {
   const name = args.operand(0);
   const pushed = parseStateFile(await readNamedFile(context, name), name);
   return runEdit(context, args, "state push", (state) => {
@@ -49,14 +48,14 @@ export const push: Run = async (context, args) => {
   });
 };
 
-export const changeProvider: Run = (context, args) => {
+export const changeProvider: CommandHandler = (context, args) => {
   const [from, to] = [parseProviderSource(args.operand(0)), parseProviderSource(args.operand(1))];
   return runEdit(context, args, "state replace-provider", async (state) => {
     const resources = replaceProvider(state, from, to);
     if (resources.length === 0) return ["No matching resources found."];
     context.say(`These go from ${from} to ${to}:\n${resources.map((name) => `  ${plainLine(name)}`).join("\n")}`);
     const { signal } = context.trapSignals();
-    if (!args.enabled("auto-approve") && !(await confirm(context, "Do you want to make these changes?", signal))) {
+    if (!args.enabled("auto-approve") && !(await context.confirm("Do you want to make these changes?", signal))) {
       fail("Cancelled", "The state is as it was.");
     }
     return [`Successfully replaced provider for ${resources.length} resources.`];

@@ -4,9 +4,8 @@ import { restoreState } from "../../audit/restore.js";
 import { type StateChange, stateChanges } from "../../audit/state-changes.js";
 import { formatStateFile } from "../../state/file.js";
 import { fail } from "../../syntax/diagnostic.js";
-import { confirm } from "../approval.js";
 import type { Arguments } from "../arguments.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { runOptions } from "../options.js";
 import { projectFor } from "../project.js";
@@ -14,7 +13,7 @@ import { renderStateChange, stateChangeToJson } from "../render/state-change.js"
 import { counted } from "../render/style.js";
 import { concludeEdit } from "../run/outcome.js";
 
-export const pullAt: Run = async (context, args) => {
+export const pullAt: CommandHandler = async (context, args) => {
   const text = await withHistory(await projectFor(context, args), (history) => {
     const seq = history.moment(args.text("at") ?? "");
     return args.enabled("show-sensitive") ? formatStateFile(history.stateAt(seq)) : maskedStateFile(history, seq);
@@ -36,7 +35,7 @@ async function showChanges(context: Context, args: Arguments, changes: Iterable<
   return count;
 }
 
-export const diff: Run = async (context, args) => {
+export const diff: CommandHandler = async (context, args) => {
   await withHistory(await projectFor(context, args), async (history) => {
     const first = history.moment(args.operand(0));
     const second =
@@ -51,7 +50,7 @@ export const diff: Run = async (context, args) => {
   return 0;
 };
 
-export const restore: Run = async (context, args) => {
+export const restore: CommandHandler = async (context, args) => {
   const options = { ...runOptions(context, args), history: true };
   let summary = "";
   const result = await (await projectFor(context, args)).editState(
@@ -62,7 +61,7 @@ export const restore: Run = async (context, args) => {
       const earlier = restoreState(history, state, args.text("at"));
       const count = await showChanges(context, args, stateChanges(history, current, earlier));
       const question = "Do you want to restore this state? No real object will change.";
-      if (count > 0 && !args.enabled("auto-approve") && !(await confirm(context, question, options.signal))) {
+      if (count > 0 && !args.enabled("auto-approve") && !(await context.confirm(question, options.signal))) {
         fail("Cancelled", "The state is as it was.");
       }
       summary =

@@ -4,7 +4,7 @@ import { type Move, moveObjects } from "../../state/edit-move.js";
 import type { State } from "../../state/state.js";
 import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { backUp } from "../files.js";
 import { runOptions } from "../options.js";
@@ -27,7 +27,7 @@ async function intoOtherState(context: Context, args: Arguments, edit: (other: S
   return moves;
 }
 
-export const move: Run = (context, args) => {
+export const move: CommandHandler = (context, args) => {
   const [from, to] = [parseTarget(args.operand(0)), parseTarget(args.operand(1))];
   const [source, out] = [args.text("state") || "terraform.tfstate", args.text("state-out")];
   const leaves = out && resolve(context.directory, out) !== resolve(context.directory, source);

@@ -5,7 +5,7 @@ import { storedIdOf } from "../../state/object.js";
 import { unmarkedSecretsIn } from "../../state/object-secrets.js";
 import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { type OpenedProject, projectFor } from "../project.js";
 import { renderObject } from "../render/state.js";
 import { plainLine } from "../render/style.js";
@@ -16,7 +16,7 @@ async function existingState(project: OpenedProject): Promise<State> {
   return state;
 }
 
-export const list: Run = async (context, args) => {
+export const list: CommandHandler = async (context, args) => {
   const targets = args.operands.map((text) => parseTarget(text));
   const state = await existingState(await projectFor(context, args));
   const objects = (targets.length > 0 ? targets : [{ module: [] }]).flatMap((target, index) => {
@@ -31,7 +31,7 @@ export const list: Run = async (context, args) => {
   return 0;
 };
 
-export const showInstance: Run = async (context, args) => {
+export const showInstance: CommandHandler = async (context, args) => {
   const address = formatInstance(parseInstance(args.operand(0)));
   const project = await projectFor(context, args);
   const state = await existingState(project);
@@ -41,7 +41,7 @@ export const showInstance: Run = async (context, args) => {
   return 0;
 };
 
-export const pull: Run = async (context, args) => {
+export const pull: CommandHandler = async (context, args) => {
   if (args.has("at")) return (await import("./state-history.js")).pullAt(context, args);
   const state = await (await projectFor(context, args)).state();
   if (!isBlank(state)) context.stdout.line(formatStateFile(state));

@@ -1,7 +1,7 @@
 import type { Status } from "../../engine/api.js";
 import { doubtToJson } from "../../plan/json-doubt.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 import { plainLine } from "../render/style.js";
 import { AFTER_DEFERRAL, deferredLines, deferredToJson } from "../run/deferred.js";
@@ -56,7 +56,7 @@ const FILE_BEHIND = warning(
 const MAY_BE_RUNNING =
   "It holds no lock that can be seen from here, so cairn cannot tell whether it is still running. Make sure that it has ended before you go on.";
 
-export const status: Run = async (context, args) => {
+export const status: CommandHandler = async (context, args) => {
   const found = await (await projectFor(context, args)).status();
   if (args.enabled("json")) {
     context.stdout.line(JSON.stringify(toJson(found), null, 2));

@@ -3,12 +3,12 @@ import { withHistory } from "../../audit/history.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { queriesOf } from "../../ui/queries.js";
 import { serve } from "../../ui/server.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 
 const HIGHEST_PORT = 65_535;
 
-export const ui: Run = async (context, args) => {
+export const ui: CommandHandler = async (context, args) => {
   const port = args.wholeNumber("port") ?? 0;
   if (port > HIGHEST_PORT) fail("Invalid value for -port", `It takes a number up to ${HIGHEST_PORT}, not "${port}".`);
   const project = await projectFor(context, args);

@@ -1,8 +1,8 @@
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 import { diagnosticToJson } from "../render/diagnostic.js";
 
-export const validate: Run = async (context, args) => {
+export const validate: CommandHandler = async (context, args) => {
   const diagnostics = await (await projectFor(context, args)).validate();
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;

@@ -1,10 +1,10 @@
+import manifest from "../../../package.json" with { type: "json" };
 import { TERRAFORM_VERSION } from "../../config/version.js";
 import { PLATFORM } from "../../install/providers/layout.js";
 import { readLockFile } from "../../install/providers/lock-file.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { plainLine } from "../render/style.js";
-import { CAIRN_VERSION } from "../version.js";
 
 function selections(directory: string): [source: string, version: string][] {
   try {
@@ -16,19 +16,19 @@ function selections(directory: string): [source: string, version: string][] {
   }
 }
 
-export const version: Run = async (context, args) => {
+export const version: CommandHandler = async (context, args) => {
   const providers = selections(context.directory);
   if (args.enabled("json")) {
     const report = {
       terraform_version: TERRAFORM_VERSION,
-      cairn_version: CAIRN_VERSION,
+      cairn_version: manifest.version,
       platform: PLATFORM,
       provider_selections: Object.fromEntries(providers),
       terraform_outdated: false,
     };
     context.say(JSON.stringify(report, null, 2));
   } else {
-    context.say(`cairn v${CAIRN_VERSION}\non ${PLATFORM}\ncompatible with Terraform v${TERRAFORM_VERSION}`);
+    context.say(`cairn v${manifest.version}\non ${PLATFORM}\ncompatible with Terraform v${TERRAFORM_VERSION}`);
     for (const [source, selected] of providers) context.say(plainLine(`+ provider ${source} v${selected}`));
   }
   return 0;

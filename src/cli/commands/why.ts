@@ -1,13 +1,13 @@
 import { namesUnstoredValue } from "../../audit/addresses.js";
 import { withHistory } from "../../audit/history.js";
 import { whyWithin } from "../../audit/why/why-within.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 import { runToJson } from "../render/log.js";
 import { counted, plainLine } from "../render/style.js";
 import { renderExplanation } from "../render/why.js";
 
-export const explain: Run = async (context, args) => {
+export const explain: CommandHandler = async (context, args) => {
   const selector = args.text("run");
   const { address, explanations, others } = await withHistory(await projectFor(context, args), (history) =>
     whyWithin(history, args.operand(0), {

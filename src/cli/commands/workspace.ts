@@ -5,8 +5,7 @@ import { parseStateFile } from "../../state/file.js";
 import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";
-import { confirm } from "../approval.js";
-import type { Run } from "../command.js";
+import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { readNamedFile } from "../files.js";
 import { runOptions } from "../options.js";
@@ -26,12 +25,12 @@ function checkSelectable({ environment }: Context, name: string): void {
   }
 }
 
-export const show: Run = async (context) => {
+export const show: CommandHandler = async (context) => {
   context.say(plainLine(current(context)));
   return 0;
 };
 
-export const list: Run = async (context) => {
+export const list: CommandHandler = async (context) => {
   const selected = current(context);
   for (const name of await (await projectIn(context).backend()).listWorkspaces()) {
     context.say(`${name === selected ? "*" : " "} ${plainLine(name)}`);
@@ -40,7 +39,7 @@ export const list: Run = async (context) => {
   return 0;
 };
 
-export const create: Run = async (context, args) => {
+export const create: CommandHandler = async (context, args) => {
   const [name, file] = [args.operand(0), args.text("state")];
   checkSelectable(context, name);
   const initial = file && parseStateFile(await readNamedFile(context, file), file);
@@ -60,7 +59,7 @@ export const create: Run = async (context, args) => {
   return concludeEdit(context, await project.editState("workspace new", fill, runOptions(context, args)), []);
 };
 
-export const select: Run = async (context, args) => {
+export const select: CommandHandler = async (context, args) => {
   const name = args.operand(0);
   checkSelectable(context, name);
   const known = await (await projectIn(context, { workspace: name }).backend()).listWorkspaces();
@@ -70,7 +69,7 @@ export const select: Run = async (context, args) => {
   return 0;
 };
 
-export const remove: Run = async (context, args) => {
+export const remove: CommandHandler = async (context, args) => {
   const name = args.operand(0);
   const backend = await projectIn(context).backend();
   const known = await backend.listWorkspaces();
@@ -96,11 +95,11 @@ export const remove: Run = async (context, args) => {
   return 0;
 };
 
-export const forceUnlock: Run = async (context, args) => {
+export const forceUnlock: CommandHandler = async (context, args) => {
   const project = projectIn(context);
   const backend = await project.backend();
   const question = "If the lock's holder is still running, two runs will write one state. Release the lock?";
-  if (!args.enabled("force") && !(await confirm(context, question))) fail("Cancelled", "The lock is as it was.");
+  if (!args.enabled("force") && !(await context.confirm(question))) fail("Cancelled", "The lock is as it was.");
   await backend.forceUnlock(project.workspace, args.operand(0));
   context.say("The state has been unlocked.");
   return 0;

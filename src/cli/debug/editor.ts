@@ -4,10 +4,9 @@ import { PassThrough, Writable } from "node:stream";
 import { Adapter } from "../../debugger/dap/adapter.js";
 import type { Launched, Launcher } from "../../debugger/dap/launch.js";
 import { diagnosticsOf, fail } from "../../syntax/diagnostic.js";
-import { type Arguments, parseArguments } from "../arguments.js";
+import { type Arguments, parseArguments, wordsFromEnvironment } from "../arguments.js";
+import type { CommandTable } from "../command.js";
 import { Context } from "../context.js";
-import { extraWords } from "../extra-words.js";
-import { DEBUG_COMMANDS } from "../table/debug.js";
 import { debugLive, debugRecorded } from "./sessions.js";
 
 const streamTo = (write: (text: string) => void): Writable =>
@@ -20,7 +19,7 @@ const streamTo = (write: (text: string) => void): Writable =>
   });
 
 /** A launch is the command line that it stands for, run with streams that lead to the editor. */
-function launcherFor(outer: Context, given: Arguments): Launcher {
+function launcherFor(outer: Context, given: Arguments, commands: CommandTable): Launcher {
   return ({ command, run, args = [], cwd = ".", env, showSensitive }, output, front): Launched => {
     const directory = resolve(outer.directory, cwd);
     if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
@@ -29,8 +28,8 @@ function launcherFor(outer: Context, given: Arguments): Launcher {
     const name = command ? (`debug ${command}` as const) : "debug";
     const inherited = given.given.filter((flag) => flag.name !== "dap" && !(command && flag.name === "run"));
     const environment = { ...outer.environment, ...env };
-    const parsed = parseArguments(name, DEBUG_COMMANDS[name], [
-      ...extraWords(environment, name),
+    const parsed = parseArguments(name, commands[name] ?? {}, [
+      ...wordsFromEnvironment(environment, name),
       ...inherited.map((flag) => `-${flag.name}=${flag.value ?? true}`),
       ...(run === undefined ? [] : [`-run=${run}`]),
       ...(showSensitive ? ["-show-sensitive"] : []),
@@ -63,8 +62,8 @@ function launcherFor(outer: Context, given: Arguments): Launcher {
 }
 
 /** Nothing but the protocol is written to standard output. */
-export async function serveEditor(context: Context, args: Arguments): Promise<number> {
-  const adapter = new Adapter(launcherFor(context, args));
+export async function serveEditor(context: Context, args: Arguments, commands: CommandTable): Promise<number> {
+  const adapter = new Adapter(launcherFor(context, args, commands));
   context.trapSignals().signal.addEventListener("abort", () => adapter.shutdown());
   adapter.start(context.input.stream, context.stdout.stream);
   await adapter.ended;

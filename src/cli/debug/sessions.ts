@@ -4,15 +4,16 @@ import { liveSession, recordedSession } from "../../debugger/open.js";
 import type { Front } from "../../debugger/session.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
+import { EXIT } from "../command.js";
 import { applyIn, destroyIn } from "../commands/apply.js";
 import { planIn } from "../commands/plan.js";
 import type { Context } from "../context.js";
-import { EXIT } from "../exit-statuses.js";
 import { projectFor } from "../project.js";
-import { type Session, withSession } from "../run/session.js";
-import type { DebuggedOperation } from "../table/debug.js";
+import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 
 const OPERATIONS = { plan: planIn, apply: applyIn, destroy: destroyIn };
+
+export type DebuggedOperation = keyof typeof OPERATIONS;
 
 const viewingOf = ({ directory, environment }: Context, args: Arguments) => ({
   directory,
@@ -27,7 +28,7 @@ export function debugLive(
   operation: DebuggedOperation,
   front: Front,
 ): Promise<number> {
-  const work = async (command: Session): Promise<number> => {
+  const work = async (command: PreparedRun): Promise<number> => {
     const control = new LiveRun(operation === "plan" ? "plan" : "write", context.trapSignals().signal, (reins) =>
       OPERATIONS[operation]({ ...command, options: { ...command.options, ...reins } }),
     );
@@ -43,7 +44,7 @@ export function debugLive(
     }
     return control.result;
   };
-  return withSession(context, args, work, false);
+  return withPreparedRun(context, args, work, false);
 }
 
 export async function debugRecorded(context: Context, args: Arguments, front: Front): Promise<number> {

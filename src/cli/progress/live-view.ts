@@ -1,4 +1,4 @@
-import type { Output } from "../output.js";
+import type { BufferedOutput } from "../output.js";
 import { plainLine, type Style } from "../render/style.js";
 import { doing, formatSeconds } from "./step-text.js";
 import type { StepTracker } from "./steps.js";
@@ -17,7 +17,7 @@ export class LiveView {
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly output: Output,
+    private readonly output: BufferedOutput,
     private readonly style: Style,
     private readonly tracker: StepTracker,
   ) {}

@@ -6,8 +6,10 @@ import { unmarkedSecretsIn } from "../../state/object-secrets.js";
 import type { State, StoredOutput } from "../../state/state.js";
 import { compareKeys } from "../../values/construct.js";
 import { displayValue } from "../../values/display.js";
+import { toJsonData } from "../../values/json.js";
 import { markPaths } from "../../values/marks.js";
 import { SecretTexts } from "../../values/secret-texts.js";
+import { typeToJson } from "../../values/type-text.js";
 import { SENSITIVE } from "../../values/value.js";
 import { resourceLines } from "./block-difference.js";
 import { headerOf, joinLines } from "./change.js";
@@ -50,5 +52,17 @@ export function renderOutputs(outputs: ReadonlyMap<string, StoredOutput>, style:
       ([name, { value, sensitive }]) =>
         `${plainLine(name)} = ${sensitive ? style.dim("<sensitive>") : plainText(displayValue(value))}`,
     ),
+  );
+}
+
+/** The outputs as `output -json` and the stream of messages give them, for `stringifyJson`. */
+export function outputsToJson(outputs: ReadonlyMap<string, StoredOutput>, withSensitive: boolean): Map<string, object> {
+  return new Map(
+    [...outputs]
+      .sort(([a], [b]) => compareKeys(a, b))
+      .map(([name, { value, sensitive }]) => [
+        name,
+        { sensitive, type: typeToJson(value.type), value: sensitive && !withSensitive ? undefined : toJsonData(value) },
+      ]),
   );
 }

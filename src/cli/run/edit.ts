@@ -8,10 +8,10 @@ import { plainLine } from "../render/style.js";
 import { concludeEdit } from "./outcome.js";
 
 /** Changes the state that it is given, and returns the lines to print. The last is what the journal records. */
-export type Edit = (state: State) => readonly string[] | Promise<readonly string[]>;
+export type StateEdit = (state: State) => readonly string[] | Promise<readonly string[]>;
 
 /** Makes the edit as a journalled run, or under `-dry-run` on a copy that is thrown away. */
-export async function runEdit(context: Context, args: Arguments, operation: string, edit: Edit): Promise<number> {
+export async function runEdit(context: Context, args: Arguments, operation: string, edit: StateEdit): Promise<number> {
   const project = await projectFor(context, args);
   if (args.enabled("dry-run")) {
     for (const line of await edit((await project.state()).copy())) context.say(plainLine(line));

@@ -4,18 +4,16 @@ import type { Plan } from "../../plan/plan.js";
 import { hasChanges } from "../../plan/summary.js";
 import type { StoredOutput } from "../../state/state.js";
 import { type Diagnostic, fail, warning } from "../../syntax/diagnostic.js";
-import { confirm } from "../approval.js";
+import { EXIT } from "../command.js";
 import type { Context } from "../context.js";
-import { EXIT } from "../exit-statuses.js";
-import { outputsToJson } from "../output-json.js";
 import { plainLine } from "../render/style.js";
 import { AFTER_DEFERRAL, deferredLines } from "./deferred.js";
 import { askAboutDoubt, doubtWarning } from "./doubts.js";
 import { exitStatus, nextStep, showHead } from "./outcome.js";
 import { sendDeferred, sendSummary, showPlan } from "./plan-view.js";
-import type { Session } from "./session.js";
+import type { PreparedRun } from "./prepare.js";
 
-export type Operation = "apply" | "destroy" | "refresh";
+export type ApplyKind = "apply" | "destroy" | "refresh";
 
 const QUESTIONS = {
   normal: "Do you want to perform these actions",
@@ -24,14 +22,14 @@ const QUESTIONS = {
 };
 
 /** Asks, unless `-auto-approve` has answered. */
-export async function approved({ context, args, project, options }: Session, question: string): Promise<boolean> {
+export async function approved({ context, args, project, options }: PreparedRun, question: string): Promise<boolean> {
   if (args.enabled("auto-approve")) return true;
   const where = project.workspace === "default" ? "" : ` in workspace "${plainLine(project.workspace)}"`;
-  return confirm(context, `${question}${where}?`, options.signal);
+  return context.confirm(`${question}${where}?`, options.signal);
 }
 
 /** The session's options, with doubts put to the user where there is one to ask. */
-export function askingAboutDoubts({ context, options, progress }: Session): ExecutionOptions {
+export function askingAboutDoubts({ context, options, progress }: PreparedRun): ExecutionOptions {
   if (!context.mayAsk || !context.stdout.isTerminal || !context.input.isTerminal) return options;
   return {
     ...options,
@@ -43,13 +41,13 @@ export function askingAboutDoubts({ context, options, progress }: Session): Exec
 }
 
 /** The same, and each round's plan is shown and approved. */
-export function approvingRounds(session: Session): ExecutionOptions {
-  const { context, args, progress } = session;
+export function approvingRounds(prepared: PreparedRun): ExecutionOptions {
+  const { context, args, progress } = prepared;
   if (context.messages && !args.enabled("auto-approve")) {
     fail("Approval is needed", "With -json cairn cannot ask. Add -auto-approve, or apply a saved plan.");
   }
   return {
-    ...askingAboutDoubts(session),
+    ...askingAboutDoubts(prepared),
     async approve(plan: Plan, round, schemas, warnings) {
       progress.standAside();
       progress.changes = plan.changes;
@@ -59,7 +57,7 @@ export function approvingRounds(session: Session): ExecutionOptions {
       await context.report(warnings);
       if (!hasChanges(plan)) return true;
       if (!context.messages && args.enabled("auto-approve")) context.stdout.line();
-      return approved(session, QUESTIONS[plan.settings.mode]);
+      return approved(prepared, QUESTIONS[plan.settings.mode]);
     },
   };
 }
@@ -68,7 +66,7 @@ function tally({ imported, added, changed, destroyed }: Counts): string {
   return `${imported > 0 ? `${imported} imported, ` : ""}${added} added, ${changed} changed, ${destroyed} destroyed`;
 }
 
-function showCompletion(context: Context, { counts, status }: RunResult, operation: Operation): void {
+function showCompletion(context: Context, { counts, status }: RunResult, operation: ApplyKind): void {
   const { style } = context;
   const [verdict, paint] = status === "deferred" ? ["incomplete.", style.yellow] : ["complete!", style.green];
   const line =
@@ -87,10 +85,11 @@ function deferralWarning(plan: Plan): Diagnostic {
 }
 
 async function showOutputs(context: Context, outputs: ReadonlyMap<string, StoredOutput>): Promise<void> {
+  if (!context.messages && outputs.size === 0) return;
+  const { outputsToJson, renderOutputs } = await import("../render/state.js");
   if (context.messages) {
     context.messages.sendExact("outputs", `Outputs: ${outputs.size}`, { outputs: outputsToJson(outputs, false) });
-  } else if (outputs.size > 0) {
-    const { renderOutputs } = await import("../render/state.js");
+  } else {
     context.stdout.write(`\n${context.style.bold("Outputs:")}\n\n${renderOutputs(outputs, context.style)}`);
   }
 }
@@ -109,9 +108,9 @@ function showWhatIsLeft(context: Context, { state, run, head, counts }: RunResul
 
 /** Says how a run that changes things has ended, and gives the exit status. */
 export async function conclude(
-  { context, progress }: Session,
+  { context, progress }: PreparedRun,
   result: RunResult,
-  operation: Operation,
+  operation: ApplyKind,
 ): Promise<number> {
   progress.stop();
   const status = exitStatus(result);

@@ -1,8 +1,8 @@
 import type { RunResult } from "../../engine/api.js";
 import type { Doubt } from "../../state/object.js";
 import { hasErrors } from "../../syntax/diagnostic.js";
+import { EXIT } from "../command.js";
 import type { Context } from "../context.js";
-import { EXIT } from "../exit-statuses.js";
 
 export function exitStatus({ status, diagnostics }: RunResult): number {
   if (status === "in_doubt") return EXIT.inDoubt;

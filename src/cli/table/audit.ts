@@ -1,4 +1,5 @@
-import type { Commands, Flags } from "../command.js";
+import type { Flags } from "../arguments.js";
+import type { CommandTable } from "../command.js";
 import { APPROVAL_FLAG, JSON_FLAG, SENSITIVE_FLAG, STATE_FILE_FLAG, STATE_FLAGS } from "./flags.js";
 
 const runFlag = (purpose: string): Flags => ({
@@ -10,7 +11,7 @@ const JOURNAL_FLAGS: Flags = {
   journal: { value: "FILE", help: "Read this journal file, such as an archive, instead of the state's." },
 };
 
-export const AUDIT_COMMANDS: Commands = {
+export const AUDIT_COMMANDS: CommandTable = {
   runs: {
     summary: "List every run in the journal: who ran what, when, and how it ended.",
     flags: { ...JOURNAL_FLAGS, ...JSON_FLAG },

@@ -1,23 +1,19 @@
-import type { Command } from "../command.js";
+import type { CommandDefinition } from "../command.js";
 import { AUDIT_COMMANDS } from "./audit.js";
 import { CONFIGURATION_COMMANDS } from "./configuration.js";
 import { DEBUG_COMMANDS } from "./debug.js";
 import { INSTALL_COMMANDS } from "./install.js";
 import { RUN_COMMANDS } from "./runs.js";
 import { STATE_COMMANDS } from "./state.js";
-import { UI_COMMANDS } from "./ui.js";
-import { WORKSPACE_COMMANDS } from "./workspace.js";
 
-export const COMMANDS: ReadonlyMap<string, Command> = new Map(
+export const COMMANDS: ReadonlyMap<string, CommandDefinition> = new Map(
   Object.entries({
     ...INSTALL_COMMANDS,
     ...RUN_COMMANDS,
     ...CONFIGURATION_COMMANDS,
     ...STATE_COMMANDS,
-    ...WORKSPACE_COMMANDS,
     ...AUDIT_COMMANDS,
     ...DEBUG_COMMANDS,
-    ...UI_COMMANDS,
   }),
 );
 

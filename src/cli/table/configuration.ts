@@ -1,9 +1,9 @@
-import type { Commands } from "../command.js";
+import type { CommandTable } from "../command.js";
 import { INPUT_FLAG, JSON_FLAG, SOURCE_VARIABLE_FLAGS, STATE_FILE_FLAG, VARIABLE_FLAGS } from "./flags.js";
 
 const NO_TESTS = "cairn does not read test files.";
 
-export const CONFIGURATION_COMMANDS: Commands = {
+export const CONFIGURATION_COMMANDS: CommandTable = {
   validate: {
     summary: "Check the configuration, without the state or any real object.",
     flags: {

@@ -1,11 +1,10 @@
-import type { Command, Commands } from "../command.js";
+import type { CommandDefinition, CommandTable } from "../command.js";
+import type { DebuggedOperation } from "../debug/sessions.js";
 import { SENSITIVE_FLAG, STATE_FILE_FLAG } from "./flags.js";
 import { RUN_COMMANDS } from "./runs.js";
 
-export type DebuggedOperation = "plan" | "apply" | "destroy";
-
-/** It takes the arguments of the command that it runs. */
-function live(operation: DebuggedOperation, moment: string): Command {
+/** "debug plan" and its like take the arguments of the command that they run. */
+function live(operation: DebuggedOperation, moment: string): CommandDefinition {
   const { operands, refused, flags: { json: _, ...flags } = {} } = RUN_COMMANDS[operation] ?? {};
   return {
     summary: `Run "cairn ${operation}", and pause before any ${moment}.`,
@@ -13,11 +12,11 @@ function live(operation: DebuggedOperation, moment: string): Command {
     operands,
     flags: { ...flags, ...SENSITIVE_FLAG },
     refused: { ...refused, json: 'A program drives the debugger through "cairn debug -dap".' },
-    load: async () => (await import("../commands/debug.js")).live(operation),
+    load: async () => (await import("../debug/start.js")).live(operation),
   };
 }
 
-export const DEBUG_COMMANDS = {
+export const DEBUG_COMMANDS: CommandTable = {
   debug: {
     summary: "Walk through a recorded run, forwards and backwards.",
     description: "It starts no provider, takes no lock and changes nothing.",
@@ -27,9 +26,20 @@ export const DEBUG_COMMANDS = {
       ...SENSITIVE_FLAG,
       ...STATE_FILE_FLAG,
     },
-    load: async () => (await import("../commands/debug.js")).debug,
+    load: async () => (await import("../debug/start.js")).debug(DEBUG_COMMANDS),
   },
   "debug plan": live("plan", "instance is planned"),
   "debug apply": live("apply", "write"),
   "debug destroy": live("destroy", "delete"),
-} satisfies Commands;
+  ui: {
+    summary: "Serve a page with the graph and the timeline of any run.",
+    description:
+      "It listens on loopback only, changes nothing and takes no lock. The URL that it prints holds a token.",
+    flags: {
+      port: { value: "N", help: "Listen on this port. By default any free one." },
+      ...SENSITIVE_FLAG,
+      ...STATE_FILE_FLAG,
+    },
+    load: async () => (await import("../commands/ui.js")).ui,
+  },
+};

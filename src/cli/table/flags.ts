@@ -1,10 +1,4 @@
-import type { Flags } from "../command.js";
-
-/** Every command takes these. */
-export const COMMON_FLAGS: Flags = {
-  "compact-warnings": { help: "Show only the summary of each warning." },
-  "no-color": { help: "Print no colours." },
-};
+import type { Flags } from "../arguments.js";
 
 export const JSON_FLAG: Flags = { json: { help: "Print JSON." } };
 

@@ -1,7 +1,7 @@
-import type { Commands } from "../command.js";
+import type { CommandTable } from "../command.js";
 import { INPUT_FLAG, JSON_FLAG, LOCK_FLAGS, REFUSED_REMOTE_VERSION, VARIABLE_FLAGS } from "./flags.js";
 
-export const INSTALL_COMMANDS: Commands = {
+export const INSTALL_COMMANDS: CommandTable = {
   init: {
     summary: "Install providers and modules, and set up the backend.",
     flags: {

@@ -1,4 +1,4 @@
-import type { Commands } from "../command.js";
+import type { CommandTable } from "../command.js";
 import {
   APPROVAL_FLAG,
   BACKUP_FLAG,
@@ -14,7 +14,7 @@ import {
 
 const REFUSED_INVOKE = { invoke: "cairn does not run provider actions." };
 
-export const RUN_COMMANDS: Commands = {
+export const RUN_COMMANDS: CommandTable = {
   plan: {
     summary: "Show what an apply would change.",
     flags: {

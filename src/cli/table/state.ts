@@ -1,8 +1,11 @@
-import type { Commands, Flags } from "../command.js";
+import type { Flags } from "../arguments.js";
+import type { CommandTable } from "../command.js";
 import {
   APPROVAL_FLAG,
   BACKUP_FLAG,
   JSON_FLAG,
+  KEEP_FLAG,
+  LOCK_FLAGS,
   REFUSED_REMOTE_VERSION,
   REFUSED_STATE_OUT,
   SENSITIVE_FLAG,
@@ -19,7 +22,7 @@ const TAINTING = {
   refused: { ...REFUSED_STATE_OUT, ...REFUSED_REMOTE_VERSION },
 };
 
-export const STATE_COMMANDS: Commands = {
+export const STATE_COMMANDS: CommandTable = {
   output: {
     summary: "Print the stored values of the root module's outputs.",
     description: "A sensitive value is printed when it is named, and under -json.",
@@ -97,5 +100,37 @@ export const STATE_COMMANDS: Commands = {
     flags: { ...APPROVAL_FLAG, ...EDIT_FLAGS },
     refused: REFUSED_REMOTE_VERSION,
     load: async () => (await import("../commands/state-edit.js")).changeProvider,
+  },
+  "workspace list": {
+    summary: "List the workspaces.",
+    load: async () => (await import("../commands/workspace.js")).list,
+  },
+  "workspace show": {
+    summary: "Print the current workspace's name.",
+    load: async () => (await import("../commands/workspace.js")).show,
+  },
+  "workspace new": {
+    summary: "Create a workspace, and select it.",
+    operands: "NAME",
+    flags: { state: { value: "FILE", help: "Start from a copy of this state file." }, ...LOCK_FLAGS },
+    load: async () => (await import("../commands/workspace.js")).create,
+  },
+  "workspace select": {
+    summary: "Switch to another workspace.",
+    operands: "NAME",
+    flags: { "or-create": { help: "Create it if it does not exist." } },
+    load: async () => (await import("../commands/workspace.js")).select,
+  },
+  "workspace delete": {
+    summary: "Delete a workspace that manages nothing.",
+    operands: "NAME",
+    flags: { force: { help: "Delete it even so, leaving its objects unmanaged." }, ...LOCK_FLAGS, ...KEEP_FLAG },
+    load: async () => (await import("../commands/workspace.js")).remove,
+  },
+  "force-unlock": {
+    summary: "Release a remote lock whose holder is gone.",
+    operands: "LOCK_ID",
+    flags: { force: { help: "Do not ask." } },
+    load: async () => (await import("../commands/workspace.js")).forceUnlock,
   },
 };

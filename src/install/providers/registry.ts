@@ -2,7 +2,7 @@ import { fail, warning } from "../../syntax/diagnostic.js";
 import { notFound } from "../network/client.js";
 import { Document } from "../network/document.js";
 import type { Registries, Service } from "../network/registries.js";
-import type { Progress } from "../progress.js";
+import type { InstallReporter } from "../progress.js";
 import { OPENTOFU_HOST, PROCESSOR, type ProviderName, SYSTEM, shortName } from "./layout.js";
 import type { Offer, Origin } from "./origin.js";
 
@@ -12,7 +12,7 @@ export class RegistryOrigin implements Origin {
 
   constructor(
     private readonly registries: Registries,
-    private readonly progress: Progress,
+    private readonly progress: InstallReporter,
   ) {}
 
   async versions(name: ProviderName): Promise<readonly string[]> {

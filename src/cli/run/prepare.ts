@@ -9,7 +9,7 @@ import { Progress } from "../progress/progress.js";
 import { type OpenedProject, projectFor } from "../project.js";
 
 /** What every command that calls providers sets up: the project, the options of its run, and the view of it. */
-export interface Session {
+export interface PreparedRun {
   readonly context: Context;
   readonly args: Arguments;
   readonly project: OpenedProject;
@@ -18,10 +18,10 @@ export interface Session {
 }
 
 /** A caller that has its own use for the terminal turns `mayRedraw` off. */
-export async function withSession(
+export async function withPreparedRun(
   context: Context,
   args: Arguments,
-  work: (session: Session) => Promise<number>,
+  work: (prepared: PreparedRun) => Promise<number>,
   mayRedraw = true,
 ): Promise<number> {
   const project = await projectFor(context, args);

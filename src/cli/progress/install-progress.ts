@@ -1,7 +1,7 @@
-import type { Progress } from "../install/progress.js";
-import type { Diagnostic } from "../syntax/diagnostic.js";
-import type { Context } from "./context.js";
-import { plainText } from "./render/style.js";
+import type { InstallReporter } from "../../install/progress.js";
+import type { Diagnostic } from "../../syntax/diagnostic.js";
+import type { Context } from "../context.js";
+import { plainText } from "../render/style.js";
 
 const REDRAW_MILLISECONDS = 100;
 const LOG_LINE_MILLISECONDS = 5000;
@@ -10,7 +10,7 @@ const CLEAR_LINE = "\r\x1b[K";
 const mebibytes = (bytes: number): string => (bytes / 2 ** 20).toFixed(1);
 
 /** Shows a download on one line that a terminal redraws, or elsewhere as a line every few seconds. Warnings wait for the end. */
-export class InstallProgress implements Progress {
+export class InstallProgress implements InstallReporter {
   private readonly warnings: Diagnostic[] = [];
   private shownAt = Date.now();
   private drawn = false;

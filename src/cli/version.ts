@@ -1,3 +1,0 @@
-import manifest from "../../package.json" with { type: "json" };
-
-export const CAIRN_VERSION: string = manifest.version;
