@@ -1,11 +1,11 @@
 import { parseExpression } from "../syntax/parse.js";
 import type { Expression } from "../syntax/tree.js";
 import type { Stop } from "./stop.js";
-import { covers, type Site } from "./targets.js";
+import { type BreakpointSite, covers } from "./targets.js";
 
 export interface Breakpoint {
   readonly id: number;
-  readonly site: Site | "failure";
+  readonly site: BreakpointSite | "failure";
   readonly condition?: Expression;
 }
 

@@ -9,7 +9,7 @@ import type { Moment } from "./moment.js";
 import type { Stop } from "./stop.js";
 
 /** Whether a condition holds, or why that cannot be told. */
-export type Verdict = boolean | readonly Diagnostic[];
+export type ConditionResult = boolean | readonly Diagnostic[];
 
 /** Judges the conditions of breakpoints. */
 export class Conditions {
@@ -21,7 +21,7 @@ export class Conditions {
     private readonly momentAt: (stop: Stop) => Promise<Moment>,
   ) {}
 
-  async judge(condition: Expression, stop: Stop): Promise<Verdict> {
+  async judge(condition: Expression, stop: Stop): Promise<ConditionResult> {
     this.#timeless ??= this.inspector.inspect({ objects: [], lookUp: () => unknownValue(), pure: true });
     const timeless = await this.#timeless;
     const [frame] = framesOf(this.inspector, stop);

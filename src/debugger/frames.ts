@@ -9,7 +9,7 @@ import type { Declaration } from "../graph/declaration.js";
 import type { Stop } from "./stop.js";
 
 /** One level of a stop: its node, or one of the module calls that lead to it. */
-export interface Frame {
+export interface StackFrame {
   readonly name: string;
   /** Absent for an object whose block is gone, and where the stop is at no node. */
   readonly source?: Written;
@@ -49,12 +49,12 @@ function sourceOf({ configuration }: Inspector, declaration: Declaration | undef
 }
 
 /** Innermost first. The journal does not say in which instance of its module a named value failed. */
-export function framesOf(inspector: Inspector, { kind, node, address, point }: Stop): [Frame, ...Frame[]] {
+export function framesOf(inspector: Inspector, { kind, node, address, point }: Stop): [StackFrame, ...StackFrame[]] {
   const { declarations, configuration } = inspector;
   const declaration = node === undefined ? undefined : (declarations.get(node) ?? declarations.get(blockNamedBy(node)));
   const module: ModuleAddress =
     address?.module ?? point?.module ?? declaration?.module.path.map((name) => ({ name })) ?? [];
-  const calls = module.map((_, outward): Frame => {
+  const calls = module.map((_, outward): StackFrame => {
     const called = module.slice(0, module.length - outward);
     const path = called.map(({ name }) => name);
     return {
@@ -65,7 +65,7 @@ export function framesOf(inspector: Inspector, { kind, node, address, point }: S
       scopeIn: (inspection) => inspection.callScope(called),
     };
   });
-  const own: Frame = {
+  const own: StackFrame = {
     name: node ?? (kind === "event" ? "the run" : `${kind} of the run`),
     source: sourceOf(inspector, declaration),
     module,

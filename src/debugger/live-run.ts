@@ -1,26 +1,29 @@
+import { EventEmitter } from "eventemitter3";
 import { compareInstances } from "../config/address-text.js";
 import type { OpenRun, PausePoint, RunOptions } from "../engine/api.js";
 import type { StepKind, Stop } from "./stop.js";
 
 /** The options that put a run under a debugger. */
-export type Reins = Required<Pick<RunOptions, "pause" | "pauseRun" | "signal">>;
+export type DebugHooks = Required<Pick<RunOptions, "pause" | "pauseRun" | "signal">>;
 
 function byAddress({ address: first }: Stop, { address: second }: Stop): number {
   return first && second ? compareInstances(first, second) : Number(!second) - Number(!first);
 }
 
-/** In the order of addresses, beginning after `last`, so that stepping stays in a module for as long as it can. */
+/** Sorts stops by address, beginning after `last`, so that stepping stays in a module for as long as it can. */
 function inTurn(stops: readonly Stop[], last: Stop): Stop[] {
   const isBehind = (stop: Stop): number => Number(byAddress(stop, last) < 0);
   return stops.toSorted((first, second) => isBehind(first) - isBehind(second) || byAddress(first, second));
 }
 
-/** A real run, of which no node passes a stop until it is let through. */
+/** A real run under the debugger. Each node waits at its stop until the session releases it. */
 export class LiveRun<Result> {
   readonly result: Promise<Result>;
   #run?: OpenRun;
   #isOver = false;
-  #wake = (): void => {};
+  /** "change": the run has come to a stop, or has ended. */
+  readonly #events = new EventEmitter<{ change: [] }>();
+  /** The stops at which the run waits, each with the function that lets it pass. */
   readonly #held = new Map<Stop, () => void>();
   readonly #quitting = new AbortController();
   readonly #signal: AbortSignal;
@@ -28,7 +31,7 @@ export class LiveRun<Result> {
   constructor(
     readonly stepKind: StepKind,
     interruption: AbortSignal,
-    perform: (reins: Reins) => Promise<Result>,
+    perform: (hooks: DebugHooks) => Promise<Result>,
   ) {
     this.#signal = AbortSignal.any([interruption, this.#quitting.signal]);
     this.#signal.addEventListener("abort", () => this.#release([...this.#held.keys()]));
@@ -42,7 +45,7 @@ export class LiveRun<Result> {
     };
     const end = (): void => {
       this.#isOver = true;
-      this.#wake();
+      this.#events.emit("change");
     };
     this.result = perform({ pause, pauseRun, signal: this.#signal });
     this.result.then(end, end);
@@ -55,8 +58,8 @@ export class LiveRun<Result> {
   }
 
   /**
-   * Lets a stop pass, and then each that `judge` has nothing to say about. It resolves once the run stands still
-   * at one that it has, or is over.
+   * Releases the stop `from`, and then every stop for which `judge` finds nothing. It resolves to the first finding,
+   * once the calls under way have ended, or to nothing if the run ends first.
    */
   async advance<Finding>(
     from: Stop,
@@ -72,6 +75,7 @@ export class LiveRun<Result> {
     this.#release([from]);
     for (let stops = await this.#arrivals(); stops.length > 0; stops = await this.#arrivals()) {
       if (await first(stops)) {
+        // The calls under way may change what a condition sees, so the stops are judged again after them.
         await stops[0]?.point?.standstill();
         stops = await this.#arrivals();
         const finding = await first(stops);
@@ -82,7 +86,7 @@ export class LiveRun<Result> {
     return undefined;
   }
 
-  /** Stops the run as a signal would. One that has done all its work just ends. */
+  /** Stops the run as a signal would. A run that is held at its end finishes normally. */
   quit(): Promise<Result> {
     const ends = [...this.#held.keys()].filter(({ kind }) => kind === "end");
     if (ends.length > 0) this.#release(ends);
@@ -94,7 +98,7 @@ export class LiveRun<Result> {
     if (this.#signal.aborted) return Promise.resolve();
     return new Promise((resolve) => {
       this.#held.set(stop, resolve);
-      this.#wake();
+      this.#events.emit("change");
     });
   }
 
@@ -105,12 +109,10 @@ export class LiveRun<Result> {
     }
   }
 
-  /** The stops that are held, as soon as there is one. None once the run is over. */
+  /** Waits until the run is held somewhere, and gives those stops. It gives none once the run is over. */
   async #arrivals(): Promise<Stop[]> {
     while (this.#held.size === 0 && !this.#isOver) {
-      await new Promise<void>((resolve) => {
-        this.#wake = resolve;
-      });
+      await new Promise<void>((resolve) => this.#events.once("change", resolve));
     }
     return [...this.#held.keys()];
   }

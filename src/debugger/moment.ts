@@ -18,7 +18,7 @@ import type { Range } from "../syntax/source.js";
 import type { Expression } from "../syntax/tree.js";
 import type { Value } from "../values/value.js";
 import { Board } from "./board.js";
-import { type Frame, framesOf } from "./frames.js";
+import { framesOf, type StackFrame } from "./frames.js";
 import { type Sides, withSecretsOf, withUnknownSecrets } from "./secrets.js";
 import { lineRange } from "./source-lines.js";
 import type { Stop } from "./stop.js";
@@ -30,7 +30,7 @@ export interface Change extends Sides {
 
 /** A run as it is at one stop. Its values carry their secrets, with marks. */
 export class Moment {
-  readonly frames: readonly [Frame, ...Frame[]];
+  readonly frames: readonly [StackFrame, ...StackFrame[]];
   readonly board: Board;
   readonly state: State;
   private readonly timeline: Timeline;
@@ -49,7 +49,7 @@ export class Moment {
     this.inspector = inspector;
     this.#seen = timeline.seenAt(stop);
     const [own, ...calls] = framesOf(inspector, stop);
-    const shown = ({ source, ...frame }: Frame): Frame => ({
+    const shown = ({ source, ...frame }: StackFrame): StackFrame => ({
       ...frame,
       source: source && { range: source.range, extent: this.#shown(source.extent) },
     });
@@ -58,7 +58,7 @@ export class Moment {
     this.state = present ?? timeline.stateAt(stop, this.#seen);
   }
 
-  async evaluate(expression: Expression, frame: Frame = this.frames[0]): Promise<Value> {
+  async evaluate(expression: Expression, frame: StackFrame = this.frames[0]): Promise<Value> {
     this.#inspection ??= this.inspector.inspect({
       objects: this.state.objects.values(),
       lookUp: (address) => maskEcho({ after: this.#objectAt(address) }).after,
@@ -117,7 +117,7 @@ export class Moment {
   }
 
   /** Named values are worked out from the configuration as it was, which lacks the marks that they have gained since. */
-  #marking(scope: Scope, { module }: Frame): Scope {
+  #marking(scope: Scope, { module }: StackFrame): Scope {
     return {
       findFunction: (call) => scope.findFunction(call),
       resolve: (traversal) => {

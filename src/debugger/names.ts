@@ -1,16 +1,16 @@
 import { moduleAt } from "../config/tree.js";
-import type { Frame } from "./frames.js";
+import type { StackFrame } from "./frames.js";
 import type { DebugSession } from "./session.js";
 
 /** The references that a frame can make, by what they refer to. */
-export interface Names {
+export interface FrameNames {
   readonly repetition: readonly string[];
   readonly variables: readonly string[];
   readonly locals: readonly string[];
   readonly blocks: readonly string[];
 }
 
-export function namesIn({ setting }: DebugSession, { module: address, key }: Frame): Names {
+export function namesIn({ setting }: DebugSession, { module: address, key }: StackFrame): FrameNames {
   const { root } = setting.inspector.configuration;
   const path = address.map(({ name }) => name);
   const module = moduleAt(root, path)?.module;
@@ -27,7 +27,7 @@ export function namesIn({ setting }: DebugSession, { module: address, key }: Fra
 /** The names that the end of an unfinished expression may become. */
 export function completeReference(
   session: DebugSession,
-  frame: Frame,
+  frame: StackFrame,
   text: string,
 ): { readonly names: string[]; readonly typed: string } {
   const typed = text.split(/[^\p{L}\p{N}_.-]/u).at(-1) ?? "";

@@ -37,7 +37,7 @@ function revealed(value: Value): Value {
   );
 }
 
-/** A value that a front may show whole: each part that is to stay hidden is a marked null. */
+/** A value that a frontend may show whole: each part that is to stay hidden is a marked null. */
 export function forShowing(value: Value, showSensitive: boolean): Value {
   const lasting = nullMarked(value, EPHEMERAL);
   return showSensitive ? revealed(lasting) : nullMarked(lasting, SENSITIVE);

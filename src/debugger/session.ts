@@ -8,16 +8,16 @@ import { parseExpression } from "../syntax/parse.js";
 import type { Value } from "../values/value.js";
 import { type Breakpoint, Breakpoints } from "./breakpoints.js";
 import { Conditions } from "./conditions.js";
-import type { Frame } from "./frames.js";
+import type { StackFrame } from "./frames.js";
 import type { LiveRun } from "./live-run.js";
 import { Moment } from "./moment.js";
 import { forShowing } from "./secrets.js";
 import { positionOfStop, type Stop } from "./stop.js";
-import { covers, type Site, siteAtAddress, siteAtLine } from "./targets.js";
+import { type BreakpointSite, covers, siteAtAddress, siteAtLine } from "./targets.js";
 import type { Timeline } from "./timeline.js";
 
 /** Each ends at a breakpoint, and "step" also at any write. */
-export type Pace = "continue" | "step";
+export type MoveKind = "continue" | "step";
 
 /** Where a move has ended, and why. */
 export interface Arrival {
@@ -40,9 +40,9 @@ export interface SessionSetting {
 }
 
 /** Shows a session and moves it. Once it resolves the session is over. */
-export type Front = (session: DebugSession) => Promise<void>;
+export type Frontend = (session: DebugSession) => Promise<void>;
 
-/** One run under the debugger, whichever front shows it. It takes one move at a time. */
+/** One run under the debugger, whichever frontend shows it. It takes one move at a time. */
 export class DebugSession {
   readonly breakpoints = new Breakpoints();
   moment: Moment;
@@ -66,7 +66,7 @@ export class DebugSession {
     return holders.flatMap(({ address }) => address ?? []);
   }
 
-  siteAt(place: string | { readonly file: string; readonly line: number }): Site {
+  siteAt(place: string | { readonly file: string; readonly line: number }): BreakpointSite {
     const { inspector, timeline } = this.setting;
     return typeof place === "string"
       ? siteAtAddress(inspector.configuration, place, this.instances(), timeline.stepKind)
@@ -74,7 +74,7 @@ export class DebugSession {
   }
 
   /** What is to stay hidden in the result is a marked null. */
-  async evaluate(text: string, frame?: Frame): Promise<Value> {
+  async evaluate(text: string, frame?: StackFrame): Promise<Value> {
     const expression = parseExpression({ name: "<expression>", text });
     const remote = this.setting.live
       ? undefined
@@ -85,17 +85,17 @@ export class DebugSession {
   }
 
   /** Gives nothing once a live run is over. */
-  async forward(pace: Pace): Promise<Arrival | undefined> {
+  async forward(move: MoveKind): Promise<Arrival | undefined> {
     const { timeline, live } = this.setting;
     const { stop } = this.moment;
     if (!live || this.isLookingBack) {
       const ahead = this.#recordedStops().filter((it) => positionOfStop(it) > positionOfStop(stop));
-      return this.#arrive(await this.#search(ahead, pace, live?.present ?? timeline.end));
+      return this.#arrive(await this.#search(ahead, move, live?.present ?? timeline.end));
     }
     // Whoever steps over the last write wants to see what it did.
-    const holdsEnd = pace === "step" && stop.kind !== "start";
+    const holdsEnd = move === "step" && stop.kind !== "start";
     const arrival = await live.control.advance(stop, async (next): Promise<Arrival | undefined> => {
-      if (next.kind !== "end") return this.#judge(next, pace);
+      if (next.kind !== "end") return this.#judge(next, move);
       return holdsEnd ? { stop: next, reason: "step" } : undefined;
     });
     if (!arrival) return undefined;
@@ -114,12 +114,12 @@ export class DebugSession {
   }
 
   /** It only reads the journal, and so undoes nothing. */
-  async backward(pace: Pace): Promise<Arrival> {
+  async backward(move: MoveKind): Promise<Arrival> {
     const position = positionOfStop(this.moment.stop);
     const { timeline, live } = this.setting;
     const behind = this.#recordedStops().filter((stop) => positionOfStop(stop) < position);
     const start = live?.present.kind === "start" || !timeline.start.event ? this.moment.stop : timeline.start;
-    return this.#arrive(await this.#search(behind.reverse(), pace, start));
+    return this.#arrive(await this.#search(behind.reverse(), move, start));
   }
 
   async goto(seq: number): Promise<Arrival> {
@@ -146,26 +146,26 @@ export class DebugSession {
     return timeline.stops.filter(({ kind, node }) => kind !== "failure" || node !== failed);
   }
 
-  async #search(stops: readonly Stop[], pace: Pace, last: Stop): Promise<Arrival> {
+  async #search(stops: readonly Stop[], move: MoveKind, last: Stop): Promise<Arrival> {
     for (const stop of stops) {
-      const arrival = await this.#judge(stop, pace);
+      const arrival = await this.#judge(stop, move);
       if (arrival) return arrival;
     }
     return { stop: last, reason: "step" };
   }
 
-  async #judge(stop: Stop, pace: Pace): Promise<Arrival | undefined> {
+  async #judge(stop: Stop, move: MoveKind): Promise<Arrival | undefined> {
     const breakpoints: Breakpoint[] = [];
     const problems: Diagnostic[] = [];
     for (const breakpoint of this.breakpoints.at(stop)) {
-      const verdict = breakpoint.condition ? await this.#conditions.judge(breakpoint.condition, stop) : true;
-      if (verdict) breakpoints.push(breakpoint);
-      if (typeof verdict !== "boolean") problems.push(...verdict);
+      const result = breakpoint.condition ? await this.#conditions.judge(breakpoint.condition, stop) : true;
+      if (result) breakpoints.push(breakpoint);
+      if (typeof result !== "boolean") problems.push(...result);
     }
     if (breakpoints.length > 0) return { stop, reason: "breakpoint", breakpoints, problems };
     if (stop.kind === "failure") return undefined;
     if (this.#isPauseWanted) return { stop, reason: "pause" };
-    return pace === "step" ? { stop, reason: "step" } : undefined;
+    return move === "step" ? { stop, reason: "step" } : undefined;
   }
 
   async #arrive(arrival: Arrival): Promise<Arrival> {

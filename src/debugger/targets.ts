@@ -9,7 +9,7 @@ import { fileText, firstLineOf, lastLineOf } from "./source-lines.js";
 import type { StepKind } from "./stop.js";
 
 /** What a breakpoint is on. */
-export interface Site {
+export interface BreakpointSite {
   readonly targets: readonly Target[];
   /** The header of the block. Absent for an object that only the state has. */
   readonly range?: Range;
@@ -60,7 +60,7 @@ export function siteAtAddress(
   text: string,
   known: readonly InstanceAddress[],
   stepKind: StepKind,
-): Site {
+): BreakpointSite {
   const target = parseTarget(text);
   const { module, resource } = target;
   const blocks = new Map(blocksOf(configuration).map((block) => [formatTarget(block.target), block]));
@@ -78,7 +78,12 @@ export function siteAtAddress(
 }
 
 /** A file that several module calls load gives a target in each. */
-export function siteAtLine(configuration: Configuration, file: string, line: number, stepKind: StepKind): Site {
+export function siteAtLine(
+  configuration: Configuration,
+  file: string,
+  line: number,
+  stepKind: StepKind,
+): BreakpointSite {
   if (fileText(configuration, file) === undefined) {
     const hint = didYouMean(file, Object.keys(configuration.snapshot.files));
     fail(`This run has no file ${file}`, `Give its path from the root module.${hint}`);

@@ -5,7 +5,7 @@ import { why } from "../audit/why/why.js";
 import type { RecordedEvent } from "../records/events.js";
 import { nodeDiff } from "./node-diff.js";
 import { ownNode } from "./node-name.js";
-import type { NodeDetail, Problem } from "./protocol.js";
+import type { NodeDetail, NodeError } from "./protocol.js";
 import type { RunView } from "./run-view.js";
 
 /** What tells an old object from the instance's own node. A key cannot end so. */
@@ -35,7 +35,7 @@ export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail
   };
 }
 
-const errorsOf = (data: RecordedEvent["data"] | undefined): Problem[] =>
+const errorsOf = (data: RecordedEvent["data"] | undefined): NodeError[] =>
   (data?.errors ?? []).map(({ summary, detail, file, line }) => ({
     summary,
     detail,

@@ -3,19 +3,14 @@ import { attributeChanges } from "../audit/attribute-changes.js";
 import { changeAt, changeIn } from "../audit/change.js";
 import { maskEcho } from "../plan/object-value.js";
 import type { Value } from "../values/value.js";
-import type { AttributeChange } from "./protocol.js";
+import type { ChangeRow } from "./protocol.js";
 import type { RunView } from "./run-view.js";
 
 const isWithin = (inner: string, outer: string): boolean =>
   inner.startsWith(outer) && /^(?:$|[.[])/.test(inner.slice(outer.length));
 
 /** What is planned for a node, or has been done, as of the last of its events. What forces a replacement comes first. */
-export function nodeDiff(
-  view: RunView,
-  node: string,
-  address: string,
-  events: readonly JournalEvent[],
-): AttributeChange[] {
+export function nodeDiff(view: RunView, node: string, address: string, events: readonly JournalEvent[]): ChangeRow[] {
   const last = events.at(-1);
   const change = last && changeAt(view.history, view.run, { node, address }, last.seq);
   if (!change) return [];

@@ -1,4 +1,4 @@
-import type { Block, BlockKind } from "./protocol.js";
+import type { BlockKind, GraphBlock } from "./protocol.js";
 
 const KEY = /\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]/gs;
 const PROVIDER = /^(?:module\.[^.[]+\.)*provider\[/;
@@ -7,7 +7,7 @@ const JOIN = /\) (?:start|end)$|^\(|\(close\)$/;
 const VALUE_TYPES = new Map(Object.entries({ var: "variable", local: "local", output: "output", check: "check" }));
 
 export interface NodeName {
-  readonly block: Omit<Block, "waitsFor">;
+  readonly block: Omit<GraphBlock, "waitsFor">;
   readonly title: string;
   /** It works out a block's keys or waits for its instances, and is not an instance itself. */
   readonly standsForBlock: boolean;

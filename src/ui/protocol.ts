@@ -16,14 +16,14 @@ export interface RunRow {
   readonly lastSeq: number;
 }
 
-export interface Setting {
+export interface PageSetting {
   readonly directory: string;
   readonly workspace: string;
   readonly showsSensitive: boolean;
 }
 
 /** A page that names the current revision gets null instead. */
-export interface Overview extends Setting {
+export interface Overview extends PageSetting {
   readonly revision: number;
   /** Newest first. */
   readonly runs: readonly RunRow[];
@@ -33,14 +33,14 @@ export interface Overview extends Setting {
 export type BlockKind = "resource" | "data" | "ephemeral" | "provider" | "value" | "join";
 
 /** A declaration, for all of its instances at once. */
-export interface Block {
+export interface GraphBlock {
   readonly name: string;
   /** The names of the module calls that lead to it. */
   readonly module: readonly string[];
   readonly kind: BlockKind;
   readonly title: string;
   readonly type: string;
-  /** Positions in `Shape.blocks`. */
+  /** Positions in `GraphShape.blocks`. */
   readonly waitsFor: readonly number[];
 }
 
@@ -56,18 +56,18 @@ export interface GraphNode {
 }
 
 /** While a run goes on, blocks and nodes are only added, so positions last. */
-export interface Shape {
-  readonly blocks: readonly Block[];
+export interface GraphShape {
+  readonly blocks: readonly GraphBlock[];
   /** The blocks' positions, each after those that it waits for. */
   readonly order: readonly number[];
   readonly nodes: readonly GraphNode[];
 }
 
 /** One transition. */
-export interface Step {
+export interface NodeStep {
   readonly seq: number;
   readonly time: number;
-  /** A position in `Shape.nodes`. */
+  /** A position in `GraphShape.nodes`. */
   readonly node: number;
   /** A state of its chart, "unchanged", or "expanded" for a placeholder whose keys have become known. */
   readonly state: string;
@@ -84,9 +84,9 @@ export interface Phase {
 /** A run, for a page that already has it up to some seq. */
 export interface RunUpdate {
   /** Absent where it has not changed since then. */
-  readonly shape?: Shape;
+  readonly shape?: GraphShape;
   /** The later ones only. */
-  readonly steps: readonly Step[];
+  readonly steps: readonly NodeStep[];
   readonly phases: readonly Phase[];
   /** Nodes, first to last. */
   readonly criticalPath: readonly number[];
@@ -95,13 +95,13 @@ export interface RunUpdate {
   readonly lastSeq: number;
 }
 
-export interface Problem {
+export interface NodeError {
   readonly summary: string;
   readonly detail?: string;
   readonly place?: string;
 }
 
-export interface Transition {
+export interface TransitionRow {
   readonly seq: number;
   readonly time: number;
   readonly event: string;
@@ -110,7 +110,7 @@ export interface Transition {
 }
 
 /** A side is absent where the attribute does not exist or is null. */
-export interface AttributeChange {
+export interface ChangeRow {
   readonly path: string;
   readonly before?: string;
   readonly after?: string;
@@ -135,9 +135,9 @@ export interface StoredAttribute {
 /** A node as of one seq. */
 export interface NodeDetail {
   /** All of this run's, later ones too. */
-  readonly transitions: readonly Transition[];
-  readonly changes: readonly AttributeChange[];
-  readonly errors: readonly Problem[];
+  readonly transitions: readonly TransitionRow[];
+  readonly changes: readonly ChangeRow[];
+  readonly errors: readonly NodeError[];
   readonly why: readonly Reason[];
   /** Where this run has nothing to tell: what last happened to it. */
   readonly earlier: readonly Reason[];

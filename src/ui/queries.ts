@@ -1,13 +1,13 @@
 import type { History } from "../audit/history.js";
 import type { RunRecord } from "../audit/runs.js";
 import { nodeDetail } from "./node-detail.js";
-import type { Overview, Setting } from "./protocol.js";
+import type { Overview, PageSetting } from "./protocol.js";
 import { RunPicture } from "./run-picture.js";
 import { RunRows } from "./run-rows.js";
 import { StateViewer } from "./state-viewer.js";
 
 /** A request that is wrong, with the HTTP status that says how. */
-export class Refusal extends Error {
+export class RequestError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -17,11 +17,11 @@ export class Refusal extends Error {
 }
 
 /** Answers with one of the types of the protocol. */
-export type Queries = (path: string, parameters: URLSearchParams) => unknown;
+export type PageQueries = (path: string, parameters: URLSearchParams) => unknown;
 
 function wholeNumber(parameters: URLSearchParams, name: string): number {
   const text = parameters.get(name) ?? "";
-  if (!/^\d{1,15}$/.test(text)) throw new Refusal(400, `"${name}" must be a whole number.`);
+  if (!/^\d{1,15}$/.test(text)) throw new RequestError(400, `"${name}" must be a whole number.`);
   return Number(text);
 }
 
@@ -34,7 +34,7 @@ function forLastRun<Kept>(make: (run: RunRecord) => Kept): (run: RunRecord) => K
   };
 }
 
-export function queriesOf(history: History, setting: Setting): Queries {
+export function queriesOf(history: History, setting: PageSetting): PageQueries {
   const viewing = { showSensitive: setting.showsSensitive };
   const rows = new RunRows(history);
   const pictureOf = forLastRun((run) => new RunPicture(history.journal, run));
@@ -42,7 +42,7 @@ export function queriesOf(history: History, setting: Setting): Queries {
   return (path, parameters) => {
     const wantedRun = (): RunRecord => {
       const id = parameters.get("run") ?? "";
-      if (!history.journal.run(id)) throw new Refusal(404, "The journal has no such run.");
+      if (!history.journal.run(id)) throw new RequestError(404, "The journal has no such run.");
       return history.run(id);
     };
     switch (path) {
@@ -61,7 +61,7 @@ export function queriesOf(history: History, setting: Setting): Queries {
         return statesOf(wantedRun()).entriesAt(seq);
       }
       default:
-        throw new Refusal(404, "There is no such page.");
+        throw new RequestError(404, "There is no such page.");
     }
   };
 }

@@ -6,7 +6,7 @@ import type { RecordedGraph, RunEventData } from "../records/event-data.js";
 import { longestPath } from "./critical-path.js";
 import { inheritanceFrom } from "./inheritance.js";
 import { ownNode, readNodeName } from "./node-name.js";
-import type { Phase, RunUpdate, Step } from "./protocol.js";
+import type { NodeStep, Phase, RunUpdate } from "./protocol.js";
 import { ShapeBuilder } from "./shape-builder.js";
 import { WORKING_STATES } from "./working-states.js";
 
@@ -21,7 +21,7 @@ interface Walk extends Phase {
 /** One run, folded from its events as far as they have been committed. */
 export class RunPicture {
   readonly #shape: ShapeBuilder;
-  readonly #steps: Step[] = [];
+  readonly #steps: NodeStep[] = [];
   readonly #walks: Walk[] = [];
   readonly #workingSince = new Map<string, number>();
   readonly #withAction = new Set<string>();

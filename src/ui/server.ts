@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { DiagnosticError, fail } from "../syntax/diagnostic.js";
 import { type Asset, assetsFor } from "./assets.js";
-import { type Queries, Refusal } from "./queries.js";
+import { type PageQueries, RequestError } from "./queries.js";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -34,7 +34,7 @@ export interface Server {
 }
 
 /** Serves the page and its queries on loopback. Port 0 takes any that is free. */
-export async function serve(queries: Queries, port: number): Promise<Server> {
+export async function serve(queries: PageQueries, port: number): Promise<Server> {
   const token = randomBytes(24).toString("hex");
   const assets = assetsFor(token);
   const answer = (request: IncomingMessage): Asset => {
@@ -64,14 +64,14 @@ function admit({ method, headers, socket, url = "" }: IncomingMessage, token: st
   // Another site can point its own name at loopback, and its pages would then count as ours.
   const [, port = "80"] = /^(?:127\.0\.0\.1|localhost)(?::(\d+))?$/i.exec(headers.host ?? "") ?? ["", ""];
   if (Number(port) !== socket.localPort)
-    throw new Refusal(403, `This server answers only as ${LOOPBACK} or localhost.`);
-  if (!url.startsWith("/")) throw new Refusal(400, "The request names no path.");
+    throw new RequestError(403, `This server answers only as ${LOOPBACK} or localhost.`);
+  if (!url.startsWith("/")) throw new RequestError(400, "The request names no path.");
   const target = new URL(`http://${LOOPBACK}${url}`);
   const [given, wanted] = [Buffer.from(target.searchParams.get("token") ?? ""), Buffer.from(token)];
   if (given.length !== wanted.length || !timingSafeEqual(given, wanted)) {
-    throw new Refusal(403, 'The token is missing or wrong. Open the URL that "cairn ui" printed.');
+    throw new RequestError(403, 'The token is missing or wrong. Open the URL that "cairn ui" printed.');
   }
-  if (method !== "GET" && method !== "HEAD") throw new Refusal(405, "This server changes nothing.");
+  if (method !== "GET" && method !== "HEAD") throw new RequestError(405, "This server changes nothing.");
   return target;
 }
 
@@ -84,6 +84,6 @@ function replyTo(answer: () => Asset): Asset & { readonly status: number } {
       caught instanceof DiagnosticError
         ? caught.diagnostics.map(({ summary, detail = "" }) => `${summary}. ${detail}`).join("\n")
         : (caught as Error).message;
-    return { status: caught instanceof Refusal ? caught.status : 500, type: "text/plain", text };
+    return { status: caught instanceof RequestError ? caught.status : 500, type: "text/plain", text };
   }
 }

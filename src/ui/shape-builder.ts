@@ -2,7 +2,7 @@ import { components } from "../graph/digraph.js";
 import type { RecordedGraph } from "../records/event-data.js";
 import type { Inheritance } from "./inheritance.js";
 import { type NodeName, ownNode, readNodeName } from "./node-name.js";
-import type { GraphNode, Shape } from "./protocol.js";
+import type { GraphNode, GraphShape } from "./protocol.js";
 
 /** Merges the graphs of a run's walks into one graph of blocks, and files each node under its block. */
 export class ShapeBuilder {
@@ -54,7 +54,7 @@ export class ShapeBuilder {
     return this.#nodes.push({ name: node, title: name.title, block, initial, action }) - 1;
   }
 
-  build(): Shape {
+  build(): GraphShape {
     const blocks = this.#blocks.map(({ block, waitsFor }) => ({ ...block, waitsFor: [...waitsFor] }));
     return { blocks, order: components(blocks.map(({ waitsFor }) => waitsFor)).flat(), nodes: this.#nodes };
   }

@@ -20,7 +20,7 @@ const streamTo = (write: (text: string) => void): Writable =>
 
 /** A launch is the command line that it stands for, run with streams that lead to the editor. */
 function launcherFor(outer: Context, given: Arguments, commands: CommandTable): Launcher {
-  return ({ command, run, args = [], cwd = ".", env, showSensitive }, output, front): Launched => {
+  return ({ command, run, args = [], cwd = ".", env, showSensitive }, events, frontend): Launched => {
     const directory = resolve(outer.directory, cwd);
     if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
       fail(`There is no folder ${directory}`, 'Set "cwd" to the root module.');
@@ -39,8 +39,8 @@ function launcherFor(outer: Context, given: Arguments, commands: CommandTable): 
     const stdin = new PassThrough();
     const context = new Context({
       ...{ argv: [], env: environment, stdin, cwd: () => directory },
-      stdout: streamTo((text) => output("stdout", text)),
-      stderr: streamTo((text) => output("stderr", text)),
+      stdout: streamTo((text) => events.emit("output", "stdout", text)),
+      stderr: streamTo((text) => events.emit("output", "stderr", text)),
       chdir: (to) => outer.host.chdir(to),
       on: (event, listener) => outer.host.on(event, listener),
     });
@@ -49,7 +49,7 @@ function launcherFor(outer: Context, given: Arguments, commands: CommandTable): 
     // A debug console would show the answer, and a variable may be a secret.
     context.mayAsk = false;
     const flush = async (): Promise<void> => void (await Promise.all([context.stdout.flush(), context.stderr.flush()]));
-    const running = command ? debugLive(context, parsed, command, front) : debugRecorded(context, parsed, front);
+    const running = command ? debugLive(context, parsed, command, frontend) : debugRecorded(context, parsed, frontend);
     return {
       flush,
       status: running.catch((caught: unknown) => context.report(diagnosticsOf(caught)).then(() => 1)).finally(flush),

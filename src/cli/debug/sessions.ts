@@ -1,7 +1,7 @@
 import { withHistory } from "../../audit/history.js";
 import { LiveRun } from "../../debugger/live-run.js";
 import { liveSession, recordedSession } from "../../debugger/open.js";
-import type { Front } from "../../debugger/session.js";
+import type { Frontend } from "../../debugger/session.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
 import { EXIT } from "../command.js";
@@ -26,20 +26,20 @@ export function debugLive(
   context: Context,
   args: Arguments,
   operation: DebuggedOperation,
-  front: Front,
+  frontend: Frontend,
 ): Promise<number> {
   const work = async (command: PreparedRun): Promise<number> => {
-    const control = new LiveRun(operation === "plan" ? "plan" : "write", context.trapSignals().signal, (reins) =>
-      OPERATIONS[operation]({ ...command, options: { ...command.options, ...reins } }),
+    const control = new LiveRun(operation === "plan" ? "plan" : "write", context.trapSignals().signal, (hooks) =>
+      OPERATIONS[operation]({ ...command, options: { ...command.options, ...hooks } }),
     );
     try {
       const session = await liveSession(control, viewingOf(context, args));
-      if (session) await front(session);
+      if (session) await frontend(session);
     } catch (caught) {
       await context.report(diagnosticsOf(caught));
       return (await control.quit()) || EXIT.failed;
     } finally {
-      // Even after a bug in the front, the calls under way are to be recorded.
+      // Even after a bug in the frontend, the calls under way are to be recorded.
       await control.quit();
     }
     return control.result;
@@ -47,9 +47,9 @@ export function debugLive(
   return withPreparedRun(context, args, work, false);
 }
 
-export async function debugRecorded(context: Context, args: Arguments, front: Front): Promise<number> {
+export async function debugRecorded(context: Context, args: Arguments, frontend: Frontend): Promise<number> {
   await withHistory(await projectFor(context, args), (history) =>
-    front(recordedSession(history, args.text("run") ?? "last", viewingOf(context, args))),
+    frontend(recordedSession(history, args.text("run") ?? "last", viewingOf(context, args))),
   );
   return 0;
 }

@@ -2,7 +2,7 @@ import { fail } from "../../syntax/diagnostic.js";
 import type { CommandHandler, CommandTable } from "../command.js";
 import type { DebuggedOperation } from "./sessions.js";
 import { debugLive, debugRecorded } from "./sessions.js";
-import { terminalFront } from "./terminal.js";
+import { terminalFrontend } from "./terminal.js";
 
 /** `commands` are the table's entries for "debug" and its subcommands, by which an editor's launches are parsed. */
 export const debug =
@@ -15,10 +15,10 @@ export const debug =
         'Run "cairn debug apply", "plan" or "destroy", or name a recorded run, as in -run=last.',
       );
     }
-    return debugRecorded(context, args, terminalFront(context));
+    return debugRecorded(context, args, terminalFrontend(context));
   };
 
 export const live =
   (operation: DebuggedOperation): CommandHandler =>
   (context, args) =>
-    debugLive(context, args, operation, terminalFront(context));
+    debugLive(context, args, operation, terminalFrontend(context));

@@ -1,4 +1,4 @@
-import type { DebugSession, Front } from "../../debugger/session.js";
+import type { DebugSession, Frontend } from "../../debugger/session.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
@@ -41,8 +41,8 @@ function pausingOnInterrupt(context: Context, session: DebugSession): () => bool
 }
 
 /** Reads commands until `quit`, the end of the input, a signal or the end of a live run. A script's mistake ends a live run too. */
-export const terminalFront =
-  (context: Context): Front =>
+export const terminalFrontend =
+  (context: Context): Frontend =>
   async (session) => {
     const signal = session.setting.live && context.trapSignals().signal;
     const history: string[] = [];

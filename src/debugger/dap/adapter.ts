@@ -1,9 +1,18 @@
-import { InitializedEvent, DebugSession as ProtocolSession, Response } from "@vscode/debugadapter";
+import {
+  Event,
+  ExitedEvent,
+  InitializedEvent,
+  OutputEvent,
+  DebugSession as ProtocolSession,
+  Response,
+  TerminatedEvent,
+} from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
+import { EventEmitter } from "eventemitter3";
 import { DiagnosticError, fail } from "../../syntax/diagnostic.js";
 import { Debuggee, THREAD } from "./debuggee.js";
-import { type Launcher, readLaunch } from "./launch.js";
-import type { Origin } from "./queries.js";
+import { type LaunchEvents, type Launcher, readLaunch } from "./launch.js";
+import type { ClientOrigin } from "./requests.js";
 
 const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
@@ -26,7 +35,7 @@ export class Adapter extends ProtocolSession {
   /** Resolves once the editor has left and the run is over. It rejects for a bug. */
   readonly ended: Promise<void>;
   #end = (_outcome?: Promise<void>): void => {};
-  #origin: Origin = { line: 1, column: 1 };
+  #origin: ClientOrigin = { line: 1, column: 1 };
   #launched?: Debuggee;
 
   constructor(private readonly launcher: Launcher) {
@@ -36,12 +45,12 @@ export class Adapter extends ProtocolSession {
     });
   }
 
-  /** The library would exit the process, whatever calls are under way. */
+  /** Replaces the shutdown of @vscode/debugadapter, which exits the process even while calls are under way. */
   override shutdown(): void {
     this.#end(this.#launched?.quit());
   }
 
-  /** The library would answer what is not supported with success, and cannot wait for an answer. */
+  /** Replaces the dispatch of @vscode/debugadapter, which reports success for unsupported requests and awaits nothing. */
   protected override dispatchRequest(request: DebugProtocol.Request): void {
     const response: DebugProtocol.Response = new Response(request);
     const succeed = (body: unknown): void => {
@@ -75,7 +84,7 @@ export class Adapter extends ProtocolSession {
       case "setFunctionBreakpoints":
       case "setExceptionBreakpoints":
       case "source":
-        return (await this.#debuggee.opened).queries[command](given);
+        return (await this.#debuggee.opened).handlers[command](given);
       case "configurationDone":
         return this.#debuggee.begin();
       case "threads":
@@ -114,9 +123,20 @@ export class Adapter extends ProtocolSession {
 
   async #launch(given: Readonly<Record<string, unknown>>): Promise<void> {
     if (this.#launched) fail("A run is launched already", "Start another adapter for another run.");
-    const debuggee = new Debuggee(this.launcher, readLaunch(given), this.#origin, (event) => this.sendEvent(event));
+    const debuggee = new Debuggee(this.launcher, readLaunch(given), this.#origin, this.#eventsForEditor());
     this.#launched = debuggee;
     debuggee.exited.catch(() => this.shutdown());
     await debuggee.opened;
+  }
+
+  #eventsForEditor(): LaunchEvents {
+    const events: LaunchEvents = new EventEmitter();
+    events.on("output", (category, text) => this.sendEvent(new OutputEvent(text, category)));
+    events.on("stopped", (body) => this.sendEvent(new Event("stopped", body)));
+    events.on("exited", (status) => {
+      this.sendEvent(new ExitedEvent(status));
+      this.sendEvent(new TerminatedEvent());
+    });
+    return events;
   }
 }

@@ -3,7 +3,7 @@ import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { Breakpoint, Breakpoints } from "../breakpoints.js";
 import { firstLineOf } from "../source-lines.js";
 
-export interface Wish {
+export interface RequestedBreakpoint {
   /** Throws a DiagnosticError if there is no such place. */
   site(): Breakpoint["site"] | Promise<Breakpoint["site"]>;
   readonly condition?: string;
@@ -16,11 +16,11 @@ export class BreakpointSets {
   constructor(private readonly breakpoints: Breakpoints) {}
 
   /** Lines count from 1. A breakpoint moves to the header of its block. */
-  async replace(name: string, wishes: readonly Wish[]): Promise<DebugProtocol.Breakpoint[]> {
+  async replace(name: string, requested: readonly RequestedBreakpoint[]): Promise<DebugProtocol.Breakpoint[]> {
     const answers: DebugProtocol.Breakpoint[] = [];
-    for (const wish of wishes) {
+    for (const request of requested) {
       try {
-        const { id, site } = this.breakpoints.add(await wish.site(), wish.condition?.trim() || undefined);
+        const { id, site } = this.breakpoints.add(await request.site(), request.condition?.trim() || undefined);
         answers.push({
           id,
           verified: true,

@@ -1,70 +1,61 @@
 import { setImmediate } from "node:timers/promises";
-import { Event, ExitedEvent, OutputEvent, TerminatedEvent } from "@vscode/debugadapter";
-import type { DebugProtocol } from "@vscode/debugprotocol";
+import { EventEmitter } from "eventemitter3";
 import { DiagnosticError, fail } from "../../syntax/diagnostic.js";
 import { describeStop } from "../description.js";
 import type { Arrival, DebugSession } from "../session.js";
-import type { Launch, Launched, Launcher } from "./launch.js";
-import { type Origin, Queries } from "./queries.js";
+import type { Launch, LaunchEvents, Launched, Launcher } from "./launch.js";
+import { type ClientOrigin, RequestHandlers } from "./requests.js";
 
 /** Nodes run side by side, but a session stands at one at a time. */
 export const THREAD = { id: 1, name: "run" };
 
 interface Opened {
   readonly session: DebugSession;
-  readonly queries: Queries;
+  readonly handlers: RequestHandlers;
 }
 
 /** A launched command: it moves the session, and tells the editor in events what comes of that. */
 export class Debuggee {
-  /** It rejects if the command ends before its session begins. */
+  /** Rejects if the command ends before its session begins. */
   readonly opened: Promise<Opened>;
-  /** It rejects for a bug. */
+  /** Resolves once the command has ended. It rejects only for a bug in cairn. */
   readonly exited: Promise<void>;
   readonly #launched: Launched;
   /** Until the editor has set its breakpoints the session counts as moving. */
   #isPaused = false;
   #hasBegun = false;
   #isLeaving = false;
-  #leave = (_bug?: unknown): void => {};
+  /** "opened": the command has begun its session. "leave": that session is to end, so that the command can. */
+  readonly #lifecycle = new EventEmitter<{ opened: [opened: Opened]; leave: [bug?: unknown] }>();
 
   constructor(
     launcher: Launcher,
     private readonly launch: Launch,
-    origin: Origin,
-    private readonly send: (event: DebugProtocol.Event) => void,
+    origin: ClientOrigin,
+    private readonly events: LaunchEvents,
   ) {
-    let errors = "";
-    let open = (_opened: Opened): void => {};
-    const output = (category: string, text: string): void => {
-      if (category === "stderr" && !errors) errors = text;
-      send(new OutputEvent(text, category));
-    };
-    this.#launched = launcher(launch, output, async (session) => {
-      open({ session, queries: new Queries(session, origin) });
-      if (this.#isLeaving) return;
-      await new Promise<void>((resolve, reject) => {
-        this.#leave = (bug) => (bug ? reject(bug) : resolve());
-      });
+    let firstError = "";
+    events.on("output", (category, text) => {
+      if (category === "stderr") firstError ||= text;
     });
+    this.#launched = launcher(launch, events, (session) => this.#serve(session, origin));
     this.exited = this.#launched.status.then((status) => {
       this.#isPaused = false;
-      send(new ExitedEvent(status));
-      send(new TerminatedEvent());
+      events.emit("exited", status);
     });
     this.opened = new Promise((resolve, reject) => {
-      open = resolve;
-      this.exited.then(() => fail("The run did not start", errors.trim())).catch(reject);
+      this.#lifecycle.once("opened", resolve);
+      this.exited.then(() => fail("The run did not start", firstError.trim())).catch(reject);
     });
   }
 
-  /** For a request about the place where the session stands. */
-  async paused(): Promise<Queries> {
-    const { queries } = await this.opened;
-    return this.#isPaused ? queries : fail("The run is not paused");
+  /** The handlers for a request about the current stop. It fails while the session moves. */
+  async paused(): Promise<RequestHandlers> {
+    const { handlers } = await this.opened;
+    return this.#isPaused ? handlers : fail("The run is not paused");
   }
 
-  /** The editor has set its breakpoints. */
+  /** Makes the first move, once the editor has set its breakpoints. */
   async begin(): Promise<void> {
     const { session } = await this.opened;
     if (this.#hasBegun) fail("The run has begun already");
@@ -93,35 +84,45 @@ export class Debuggee {
   quit(): Promise<void> {
     this.#isLeaving = true;
     this.#isPaused = false;
-    this.#leave();
+    this.#lifecycle.emit("leave");
     return this.exited;
+  }
+
+  /** The session lasts until the editor leaves or the run is over. */
+  async #serve(session: DebugSession, origin: ClientOrigin): Promise<void> {
+    this.#lifecycle.emit("opened", { session, handlers: new RequestHandlers(session, origin) });
+    if (this.#isLeaving) return;
+    const bug = await new Promise((resolve) => this.#lifecycle.once("leave", resolve));
+    if (bug) throw bug;
   }
 
   #run(motion: (session: DebugSession) => Promise<Arrival | undefined>, reason?: string): void {
     this.#isPaused = false;
-    const work = async ({ session, queries }: Opened): Promise<void> => {
-      queries.forget();
+    const work = async ({ session, handlers }: Opened): Promise<void> => {
+      handlers.forget();
       const arrival = await motion(session);
       // The request's response is to go before its "stopped" event, and so is the output.
       await setImmediate();
       await this.#launched.flush();
-      if (!arrival || this.#isLeaving) return this.#leave();
+      if (!arrival || this.#isLeaving) {
+        this.#lifecycle.emit("leave");
+        return;
+      }
       this.#isPaused = true;
       this.#announce(session, arrival, reason);
     };
-    this.opened.then(work).catch((bug: unknown) => this.#leave(bug));
+    this.opened.then(work).catch((bug: unknown) => this.#lifecycle.emit("leave", bug));
   }
 
   #announce(session: DebugSession, { stop, reason, breakpoints, problems = [] }: Arrival, special?: string): void {
-    if (problems.length > 0) this.send(new OutputEvent(`${new DiagnosticError(problems).message}\n`, "important"));
-    const body: DebugProtocol.StoppedEvent["body"] = {
+    if (problems.length > 0) this.events.emit("output", "important", `${new DiagnosticError(problems).message}\n`);
+    this.events.emit("stopped", {
       reason: special ?? (stop.kind === "failure" ? "exception" : reason),
       description: `Paused ${describeStop(session)}`,
       text: session.moment.errors()[0]?.summary,
       hitBreakpointIds: breakpoints?.map(({ id }) => id),
       threadId: THREAD.id,
       allThreadsStopped: true,
-    };
-    this.send(new Event("stopped", body));
+    });
   }
 }

@@ -1,5 +1,7 @@
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import type { EventEmitter } from "eventemitter3";
 import { fail } from "../../syntax/diagnostic.js";
-import type { Front } from "../session.js";
+import type { Frontend } from "../session.js";
 
 const COMMANDS = ["plan", "apply", "destroy"] as const;
 
@@ -26,11 +28,15 @@ export interface Launched {
   answer(line: string): boolean;
 }
 
-export type Launcher = (
-  launch: Launch,
-  output: (category: "stdout" | "stderr", text: string) => void,
-  front: Front,
-) => Launched;
+/** What a launch has to tell the editor unasked. The command and its session emit these, and the adapter sends them on. */
+export type LaunchEvents = EventEmitter<{
+  output: [category: "stdout" | "stderr" | "important", text: string];
+  stopped: [body: DebugProtocol.StoppedEvent["body"]];
+  exited: [status: number];
+}>;
+
+/** Starts the command that a launch stands for, with `frontend` in charge of its session. */
+export type Launcher = (launch: Launch, events: LaunchEvents, frontend: Frontend) => Launched;
 
 const isText = (value: unknown): boolean => typeof value === "string";
 const isSwitch = (value: unknown): boolean => typeof value === "boolean";
@@ -49,7 +55,7 @@ const FIELDS: Record<keyof Launch, readonly [string, (value: unknown) => boolean
   noDebug: ["true or false", isSwitch],
 };
 
-/** People write these by hand. Editors add fields of their own, which are let be. */
+/** Checks the arguments of a launch, since people write them by hand. Fields that an editor adds are ignored. */
 export function readLaunch(given: Readonly<Record<string, unknown>>): Launch {
   for (const [name, [expected, fits]] of Object.entries(FIELDS)) {
     if (given[name] !== undefined && !fits(given[name]))

@@ -11,7 +11,7 @@ const sameLines = (first: string, second: string): boolean => {
 };
 
 /** A run's files as an editor knows them: by path while the disk still has their text, and otherwise by number. */
-export class Sources {
+export class RunSources {
   readonly #files: readonly (readonly [name: string, text: string])[];
   readonly #directory: string;
 

@@ -5,7 +5,7 @@ import { diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { displayValue } from "../../values/display.js";
 import { describeType } from "../../values/type-text.js";
 import { isContainer, isMapping, isSequence, sizeOf, type Value } from "../../values/value.js";
-import type { Frame } from "../frames.js";
+import type { StackFrame } from "../frames.js";
 import { namesIn } from "../names.js";
 import { forShowing, sharingSecrets } from "../secrets.js";
 import type { DebugSession } from "../session.js";
@@ -26,7 +26,7 @@ export class Variables {
 
   constructor(private readonly session: DebugSession) {}
 
-  scopesOf(frame: Frame): DebugProtocol.Scope[] {
+  scopesOf(frame: StackFrame): DebugProtocol.Scope[] {
     const { moment, setting } = this.session;
     const { repetition, variables, locals, blocks } = namesIn(this.session, frame);
     const change = frame === moment.frames[0] ? moment.change() : undefined;
@@ -76,7 +76,7 @@ export class Variables {
         : items.slice(start, end).map((item, index) => ({ name: `[${start + index}]`, ...this.show(item) }));
   }
 
-  async #evaluated(name: string, frame: Frame): Promise<DebugProtocol.Variable> {
+  async #evaluated(name: string, frame: StackFrame): Promise<DebugProtocol.Variable> {
     try {
       return { name, evaluateName: name, ...this.show(await this.session.evaluate(name, frame)) };
     } catch (caught) {

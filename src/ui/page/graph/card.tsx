@@ -6,7 +6,7 @@ import { matches } from "../model/search.js";
 import { selectedNode } from "../model/selection.js";
 import { Action } from "../parts/action.js";
 import { Icon, StateIcon } from "../parts/icon.js";
-import type { Placed } from "./scene.js";
+import type { Placed } from "./geometry.js";
 
 interface Props {
   readonly placed: Placed;

@@ -1,6 +1,13 @@
 import { least } from "d3-array";
 import type { Box, Point } from "./arrange.js";
-import type { Placed } from "./scene.js";
+import type { Item } from "./tree.js";
+
+/** An item of the tree, with the box that it is drawn in. */
+export interface Placed extends Box {
+  readonly item: Item;
+  readonly depth: number;
+  readonly isOpen: boolean;
+}
 
 export const HEADING_HEIGHT = 36;
 

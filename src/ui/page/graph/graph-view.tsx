@@ -6,9 +6,9 @@ import { useSize } from "../parts/use-size.js";
 import { Camera } from "./camera.js";
 import { Card, CURSOR_ID } from "./card.js";
 import { scene, toggle, unfoldTo } from "./folding.js";
+import type { Placed } from "./geometry.js";
 import { handleOf, nextInDirection, overlap } from "./geometry.js";
 import { Routes } from "./routes.js";
-import type { Placed } from "./scene.js";
 import { Toolbar, ZOOM_STEP } from "./toolbar.js";
 
 const DIRECTIONS = new Map([

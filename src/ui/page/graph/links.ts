@@ -1,8 +1,12 @@
-import type { Block } from "../../protocol.js";
+import type { GraphBlock } from "../../protocol.js";
 import type { Item } from "./tree.js";
 
 /** The drawn blocks that these wait for, looking through joins and whatever else is not drawn. */
-export function drawnNeeds(blocks: readonly Block[], drawn: ReadonlySet<number>, starts: readonly number[]): number[] {
+export function drawnNeeds(
+  blocks: readonly GraphBlock[],
+  drawn: ReadonlySet<number>,
+  starts: readonly number[],
+): number[] {
   const seen = new Set(starts.flatMap((start) => blocks[start]?.waitsFor ?? []));
   for (const block of seen) {
     if (!drawn.has(block)) for (const needed of blocks[block]?.waitsFor ?? []) seen.add(needed);
@@ -13,7 +17,7 @@ export function drawnNeeds(blocks: readonly Block[], drawn: ReadonlySet<number>,
 /** Pairs of positions among `members`: the first comes before the second. None is implied by the others. */
 export function linksAmong(
   members: readonly Item[],
-  blocks: readonly Block[],
+  blocks: readonly GraphBlock[],
   drawn: ReadonlySet<number>,
 ): [number, number][] {
   const owners = new Map(members.flatMap((member, index) => member.blocks.map((block) => [block, index])));

@@ -1,17 +1,11 @@
-import type { Block } from "../../protocol.js";
-import { type Arrangement, arrange, type Box, MOST_LINKS, type Point, type Size, shifted } from "./arrange.js";
+import type { GraphBlock } from "../../protocol.js";
+import { type Arrangement, arrange, MOST_LINKS, type Point, type Size, shifted } from "./arrange.js";
 import { cardSizes, headingWidth } from "./card-size.js";
-import { HEADING_HEIGHT } from "./geometry.js";
+import { HEADING_HEIGHT, type Placed } from "./geometry.js";
 import { linksAmong } from "./links.js";
 import type { Item } from "./tree.js";
 
 const PADDING = 12;
-
-export interface Placed extends Box {
-  readonly item: Item;
-  readonly depth: number;
-  readonly isOpen: boolean;
-}
 
 export interface Route {
   readonly from: Item;
@@ -37,7 +31,7 @@ interface Interior {
 let remembered = new Map<string, Arrangement>();
 
 /** Lays each open group out by itself, so a link to something inside a group ends at the group. */
-export function buildScene(root: Item, blocks: readonly Block[], isOpen: (item: Item) => boolean): Scene {
+export function buildScene(root: Item, blocks: readonly GraphBlock[], isOpen: (item: Item) => boolean): Scene {
   const drawn = new Set(root.blocks);
   const interiors = new Map<Item, Interior>();
   const arrangements = new Map<string, Arrangement>();

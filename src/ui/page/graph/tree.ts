@@ -1,4 +1,4 @@
-import type { Block, Shape } from "../../protocol.js";
+import type { GraphBlock, GraphShape } from "../../protocol.js";
 import { formatCount } from "../format.js";
 
 /** A group with more members than this is cut into parts, which bounds the cost of laying one out. */
@@ -19,7 +19,7 @@ export interface Item {
 }
 
 interface Entry {
-  readonly block: Block;
+  readonly block: GraphBlock;
   readonly position: number;
   readonly nodes: readonly number[];
 }
@@ -27,7 +27,7 @@ interface Entry {
 const byNumberAndText = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Groups nodes by block and by module. Members are in the order of their dependencies. */
-export function buildTree(shape: Shape, byBlock: ReadonlyMap<number, readonly number[]>): Item {
+export function buildTree(shape: GraphShape, byBlock: ReadonlyMap<number, readonly number[]>): Item {
   const entries = shape.order.flatMap((position) => {
     const [block, nodes] = [shape.blocks[position], byBlock.get(position)];
     return block && nodes ? [{ block, position, nodes }] : [];
@@ -35,7 +35,7 @@ export function buildTree(shape: Shape, byBlock: ReadonlyMap<number, readonly nu
   return moduleItem(shape, [], entries);
 }
 
-function moduleItem(shape: Shape, path: readonly string[], entries: readonly Entry[]): Item {
+function moduleItem(shape: GraphShape, path: readonly string[], entries: readonly Entry[]): Item {
   const members = Map.groupBy(entries, (entry) => entry.block.module[path.length] ?? entry);
   const children = [...members].map(([key, held]) =>
     typeof key === "string" ? moduleItem(shape, [...path, key], held) : blockItem(shape, key),
@@ -44,7 +44,7 @@ function moduleItem(shape: Shape, path: readonly string[], entries: readonly Ent
   return group({ id: `module ${name}`, kind: "module", title: path.at(-1) ?? "", type: "module", name }, children);
 }
 
-function blockItem(shape: Shape, { block, position, nodes }: Entry): Item {
+function blockItem(shape: GraphShape, { block, position, nodes }: Entry): Item {
   const instances = nodes.map((node): Item => {
     const { name = "", title = "" } = shape.nodes[node] ?? {};
     return { id: `node ${name}`, kind: "node", title, type: "", name, children: [], nodes: [node], blocks: [] };

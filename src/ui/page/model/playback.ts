@@ -1,6 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
 import { bisector } from "d3-array";
-import type { Step } from "../../protocol.js";
+import type { NodeStep } from "../../protocol.js";
 import { recording, run, runId, steps } from "./session.js";
 
 const PLAY_MILLISECONDS = 10_000;
@@ -30,7 +30,7 @@ export function moveTo(wanted: number): void {
 export const moveBy = (count: number): void => moveTo(position.value + count);
 
 export const moveToSeq = (wanted: number): void =>
-  moveTo(bisector((step: Step) => step.seq).right(steps.value, wanted));
+  moveTo(bisector((step: NodeStep) => step.seq).right(steps.value, wanted));
 
 export function togglePlaying(): void {
   if (isAtEnd.value) moveTo(0);

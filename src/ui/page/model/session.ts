@@ -1,12 +1,12 @@
 import { computed, signal } from "@preact/signals";
-import type { Overview, RunUpdate, Shape } from "../../protocol.js";
+import type { GraphShape, Overview, RunUpdate } from "../../protocol.js";
 
 interface Recording extends RunUpdate {
   readonly run: string;
-  readonly shape: Shape;
+  readonly shape: GraphShape;
 }
 
-const NO_SHAPE: Shape = { blocks: [], order: [], nodes: [] };
+const NO_SHAPE: GraphShape = { blocks: [], order: [], nodes: [] };
 const NOTHING: Recording = { run: "", shape: NO_SHAPE, steps: [], phases: [], criticalPath: [], lastSeq: 0 };
 
 export const overview = signal<Overview | undefined>(undefined);

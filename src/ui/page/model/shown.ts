@@ -1,10 +1,10 @@
 import { computed } from "@preact/signals";
-import type { Block } from "../../protocol.js";
+import type { GraphBlock } from "../../protocol.js";
 import { showsValues } from "./preferences.js";
 import { selectedNode } from "./selection.js";
 import { shape, steps } from "./session.js";
 
-const isPlumbing = (block: Block | undefined): boolean => block?.kind === "value" || block?.kind === "provider";
+const isPlumbing = (block: GraphBlock | undefined): boolean => block?.kind === "value" || block?.kind === "provider";
 
 /** Those that are shown in any case, as text, so that the graph is laid out again only when they change. */
 const exceptions = computed(() => {

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
-import type { AttributeChange, Problem, StoredAttribute, Transition } from "../../protocol.js";
+import type { ChangeRow, NodeError, StoredAttribute, TransitionRow } from "../../protocol.js";
 import { formatDuration, formatState } from "../format.js";
 import { lookOf } from "../model/looks.js";
 import { moveToSeq, seq as shownSeq } from "../model/playback.js";
 import { run } from "../model/session.js";
 import { StateIcon } from "../parts/icon.js";
 
-export const Errors = ({ errors }: { readonly errors: readonly Problem[] }): JSX.Element => (
+export const Errors = ({ errors }: { readonly errors: readonly NodeError[] }): JSX.Element => (
   <ul class="errors">
     {errors.map(({ summary, detail, place }, index) => (
       <li key={index}>
@@ -18,7 +18,7 @@ export const Errors = ({ errors }: { readonly errors: readonly Problem[] }): JSX
   </ul>
 );
 
-export const Changes = ({ changes }: { readonly changes: readonly AttributeChange[] }): JSX.Element => (
+export const Changes = ({ changes }: { readonly changes: readonly ChangeRow[] }): JSX.Element => (
   <ul class="changes">
     {changes.map(({ path, before, after, forcesReplacement }) => (
       <li key={path}>
@@ -44,7 +44,7 @@ export const Stored = ({ attributes }: { readonly attributes: readonly StoredAtt
   </ul>
 );
 
-export function Transitions({ transitions }: { readonly transitions: readonly Transition[] }): JSX.Element {
+export function Transitions({ transitions }: { readonly transitions: readonly TransitionRow[] }): JSX.Element {
   if (!transitions.length) return <p class="muted">It has not started in this run.</p>;
   return (
     <ol class="transitions">

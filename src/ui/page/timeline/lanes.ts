@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { ascending } from "d3-array";
-import type { Phase, Step } from "../../protocol.js";
+import type { NodeStep, Phase } from "../../protocol.js";
 import { WORKING_STATES } from "../../working-states.js";
 import { showsOnlyCriticalPath } from "../model/preferences.js";
 import { matches } from "../model/search.js";
@@ -8,7 +8,7 @@ import { criticalNodes, recording, run, runId, steps } from "../model/session.js
 import { shownNodes } from "../model/shown.js";
 
 /** A stretch of time in which a node was at work. */
-export interface Span {
+export interface WorkSpan {
   readonly node: number;
   readonly state: string;
   readonly start: number;
@@ -19,7 +19,7 @@ export interface Span {
 
 export interface Lane {
   readonly node: number;
-  readonly spans: readonly Span[];
+  readonly spans: readonly WorkSpan[];
 }
 
 /** The position of the phase that fills the timeline, or -1 for the whole run. */
@@ -36,9 +36,9 @@ export const period = computed((): Pick<Phase, "start" | "end"> => {
 });
 
 const spans = computed(() => {
-  const begun = new Map<number, Step>();
-  const found: Span[] = [];
-  const close = ({ node, state, time }: Step, end: number, outcome?: string): void => {
+  const begun = new Map<number, NodeStep>();
+  const found: WorkSpan[] = [];
+  const close = ({ node, state, time }: NodeStep, end: number, outcome?: string): void => {
     found.push({ node, state, start: time, end, outcome });
   };
   for (const step of steps.value) {

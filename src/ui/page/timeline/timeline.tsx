@@ -5,19 +5,19 @@ import { lookOf } from "../model/looks.js";
 import { isAtEnd, time } from "../model/playback.js";
 import { select, selectedNode } from "../model/selection.js";
 import { criticalNodes } from "../model/session.js";
-import { NodeLabel } from "../panels/node-label.js";
 import { Icon } from "../parts/icon.js";
+import { NodeLabel } from "../parts/node-label.js";
 import { VirtualList } from "../parts/virtual-list.js";
-import { type Lane, lanes, period, type Span } from "./lanes.js";
+import { type Lane, lanes, period, type WorkSpan } from "./lanes.js";
 
 function shareOf(moment: number): number {
   const { start, end } = period.value;
   return Math.max(0, Math.min(1, (moment - start) / (end - start)));
 }
 
-const lengthOf = ({ start, end }: Span): number => Math.max(0, Math.min(end, period.value.end) - start);
+const lengthOf = ({ start, end }: WorkSpan): number => Math.max(0, Math.min(end, period.value.end) - start);
 
-function Bar({ span }: { readonly span: Span }): JSX.Element {
+function Bar({ span }: { readonly span: WorkSpan }): JSX.Element {
   const { state, start, end, outcome } = span;
   return (
     <span

@@ -3,7 +3,7 @@ import { formatState } from "../format.js";
 import { lookOf } from "../model/looks.js";
 import { moment } from "../model/moment.js";
 import { shape } from "../model/session.js";
-import { StateIcon } from "../parts/icon.js";
+import { StateIcon } from "./icon.js";
 
 export function NodeLabel({ node }: { readonly node: number }): JSX.Element {
   const state = moment.value.states[node] ?? "";

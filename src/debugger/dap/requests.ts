@@ -1,16 +1,16 @@
 import type { DebugProtocol as Protocol } from "@vscode/debugprotocol";
 import { DiagnosticError, fail } from "../../syntax/diagnostic.js";
 import { displayValue } from "../../values/display.js";
-import type { Frame } from "../frames.js";
+import type { StackFrame } from "../frames.js";
 import { completeReference } from "../names.js";
 import type { DebugSession } from "../session.js";
 import { firstLineOf } from "../source-lines.js";
 import { BreakpointSets } from "./breakpoint-sets.js";
-import { Sources } from "./sources.js";
+import { RunSources } from "./sources.js";
 import { Variables } from "./variables.js";
 
 /** The numbers of a client's first line and first column. */
-export interface Origin {
+export interface ClientOrigin {
   readonly line: number;
   readonly column: number;
 }
@@ -18,16 +18,16 @@ export interface Origin {
 type Body<Answer extends Protocol.Response> = Promise<Answer["body"]>;
 
 /** Answers the requests that do not move the session. Each method bears its request's name. */
-export class Queries {
-  readonly #sources: Sources;
+export class RequestHandlers {
+  readonly #sources: RunSources;
   readonly #sets: BreakpointSets;
   #variables: Variables;
 
   constructor(
     private readonly session: DebugSession,
-    private readonly origin: Origin,
+    private readonly origin: ClientOrigin,
   ) {
-    this.#sources = new Sources(session.setting);
+    this.#sources = new RunSources(session.setting);
     this.#sets = new BreakpointSets(session.breakpoints);
     this.#variables = new Variables(session);
   }
@@ -42,14 +42,14 @@ export class Queries {
     breakpoints = [],
   }: Protocol.SetBreakpointsArguments): Body<Protocol.SetBreakpointsResponse> {
     const file = this.#sources.nameOf(source);
-    const wishes = breakpoints.map(({ line, condition }) => ({
+    const requested = breakpoints.map(({ line, condition }) => ({
       condition,
       site: async () => {
         await this.#sources.refuseIfChanged(source);
         return this.session.siteAt({ file, line: line + 1 - this.origin.line });
       },
     }));
-    const answers = await this.#sets.replace(`${source.sourceReference ?? 0} ${file}`, wishes);
+    const answers = await this.#sets.replace(`${source.sourceReference ?? 0} ${file}`, requested);
     return {
       breakpoints: answers.map((answer) => ({ ...answer, line: answer.line && this.#clientLine(answer.line) })),
     };
@@ -58,8 +58,8 @@ export class Queries {
   async setFunctionBreakpoints({
     breakpoints,
   }: Protocol.SetFunctionBreakpointsArguments): Body<Protocol.SetFunctionBreakpointsResponse> {
-    const wishes = breakpoints.map(({ name, condition }) => ({ condition, site: () => this.session.siteAt(name) }));
-    const answers = await this.#sets.replace("addresses", wishes);
+    const requested = breakpoints.map(({ name, condition }) => ({ condition, site: () => this.session.siteAt(name) }));
+    const answers = await this.#sets.replace("addresses", requested);
     return { breakpoints: answers.map(({ line: _, ...answer }) => answer) };
   }
 
@@ -68,11 +68,11 @@ export class Queries {
     filterOptions = [],
   }: Protocol.SetExceptionBreakpointsArguments): Body<Protocol.SetExceptionBreakpointsResponse> {
     const options: Protocol.ExceptionFilterOptions[] = [...filters.map((filterId) => ({ filterId })), ...filterOptions];
-    const wishes = options.map(({ filterId, condition }) => ({
+    const requested = options.map(({ filterId, condition }) => ({
       condition,
       site: () => (filterId === "failure" ? filterId : fail(`There is no filter "${filterId}"`)),
     }));
-    return { breakpoints: await this.#sets.replace("failures", wishes) };
+    return { breakpoints: await this.#sets.replace("failures", requested) };
   }
 
   async stackTrace({ startFrame = 0, levels }: Protocol.StackTraceArguments): Body<Protocol.StackTraceResponse> {
@@ -120,7 +120,7 @@ export class Queries {
     return line - 1 + this.origin.line;
   }
 
-  #frame(id = 1): Frame {
+  #frame(id = 1): StackFrame {
     return this.session.moment.frames[id - 1] ?? fail(`There is no frame ${id}`);
   }
 }
