@@ -1,7 +1,7 @@
 import { formatTarget, parseTarget } from "../config/address-text.js";
+import type { History } from "../history/history.js";
 import { fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
-import type { History } from "./history.js";
 
 const KEY = /\[(\d+|\*|"(\\.|[^"\\])*")\]/g;
 

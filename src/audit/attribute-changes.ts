@@ -1,3 +1,4 @@
+import type { Viewing } from "../history/masking/masking.js";
 import { stringLiteral } from "../syntax/escapes.js";
 import { isIdentifier } from "../syntax/identifier.js";
 import { displayValue } from "../values/display.js";
@@ -7,10 +8,6 @@ import { isSecretAt, visiblePaths } from "../values/secret-paths.js";
 import { MASK } from "../values/secret-texts.js";
 import { isContainer, isMapping, SENSITIVE, type Value } from "../values/value.js";
 import { changedPaths, membersWithSteps, valueAt } from "../values/walk.js";
-
-export interface Viewing {
-  readonly showSensitive?: boolean;
-}
 
 /** One place where two values differ. A side is absent where nothing is there. */
 export interface AttributeChange {

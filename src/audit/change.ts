@@ -1,10 +1,10 @@
 import type { JournalEvent } from "../../journal/event.js";
+import { dataOf, type History } from "../history/history.js";
+import type { RunRecord } from "../history/runs.js";
 import { maskEcho } from "../plan/object-value.js";
 import type { TransitionFields } from "../records/event-data.js";
 import { unpack } from "../values/packed.js";
 import type { Value } from "../values/value.js";
-import { dataOf, type History } from "./history.js";
-import type { RunRecord } from "./runs.js";
 
 /** A change as a transition recorded it. What was sensitive then is a marked null, and what has become so since has a mark. */
 export interface RecordedChange extends Partial<TransitionFields> {
@@ -12,10 +12,10 @@ export interface RecordedChange extends Partial<TransitionFields> {
   readonly after: Value;
 }
 
-export function changeIn({ journal, secrecy }: History, event: JournalEvent): RecordedChange | undefined {
+export function changeIn({ journal, masking }: History, event: JournalEvent): RecordedChange | undefined {
   const { before, after } = event.values ?? {};
   if (!before || !after) return undefined;
-  const side = (hash: string): Value => secrecy.mark(event.address ?? "", unpack(journal.value(hash)), event.seq);
+  const side = (hash: string): Value => masking.mark(event.address ?? "", unpack(journal.value(hash)), event.seq);
   return { ...dataOf(event), ...maskEcho({ before: side(before), after: side(after) }) };
 }
 

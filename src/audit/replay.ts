@@ -1,11 +1,11 @@
 import type { JournalEvent } from "../../journal/event.js";
 import { CHART_VERSION } from "../../machines/charts.js";
 import { Actors } from "../engine/walk/actors.js";
+import type { History } from "../history/history.js";
+import type { RunRecord } from "../history/runs.js";
 import { eventsToRebuild } from "../history/status.js";
 import { type RecordedEvent, readEvents } from "../records/events.js";
 import { fail } from "../syntax/diagnostic.js";
-import type { History } from "./history.js";
-import type { RunRecord } from "./runs.js";
 
 function step(actors: Actors, event: JournalEvent): void {
   const { seq, name, node, from, to } = event;
@@ -26,7 +26,7 @@ function step(actors: Actors, event: JournalEvent): void {
 }
 
 /** Gives each event of a run once fresh actors have taken it as the journal says. No effect is carried out. */
-export function* replayRun({ journal, secrecy }: History, run: RunRecord): Iterable<RecordedEvent> {
+export function* replayRun({ journal, masking }: History, run: RunRecord): Iterable<RecordedEvent> {
   const { id, chartVersion, resumes = [] } = run;
   if (chartVersion !== CHART_VERSION) {
     fail("The run was made by another cairn", `Its charts are of version ${chartVersion}. Replay it with that cairn.`);
@@ -37,6 +37,6 @@ export function* replayRun({ journal, secrecy }: History, run: RunRecord): Itera
   for (const event of eventsToRebuild(journal, resumes)) step(actors, event);
   for (const event of readEvents(journal, { run: id })) {
     step(actors, event);
-    yield secrecy.maskEvent(event);
+    yield masking.maskEvent(event);
   }
 }

@@ -1,8 +1,8 @@
+import type { History } from "../history/history.js";
 import { replaceState } from "../state/edit.js";
 import { lastWrittenSeq, STATE_ADOPTED } from "../state/history.js";
 import type { State } from "../state/state.js";
 import { fail } from "../syntax/diagnostic.js";
-import type { History } from "./history.js";
 import type { StateMoment } from "./state-changes.js";
 
 /** The last state that was cairn's own work: with what a killed run never exported, and without other tools' edits. */

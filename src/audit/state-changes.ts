@@ -1,11 +1,11 @@
 import { formatProvider } from "../config/address-text.js";
+import type { History } from "../history/history.js";
 import { maskEcho } from "../plan/object-value.js";
 import { changesFile, differences } from "../state/difference.js";
 import { objectKey, type StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import type { Value } from "../values/value.js";
 import { compareAddresses } from "./addresses.js";
-import type { History } from "./history.js";
 
 /** A state, with the `seq` whose run knew the types of its objects. */
 export interface StateMoment {
@@ -49,13 +49,16 @@ export function* stateChanges(history: History, from: StateMoment, to: StateMome
   const keys = effects.flatMap((it) => (it.kind === "put" ? objectKey(it.object) : it.kind === "remove" ? it.key : []));
   for (const address of keys.sort(compareAddresses)) {
     const [old, current] = [from.state.objects.get(address), to.state.objects.get(address)];
-    const sides = { before: old && history.valueOf(old, from.seq), after: current && history.valueOf(current, to.seq) };
+    const sides = {
+      before: old && history.masking.markObject(old, from.seq),
+      after: current && history.masking.markObject(current, to.seq),
+    };
     yield { address, action: actionOf(old, current), ...maskEcho(sides), notes: notesOn(old, current) };
   }
   for (const name of effects.flatMap((it) => (it.kind === "output" ? it.name : [])).sort()) {
     const [before, after] = [from, to].map(({ state, seq }) => {
       const output = state.outputs.get(name);
-      return output && history.outputOf(name, output, seq);
+      return output && history.masking.markOutput(name, output, seq);
     });
     yield { address: `output.${name}`, action: actionOf(before, after), before, after, notes: [] };
   }

@@ -1,7 +1,7 @@
 import { filter, interval, map, type Observable, skip, takeUntil } from "rxjs";
+import type { History } from "../history/history.js";
 import { decodeEvent, type EventQuery, isTransition, readEvents, type Transition } from "../records/events.js";
 import { spelled } from "./addresses.js";
-import type { History } from "./history.js";
 
 export interface TransitionQuery {
   /** An id, a unique prefix or "last". */
@@ -21,8 +21,8 @@ export function filterFor(history: History, { run, address, since }: TransitionQ
 }
 
 /** Oldest first, read as they are asked for. */
-export function* transitions({ journal, secrecy }: History, wanted: EventQuery = {}): Iterable<Transition> {
-  for (const event of readEvents(journal, wanted)) if (isTransition(event)) yield secrecy.maskEvent(event);
+export function* transitions({ journal, masking }: History, wanted: EventQuery = {}): Iterable<Transition> {
+  for (const event of readEvents(journal, wanted)) if (isTransition(event)) yield masking.maskEvent(event);
 }
 
 const LIVENESS_MILLISECONDS = 250;
@@ -34,8 +34,8 @@ export function laterTransitions(history: History, wanted: EventQuery, after: nu
   // One more turn lets the last events arrive.
   const end = interval(LIVENESS_MILLISECONDS).pipe(filter(isOver), skip(1));
   const masked = (transition: Transition): Transition => {
-    history.secrecy.catchUp();
-    return history.secrecy.maskEvent(transition);
+    history.masking.catchUp();
+    return history.masking.maskEvent(transition);
   };
   return history.journal
     .follow({ ...wanted, after })

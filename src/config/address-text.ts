@@ -26,6 +26,10 @@ export const formatModule = (module: ModuleAddress): string =>
 export const formatResourceName = ({ mode, type, name }: ResourceName): string =>
   mode === "managed" ? `${type}.${name}` : `${mode}.${type}.${name}`;
 
+/** A resource's type as its address has it: `aws_ami`, or `data.aws_ami`. */
+export const typeNameOf = ({ mode, type }: Pick<ResourceName, "mode" | "type">): string =>
+  mode === "managed" ? type : `${mode}.${type}`;
+
 export function formatInstance(address: InstanceAddress): string {
   const local = formatResourceName(address) + formatKey(address.key);
   return address.module.length === 0 ? local : `${formatModule(address.module)}.${local}`;

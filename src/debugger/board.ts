@@ -1,5 +1,5 @@
 import type { JournalEvent } from "../../journal/event.js";
-import { dataOf, type History } from "../audit/history.js";
+import { dataOf, type History } from "../history/history.js";
 import type { Action } from "../plan/plan.js";
 import type { RecordedGraph } from "../records/event-data.js";
 import { blockNamedBy } from "./frames.js";

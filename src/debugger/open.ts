@@ -1,6 +1,6 @@
-import { History } from "../audit/history.js";
 import type { ProjectOptions } from "../engine/api.js";
 import { recordedInspector } from "../engine/checking/inspection.js";
+import { History } from "../history/history.js";
 import { fail } from "../syntax/diagnostic.js";
 import { unknownValue } from "../values/construct.js";
 import { withMarks } from "../values/marks.js";
@@ -9,10 +9,13 @@ import type { LiveRun } from "./live-run.js";
 import { DebugSession, type SessionSetting } from "./session.js";
 import { Timeline } from "./timeline.js";
 
-type Viewing = Pick<SessionSetting, "directory" | "showSensitive">;
+type SessionOptions = Pick<SessionSetting, "directory" | "showSensitive">;
 
 /** Gives nothing if the command ends before its run begins. */
-export async function liveSession(control: LiveRun<unknown>, viewing: Viewing): Promise<DebugSession | undefined> {
+export async function liveSession(
+  control: LiveRun<unknown>,
+  viewing: SessionOptions,
+): Promise<DebugSession | undefined> {
   const started = await control.started();
   if (!started) return undefined;
   const { run, stop } = started;
@@ -24,7 +27,7 @@ export async function liveSession(control: LiveRun<unknown>, viewing: Viewing): 
 export function recordedSession(
   history: History,
   selector: string,
-  viewing: Viewing & Pick<ProjectOptions, "environment">,
+  viewing: SessionOptions & Pick<ProjectOptions, "environment">,
 ): DebugSession {
   const run = history.run(selector);
   const { configuration, variables, withheldVariables } =

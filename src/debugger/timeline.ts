@@ -1,9 +1,9 @@
 import type { JournalEvent } from "../../journal/event.js";
-import type { Viewing } from "../audit/attribute-changes.js";
-import type { History } from "../audit/history.js";
-import { RunStates } from "../audit/run-states.js";
 import type { InstanceAddress } from "../config/address.js";
 import { parseInstance } from "../config/address-text.js";
+import type { History } from "../history/history.js";
+import type { Viewing } from "../history/masking/masking.js";
+import { RunStates } from "../history/run-states.js";
 import { effectsOf } from "../state/history.js";
 import type { StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
@@ -45,7 +45,7 @@ export class Timeline {
 
   /** Reads what the journal has gained. */
   catchUp(): void {
-    const revision = this.history.secrecy.catchUp();
+    const revision = this.history.masking.catchUp();
     if (revision !== this.#revision) this.#values = new WeakMap();
     this.#revision = revision;
     for (const event of this.history.journal.events({ run: this.run.id, after: this.#events.at(-1)?.seq })) {
@@ -103,20 +103,20 @@ export class Timeline {
 
   /** Decoded once, since most objects are the same at every stop. */
   decode(object: StoredObject): Value {
-    const value = this.#values.get(object) ?? this.history.valueOf(object, this.#events.at(-1)?.seq ?? 0);
+    const value = this.#values.get(object) ?? this.history.masking.markObject(object, this.#events.at(-1)?.seq ?? 0);
     this.#values.set(object, value);
     return value;
   }
 
   /** The value of an object or a named value, with a mark on all that the run's views mask. */
   mark(address: string, value: Value): Value {
-    return this.history.secrecy.mark(address, value, this.#events.at(-1)?.seq ?? 0);
+    return this.history.masking.mark(address, value, this.#events.at(-1)?.seq ?? 0);
   }
 
   /** A file of the run's, with the secrets in it hidden. */
   hideIn(file: SourceFile, viewing: Viewing): SourceFile {
     const inputs = this.history.inputs(this.run.id);
-    return inputs ? this.history.secrecy.hideIn(file, inputs, viewing) : file;
+    return inputs ? this.history.masking.hideIn(file, inputs, viewing) : file;
   }
 
   /** The object that a node went on to store. */

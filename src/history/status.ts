@@ -5,13 +5,13 @@ import type { DeferredWork, RunEventData, TransitionFields } from "../records/ev
 import type { RunFacts } from "../records/run-facts.js";
 import type { Doubt } from "../state/object.js";
 import type { StateStore } from "../store/store.js";
-import { type Standing, standingOf } from "./standing.js";
+import { type ObservedStatus, observedStatusOf } from "./liveness.js";
 
 export interface ApplyStatus {
   /** The last run that changed things. */
   readonly run?: {
     readonly id: string;
-    readonly status: Standing;
+    readonly status: ObservedStatus;
     readonly command: string;
     readonly user: string;
     readonly host: string;
@@ -60,7 +60,7 @@ export function statusOf({ state, journal, isFileBehind }: StateStore): ApplySta
   if (!undertaking || !run)
     return { resumable: false, stateFileBehind: isFileBehind, operations: [], deferred: [], doubts };
   const facts = run.facts as RunFacts;
-  const status = standingOf(journal, run);
+  const status = observedStatusOf(journal, run);
   const operations = new Map<string, ApplyStatus["operations"][number]>();
   for (const { name, node, to, data } of eventsToRebuild(journal, undertaking.runs)) {
     if (name === "round.started") operations.clear();

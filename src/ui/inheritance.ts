@@ -1,5 +1,5 @@
 import type { Journal } from "../../journal/journal.js";
-import { dataOf } from "../audit/history.js";
+import { dataOf } from "../history/history.js";
 import { eventsToRebuild } from "../history/status.js";
 import { ownNode } from "./node-name.js";
 import type { GraphNode } from "./protocol.js";

@@ -1,7 +1,7 @@
 import { eventsAbout } from "../audit/change.js";
-import { shownData } from "../audit/history.js";
 import { originOf } from "../audit/why/reason.js";
 import { why } from "../audit/why/why.js";
+import { shownData } from "../history/history.js";
 import type { RecordedEvent } from "../records/events.js";
 import { nodeDiff } from "./node-diff.js";
 import { ownNode } from "./node-name.js";
@@ -13,7 +13,7 @@ const ROLE = / \((?:old|deposed \w+)\)$/;
 
 export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail {
   const { history, run, states, viewing } = view;
-  history.secrecy.catchUp();
+  history.masking.catchUp();
   const address = node.replace(ROLE, "");
   const events = eventsAbout(history, run, address).filter((event) => ownNode(event.node ?? "") === node);
   const past = events.filter((event) => event.seq <= seq);

@@ -1,5 +1,5 @@
-import type { History } from "../audit/history.js";
-import type { RunRecord } from "../audit/runs.js";
+import type { History } from "../history/history.js";
+import type { RunRecord } from "../history/runs.js";
 import { nodeDetail } from "./node-detail.js";
 import type { Overview, PageSetting } from "./protocol.js";
 import { RunPicture } from "./run-picture.js";

@@ -1,7 +1,7 @@
 import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import { dataOf } from "../audit/history.js";
-import type { RunRecord } from "../audit/runs.js";
+import { dataOf } from "../history/history.js";
+import type { RunRecord } from "../history/runs.js";
 import type { RecordedGraph, RunEventData } from "../records/event-data.js";
 import { longestPath } from "./critical-path.js";
 import { inheritanceFrom } from "./inheritance.js";

@@ -1,5 +1,5 @@
-import type { History } from "../audit/history.js";
-import type { RunRecord } from "../audit/runs.js";
+import type { History } from "../history/history.js";
+import type { RunRecord } from "../history/runs.js";
 import type { RunRow } from "./protocol.js";
 
 /** The list of runs, which is read again only when it can have changed. */

@@ -1,6 +1,6 @@
-import type { Viewing } from "../audit/attribute-changes.js";
-import type { History } from "../audit/history.js";
-import type { RunRecord } from "../audit/runs.js";
+import type { History } from "../history/history.js";
+import type { Viewing } from "../history/masking/masking.js";
+import type { RunRecord } from "../history/runs.js";
 import type { StateViewer } from "./state-viewer.js";
 
 /** What it takes to answer a question about one run. */

@@ -1,7 +1,8 @@
-import { attributeChanges, changeAtPath, type Viewing, valueText } from "../audit/attribute-changes.js";
-import type { History } from "../audit/history.js";
-import { RunStates } from "../audit/run-states.js";
-import type { RunRecord } from "../audit/runs.js";
+import { attributeChanges, changeAtPath, valueText } from "../audit/attribute-changes.js";
+import type { History } from "../history/history.js";
+import type { Viewing } from "../history/masking/masking.js";
+import { RunStates } from "../history/run-states.js";
+import type { RunRecord } from "../history/runs.js";
 import type { StoredObject } from "../state/object.js";
 import type { State, StoredOutput } from "../state/state.js";
 import { identical } from "../values/identical.js";
@@ -32,7 +33,7 @@ export class StateViewer {
 
   entriesAt(seq: number): StateEntry[] {
     const { objects, outputs } = this.#states.at(seq);
-    const revision = this.history.secrecy.catchUp();
+    const revision = this.history.masking.catchUp();
     if (revision !== this.#revision) this.#summaries = new WeakMap();
     this.#revision = revision;
     const objectEntries = [...objects].map(([address, object]): StateEntry => {
@@ -53,7 +54,7 @@ export class StateViewer {
   /** An object with its sensitive marks. A resume also asks about moments before its start. */
   valueAt(key: string, seq: number): Value | undefined {
     const object = (seq < this.run.firstSeq ? this.history.stateAt(seq) : this.#states.at(seq)).objects.get(key);
-    return object && this.history.valueOf(object, seq);
+    return object && this.history.masking.markObject(object, seq);
   }
 
   /** Of the entry with this address, if there is one. */
@@ -70,7 +71,12 @@ export class StateViewer {
   #summaryOf(object: StoredObject, seq: number): string {
     let summary = this.#summaries.get(object);
     if (summary === undefined) {
-      const id = changeAtPath(undefined, this.history.valueOf(object, seq), [{ attribute: "id" }], this.viewing).after;
+      const id = changeAtPath(
+        undefined,
+        this.history.masking.markObject(object, seq),
+        [{ attribute: "id" }],
+        this.viewing,
+      ).after;
       summary = [object.tainted && "tainted", id && `id = ${id.slice(0, SUMMARY_CHARACTERS)}`]
         .filter(Boolean)
         .join(", ");
@@ -80,7 +86,7 @@ export class StateViewer {
   }
 
   #textOf(name: string, output: StoredOutput, seq: number): string {
-    return valueText(this.history.outputOf(name, output, seq), this.viewing);
+    return valueText(this.history.masking.markOutput(name, output, seq), this.viewing);
   }
 }
 

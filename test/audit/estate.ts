@@ -3,13 +3,13 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, onTestFinished } from "vitest";
-import { type History, withHistory } from "../../src/audit/history.js";
 import type { Question } from "../../src/audit/why/why.js";
 import { whyWithin } from "../../src/audit/why/why-within.js";
 import { createStyle } from "../../src/cli/render/style.js";
 import { renderExplanation } from "../../src/cli/render/why.js";
 import type { ApplyOptions } from "../../src/engine/api.js";
 import { openProject } from "../../src/engine/project.js";
+import { type History, withHistory } from "../../src/history/history.js";
 import { defineProvider } from "../../src/index.js";
 
 const attributes = {

@@ -1,9 +1,8 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { maskedStateFile } from "../../src/audit/masked-state.js";
 import { replayRun } from "../../src/audit/replay.js";
-import { RunStates } from "../../src/audit/run-states.js";
+import { RunStates } from "../../src/history/run-states.js";
 import { stateDigest } from "../../src/state/difference.js";
 import { box, Estate } from "./estate.js";
 
@@ -136,7 +135,7 @@ output "word" {
     await estate.apply();
     const text = await estate.history((history) => {
       const { seq } = history.journal.last({ name: "state.adopted" }) ?? expect.unreachable();
-      return maskedStateFile(history, seq);
+      return history.masking.stateFileAt(seq);
     });
     expect(text).toContain('"secret": "(sensitive value)"');
     expect(text).not.toContain("swordfish");

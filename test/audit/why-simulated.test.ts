@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { namesResource } from "../../src/audit/addresses.js";
-import { withHistory } from "../../src/audit/history.js";
 import { why } from "../../src/audit/why/why.js";
 import { createStyle } from "../../src/cli/render/style.js";
 import { renderExplanation } from "../../src/cli/render/why.js";
 import { formatInstance } from "../../src/config/address-text.js";
+import { withHistory } from "../../src/history/history.js";
 import { randomHistory } from "../simulation/edits.js";
 import { ALL_MISHAPS, inWorld, randomTrouble } from "../simulation/operator.js";
 import { seeded } from "../simulation/random.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { standingOf } from "../../src/history/standing.js";
+import { observedStatusOf } from "../../src/history/liveness.js";
 import type { StateStore } from "../../src/store/store.js";
 import { FakeStore } from "../backends/fake-service.js";
 import { begin, open } from "../backends/runs.js";
@@ -56,7 +56,7 @@ describe("a reader that cannot see the run's process", () => {
     const { journal }: StateStore = await open(shared.machine(), { access: "read", history: true });
     const standing = () => {
       const summary = journal.run(run.id);
-      return standingOf(journal, { ...summary, facts: { ...summary.facts, processSpace: "another" } });
+      return observedStatusOf(journal, { ...summary, facts: { ...summary.facts, processSpace: "another" } });
     };
     expect(standing()).toBe("running");
     shared.expireLeases();

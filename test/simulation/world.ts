@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { withHistory } from "../../src/audit/history.js";
 import { replayRun } from "../../src/audit/replay.js";
 import type { ExecutionOptions, RunResult } from "../../src/engine/api.js";
 import { openProject } from "../../src/engine/project.js";
+import { withHistory } from "../../src/history/history.js";
 import { VirtualClock } from "./clock.js";
 import { Cloud } from "./cloud.js";
 import { configurationOf } from "./configuration.js";

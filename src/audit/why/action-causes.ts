@@ -1,5 +1,5 @@
+import { dataOf } from "../../history/history.js";
 import type { Path } from "../../values/path.js";
-import { dataOf } from "../history.js";
 import { attributeCauses, focusedCauses } from "./attribute-causes.js";
 import { attemptBefore } from "./episodes.js";
 import type { Excerpt } from "./excerpt.js";

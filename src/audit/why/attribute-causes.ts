@@ -33,7 +33,7 @@ function writtenValue({ inquiry: { history }, episode }: Subject): Value | undef
   const put =
     event &&
     effectsOf(history.journal, event).find((it) => it.kind === "put" && objectKey(it.object) === episode.address);
-  return put?.kind === "put" && event ? history.valueOf(put.object, event.seq) : undefined;
+  return put?.kind === "put" && event ? history.masking.markObject(put.object, event.seq) : undefined;
 }
 
 /** `: old → new`, unless that is a secret. */

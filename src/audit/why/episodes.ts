@@ -1,6 +1,6 @@
 import type { JournalEvent } from "../../../journal/event.js";
+import { dataOf, type History } from "../../history/history.js";
 import type { TransitionFields } from "../../records/event-data.js";
-import { dataOf, type History } from "../history.js";
 
 /** One piece of work on an address: from its plan to its outcome, through any runs that resumed or resolved it. */
 export interface Episode {

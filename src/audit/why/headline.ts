@@ -1,5 +1,5 @@
+import { dataOf } from "../../history/history.js";
 import type { Action } from "../../plan/plan.js";
-import { dataOf } from "../history.js";
 import { type Episode, IN_FLIGHT } from "./episodes.js";
 import type { Inquiry } from "./inquiry.js";
 

@@ -1,8 +1,8 @@
 import type { JournalEvent } from "../../../journal/event.js";
+import { attempt } from "../../history/attempt.js";
+import { dataOf, type History } from "../../history/history.js";
+import type { Viewing } from "../../history/masking/masking.js";
 import type { State } from "../../state/state.js";
-import { attempt } from "../attempt.js";
-import type { Viewing } from "../attribute-changes.js";
-import { dataOf, type History } from "../history.js";
 import { Moment, roundAround } from "./moment.js";
 import { RecordedScope } from "./recorded-scope.js";
 

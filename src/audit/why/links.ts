@@ -2,11 +2,11 @@ import type { InstanceAddress, InstanceKey } from "../../config/address.js";
 import { formatInstance, formatResourceName } from "../../config/address-text.js";
 import type { Repetition, Variable } from "../../config/module.js";
 import { parseReference } from "../../config/reference.js";
+import { attempt } from "../../history/attempt.js";
 import { stringLiteral } from "../../syntax/escapes.js";
 import type { Range } from "../../syntax/source.js";
 import { formatPath, type Path, stepKey } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
-import { attempt } from "../attempt.js";
 import { type Access, type Excerpt, excerptOf } from "./excerpt.js";
 import { instanceKey, type RecordedScope } from "./recorded-scope.js";
 

@@ -1,6 +1,10 @@
 import type { JournalEvent } from "../../../journal/event.js";
 import type { InstanceAddress } from "../../config/address.js";
 import { formatInstance, parseInstance } from "../../config/address-text.js";
+import { dataOf, type History } from "../../history/history.js";
+import type { Viewing } from "../../history/masking/masking.js";
+import type { RunInputs } from "../../history/run-inputs.js";
+import type { RunRecord } from "../../history/runs.js";
 import type { State } from "../../state/state.js";
 import type { Range } from "../../syntax/source.js";
 import { unknownValue } from "../../values/construct.js";
@@ -8,11 +12,7 @@ import { withMarks } from "../../values/marks.js";
 import { formatPath } from "../../values/path.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
 import { transform, valueAt } from "../../values/walk.js";
-import type { Viewing } from "../attribute-changes.js";
 import { changeIn } from "../change.js";
-import { dataOf, type History } from "../history.js";
-import type { RunInputs } from "../inputs.js";
-import type { RunRecord } from "../runs.js";
 
 /** The part of a run that holds one plan. */
 export interface Round {
@@ -56,17 +56,17 @@ export class Moment {
 
   /** A named value with a mark on all that is masked. */
   marked(address: string, value: Value): Value {
-    return this.history.secrecy.mark(address, value, this.inputs.seq);
+    return this.history.masking.mark(address, value, this.inputs.seq);
   }
 
   /** Ranges of its configuration, with the secrets in them hidden. */
   shown(ranges: readonly Range[]): Range[] {
-    return ranges.map((it) => ({ ...it, file: this.history.secrecy.hideIn(it.file, this.inputs, this.viewing) }));
+    return ranges.map((it) => ({ ...it, file: this.history.masking.hideIn(it.file, this.inputs, this.viewing) }));
   }
 
   stored(key: string): Value | undefined {
     const object = this.state().objects.get(key);
-    return object && this.history.valueOf(object, this.seq);
+    return object && this.history.masking.markObject(object, this.seq);
   }
 
   /** Undefined where there was no such object, or was to be none. */

@@ -1,8 +1,8 @@
 import type { JournalEvent } from "../../../journal/event.js";
 import { formatInstance } from "../../config/address-text.js";
+import { dataOf, type History } from "../../history/history.js";
 import type { Drift } from "../../records/event-data.js";
 import { withoutKeys } from "../addresses.js";
-import { dataOf, type History } from "../history.js";
 import { episodesOf, lastEdit } from "./episodes.js";
 import { leaf, originOf, type Reason, utcTime } from "./reason.js";
 import type { Subject } from "./subject.js";

@@ -1,6 +1,6 @@
 import { formatResourceName } from "../../config/address-text.js";
 import { parseReference } from "../../config/reference.js";
-import { attempt } from "../attempt.js";
+import { attempt } from "../../history/attempt.js";
 import { accessesIn } from "./excerpt.js";
 import { roundAround } from "./moment.js";
 import type { Reason } from "./reason.js";

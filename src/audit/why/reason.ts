@@ -1,4 +1,4 @@
-import type { RunRecord } from "../runs.js";
+import type { RunRecord } from "../../history/runs.js";
 
 export interface SourceLine {
   readonly number: number;

@@ -7,12 +7,12 @@ import { tryEvaluate } from "../../eval/evaluate.js";
 import { builtInFunctions } from "../../eval/functions/library.js";
 import type { FunctionDefinition, Scope } from "../../eval/scope.js";
 import { applyConstraint } from "../../eval/type-constraint.js";
+import { attempt } from "../../history/attempt.js";
 import type { CallExpression, Expression, Traversal } from "../../syntax/tree.js";
 import { numberValue, objectValue, stringValue, unknownValue } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
 import { toSafeInteger } from "../../values/number.js";
 import { isMapping, SENSITIVE, type Value } from "../../values/value.js";
-import { attempt } from "../attempt.js";
 import type { Moment } from "./moment.js";
 
 /** Today's disk says nothing of what these read at the time. */

@@ -1,7 +1,7 @@
 import type { JournalEvent } from "../../../journal/event.js";
+import { dataOf, shownData } from "../../history/history.js";
 import type { DeferralReason } from "../../plan/plan.js";
 import type { RecordedDiagnostic } from "../../records/event-data.js";
-import { dataOf, shownData } from "../history.js";
 import { type Episode, IN_FLIGHT } from "./episodes.js";
 import { declarationCauses } from "./existence-causes.js";
 import { isUnderWay } from "./headline.js";

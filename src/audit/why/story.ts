@@ -1,10 +1,10 @@
 import type { JournalEvent } from "../../../journal/event.js";
 import type { InstanceAddress } from "../../config/address.js";
 import { formatInstance, parseInstance } from "../../config/address-text.js";
+import { attempt } from "../../history/attempt.js";
+import { dataOf } from "../../history/history.js";
 import { formatPath, type Path } from "../../values/path.js";
 import { namesResource } from "../addresses.js";
-import { attempt } from "../attempt.js";
-import { dataOf } from "../history.js";
 import { actionCauses } from "./action-causes.js";
 import { type Episode, episodesOf, lastEdit } from "./episodes.js";
 import { findings } from "./findings.js";

@@ -1,11 +1,12 @@
 import { callsIn } from "../../eval/references.js";
+import type { Viewing } from "../../history/masking/masking.js";
 import { textOf } from "../../syntax/position.js";
 import type { Range } from "../../syntax/source.js";
 import { identical } from "../../values/identical.js";
 import type { Path } from "../../values/path.js";
 import { deepMarks, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
 import { valueAt } from "../../values/walk.js";
-import { type AttributeChange, attributeChanges, type Viewing } from "../attribute-changes.js";
+import { type AttributeChange, attributeChanges } from "../attribute-changes.js";
 import { accessesIn, type Excerpt, isEdited, narrowed, shownRanges } from "./excerpt.js";
 import { type Link, linksOf, nameWith } from "./links.js";
 import { leaf, type Reason, type Source, surest } from "./reason.js";

@@ -1,6 +1,6 @@
 import type { EventFilter } from "../../../journal/journal.js";
+import type { History } from "../../history/history.js";
 import { compareAddresses, failUnknown, namesResource, spelled } from "../addresses.js";
-import type { History } from "../history.js";
 import type { Explanation } from "./reason.js";
 import { type Question, why } from "./why.js";
 

@@ -1,8 +1,8 @@
 import type { JournalEvent } from "../../../journal/event.js";
+import { dataOf, type History } from "../../history/history.js";
+import type { Viewing } from "../../history/masking/masking.js";
+import type { RunRecord } from "../../history/runs.js";
 import { withoutKeys } from "../addresses.js";
-import type { Viewing } from "../attribute-changes.js";
-import { dataOf, type History } from "../history.js";
-import type { RunRecord } from "../runs.js";
 import { type Episode, episodesOf, lastDeparture, lastEdit } from "./episodes.js";
 import { Inquiry } from "./inquiry.js";
 import { outputStory } from "./output-story.js";

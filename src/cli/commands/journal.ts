@@ -1,7 +1,7 @@
 import type { RunSummary } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
-import { History, withHistory } from "../../audit/history.js";
 import { prunableRuns } from "../../engine/commands/prune-journal.js";
+import { History, withHistory } from "../../history/history.js";
 import type { StateStore } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";

@@ -1,8 +1,8 @@
 import { fromEvent, takeUntil, takeWhile } from "rxjs";
 import { failUnknown } from "../../audit/addresses.js";
-import { type History, withHistory } from "../../audit/history.js";
 import { replayRun } from "../../audit/replay.js";
 import { filterFor, laterTransitions, transitions } from "../../audit/transitions.js";
+import { type History, withHistory } from "../../history/history.js";
 import { deferredBy } from "../../history/status.js";
 import { isTransition, type Transition } from "../../records/events.js";
 import type { CommandHandler } from "../command.js";

@@ -1,7 +1,6 @@
-import { History, withHistory } from "../../audit/history.js";
-import { maskedStateFile } from "../../audit/masked-state.js";
 import { restoreState } from "../../audit/restore.js";
 import { type StateChange, stateChanges } from "../../audit/state-changes.js";
+import { History, withHistory } from "../../history/history.js";
 import { formatStateFile } from "../../state/file.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
@@ -16,7 +15,7 @@ import { concludeEdit } from "../run/outcome.js";
 export const pullAt: CommandHandler = async (context, args) => {
   const text = await withHistory(await projectFor(context, args), (history) => {
     const seq = history.moment(args.text("at") ?? "");
-    return args.enabled("show-sensitive") ? formatStateFile(history.stateAt(seq)) : maskedStateFile(history, seq);
+    return args.enabled("show-sensitive") ? formatStateFile(history.stateAt(seq)) : history.masking.stateFileAt(seq);
   });
   context.stdout.line(text);
   return 0;

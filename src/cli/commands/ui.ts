@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { withHistory } from "../../audit/history.js";
+import { withHistory } from "../../history/history.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { queriesOf } from "../../ui/queries.js";
 import { serve } from "../../ui/server.js";

@@ -1,5 +1,5 @@
 import { namesUnstoredValue } from "../../audit/addresses.js";
-import { withHistory } from "../../audit/history.js";
+import { withHistory } from "../../history/history.js";
 import { whyWithin } from "../../audit/why/why-within.js";
 import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";

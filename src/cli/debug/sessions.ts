@@ -1,7 +1,7 @@
-import { withHistory } from "../../audit/history.js";
 import { LiveRun } from "../../debugger/live-run.js";
 import { liveSession, recordedSession } from "../../debugger/open.js";
 import type { Frontend } from "../../debugger/session.js";
+import { withHistory } from "../../history/history.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
 import { EXIT } from "../command.js";

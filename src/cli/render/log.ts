@@ -1,4 +1,4 @@
-import type { RunRecord } from "../../audit/runs.js";
+import type { RunRecord } from "../../history/runs.js";
 import type { Transition } from "../../records/events.js";
 import { encodeData } from "../../records/events.js";
 import { plainLine, type Style } from "./style.js";

@@ -1,5 +1,6 @@
-import { attributeChanges, type Viewing } from "../../audit/attribute-changes.js";
+import { attributeChanges } from "../../audit/attribute-changes.js";
 import type { StateChange } from "../../audit/state-changes.js";
+import type { Viewing } from "../../history/masking/masking.js";
 import { symbolOf } from "./change.js";
 import { plainLine, type Style } from "./style.js";
 

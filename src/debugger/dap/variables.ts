@@ -1,13 +1,13 @@
 import { Handles } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { valueText } from "../../audit/attribute-changes.js";
+import { forShowing, sharingSecrets } from "../../history/masking/secret-parts.js";
 import { diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { displayValue } from "../../values/display.js";
 import { describeType } from "../../values/type-text.js";
 import { isContainer, isMapping, isSequence, sizeOf, type Value } from "../../values/value.js";
 import type { StackFrame } from "../frames.js";
 import { namesIn } from "../names.js";
-import { forShowing, sharingSecrets } from "../secrets.js";
 import type { DebugSession } from "../session.js";
 
 type Shown = Omit<DebugProtocol.Variable, "name">;

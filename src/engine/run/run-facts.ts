@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import type { NewEvent } from "../../../journal/event.js";
-import type { ResourceName } from "../../config/address.js";
+import { typeNameOf } from "../../config/address-text.js";
 import { isResource } from "../../graph/declaration.js";
 import { secretAttributes, secretVariables } from "../../graph/secret-variables.js";
 import { schemaOf } from "../../plan/object-value.js";
@@ -23,10 +23,6 @@ export function commitOf({ directory, environment }: Host): Promise<string | und
     );
   });
 }
-
-/** How "run.inputs" names a type. */
-export const typeNameOf = ({ mode, type }: Pick<ResourceName, "mode" | "type">): string =>
-  mode === "managed" ? type : `${mode}.${type}`;
 
 /** What an audit needs in order to read the run without its folder or its providers. */
 export function inputsEvent(

@@ -5,7 +5,7 @@ import type { RunStatus } from "../records/run-facts.js";
 import { isProcessAlive, lastWriter, processSpace } from "../store/liveness.js";
 
 /** "unfinished": it has not ended, and there is no way to tell from here whether it still runs. */
-export type Standing = RunStatus | "running" | "unfinished";
+export type ObservedStatus = RunStatus | "running" | "unfinished";
 
 /** Undefined where there is no way to tell. */
 function isAlive(journal: Journal, run: RunSummary): boolean | undefined {
@@ -23,7 +23,7 @@ function isAlive(journal: Journal, run: RunSummary): boolean | undefined {
  * The one rule by which every reader judges a run. One that has not ended is running for as long as it holds its
  * lock, and interrupted once it does not, or its process is seen to be gone. With no lock, only its process can tell.
  */
-export function standingOf(journal: Journal, run: RunSummary): Standing {
+export function observedStatusOf(journal: Journal, run: RunSummary): ObservedStatus {
   if (run.status !== undefined) return run.status as RunStatus;
   const isRunning = isAlive(journal, run);
   if (isRunning !== false) return isRunning ? "running" : "unfinished";

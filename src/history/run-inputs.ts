@@ -1,12 +1,13 @@
 import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import type { ResourceName } from "../config/address.js";
+import { typeNameOf } from "../config/address-text.js";
+import { loadSnapshot } from "../config/load.js";
 import type { Configuration, ConfigurationSnapshot } from "../config/module.js";
-import { configurationOf } from "../engine/run/project-folder.js";
-import { typeNameOf } from "../engine/run/run-facts.js";
 import type { Declarations } from "../graph/declaration.js";
 import { buildDeclarations } from "../graph/declarations.js";
 import type { RunEventData } from "../records/event-data.js";
+import { DiagnosticError, hasErrors } from "../syntax/diagnostic.js";
 import { unpack } from "../values/packed.js";
 import type { Type } from "../values/type.js";
 import { typeFromJson } from "../values/type-text.js";
@@ -51,7 +52,12 @@ export class RunInputs {
   }
 
   get configuration(): Configuration {
-    this.#configuration ??= configurationOf(JSON.parse(this.#text("configuration")) as ConfigurationSnapshot);
+    if (!this.#configuration) {
+      const snapshot: ConfigurationSnapshot = JSON.parse(this.#text("configuration"));
+      const { configuration, diagnostics } = loadSnapshot(snapshot);
+      if (!configuration || hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+      this.#configuration = configuration;
+    }
     return this.#configuration;
   }
 

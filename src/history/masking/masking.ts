@@ -1,33 +1,48 @@
 import type { JournalEvent } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
+import { formatInstance } from "../../config/address-text.js";
 import { amongValues } from "../../config/secret-spans.js";
 import { publicTextsOf } from "../../graph/public-texts.js";
 import { placesFedBy } from "../../graph/secret-flow.js";
 import { SecretSource } from "../../graph/secret-source.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
+import { markedOutput, markedValueOf, maskEcho } from "../../plan/object-value.js";
 import type { RecordedEvent } from "../../records/events.js";
+import { declarationIdOf, formatNode, parseNode } from "../../records/node-id.js";
 import type { RunFacts } from "../../records/run-facts.js";
 import { stateAt } from "../../state/history.js";
-import type { State } from "../../state/state.js";
+import type { StoredObject } from "../../state/object.js";
+import { secretPathsOf } from "../../state/object-secrets.js";
+import type { State, StoredOutput } from "../../state/state.js";
 import type { SourceFile } from "../../syntax/source.js";
 import { markPaths, withMarks } from "../../values/marks.js";
-import type { Path } from "../../values/path.js";
+import { type Path, stepKey } from "../../values/path.js";
 import { PublicWords } from "../../values/public-words.js";
 import { SecretTexts } from "../../values/secret-texts.js";
-import { SENSITIVE, type Value } from "../../values/value.js";
-import { withoutKeys } from "../addresses.js";
-import type { Viewing } from "../attribute-changes.js";
-import type { RunInputs } from "../inputs.js";
+import { isContainer, SENSITIVE, sizeOf, type Value } from "../../values/value.js";
+import { valueAt } from "../../values/walk.js";
+import type { RunInputs } from "../run-inputs.js";
 import { importIdsIn } from "./commands.js";
 import { KnownSecrets } from "./known-secrets.js";
+import { maskedStateFile } from "./state-file.js";
+
+/** How a user asked to see the past. */
+export interface Viewing {
+  readonly showSensitive?: boolean;
+}
 
 /** The run that holds a `seq`. All of a run is masked alike, so that a value does not show at one step and not at the next. */
-interface Scene {
+interface MaskedRun {
   readonly firstSeq: number;
   readonly lastSeq: number;
   /** The inputs of the run, and of the one that left the objects as it found them. */
   readonly inputs: readonly RunInputs[];
 }
+
+const hasContent = (value: Value | undefined): boolean =>
+  value !== undefined && (isContainer(value) ? sizeOf(value) > 0 : value.kind !== "null");
+
+const declarationOf = (address: string): string => declarationIdOf(parseNode(address)) ?? address;
 
 type Fed = ReadonlyMap<string, readonly Path[]>;
 
@@ -35,9 +50,9 @@ type Fed = ReadonlyMap<string, readonly Path[]>;
  * Decides what a view of the past may not show: whatever was secret then, or has been since. It knows a secret by its
  * place, by its text, and by the variable that it came from.
  */
-export class Secrecy {
-  readonly #scenes = new Map<string, Scene>();
-  #lastScene?: Scene;
+export class Masking {
+  readonly #scenes = new Map<string, MaskedRun>();
+  #lastScene?: MaskedRun;
   #fed = new WeakMap<RunInputs, Fed>();
   #sources = new WeakMap<RunInputs, { readonly source: SecretSource; readonly files: Map<string, SourceFile> }>();
   #knownSecrets?: KnownSecrets;
@@ -77,10 +92,41 @@ export class Secrecy {
   mark(address: string, value: Value, seq: number): Value {
     const { firstSeq, inputs } = this.#sceneAt(seq);
     const { places, withheld, texts } = this.#known;
-    const id = withoutKeys(address);
+    const id = declarationOf(address);
     if (value.kind !== "unknown" && (withheld.get(id) ?? -1) >= firstSeq) return withMarks(value, SENSITIVE);
     const paths = [...places.at(address, firstSeq), ...inputs.flatMap((it) => this.#fedIn(it).get(id) ?? [])];
     return texts.mark(paths.length > 0 ? markPaths(value, paths, SENSITIVE) : value, firstSeq);
+  }
+
+  /** A stored object as a marked value. Its type is the one that the run nearest to `seq` recorded. */
+  markObject(object: StoredObject, seq: number): Value {
+    const { journal } = this;
+    const name = "run.inputs";
+    const nearby = [journal.last({ name, until: seq }), ...journal.events({ name, after: seq, limit: 1 })];
+    const inputs = nearby.map((event) => event && this.inputsIn(event)).find((it) => it?.typeOf(object.address));
+    // Older versions of Terraform leave what the schema calls sensitive out of the state's list.
+    const listed = new Set(object.sensitivePaths.map(([first]) => first && stepKey(first)));
+    const unlisted = inputs?.secretsOf(object.address).filter((attribute) => !listed.has(attribute)) ?? [];
+    const value = markedValueOf(object, inputs?.typeOf(object.address));
+    const paths = unlisted.map((attribute) => [{ attribute }]).filter((path) => hasContent(valueAt(value, path)));
+    const marked = markPaths(value, [...paths, ...secretPathsOf(object)], SENSITIVE);
+    return maskEcho({ after: this.mark(formatInstance(object.address), marked, seq) }).after;
+  }
+
+  /** A stored root output as a marked value. */
+  markOutput(name: string, output: StoredOutput, seq: number): Value {
+    return this.mark(formatNode({ kind: "output", module: [], name }), markedOutput(output), seq);
+  }
+
+  /** The state after an event, as a file with a placeholder for each secret. */
+  stateFileAt(seq: number): string {
+    const state = stateAt(this.journal, seq);
+    this.noteState(state, seq);
+    return maskedStateFile(state, {
+      object: (object) => this.markObject(object, seq),
+      output: (name, output) => this.markOutput(name, output, seq),
+      text: (text) => this.maskText(text, seq),
+    });
   }
 
   maskText(text: string, seq: number): string {
@@ -132,7 +178,7 @@ export class Secrecy {
     const { places, declared } = this.#known;
     const later = new Map<string, Path[]>();
     for (const address of places.addresses()) {
-      const id = withoutKeys(address);
+      const id = declarationOf(address);
       if (!later.get(id)?.push(...places.at(address, moment))) later.set(id, places.at(address, moment));
     }
     return new SecretSource(inputs.declarations, (declaration) => {
@@ -161,7 +207,7 @@ export class Secrecy {
     return newly.length > 0 ? placesFedBy(declarations, newly) : new Map();
   }
 
-  #sceneAt(seq: number): Scene {
+  #sceneAt(seq: number): MaskedRun {
     const last = this.#lastScene;
     if (last && last.firstSeq <= seq && seq <= last.lastSeq) return last;
     const { journal } = this;
@@ -173,7 +219,7 @@ export class Secrecy {
     return scene;
   }
 
-  #newScene(run: string, firstSeq: number): Omit<Scene, "lastSeq"> {
+  #newScene(run: string, firstSeq: number): Omit<MaskedRun, "lastSeq"> {
     const { journal } = this;
     const earlier = journal.last({ name: "plan.approved", until: firstSeq })?.run;
     const events = [run, earlier].flatMap((id) =>

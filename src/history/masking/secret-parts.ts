@@ -1,7 +1,7 @@
-import { nullValue, unknownValue, withMembers } from "../values/construct.js";
-import { markPaths, nullMarked, pathsMarked, withMarks, withoutMarks } from "../values/marks.js";
-import { deepMarks, EPHEMERAL, isContainer, SENSITIVE, type Value } from "../values/value.js";
-import { valueAt } from "../values/walk.js";
+import { nullValue, unknownValue, withMembers } from "../../values/construct.js";
+import { markPaths, nullMarked, pathsMarked, withMarks, withoutMarks } from "../../values/marks.js";
+import { deepMarks, EPHEMERAL, isContainer, SENSITIVE, type Value } from "../../values/value.js";
+import { valueAt } from "../../values/walk.js";
 
 export interface Sides {
   readonly before: Value;

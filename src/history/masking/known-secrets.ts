@@ -1,19 +1,20 @@
 import type { JournalEvent, RecordedEffect } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
-import { blockOf, formatInstance } from "../../config/address-text.js";
+import type { InstanceAddress } from "../../config/address.js";
+import { blockOf, formatInstance, typeNameOf } from "../../config/address-text.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
+import { isObjectNode, parseNode } from "../../records/node-id.js";
 import { decodeEffect } from "../../state/effect-codec.js";
 import { STATE_ADOPTED } from "../../state/history.js";
 import type { StoredObject } from "../../state/object.js";
 import { secretPathsOf, secretTextsOf } from "../../state/object-secrets.js";
 import type { State, StoredOutput } from "../../state/state.js";
-import { groupBy } from "../../values/group-by.js";
+import { addToGroup } from "../../values/group-by.js";
 import type { PublicWords } from "../../values/public-words.js";
 import { SecretTexts, textsIn } from "../../values/secret-texts.js";
 import { isContainer } from "../../values/value.js";
-import { withoutKeys } from "../addresses.js";
-import type { RunInputs } from "../inputs.js";
-import { SecretPlaces } from "./places.js";
+import type { RunInputs } from "../run-inputs.js";
+import { KnownSecretPaths } from "./known-paths.js";
 
 /** A longer stretch of history is read only where marks come and go: in approvals, edits and runs of a new configuration. */
 const EVENTS_READ_WHOLE = 20_000;
@@ -22,9 +23,10 @@ const STATE_WIDE_EVENTS = ["plan.approved", "state.edited", STATE_ADOPTED];
 /** Most stored values have no secret, which shows without decoding them. */
 const MAY_HOLD_SECRET = /"sensitivePaths":\[\[|"secretPaths":\[\[|"terraform_remote_state"|"sensitive":true\}$/;
 
-const addressIn = (key = ""): string => key.replace(/ \(deposed \w+\)$/, "");
-
-const typeIn = (key = ""): string => withoutKeys(key).replace(/^(module\.[^.]+\.)*|\.[^.]*$/g, "");
+function addressesIn(effects: readonly RecordedEffect[], kind: "put" | "remove"): InstanceAddress[] {
+  const ids = effects.filter((effect) => effect.kind === kind).map(({ key = "" }) => parseNode(key));
+  return ids.filter(isObjectNode).map(({ address }) => address);
+}
 
 /**
  * What the journal knows to have been secret, each with the last `seq` at which it was. It reads back from the present
@@ -32,7 +34,7 @@ const typeIn = (key = ""): string => withoutKeys(key).replace(/^(module\.[^.]+\.
  */
 export class KnownSecrets {
   readonly texts: SecretTexts;
-  readonly places = new SecretPlaces();
+  readonly places = new KnownSecretPaths();
   /** The variables, locals and outputs that were declared sensitive or ephemeral, by id. */
   readonly declared = new Map<string, number>();
   /** The root variables that a run did not record, by id. */
@@ -156,11 +158,12 @@ export class KnownSecrets {
 
   /** A move is a removal and a put in one event. Which goes with which is not recorded, so each of a type may. */
   #noteMoves(effects: readonly RecordedEffect[]): void {
-    const addresses = (kind: string): string[] => effects.flatMap((it) => (it.kind === kind ? addressIn(it.key) : []));
-    const arrivals = groupBy(addresses("put"), typeIn);
-    for (const address of addresses("remove")) {
-      const successors = arrivals.get(typeIn(address));
-      if (successors) this.places.addSuccessors(address, successors);
+    const arrivals = new Map<string, string[]>();
+    for (const address of addressesIn(effects, "put"))
+      addToGroup(arrivals, typeNameOf(address), formatInstance(address));
+    for (const address of addressesIn(effects, "remove")) {
+      const successors = arrivals.get(typeNameOf(address));
+      if (successors) this.places.addSuccessors(formatInstance(address), successors);
     }
   }
 

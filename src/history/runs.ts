@@ -1,17 +1,17 @@
 import type { RunSummary } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import { type Standing, standingOf } from "../history/standing.js";
 import type { RunFacts } from "../records/run-facts.js";
 import { fail } from "../syntax/diagnostic.js";
+import { type ObservedStatus, observedStatusOf } from "./liveness.js";
 
 export interface RunRecord extends RunFacts, Omit<RunSummary, "facts" | "status" | "counts"> {
-  readonly status: Standing;
+  readonly status: ObservedStatus;
   readonly counts: Readonly<Record<string, number>>;
 }
 
 export function recordOf(journal: Journal, summary: RunSummary): RunRecord {
   const { id, mainLine, parent, firstSeq, lastSeq, started, ended, head, stateFileBehind, counts = {} } = summary;
-  const status = standingOf(journal, summary);
+  const status = observedStatusOf(journal, summary);
   const own = { id, mainLine, parent, firstSeq, lastSeq, started, ended, head, stateFileBehind, counts, status };
   return Object.assign({}, summary.facts as RunFacts, own);
 }

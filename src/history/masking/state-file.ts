@@ -1,16 +1,22 @@
-import { formatStateFile } from "../state/file.js";
-import { MASKED_VERSION } from "../state/file-masking.js";
-import type { StoredObject } from "../state/object.js";
-import { isWrapped } from "../state/object-secrets.js";
-import type { State, StoredOutput } from "../state/state.js";
-import { stringValue } from "../values/construct.js";
-import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../values/json-text.js";
-import { pathsMarked } from "../values/marks.js";
-import { type Path, stepKey } from "../values/path.js";
-import { MASK } from "../values/secret-texts.js";
-import { deepMarks, SENSITIVE } from "../values/value.js";
-import { valueAt } from "../values/walk.js";
-import type { History } from "./history.js";
+import { formatStateFile } from "../../state/file.js";
+import { MASKED_VERSION } from "../../state/file-masking.js";
+import type { StoredObject } from "../../state/object.js";
+import { isWrapped } from "../../state/object-secrets.js";
+import type { State, StoredOutput } from "../../state/state.js";
+import { stringValue } from "../../values/construct.js";
+import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../../values/json-text.js";
+import { pathsMarked } from "../../values/marks.js";
+import { type Path, stepKey } from "../../values/path.js";
+import { MASK } from "../../values/secret-texts.js";
+import { deepMarks, SENSITIVE, type Value } from "../../values/value.js";
+import { valueAt } from "../../values/walk.js";
+
+/** The masking of one moment. */
+interface Masks {
+  object(object: StoredObject): Value;
+  output(name: string, output: StoredOutput): Value;
+  text(text: string): string;
+}
 
 function maskAt(data: JsonData, [step, ...rest]: Path): JsonData {
   if (!step) return MASK;
@@ -20,14 +26,14 @@ function maskAt(data: JsonData, [step, ...rest]: Path): JsonData {
   return { ...data, [key]: maskAt(data[key] ?? null, rest) };
 }
 
-function maskedObject(history: History, object: StoredObject, seq: number): StoredObject {
+function maskedObject(masks: Masks, object: StoredObject): StoredObject {
   const { flatAttributes, identity, private: own } = object;
-  const value = history.valueOf(object, seq);
+  const value = masks.object(object);
   const paths = pathsMarked(value, SENSITIVE).filter((path) => valueAt(value, path)?.kind !== "null");
   const attributes =
     paths.length > 0 ? paths.reduce(maskAt, flatAttributes ?? parseJson(object.attributes)) : undefined;
   // Neither has marks. An identity repeats attributes, and nobody but its provider knows what private data holds.
-  const holdsSecret = (text: string): boolean => history.secrecy.maskText(text, seq) !== text;
+  const holdsSecret = (text: string): boolean => masks.text(text) !== text;
   const isRepeated = (name: string): boolean => paths.some(([step]) => step && stepKey(step) === name);
   const hidesIdentity =
     identity && (holdsSecret(identity.json) || Object.keys(JSON.parse(identity.json) ?? {}).some(isRepeated));
@@ -44,28 +50,27 @@ function maskedObject(history: History, object: StoredObject, seq: number): Stor
   };
 }
 
-function maskedOutput(history: History, name: string, output: StoredOutput, seq: number): StoredOutput {
-  return deepMarks(history.outputOf(name, output, seq)) ? { ...output, value: stringValue(MASK) } : output;
+function maskedOutput(masks: Masks, name: string, output: StoredOutput): StoredOutput {
+  return deepMarks(masks.output(name, output)) ? { ...output, value: stringValue(MASK) } : output;
 }
 
-function maskedState(history: History, state: State, seq: number): State {
+function maskedState(masks: Masks, state: State): State {
   const masked = state.copy();
-  for (const [key, object] of state.objects) masked.objects.set(key, maskedObject(history, object, seq));
-  for (const [name, output] of state.outputs) masked.outputs.set(name, maskedOutput(history, name, output, seq));
+  for (const [key, object] of state.objects) masked.objects.set(key, maskedObject(masks, object));
+  for (const [name, output] of state.outputs) masked.outputs.set(name, maskedOutput(masks, name, output));
   masked.checks = state.checks.map((check) => ({
     ...check,
     objects: check.objects.map((it) => ({
       ...it,
-      messages: it.messages.map((text) => history.secrecy.maskText(text, seq)),
+      messages: it.messages.map((text) => masks.text(text)),
     })),
   }));
   return masked;
 }
 
-/** The state after an event, as a file with a placeholder for each secret. If it has one, no tool takes it for a state. */
-export function maskedStateFile(history: History, seq: number): string {
-  const state = history.stateAt(seq);
-  const masked = maskedState(history, state, seq);
+/** A state as a file with a placeholder for each secret. If it has any, its version is one that no tool accepts. */
+export function maskedStateFile(state: State, masks: Masks): string {
+  const masked = maskedState(masks, state);
   const text = formatStateFile(masked);
   return text.includes(MASK) && text !== formatStateFile(state) ? formatStateFile(masked, MASKED_VERSION) : text;
 }

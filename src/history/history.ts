@@ -1,25 +1,17 @@
 import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import { formatInstance } from "../config/address-text.js";
-import type { ProjectReader } from "../engine/api.js";
-import { markedOutput, markedValueOf, maskEcho } from "../plan/object-value.js";
 import type { RecordedGraph, RunEventData } from "../records/event-data.js";
 import { decodeEvent, type RecordedEvent } from "../records/events.js";
 import { stateAt } from "../state/history.js";
-import type { StoredObject } from "../state/object.js";
-import { secretPathsOf } from "../state/object-secrets.js";
-import type { State, StoredOutput } from "../state/state.js";
+import type { State } from "../state/state.js";
+import type { StateStore } from "../store/store.js";
 import { fail } from "../syntax/diagnostic.js";
-import { markPaths } from "../values/marks.js";
-import { stepKey } from "../values/path.js";
-import { isContainer, SENSITIVE, sizeOf, type Value } from "../values/value.js";
-import { valueAt } from "../values/walk.js";
 import { attempt } from "./attempt.js";
-import type { Viewing } from "./attribute-changes.js";
-import { RunInputs } from "./inputs.js";
+import { shownCommand } from "./masking/commands.js";
+import type { Viewing } from "./masking/masking.js";
+import { Masking } from "./masking/masking.js";
+import { RunInputs } from "./run-inputs.js";
 import { type RunRecord, recordOf, runNamed } from "./runs.js";
-import { shownCommand } from "./secrecy/commands.js";
-import { Secrecy } from "./secrecy/secrecy.js";
 
 export interface RecordedWalk {
   readonly seq: number;
@@ -31,13 +23,10 @@ export const dataOf = (event: JournalEvent): RecordedEvent["data"] => decodeEven
 
 /** An event's data as it may be shown. */
 export const shownData = (
-  { secrecy }: History,
+  { masking }: History,
   event: JournalEvent,
   { showSensitive }: Viewing,
-): RecordedEvent["data"] => (showSensitive ? dataOf(event) : secrecy.maskEvent(decodeEvent(event)).data);
-
-const hasContent = (value: Value | undefined): boolean =>
-  value !== undefined && (isContainer(value) ? sizeOf(value) > 0 : value.kind !== "null");
+): RecordedEvent["data"] => (showSensitive ? dataOf(event) : masking.maskEvent(decodeEvent(event)).data);
 
 function shownRun(run: RunRecord): RunRecord {
   const command = shownCommand(run);
@@ -49,7 +38,7 @@ export class History {
   readonly #inputs = new Map<number, RunInputs>();
 
   /** Decides what is masked. */
-  readonly secrecy: Secrecy;
+  readonly masking: Masking;
 
   /** `present` gives the current state, which may hold what another tool has written since the last run. */
   constructor(
@@ -57,7 +46,7 @@ export class History {
     present?: () => State | undefined,
   ) {
     const current = (): State => present?.() ?? stateAt(journal, journal.last()?.seq ?? 0);
-    this.secrecy = new Secrecy(journal, (event) => this.#inputsIn(event), current);
+    this.masking = new Masking(journal, (event) => this.#inputsIn(event), current);
   }
 
   /** Oldest first. */
@@ -96,27 +85,8 @@ export class History {
   /** As it was after this event. */
   stateAt(seq: number): State {
     const state = stateAt(this.journal, seq);
-    this.secrecy.noteState(state, seq);
+    this.masking.noteState(state, seq);
     return state;
-  }
-
-  /** A stored object as a value with a mark on all that is masked, typed as the run nearest to this `seq` knew it. */
-  valueOf(object: StoredObject, seq: number): Value {
-    const name = "run.inputs";
-    const nearby = [this.journal.last({ name, until: seq }), ...this.journal.events({ name, after: seq, limit: 1 })];
-    const inputs = nearby.map((event) => event && this.#inputsIn(event)).find((it) => it?.typeOf(object.address));
-    // Older versions of Terraform leave what the schema calls sensitive out of the state's list.
-    const listed = new Set(object.sensitivePaths.map(([first]) => first && stepKey(first)));
-    const unlisted = inputs?.secretsOf(object.address).filter((attribute) => !listed.has(attribute)) ?? [];
-    const value = markedValueOf(object, inputs?.typeOf(object.address));
-    const paths = unlisted.map((attribute) => [{ attribute }]).filter((path) => hasContent(valueAt(value, path)));
-    const marked = markPaths(value, [...paths, ...secretPathsOf(object)], SENSITIVE);
-    return maskEcho({ after: this.secrecy.mark(formatInstance(object.address), marked, seq) }).after;
-  }
-
-  /** The same for a root output. */
-  outputOf(name: string, output: StoredOutput, seq: number): Value {
-    return this.secrecy.mark(`output.${name}`, markedOutput(output), seq);
   }
 
   #inputsIn(event: JournalEvent): RunInputs {
@@ -126,12 +96,17 @@ export class History {
   }
 }
 
+/** What `withHistory` needs of a project. */
+interface StoreReader {
+  reading<Result>(use: (store: StateStore) => Result | Promise<Result>, options: { history: true }): Promise<Result>;
+}
+
 /**
  * Runs `use` with a project's whole history, which a shared journal fetches first. It takes no lock, and works even
  * where the state file cannot be used.
  */
 export const withHistory = <Result>(
-  project: Pick<ProjectReader, "reading">,
+  project: StoreReader,
   use: (history: History) => Result | Promise<Result>,
 ): Promise<Result> =>
   project.reading((store) => use(new History(store.journal, () => attempt(() => store.state))), { history: true });

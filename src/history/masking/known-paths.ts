@@ -1,22 +1,22 @@
 import { formatPath, type Path } from "../../values/path.js";
 
-interface Place {
+interface SecretPath {
   readonly path: Path;
   /** The last `seq` at which it is known to have been secret. */
   readonly until: number;
 }
 
 /** The places that have been secret, by the address of an object or an output. An address also has those of where it went. */
-export class SecretPlaces {
-  readonly #own = new Map<string, Map<string, Place>>();
+export class KnownSecretPaths {
+  readonly #own = new Map<string, Map<string, SecretPath>>();
   readonly #successors = new Map<string, Set<readonly string[]>>();
   /** Many addresses share one list of successors, as those of a moved module do. */
-  #inherited = new WeakMap<readonly string[], readonly Place[]>();
+  #inherited = new WeakMap<readonly string[], readonly SecretPath[]>();
   /** It grows whenever a place is added. */
   size = 0;
 
   add(address: string, paths: readonly Path[], until: number): void {
-    const places = this.#own.get(address) ?? new Map<string, Place>();
+    const places = this.#own.get(address) ?? new Map<string, SecretPath>();
     for (const path of paths) {
       const known = places.get(formatPath(path));
       if (known && known.until >= until) continue;
@@ -43,11 +43,11 @@ export class SecretPlaces {
     return places.filter(({ until }) => until >= moment).map(({ path }) => path);
   }
 
-  #placesAfter(successors: readonly string[]): readonly Place[] {
+  #placesAfter(successors: readonly string[]): readonly SecretPath[] {
     const known = this.#inherited.get(successors);
     if (known) return known;
     const lists = new Set([successors]);
-    const places = new Map<string, Place>();
+    const places = new Map<string, SecretPath>();
     for (const list of lists) {
       for (const address of list) {
         for (const next of this.#successors.get(address) ?? []) lists.add(next);
