@@ -156,8 +156,8 @@ function parseNamed(module: ModuleAddress, text: string): NodeId | undefined {
   return kind ? { kind, module, name } : { kind: "object", address, deposed };
 }
 
-/** Reads what `formatNode` wrote. An object's key in the state is the text of its node, so this reads that too. */
-export function parseNode(text: string): NodeId {
+/** For text that may name a node, or be a phrase such as "its configuration". */
+export function tryParseNode(text: string): NodeId | undefined {
   if (text === BEFORE_CHECKS) return { kind: "beforeChecks" };
   const { module, rest } = splitModule(text);
   if (rest === "") return { kind: "call", module };
@@ -167,7 +167,12 @@ export function parseNode(text: string): NodeId {
     const provider = { module: module.map(({ name }) => name), source, alias };
     return { kind: close ? "providerClose" : "provider", provider };
   }
-  const id = parseNamed(module, rest);
+  return parseNamed(module, rest);
+}
+
+/** Reads what `formatNode` wrote. An object's key in the state is the text of its node, so this reads that too. */
+export function parseNode(text: string): NodeId {
+  const id = tryParseNode(text);
   if (!id) throw new Error(`${text} is not the name of a node`);
   return id;
 }

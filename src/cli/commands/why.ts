@@ -1,6 +1,6 @@
 import { namesUnstoredValue } from "../../audit/addresses.js";
-import { withHistory } from "../../history/history.js";
 import { whyWithin } from "../../audit/why/why-within.js";
+import { withHistory } from "../../history/history.js";
 import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 import { runToJson } from "../render/log.js";

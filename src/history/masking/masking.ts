@@ -8,7 +8,7 @@ import { SecretSource } from "../../graph/secret-source.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
 import { markedOutput, markedValueOf, maskEcho } from "../../plan/object-value.js";
 import type { RecordedEvent } from "../../records/events.js";
-import { declarationIdOf, formatNode, parseNode } from "../../records/node-id.js";
+import { declarationIdOf, formatNode, tryParseNode } from "../../records/node-id.js";
 import type { RunFacts } from "../../records/run-facts.js";
 import { stateAt } from "../../state/history.js";
 import type { StoredObject } from "../../state/object.js";
@@ -42,7 +42,10 @@ interface MaskedRun {
 const hasContent = (value: Value | undefined): boolean =>
   value !== undefined && (isContainer(value) ? sizeOf(value) > 0 : value.kind !== "null");
 
-const declarationOf = (address: string): string => declarationIdOf(parseNode(address)) ?? address;
+function declarationOf(address: string): string {
+  const id = tryParseNode(address);
+  return (id && declarationIdOf(id)) ?? address;
+}
 
 type Fed = ReadonlyMap<string, readonly Path[]>;
 
