@@ -40,7 +40,7 @@ export class Ancestry {
   resourcesAboveExpansion(id: string): readonly string[] {
     const declaration = this.declarations.get(id);
     if (!isResource(declaration)) return this.resourcesAbove(id);
-    // An ephemeral resource is not in the plan, so why it waits is not known here.
+    // A plan does not record why an ephemeral resource was deferred, so all that one depends on counts.
     const ephemeral = this.resourcesAbove(id).filter((it) => isResource(this.declarations.get(it), "ephemeral"));
     return [...declaration.expansionNeeds, ...ephemeral].flatMap((need) => [need, ...this.resourcesAbove(need)]);
   }
@@ -50,7 +50,7 @@ export class Ancestry {
     return this.#createsFirst.has(id);
   }
 
-  /** All that depends on any of these. They are part of it only where they depend on each other. */
+  /** The declarations that depend on any of these. One of `ids` is among them only if it depends on one of `ids`. */
   below(ids: Iterable<string>): Set<string> {
     const dependents = (id: string): readonly string[] => this.#dependents.get(id) ?? NONE;
     return reachable([...ids].flatMap(dependents), dependents);
@@ -64,7 +64,7 @@ export class Ancestry {
     return new Set([...direct, ...indirect].filter((id) => isResource(this.declarations.get(id), "managed")));
   }
 
-  /** The contents of the modules from which a removed block makes a data source wait likewise. */
+  /** The modules, by the ids of their contents, in which the delete of a removed block makes a data source wait until apply. */
   awaitedModules(data: ResourceDeclaration): string[] {
     const needsOf = (id: string): string[] => this.declarations.get(id)?.needs.map((need) => need.id) ?? [];
     return [...reachable(this.#awaitedWhole(data), needsOf)].filter(
@@ -72,7 +72,7 @@ export class Ancestry {
     );
   }
 
-  /** What a data source waits for together with all that lies behind it. */
+  /** The declarations for which a data source waits together with everything that they depend on. */
   #awaitedWhole({ id, resource, needs, module }: ResourceDeclaration): string[] {
     if (resource.preconditions.length || resource.postconditions.length) return [id];
     const ordered = (list: Declaration["needs"]): string[] =>

@@ -1,6 +1,7 @@
 import { blockOf } from "../config/address-text.js";
 import type { ResourceChange } from "../plan/plan.js";
 import { objectKey } from "../state/object.js";
+import { addToGroup } from "../values/group-by.js";
 import type { Path } from "../values/path.js";
 import { textsAt, textsIn } from "./containment.js";
 import { cyclesWith } from "./digraph.js";
@@ -42,17 +43,13 @@ export function pruneCovered(
   return changes;
 }
 
-/** Objects that claim to hold each other would never be deleted at all. */
+/** Drops each claim that closes a ring, since objects that all went with each other would get no delete call at all. */
 function withoutRings(claims: ReadonlyMap<ResourceChange, Cover>): Map<ResourceChange, Cover> {
   const covers = new Map<ResourceChange, Cover>();
   for (const [child, cover] of claims) {
-    if (
-      !cover.containers.some(
-        (it) => it === child || enclosing(it, covers).some((outer) => outer.containers.includes(child)),
-      )
-    ) {
-      covers.set(child, cover);
-    }
+    const liesInChild = (container: ResourceChange): boolean =>
+      container === child || enclosing(container, covers).some((outer) => outer.containers.includes(child));
+    if (!cover.containers.some(liesInChild)) covers.set(child, cover);
   }
   return covers;
 }
@@ -101,7 +98,7 @@ class Siblings {
     for (const change of this.changes) {
       if (!deletesObject(change) || blockOf(change.address) !== block) continue;
       const [text] = textsAt(change.before, paths);
-      if (!index.get(text)?.push(change)) index.set(text, [change]);
+      addToGroup(index, text, change);
     }
     this.#indexes.set(name, index);
     return index;

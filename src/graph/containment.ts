@@ -1,6 +1,7 @@
 import { formatProvider } from "../config/address-text.js";
 import type { CascadeRule } from "../config/module.js";
 import type { ResourceChange } from "../plan/plan.js";
+import { addToGroup } from "../values/group-by.js";
 import { formatNumber } from "../values/number.js";
 import type { Path } from "../values/path.js";
 import { isMapping, isSequence, type Value } from "../values/value.js";
@@ -52,7 +53,8 @@ export class DoomedContainers {
       const key = rule.container === container.address.type ? matchKey(container, rule, "container") : undefined;
       if (key === undefined) continue;
       const index = this.#byRule.get(rule) ?? new Map<string, ResourceChange[]>();
-      this.#byRule.set(rule, index.set(key, [...(index.get(key) ?? []), container]));
+      addToGroup(index, key, container);
+      this.#byRule.set(rule, index);
     }
   }
 

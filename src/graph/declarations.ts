@@ -8,6 +8,7 @@ import { bodyTraversals } from "../providers/decode.js";
 import type { ProviderSchema } from "../providers/schema.js";
 import { warning } from "../syntax/diagnostic.js";
 import type { Expression, Traversal } from "../syntax/tree.js";
+import { groupBy } from "../values/group-by.js";
 import { callId, contentsId, type Declaration, type Declarations, namedId, prefixOf } from "./declaration.js";
 import { NeedCollector, type SchemaLookup, warnsOfDeprecation } from "./references.js";
 import { dependOnWhatRulesRead } from "./variable-rules.js";
@@ -49,7 +50,7 @@ type Details<Kind = Declaration> = Kind extends Declaration
 
 class Builder {
   readonly declarations = new Map<string, Declaration>();
-  readonly #imports = new Map<string, Import[]>();
+  readonly #imports: ReadonlyMap<string, readonly Import[]>;
   readonly #schemaOf: SchemaLookup = (module, resource) =>
     this.schemas.get(resolveProvider(module, resource.provider).source)?.[resource.mode].get(resource.type)?.block;
 
@@ -57,9 +58,7 @@ class Builder {
     private readonly root: ModuleNode,
     private readonly schemas: ReadonlyMap<string, ProviderSchema>,
   ) {
-    for (const block of root.module.imports) {
-      this.#imports.set(importedBlock(block), [...(this.#imports.get(importedBlock(block)) ?? []), block]);
-    }
+    this.#imports = groupBy(root.module.imports, importedBlock);
   }
 
   addModule(node: ModuleNode): void {
@@ -158,7 +157,7 @@ class Builder {
     collector.add(node, "order", resource.dependsOn, id);
     collector.add(node, "condition", inExpressions(...resource.replaceTriggeredBy, ...resource.destroyedWith));
     collector.add(node, "condition", inConditions(resource.preconditions));
-    // These run after the write, so they may name their own block.
+    // Provisioners and postconditions run after the write, so they may name their own block.
     const afterwards = resource.provisioners.flatMap(({ body }) => bodyTraversals(body));
     collector.add(node, "condition", [...afterwards, ...inConditions(resource.postconditions)], id);
     for (const { to, id: importId, identity, forEach } of imports) {

@@ -71,7 +71,7 @@ export interface SoftEdge {
   readonly after: string;
   /** The weakest give way first. */
   readonly strength: number;
-  /** A closer look, which is worth its cost only on a cycle. Its answer takes the place of `strength`. */
+  /** A strength that is costly to work out, and so is asked for only on a cycle. It replaces `strength` if it is defined. */
   readonly contestedStrength?: () => number | undefined;
 }
 

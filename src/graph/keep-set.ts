@@ -17,7 +17,7 @@ export function keepSet(
     if (isResource(declaration, "managed")) {
       return kind === "structure" && (needed?.kind === "call" || refreshed.has(declaration.id));
     }
-    // A whole module is a value only through its outputs.
+    // A reference to a whole module reads its outputs, and needs nothing else that the module holds.
     if (declaration.kind === "contents") return needed?.kind === "output" || needed?.kind === "call";
     if (kind === "order") return isResource(needed, "managed") || isResource(needed, "ephemeral");
     return kind !== "condition" || declaration.kind === "validation";

@@ -60,6 +60,20 @@ function implyKey(
   return mentioned.has(formatBlock(path, address)) ? undefined : { ...address, key: resource.count ? 0 : undefined };
 }
 
+/** Follows the first move that fits, again and again. Each move is taken at most once, so a cycle of moves ends. */
+function followAll(moves: readonly Move[], start: InstanceAddress): { to: InstanceAddress; steps: number } {
+  for (const move of moves) {
+    const next = follow(move, start);
+    if (!next) continue;
+    const { to, steps } = followAll(
+      moves.filter((other) => other !== move),
+      next,
+    );
+    return { to, steps: steps + 1 };
+  }
+  return { to: start, steps: 0 };
+}
+
 export interface Relocation {
   readonly from: InstanceAddress;
   readonly to: InstanceAddress;
@@ -84,19 +98,10 @@ export function relocate(
   const wanted: (Relocation & { readonly steps: number })[] = [];
   const staying: InstanceAddress[] = [];
   for (const from of addresses) {
-    const used = new Set<Move>();
     // As in Terraform, a key is implied only where the object was stored, and not where a move takes it.
-    let to = implyKey(root, mentioned, from) ?? from;
-    for (let index = 0; index < moves.length; index++) {
-      const move = moves[index];
-      const next = move && !used.has(move) ? follow(move, to) : undefined;
-      if (!move || !next) continue;
-      used.add(move);
-      to = next;
-      index = -1;
-    }
+    const { to, steps } = followAll(moves, implyKey(root, mentioned, from) ?? from);
     if (to === from || formatInstance(to) === formatInstance(from)) staying.push(from);
-    else wanted.push({ from, to, steps: used.size });
+    else wanted.push({ from, to, steps });
   }
   if (!wanted.length) return { relocations: [], diagnostics: [] };
   return placeWhereFree(
@@ -114,7 +119,10 @@ function placeWhereFree(wanted: readonly Relocation[], taken: Set<string>): Retu
     const claimed = new Set<string>();
     relocations = relocations.filter(({ from, to }) => {
       const [source, destination] = [formatInstance(from), formatInstance(to)];
-      if (!taken.has(destination) && !claimed.has(destination)) return claimed.add(destination);
+      if (!taken.has(destination) && !claimed.has(destination)) {
+        claimed.add(destination);
+        return true;
+      }
       taken.add(source);
       const detail = `${source} cannot move to ${destination}, where the state has an object already. Use "cairn state mv" or "cairn state rm" if the plan for ${source} is not what you want.`;
       diagnostics.push(warning("A move is blocked", detail));
@@ -144,6 +152,7 @@ export function checkMoves(root: ModuleNode): Diagnostic[] {
   const destinations = new Map<string, string>();
   const sources = new Map<string, string>();
   for (const move of movesOf(root)) {
+    // `a.b` as a whole block and `a.b` as its instance without a key are different ends, which a space tells apart.
     const suffix = movesWhole(move) ? "" : " ";
     const [from = "", to = ""] = [move.from, move.to].map((end) => prefixOf(move.base) + formatTarget(end) + suffix);
     const refuse = (summary: string, detail: string): number => diagnostics.push(error(summary, detail, move.range));

@@ -9,7 +9,7 @@ import type { Ancestry } from "./ancestry.js";
 interface Common extends ObjectAddress {
   readonly node: string;
   readonly provider: string;
-  /** The blocks that order it: the stored ones, or the configured ones where nothing is stored. */
+  /** The blocks that its object depends on: as stored, or as configured where nothing is stored. */
   readonly dependencies: readonly string[];
   readonly createBeforeDestroy: boolean;
 }
@@ -20,7 +20,7 @@ export type Operation = Common &
     | { readonly kind: "write" | "read" | "delete" | "forget"; readonly change: ResourceChange }
     // A data source leaves the state in a destroy.
     | { readonly kind: "drop"; readonly change?: undefined }
-    // An object that may exist, and that the plan does nothing to. It never finishes, so what it may use stays.
+    // An object in doubt that the plan leaves alone. Its node never finishes, so nothing that it may use is deleted.
     | { readonly kind: "hold"; readonly change?: undefined }
   );
 
@@ -80,13 +80,14 @@ const standIn = ({ address, deposed, provider, dependencies }: Doubt | StoredObj
 export function doubtsFinishedBy(operations: readonly Operation[], { doubts }: State): Set<string> {
   const repeats = ({ kind, change }: Operation, { action }: Doubt): boolean =>
     action === "delete" ? kind === "delete" : action === "update" && change?.action === "update";
-  const keys = (doubts.size ? operations : []).map((operation) => [objectKey(operation), operation] as const);
-  return new Set(
-    keys.flatMap(([key, operation]) => {
-      const doubt = doubts.get(key);
-      return doubt && repeats(operation, doubt) ? [key] : [];
-    }),
-  );
+  const finished = new Set<string>();
+  if (doubts.size === 0) return finished;
+  for (const operation of operations) {
+    const key = objectKey(operation);
+    const doubt = doubts.get(key);
+    if (doubt && repeats(operation, doubt)) finished.add(key);
+  }
+  return finished;
 }
 
 export const holdOf = (doubt: Doubt): Operation => ({ ...standIn(doubt), kind: "hold", node: doubtNodeOf(doubt) });

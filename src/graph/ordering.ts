@@ -1,22 +1,28 @@
 import { blockOf, formatInstance, formatModule } from "../config/address-text.js";
 import { blockAddressOf, formatNode } from "../records/node-id.js";
 import { objectKey } from "../state/object.js";
+import { addToGroup } from "../values/group-by.js";
 import { textsAt, textsIn } from "./containment.js";
 import type { Digraph, SoftEdge } from "./digraph.js";
 import { modulePathOf, type Operation } from "./operations.js";
 
-/** Where the rules contradict each other, the weakest gives way. */
+/** The strength of each kind of soft edge. Where edges would close a cycle, the weakest is dropped. */
 export const STRENGTH = {
+  /** In a destroy, a provider's last delete comes before the delete of what configures that provider. */
   provider: 6,
+  /** The delete of a user whose attributes hold the used object's id, or which is in doubt, comes first. */
   evident: 5,
+  /** A user's delete comes before the delete of what it uses. */
   deletes: 4,
-  // A cloud refuses to pull an object from under its user, but seldom minds the user going first.
+  /** Between a delete and a write, the user's operation comes first. A cloud often refuses the other order. */
   userFirst: 3,
+  /** Between a delete and a write, the used object's operation comes first. A cloud seldom minds the other order. */
   usedFirst: 2,
+  /** A user's delete is ordered against an object of another provider, which is unlikely to know of the use. */
   acrossProviders: 1,
 } as const;
 
-/** Operations that the rules cannot tell apart. Joining groups, not members, keeps the edges at N+M. */
+/** Operations of one block that the rules cannot tell apart, and so order as one. */
 interface Group {
   readonly index: number;
   readonly first: Operation;
@@ -25,12 +31,23 @@ interface Group {
   readonly containers?: readonly Operation[];
 }
 
-/** Groups by block, across module instances (key "") and within each one. */
+/** Groups by block, then by scope, then by traits. A scope is a module instance's address, or `ANY_INSTANCE`. */
 type Groups = Map<string, Map<string, Map<string, Group>>>;
 
+const ANY_INSTANCE = "";
+
 /**
- * The order between deletes and everything else, from stored dependencies. The joins that it needs
- * are added to `graph`, and the edges that may have to give way are returned.
+ * Orders an apply's deletes against each other and against its writes: rules 2 to 5 of docs/destroy.md. It reads each
+ * operation's `dependencies`, which come from the state, because a deleted object may have no block any more.
+ *
+ * - Firm edges go straight into `graph`. They order the two halves of a replacement, put a container's delete before
+ *   the children that it takes along, and tie each group's members to its "start" and "end" joins.
+ * - Every edge that comes from a dependency is soft, and is only listed in `edges`. Objects of different ages may
+ *   depend on each other, so `linkSoftEdges` later drops the weakest of those that would close a cycle.
+ * - Soft edges run between groups, so N users of M objects cost N + M edges, and not N × M.
+ * - A child that its container takes along makes no call, so what must precede the child precedes the container.
+ *
+ * Invariant: stored dependencies never add a firm edge, so no state, however tangled, can deadlock an apply.
  */
 export class Ordering {
   readonly edges: SoftEdge[] = [];
@@ -49,23 +66,24 @@ export class Ordering {
   ) {
     const deletes = operations.filter(({ kind }) => kind === "delete" || kind === "hold" || kind === "drop");
     if (!deletes.length) return;
-    for (const operation of deletes) this.#nameAsContainer(operation);
-    for (const operation of deletes) this.#file(this.#deletes, operation);
+    for (const operation of deletes) this.#indexAsContainer(operation);
+    for (const operation of deletes) this.#addToGroups(this.#deletes, operation);
     for (const operation of operations.filter(({ kind }) => kind === "write")) {
-      this.#file(this.#writes, operation);
+      this.#addToGroups(this.#writes, operation);
       this.#written.add(operation.node);
     }
     for (const operation of deletes) this.#orderInstance(operation);
     for (const { group, scope } of this.#groups) this.#orderGroup(group, scope);
   }
 
-  #nameAsContainer(operation: Operation): void {
+  /** A child names its container by one object's key, or by a block whose instances all go. */
+  #indexAsContainer(operation: Operation): void {
     const { change } = operation;
     if (!change) return;
     const names = new Set([objectKey(change)]);
     if (!change.deposed) names.add(formatInstance({ ...change.address, key: undefined }));
     for (const name of names) {
-      if (!this.#byContainerName.get(name)?.push(operation)) this.#byContainerName.set(name, [operation]);
+      addToGroup(this.#byContainerName, name, operation);
     }
   }
 
@@ -76,28 +94,34 @@ export class Ordering {
     return [...nearest, ...nearest.flatMap((container) => this.#enclosing(container))];
   }
 
+  /** The containers whose calls take an object along. Undefined if it makes a call of its own. */
   #outermost(operation: Operation): Operation[] | undefined {
     const outermost = this.#enclosing(operation).filter(({ change }) => change?.container === undefined);
     return outermost.length ? outermost : undefined;
   }
 
-  #file(groups: Groups, operation: Operation): void {
+  #addToGroups(groups: Groups, operation: Operation): void {
     const { address, kind, provider, createBeforeDestroy, dependencies, change } = operation;
     const containers = this.#outermost(operation);
     const covered = containers ? change?.container : "";
     const traits = `${kind} ${provider} ${createBeforeDestroy} ${this.#numberOf(dependencies)} ${covered}`;
     const block = blockOf(address);
-    for (const scope of new Set(["", formatModule(address.module)])) {
+    for (const scope of new Set([ANY_INSTANCE, formatModule(address.module)])) {
       const scopes = groups.get(block) ?? new Map<string, Map<string, Group>>();
       const byTraits = scopes.get(scope) ?? new Map<string, Group>();
       groups.set(block, scopes.set(scope, byTraits));
-      if (byTraits.get(traits)?.members.push(operation)) continue;
+      const known = byTraits.get(traits);
+      if (known) {
+        known.members.push(operation);
+        continue;
+      }
       const group = { index: this.#groups.length, first: operation, members: [operation], containers };
       byTraits.set(traits, group);
       this.#groups.push({ group, scope });
     }
   }
 
+  /** The same number for equal lists of dependencies. Instances mostly share one array, which is joined only once. */
   #numberOf(list: readonly string[]): number {
     const known = this.#listNumbers.get(list);
     if (known !== undefined) return known;
@@ -113,28 +137,32 @@ export class Ordering {
     const current = formatInstance(operation.address);
     if (change.action === "delete-create") this.graph.link(node, current);
     if (change.action === "create-delete") this.graph.link(current, node);
-    // An object that was deposed earlier outlives the write of its successor too.
-    if (change.deposed && this.#written.has(current)) this.#want(current, node, STRENGTH.usedFirst);
+    // An object that an earlier run deposed is deleted only after its successor's write, like one that this run deposes.
+    if (change.deposed && this.#written.has(current)) this.#addSoftEdge(current, node, STRENGTH.usedFirst);
     const outermost = this.#outermost(operation) ?? [];
     for (const container of outermost) this.graph.link(container.node, node);
     for (const named of (change.outlivedBy ?? []).flatMap((name) => this.#byContainerName.get(name) ?? [])) {
       for (const later of this.#outermost(named) ?? [named]) {
-        if (!outermost.includes(later)) this.#want(node, later.node, STRENGTH.deletes);
+        if (!outermost.includes(later)) this.#addSoftEdge(node, later.node, STRENGTH.deletes);
       }
     }
   }
 
-  /** Let B be the group, and A a block that it depends on. */
+  /** Orders a group against the deletes and writes of each block that it depends on. */
   #orderGroup(group: Group, scope: string): void {
     const { first } = group;
     const enclosingBlocks = new Set(this.#enclosing(first).map(({ address }) => blockOf(address)));
     const ownPath = modulePathOf(first.address);
+    // Two blocks of one module are ordered within each of its instances, and blocks of different modules across all.
+    const isOrderedInScope = (other: Group): boolean => {
+      if (ownPath === "") return true;
+      const isSameModule = modulePathOf(other.first.address) === ownPath;
+      return scope === ANY_INSTANCE ? !isSameModule : isSameModule;
+    };
     for (const block of first.dependencies) {
-      // Within one module only the same instance counts, and across modules all do.
       const partners = (groups: Groups): Group[] =>
         [...(groups.get(block)?.get(scope)?.values() ?? [])].filter(
-          (other) =>
-            other !== group && (!ownPath || (modulePathOf(other.first.address) === ownPath) === (scope !== "")),
+          (other) => other !== group && isOrderedInScope(other),
         );
       for (const deleted of partners(this.#deletes)) {
         if (first.kind === "write") this.#orderDeleteAndWrite(deleted, group, group);
@@ -144,7 +172,7 @@ export class Ordering {
     }
   }
 
-  /** Objects of different ages may depend on each other's blocks. Then their attributes tell who uses whom. */
+  /** A user is deleted before what it uses. If each depends on the other's block, their attributes tell which is the user. */
   #orderDeletes(user: Group, used: Group): void {
     if (used.first.kind === "hold") return;
     this.edges.push({
@@ -159,14 +187,19 @@ export class Ordering {
     if (deleted.first.kind !== "delete") return;
     const [earlier, later] = deleted.first.createBeforeDestroy ? [written, deleted] : [deleted, written];
     const isAcrossProviders = user === deleted && deleted.first.provider !== written.first.provider;
-    const strength = isAcrossProviders ? "acrossProviders" : earlier === user ? "userFirst" : "usedFirst";
-    this.#want(this.#end(earlier), this.#start(later), STRENGTH[strength]);
+    const withinProvider = earlier === user ? STRENGTH.userFirst : STRENGTH.usedFirst;
+    this.#addSoftEdge(
+      this.#end(earlier),
+      this.#start(later),
+      isAcrossProviders ? STRENGTH.acrossProviders : withinProvider,
+    );
   }
 
-  #want(before: string, after: string, strength: number): void {
+  #addSoftEdge(before: string, after: string, strength: number): void {
     this.edges.push({ before, after, strength });
   }
 
+  /** The node that every call of a group waits for. A group of one needs no join. */
   #start(group: Group): string {
     const { first, members, containers } = group;
     if (members.length === 1 && !containers) return first.node;
@@ -177,6 +210,7 @@ export class Ordering {
     return join;
   }
 
+  /** The node that is done once all of a group is. */
   #end(group: Group): string {
     const { first, members } = group;
     if (members.length === 1) return first.node;
@@ -189,11 +223,13 @@ export class Ordering {
 const joinOf = ({ first, index }: Group, side: "start" | "end"): string =>
   formatNode({ kind: "group", block: blockAddressOf(first.address), operation: first.kind, index, side });
 
+/** Whether any of the users' attributes holds the id of any of the used objects. */
 function namesAnyOf(user: Group, used: Group): boolean {
   const held = new Set<string | undefined>();
   for (const { change } of user.members) if (change) textsIn(change.before, held);
   return used.members.some(({ change }) => change && held.has(textsAt(change.before, [[{ attribute: "id" }]])[0]));
 }
 
+/** Whether one container takes both groups along, so that there is no order to keep between them. */
 const goTogether = (first: Group, second: Group): boolean =>
   first.containers?.some((container) => second.containers?.includes(container)) ?? false;

@@ -17,8 +17,9 @@ interface Round {
 }
 
 /**
- * The blocks whose destroy-first replacements cannot wait. There are none unless one of them holds a value that a
- * deferred object waits for. Then all between the two go ahead as well, since they may use what that one deletes.
+ * The blocks whose destroy-first replacements must go ahead in this round, although a deferred object may use them.
+ * That is so when a deferred object waits for a value of such a replacement: each would wait for the other for ever.
+ * The blocks between that replacement and the deferred object go ahead too, since they may use what it deletes.
  */
 function awaitedBlocks({ changes, deferred }: Round, ancestry: Ancestry): ReadonlySet<string> {
   const blocksOf = (list: readonly DeferredChange[]): string[] => [
@@ -50,8 +51,8 @@ export function postponeDeletes(
   const deferred = [...round.deferred];
   const userOf = new Map<string, string>();
   const noteUses = (object: StoredObject | undefined): void => {
-    for (const block of object?.dependencies ?? [])
-      if (object && !userOf.has(block)) userOf.set(block, objectKey(object));
+    if (!object) return;
+    for (const block of object.dependencies) if (!userOf.has(block)) userOf.set(block, objectKey(object));
   };
   waiting.forEach(noteUses);
   const remaining = new Set(round.changes);
@@ -61,6 +62,7 @@ export function postponeDeletes(
     if (shown === change) remaining.delete(change);
     noteUses(state.objects.get(objectKey(change)));
   };
+  // A change that is deferred may hold back others in turn, so this repeats until a pass defers nothing.
   for (let count = -1; count !== deferred.length; ) {
     count = deferred.length;
     const heldBack = ancestry.below(deferredBlocks(deferred));

@@ -1,5 +1,6 @@
 import { traversalsIn } from "../eval/references.js";
 import type { Expression } from "../syntax/tree.js";
+import { addToGroup } from "../values/group-by.js";
 import { type Path, stepKey } from "../values/path.js";
 import { callId, contentsId, type Declaration, type Declarations } from "./declaration.js";
 import { type Input, inputsOf, membersWritten, pathWithin, sourceOf } from "./value-flow.js";
@@ -13,7 +14,7 @@ function readersIn(declarations: Declarations): Map<string, Declaration[]> {
   for (const reader of declarations.values()) {
     const call = reader.kind === "variable" ? declarations.get(callId(reader.module.path)) : undefined;
     for (const { id, kind } of [...reader.needs, ...(call?.needs ?? [])]) {
-      if (kind === "value" && !readers.get(id)?.push(reader)) readers.set(id, [reader]);
+      if (kind === "value") addToGroup(readers, id, reader);
     }
   }
   return readers;
@@ -28,7 +29,7 @@ function withEcho(declaration: Declaration, paths: readonly Path[]): readonly Pa
   return [...paths, ...echoes];
 }
 
-/** Where the values of these declarations go: by declaration, the places that would carry a mark if they did. */
+/** Follows the values of these declarations forwards. It gives each declaration that they reach, with the paths that they fill. */
 export function placesFedBy(declarations: Declarations, ids: readonly string[]): Map<string, readonly Path[]> {
   const places = new Map<string, readonly Path[]>();
   const fedIn = (reader: Declaration, inputs: readonly Input[]): Path[] =>

@@ -2,6 +2,7 @@ import { declaredSecrets, literalsIn } from "../config/secret-spans.js";
 import { callsIn, traversalsIn } from "../eval/references.js";
 import type { SourceFile } from "../syntax/source.js";
 import type { Expression } from "../syntax/tree.js";
+import { addToGroup } from "../values/group-by.js";
 import { formatPath, type Path } from "../values/path.js";
 import type { Span } from "../values/secret-texts.js";
 import type { Declaration, Declarations } from "./declaration.js";
@@ -44,7 +45,7 @@ export class SecretSource {
       for (const call of inputsOf(declaration).flatMap(({ expression }) => callsIn(expression)))
         if (/^(core::)?sensitive$/.test(call.name)) pending.push([declaration, call]);
       if (declaration.kind !== "resource" || !declaration.imports.length || !holdsSecret(declaration)) continue;
-      // An object that holds a secret may be imported by it.
+      // An import's id may be the very secret that the object holds.
       for (const { id, forEach } of declaration.imports) {
         const parts = id && forEach && traversalsIn(id).some(({ root }) => root === "each") ? [id, forEach] : [id];
         for (const part of parts) if (part) pending.push([declaration, part]);
@@ -54,9 +55,7 @@ export class SecretSource {
     for (const [declaration, expression] of pending) {
       if (seen.has(expression)) continue;
       seen.add(expression);
-      for (const range of literalsIn(expression)) {
-        if (!this.#literals.get(range.file.name)?.push(range)) this.#literals.set(range.file.name, [range]);
-      }
+      for (const range of literalsIn(expression)) addToGroup(this.#literals, range.file.name, range);
       for (const traversal of traversalsIn(expression)) {
         const source = sourceOf(declarations, declaration, traversal);
         if (source?.kind === "each") pending.push(...source.parts.map((it) => [source.declaration, it] as const));
@@ -72,7 +71,7 @@ export class SecretSource {
 
   spansIn(file: SourceFile): Span[] {
     const folder = file.name.includes("/") ? file.name.replace(/\/[^/]*$/, "") : ".";
-    // An override file may give the default, or make the variable sensitive.
+    // A variable's default may stand in another file of its module than the one that makes it sensitive: an override.
     const variables = [...this.#followed.keys()].flatMap((id) => {
       const declaration = this.declarations.get(id);
       const isHere = declaration?.kind === "variable" && declaration.module.module.directory === folder;

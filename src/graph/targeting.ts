@@ -1,7 +1,8 @@
 import type { InstanceAddress, Target } from "../config/address.js";
 import { areTwins, blockOf, formatModule, targetContains } from "../config/address-text.js";
 import type { StoredObject } from "../state/object.js";
-import type { Ancestry } from "./ancestry.js";
+import { addToGroup, groupBy } from "../values/group-by.js";
+import { Ancestry } from "./ancestry.js";
 import {
   callId,
   type Declaration,
@@ -38,16 +39,18 @@ function touches(targets: readonly Target[], { module, resource }: ResourceDecla
   });
 }
 
-/** Those that name neither a resource block, a module call nor any of these instances, as a misspelt one does. */
+/** The targets that name no resource block, no module call and none of these instances, as a misspelt one does. */
 export function idleTargets(
   targets: readonly Target[],
   declarations: Declarations,
   instances: readonly InstanceAddress[],
 ): Target[] {
   const blocks = [...declarations.values()].filter((it) => isResource(it));
+  const namesCall = ({ module, resource }: Target): boolean =>
+    !resource && declarations.has(callId(module.map(({ name }) => name)));
   return targets.filter(
     (target) =>
-      !(!target.resource && declarations.has(callId(target.module.map(({ name }) => name)))) &&
+      !namesCall(target) &&
       !blocks.some((block) => touches([target], block)) &&
       !instances.some((address) => targetContains(target, address)),
   );
@@ -100,14 +103,11 @@ function readsOnly(ancestry: Ancestry, id: string, blocks: ReadonlySet<string>):
 export function selectDoomed(objects: readonly StoredObject[], focus: Focus): StoredObject[] {
   if (!isFocused(focus)) return [...objects];
   const users = new Map<string, StoredObject[]>();
-  const members = new Map<string, StoredObject[]>();
-  const file = (index: Map<string, StoredObject[]>, key: string, object: StoredObject): void => {
-    if (!index.get(key)?.push(object)) index.set(key, [object]);
-  };
+  const members = groupBy(objects, ({ address }) => blockOf(address));
   for (const object of objects) {
-    file(members, blockOf(object.address), object);
-    for (const block of object.dependencies) file(users, block, object);
+    for (const block of object.dependencies) addToGroup(users, block, object);
   }
+  // All objects of one module instance have the same neighbours in a block, so each pair is looked up only once.
   const visited = new Set<string>();
   const neighbours = (
     index: Map<string, StoredObject[]>,
@@ -127,4 +127,13 @@ export function selectDoomed(objects: readonly StoredObject[], focus: Focus): St
   const excluded = objects.filter(({ address }) => !isNamed(focus, address));
   const kept = reachable(excluded, (object) => neighbours(members, object.dependencies, object));
   return objects.filter((object) => !kept.has(object));
+}
+
+/** Tells whether a block is `create_before_destroy` in a plan. It spreads only from the blocks that take part. */
+export function createsFirstUnder(
+  { declarations, ancestry }: { readonly declarations: Declarations; readonly ancestry: Ancestry },
+  focus: Focus,
+): (block: string) => boolean {
+  const within = isFocused(focus) ? new Ancestry(selectDeclarations(declarations, ancestry, focus, [])) : ancestry;
+  return (block) => within.createsBeforeDestroying(block);
 }

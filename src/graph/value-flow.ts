@@ -50,12 +50,11 @@ export function isDeclaredSecret(declaration: Declaration): boolean {
     const { expression } = declaration.local;
     return expression.kind === "call" && /^(core::)?sensitive$/.test(expression.name);
   }
-  const value =
-    declaration.kind === "variable" ? declaration.variable : declaration.kind === "output" && declaration.output;
-  return value && (value.sensitive || value.ephemeral);
+  if (declaration.kind === "variable") return declaration.variable.sensitive || declaration.variable.ephemeral;
+  return declaration.kind === "output" && (declaration.output.sensitive || declaration.output.ephemeral);
 }
 
-/** What is left of a path inside another place. It is empty if the path leads to or around that place, and absent if elsewhere. */
+/** `path` relative to `place`: `a.b.c` within `a` is `b.c`. It is empty if `path` is or encloses `place`, and absent if they part. */
 export function pathWithin(path: Path, place: Path): Path | undefined {
   const agree = place.every((step, index) => !path[index] || String(stepKey(path[index])) === String(stepKey(step)));
   return agree ? path.slice(place.length) : undefined;
@@ -88,12 +87,13 @@ function pathOf(steps: readonly Step[]): Path {
   return steps.map((step) => {
     if (step.kind === "attribute") return { attribute: step.name };
     const { key } = step;
-    return { key: key.kind === "string" ? key.value : key.kind === "number" ? (toSafeInteger(key.value) ?? "") : "" };
+    if (key.kind === "number") return { key: toSafeInteger(key.value) ?? "" };
+    return { key: key.kind === "string" ? key.value : "" };
   });
 }
 
 /** What a reference reads: a part of a declaration's value, or these parts of the `for_each` of a declaration. */
-export type Source =
+export type ValueSource =
   | { readonly kind: "value"; readonly declaration: Declaration; readonly path: Path }
   | { readonly kind: "each"; readonly declaration: Declaration; readonly parts: readonly Expression[] };
 
@@ -101,7 +101,7 @@ function eachSource(
   declarations: Declarations,
   reader: Declaration,
   [name, ...steps]: readonly Step[],
-): Source | undefined {
+): ValueSource | undefined {
   const declaration = reader.kind === "variable" ? declarations.get(callId(reader.module.path)) : reader;
   const { forEach } =
     declaration?.kind === "call" ? declaration.call : declaration?.kind === "resource" ? declaration.resource : {};
@@ -116,7 +116,7 @@ export function sourceOf(
   declarations: Declarations,
   reader: Declaration,
   { root, steps, range }: Traversal,
-): Source | undefined {
+): ValueSource | undefined {
   if (root === "each") return eachSource(declarations, reader, steps);
   const need = reader.needs.find((it) => it.range?.start === range.start && it.range.file.name === range.file.name);
   const declaration = need && declarations.get(need.id);

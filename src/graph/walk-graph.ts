@@ -83,8 +83,10 @@ export function buildWalkGraph(
     graph.add(start);
     const awaited = ({ id, key }: Need): string[] => {
       const needed = declarations.get(id);
+      if (!needed) return [];
       // A reference to one instance that is changing does not wait for the others, nor fail with them.
-      return needed ? (key !== undefined && changing.get(id)?.get(key)) || [doneNodeOf(needed)] : [];
+      const instanceNodes = key === undefined ? undefined : changing.get(id)?.get(key);
+      return instanceNodes ?? [doneNodeOf(needed)];
     };
     // The arguments of a block with no instance are never evaluated, so their order may give way.
     const isIdle = ({ id, kind }: Need): boolean =>
@@ -94,7 +96,7 @@ export function buildWalkGraph(
     for (const node of new Set(firm.flatMap(awaited))) graph.link(node, start);
     for (const before of new Set(idle.flatMap(awaited))) edges.push({ before, after: start, strength: 0 });
     for (const id of new Set(declaration.needs.map((need) => need.id))) {
-      // Nothing should use a value that breaks its rules, but the rules themselves may need that use.
+      // A variable's users wait for its validation. The edge is soft, because a rule may read one of those users.
       const rules = validationOf(declarations, id);
       if (rules) edges.push({ before: rules.id, after: start, strength: 0 });
     }
@@ -108,7 +110,7 @@ export function buildWalkGraph(
   return { graph, edges: [...edges, ...ordering.edges, ...outliving], inheritances: ordering.inheritances };
 }
 
-/** An ephemeral value is in use until each resource that it reaches through named values and providers is done. */
+/** Closes each ephemeral block only after every resource that its value reaches through named values and providers. */
 function closeAfterUsers(graph: Digraph, declarations: Declarations, uses: readonly ProviderUse[]): void {
   const ephemerals = [...declarations.values()].filter((declaration) => isResource(declaration, "ephemeral"));
   if (!ephemerals.length) return;
@@ -129,7 +131,7 @@ function closeAfterUsers(graph: Digraph, declarations: Declarations, uses: reado
   }
 }
 
-/** A check's data source looks at the world as the apply leaves it. */
+/** Puts the data sources of checks after all other operations, so that they see the world as the apply leaves it. */
 function checkLast(
   graph: Digraph,
   declarations: Declarations,

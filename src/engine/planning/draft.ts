@@ -1,9 +1,9 @@
 import type { InstanceAddress } from "../../config/address.js";
 import { blockOf, formatModule } from "../../config/address-text.js";
-import { createsFirstUnder } from "../../graph/creation-order.js";
 import { holderOf } from "../../graph/declaration.js";
 import { deletesObject } from "../../graph/operations.js";
 import type { Focus } from "../../graph/targeting.js";
+import { createsFirstUnder } from "../../graph/targeting.js";
 import type { DeferralReason, DeferredChange, OutputChange, PlanSettings, ResourceChange } from "../../plan/plan.js";
 import type { TransitionData } from "../../records/event-data.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
