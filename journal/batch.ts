@@ -4,7 +4,7 @@ import { hashRow, linkSeed, type Row, referencesOf } from "./row.js";
 import type { Tables } from "./tables.js";
 
 /** A stretch of the main line, with all that it refers to, in a form that another journal can take in. */
-export interface Batch {
+export interface EventBatch {
   /** How many main-line events come before it. */
   readonly position: number;
   /** The parent of each of its runs. */
@@ -36,7 +36,7 @@ export function* marksFromEnd(tables: Tables): Generator<BatchMark> {
 }
 
 /** Whether a fetched batch is the one that this journal holds under that number. */
-export const isBatchOf = (tables: Tables, mark: BatchMark, { position, rows }: Batch): boolean =>
+export const isBatchOf = (tables: Tables, mark: BatchMark, { position, rows }: EventBatch): boolean =>
   position === mark.position &&
   rows.length === mark.count &&
   (mark.count === 0 || rows.at(-1)?.hash === tables.hashAt(mark.lastSeq));
@@ -68,10 +68,10 @@ export function addMark(tables: Tables, mark: BatchMark): void {
 }
 
 /** The batch that would follow `previous`: every main-line event after it. */
-export function nextBatch(tables: Tables, previous?: BatchMark): { batch: Batch; lastSeq: number } {
+export function nextBatch(tables: Tables, previous?: BatchMark): { batch: EventBatch; lastSeq: number } {
   const stored = [...tables.rows({ after: previous?.lastSeq, mainLine: true })];
   const rows = stored.map(({ seq: _, hash, ...row }) => ({ ...row, hash: hash.toString("hex") }));
-  const batch: Batch = {
+  const batch: EventBatch = {
     position: previous ? previous.position + previous.count : 0,
     parents: [...new Set(rows.map(({ run }) => run))].map((run) => [run, tables.run(run)?.parent ?? ""]),
     rows,
@@ -99,7 +99,7 @@ export function unsentFollowOn(tables: Tables): boolean {
   return [head, linkSeed({ mainLine: true, parent: head })].some((previous) => hashRow(previous, first) === hash);
 }
 
-function insert(tables: Tables, batch: Batch, firstSeq: number): void {
+function insert(tables: Tables, batch: EventBatch, firstSeq: number): void {
   for (const [run, parent] of batch.parents) tables.insertRun(run, { mainLine: true, parent });
   for (const [hash, text] of batch.texts) tables.insertText(hash, text);
   for (const [index, row] of batch.rows.entries()) tables.insertRow(firstSeq + index, row, row.hash);
@@ -110,7 +110,7 @@ function insert(tables: Tables, batch: Batch, firstSeq: number): void {
  * way. After skipped batches there is nothing to chain to, so the caller first compares the batches that both have.
  * Call it inside a transaction.
  */
-export function appendBatch(tables: Tables, number: number, log: string, batch: Batch): boolean {
+export function appendBatch(tables: Tables, number: number, log: string, batch: EventBatch): boolean {
   const previous = lastMark(tables);
   // Another process on this machine may have been quicker.
   if (previous && previous.number >= number) return true;
@@ -138,7 +138,7 @@ export function appendBatch(tables: Tables, number: number, log: string, batch: 
 }
 
 /** Fills in a skipped batch, directly before its successor. Call it inside a transaction. */
-export function fillInBatch(tables: Tables, number: number, batch: Batch): void {
+export function fillInBatch(tables: Tables, number: number, batch: EventBatch): void {
   const next = markOf(tables, number + 1);
   if (!next || markOf(tables, number)) return;
   const { position, rows } = batch;

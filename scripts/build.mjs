@@ -1,5 +1,5 @@
 // Bundles the command line and the library. Usage: node scripts/build.mjs [OUTPUT-FOLDER]
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { build } from "esbuild";
@@ -22,6 +22,8 @@ const SELDOM_NEEDED = [
   "xz-decompress",
   "yauzl",
 ];
+
+const DRIVERS = "src/backends/drivers";
 
 const folder = resolve(process.argv[2] ?? "dist");
 const common = { bundle: true, platform: "node", target: "node20", loader: { ".hcl": "text" }, logLevel: "warning" };
@@ -59,12 +61,15 @@ async function buildCommand() {
   writeFileSync(join(folder, "command.js"), text.replace(/[\u0080-\uffff]/g, escaped));
 }
 
-/** The command line and the library each look for it beside themselves. */
-const buildStoreThread = (place) =>
+/** One bundle for each backend driver that has a thread.ts. The command line and the library each look for them beside themselves. */
+const buildStoreThreads = (place) =>
   build({
     ...common,
-    entryPoints: ["src/backends/remote/thread/main.ts"],
-    outfile: join(place, "store-thread.cjs"),
+    entryPoints: readdirSync(DRIVERS)
+      .map((name) => ({ in: join(DRIVERS, name, "thread.ts"), out: `store-thread-${name}` }))
+      .filter((entry) => existsSync(entry.in)),
+    outdir: place,
+    outExtension: { ".js": ".cjs" },
     format: "cjs",
     packages: "external",
     supported: { "dynamic-import": false },
@@ -86,7 +91,7 @@ declareType(folder, "commonjs");
 await Promise.all([
   buildLibrary(),
   buildCommand(),
-  ...[folder, join(folder, "library")].map(buildStoreThread),
+  ...[folder, join(folder, "library")].map(buildStoreThreads),
   build({ ...common, entryPoints: ["src/cli/launcher.ts"], outfile: join(folder, "cairn.js"), format: "cjs" }),
 ]);
 await writeCodeCache();

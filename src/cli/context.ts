@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import { systemClock } from "../../journal/clock.js";
+import type { BackendHost } from "../backends/definition.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
 import { type InputStream, LineInput } from "./input.js";
@@ -65,6 +67,11 @@ export class Context {
 
   get dataDirectory(): string {
     return resolve(this.directory, this.environment.TF_DATA_DIR || ".terraform");
+  }
+
+  get backendHost(): BackendHost {
+    const { directory, dataDirectory, environment } = this;
+    return { directory, dataDirectory, environment, clock: systemClock };
   }
 
   /** Whether `TF_LOG` asks for a log. */

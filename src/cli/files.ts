@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fchmodSync, fstatSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { formatStateFile } from "../state/file.js";
+import { formatStateFile } from "../state/file-writer.js";
 import type { State } from "../state/state.js";
 import { fail } from "../syntax/diagnostic.js";
 import { onDisk } from "../system/faults.js";

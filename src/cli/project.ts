@@ -1,5 +1,5 @@
 import { openSync, writeSync } from "node:fs";
-import { resolve } from "node:path";
+import type { BackendHost } from "../backends/definition.js";
 import type { Project, ProjectOptions, ProjectReader } from "../engine/api.js";
 import { openProject } from "../engine/project.js";
 import type { Backend } from "../store/store.js";
@@ -40,20 +40,20 @@ export function projectIn(context: Context, options: Partial<ProjectOptions> = {
 
 /** The project, with the state file that the flag names if it was given. */
 export async function projectFor(context: Context, args: Arguments, flag = "state"): Promise<OpenedProject> {
-  const backend = await namedBackend(context.directory, args.text(flag), args.text("journal"));
+  const backend = await namedBackend(context.backendHost, args.text(flag), args.text("journal"));
   return projectIn(context, { backend, variableArguments: variableArguments(args) });
 }
 
-async function namedBackend(directory: string, state?: string, journal?: string): Promise<Backend | undefined> {
-  if (!journal) return state ? stateFileBackend(directory, state) : undefined;
+async function namedBackend(host: BackendHost, state?: string, journal?: string): Promise<Backend | undefined> {
+  if (!journal) return state ? stateFileBackend(host, state) : undefined;
   if (state) fail("Conflicting options", "-journal and -state each name what is to be read. Give one of them.");
-  return (await import("../backends/archive.js")).archiveBackend(resolve(directory, journal), journal);
+  return (await import("../backends/journal-files/archive.js")).archiveBackend(host, journal);
 }
 
 /** As in Terraform, the named file is the state of whichever workspace is selected. */
-async function stateFileBackend(directory: string, path: string): Promise<Backend> {
+async function stateFileBackend(host: BackendHost, path: string): Promise<Backend> {
   const { localBackend } = await import("../backends/drivers/local/local.js");
-  const backend = localBackend({ directory, path: resolve(directory, path) });
+  const backend = localBackend(host, { path });
   const redirected: Partial<Backend> = {
     open: (_workspace, options) => backend.open("default", options),
     readState: () => backend.readState("default"),

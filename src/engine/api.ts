@@ -82,7 +82,7 @@ export interface VariableOptions {
 
 export interface RunOptions
   extends VariableOptions,
-    Pick<OpenOptions, "lock" | "lockTimeoutMilliseconds" | "onLockWait" | "keep" | "history"> {
+    Pick<OpenOptions, "lock" | "lockTimeoutMilliseconds" | "onLockWait" | "keep" | "repair" | "history"> {
   readonly parallelism?: number;
   /** Start nothing new, and let running calls finish. */
   readonly signal?: AbortSignal;

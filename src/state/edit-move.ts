@@ -6,7 +6,7 @@ import { failMissing } from "./edit-selection.js";
 import { objectKey } from "./object.js";
 import type { State } from "./state.js";
 
-export interface Move {
+export interface StateMove {
   readonly from: string;
   readonly to: string;
 }
@@ -74,7 +74,7 @@ function transfer<Entry extends Dependent>(
 }
 
 /** Moves an instance, a resource or a module, with its deposed objects and its doubts, within a state or into another. */
-export function moveObjects(state: State, from: Target, to: Target, destination: State = state): Move[] {
+export function moveObjects(state: State, from: Target, to: Target, destination: State = state): StateMove[] {
   const addresses = addressesIn(state);
   const relocation = from.resource
     ? resourceRelocation(addresses, { module: from.module, ...from.resource }, to)

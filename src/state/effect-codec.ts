@@ -1,10 +1,10 @@
 import type { NewEffect } from "../../journal/event.js";
 import { damaged } from "../../journal/fault.js";
-import type { LedgerEffect } from "./ledger.js";
 import { objectKey } from "./object.js";
 import { packOutput, unpackOutput } from "./snapshot.js";
+import type { TrackedEffect } from "./tracked-state.js";
 
-export function encodeEffect(effect: LedgerEffect): NewEffect {
+export function encodeEffect(effect: TrackedEffect): NewEffect {
   const { kind } = effect;
   switch (effect.kind) {
     case "put":
@@ -29,7 +29,7 @@ export function encodeEffect(effect: LedgerEffect): NewEffect {
   }
 }
 
-export function decodeEffect({ kind, key = "", text = "" }: NewEffect): LedgerEffect {
+export function decodeEffect({ kind, key = "", text = "" }: NewEffect): TrackedEffect {
   switch (kind) {
     case "put":
       return { kind, object: JSON.parse(text) };

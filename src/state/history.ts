@@ -2,8 +2,8 @@ import { JOURNAL_PRUNED, type JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { fail } from "../syntax/diagnostic.js";
 import { decodeEffect } from "./effect-codec.js";
-import { Ledger, type LedgerEffect } from "./ledger.js";
 import type { Effect, State } from "./state.js";
+import { type TrackedEffect, TrackedState } from "./tracked-state.js";
 
 /** Its value "state" is the fold of all before it. */
 export const STATE_SNAPSHOT = "state.snapshot";
@@ -12,7 +12,7 @@ export const STATE_EXPORTED = "state.exported";
 /** Another tool changed the state file, and the journal follows. */
 export const STATE_ADOPTED = "state.adopted";
 
-function ledgerEffectsOf(journal: Journal, event: JournalEvent): LedgerEffect[] {
+function trackedEffectsOf(journal: Journal, event: JournalEvent): TrackedEffect[] {
   try {
     return (event.effects ?? []).map(({ kind, key, value }) =>
       decodeEffect({ kind, key, text: value && journal.value(value) }),
@@ -23,7 +23,7 @@ function ledgerEffectsOf(journal: Journal, event: JournalEvent): LedgerEffect[] 
 }
 
 export const effectsOf = (journal: Journal, event: JournalEvent): Effect[] =>
-  ledgerEffectsOf(journal, event).filter((effect): effect is Effect => !("hash" in effect));
+  trackedEffectsOf(journal, event).filter((effect): effect is Effect => !("hash" in effect));
 
 interface Base {
   /** The state is as it was after this event. */
@@ -47,19 +47,19 @@ function baseFor(journal: Journal, seq: number): Base | undefined {
 
 export const reachesBackTo = (journal: Journal, seq: number): boolean => baseFor(journal, seq) !== undefined;
 
-export function ledgerAt(journal: Journal, seq: number): Ledger {
+export function trackedStateAt(journal: Journal, seq: number): TrackedState {
   const base =
     baseFor(journal, seq) ??
     fail("That part of the history is gone", `The journal no longer reaches back to seq ${seq}.`);
-  const ledger = base.value ? Ledger.decode(journal.value(base.value)) : new Ledger();
+  const tracked = base.value ? TrackedState.decode(journal.value(base.value)) : new TrackedState();
   for (const event of journal.events({ after: base.seq, until: seq, withEffects: true })) {
-    for (const effect of ledgerEffectsOf(journal, event)) ledger.apply(effect);
+    for (const effect of trackedEffectsOf(journal, event)) tracked.apply(effect);
   }
-  return ledger;
+  return tracked;
 }
 
 /** The state as it was after this event. */
-export const stateAt = (journal: Journal, seq: number): State => ledgerAt(journal, seq).state;
+export const stateAt = (journal: Journal, seq: number): State => trackedStateAt(journal, seq).state;
 
 /** Where `stateAt` gives the last state that cairn wrote, lineage included, whatever was adopted since. */
 export function lastWrittenSeq(journal: Journal): number | undefined {

@@ -1,7 +1,7 @@
 import { sha256 } from "../../journal/row.js";
-import { formatStateFile } from "../state/file.js";
+import { formatStateFile } from "../state/file-writer.js";
 import { STATE_EXPORTING } from "../state/history.js";
-import type { Ledger } from "../state/ledger.js";
+import type { TrackedState } from "../state/tracked-state.js";
 import { confirmation, type Finding } from "./reconcile.js";
 import type { Storage } from "./storage.js";
 
@@ -25,16 +25,16 @@ export class Exporter {
   readonly #floor: { readonly lineage: string; readonly serial: number };
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly tracked: TrackedState,
     private readonly storage: Storage,
     private readonly recorder: Recorder,
   ) {
-    this.#floor = { lineage: ledger.state.lineage, serial: ledger.state.serial };
+    this.#floor = { lineage: tracked.state.lineage, serial: tracked.state.serial };
   }
 
   /** Call it after each change. */
   schedule(): void {
-    if (this.#stopped || this.#cancel || this.#running || !this.ledger.file.unexported) return;
+    if (this.#stopped || this.#cancel || this.#running || !this.tracked.file.unexported) return;
     this.#cancel = this.storage.journal.clock.after(this.#restMilliseconds, () => {
       this.#cancel = undefined;
       this.#running = this.#exportMeanwhile();
@@ -51,11 +51,11 @@ export class Exporter {
   /** The hash is safe in the journal before the file changes, so a kill at any point leaves a file that is known. */
   async export(): Promise<void> {
     if (this.recorder.isOverlapped()) throw new Error("another run has changed the state during this one");
-    const { state } = this.ledger;
+    const { state } = this.tracked;
     const lineage = state.lineage || this.storage.newLineage();
     const serial = Math.max(state.serial, lineage === this.#floor.lineage ? this.#floor.serial : 0) + 1;
     const identify = { kind: "identify", lineage, serial } as const;
-    this.ledger.apply(identify);
+    this.tracked.apply(identify);
     const text = formatStateFile(state);
     const hash = sha256(text);
     this.recorder.note({
@@ -64,7 +64,7 @@ export class Exporter {
     });
     await this.recorder.durable();
     await this.storage.file.write(text);
-    this.recorder.note(confirmation(this.ledger, hash));
+    this.recorder.note(confirmation(this.tracked, hash));
   }
 
   async #exportMeanwhile(): Promise<void> {

@@ -2,7 +2,6 @@ import { readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { type Facts, RUN_STARTED, type RunSummary } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import type { Refusal } from "../backends/lock.js";
 import { processStartTime } from "../providers/plugin/process-identity.js";
 import { unlessMissing } from "../system/files.js";
 
@@ -21,8 +20,13 @@ export const livenessFacts = (lockId: string | undefined): Facts => ({
 export const isProcessAlive = ({ pid, processStart }: Facts): boolean =>
   processStart !== undefined && processStartTime(Number(pid)) === processStart;
 
+/** A lock that somebody holds, as far as a reader of the journal needs to know it. */
+export interface HeldLock {
+  readonly holder: { readonly ID?: string };
+}
+
 /** A run that recorded no lock's id is taken to be any holder's. */
-export const isLockOf = ({ facts }: RunSummary, held: Refusal | undefined): boolean =>
+export const isLockOf = ({ facts }: RunSummary, held: HeldLock | undefined): boolean =>
   held !== undefined && (facts.lock === undefined || facts.lock === held.holder.ID);
 
 export const lastWriter = (journal: Journal): string | undefined =>

@@ -22,7 +22,7 @@ interface LostObject {
   readonly replaces?: string;
 }
 
-/** It waits on the shelf until a run has recorded it, so that no kill can lose it. */
+/** It waits on the sideFiles until a run has recorded it, so that no kill can lose it. */
 export interface LostRecord {
   readonly name: string;
   readonly objects: readonly LostObject[];

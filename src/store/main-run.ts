@@ -4,17 +4,17 @@ import { dropBefore, findCut } from "../../journal/prune.js";
 import { RunWriter } from "../../journal/writer.js";
 import type { RunStatus } from "../records/run-facts.js";
 import { encodeEffect } from "../state/effect-codec.js";
-import { formatStateFile } from "../state/file.js";
-import { ledgerAt, STATE_SNAPSHOT } from "../state/history.js";
-import type { Ledger } from "../state/ledger.js";
+import { formatStateFile } from "../state/file-writer.js";
+import { STATE_SNAPSHOT, trackedStateAt } from "../state/history.js";
 import { type Effect, resumableRuns } from "../state/state.js";
+import type { TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, DiagnosticError, error, warning } from "../syntax/diagnostic.js";
 import { messageOf } from "../system/faults.js";
 import { Exporter } from "./exporter.js";
-import { describeOutcome, type Outcome, outcomesIn, shelveOutcomes } from "./outcomes.js";
+import { describeOutcome, outcomesIn, saveOutcomes, type WriteOutcome } from "./outcomes.js";
 import type { Finding } from "./reconcile.js";
 import { secretName } from "./secrets.js";
-import { spentSideFiles } from "./side-records.js";
+import { spentSideFiles } from "./side-files.js";
 import type { Storage } from "./storage.js";
 import type { RunLog } from "./store.js";
 
@@ -26,22 +26,22 @@ export class MainRun implements RunLog {
   readonly #writer: RunWriter;
   readonly #exporter: Exporter;
   /** The outcomes that no barrier has covered yet. */
-  readonly #exposed = new Set<() => Outcome>();
+  readonly #exposed = new Set<() => WriteOutcome>();
   #secretsKept: Promise<unknown> = Promise.resolve();
   #failure: DiagnosticError | undefined;
   #hasSnapshot = false;
 
-  /** The ledger is the fold up to `foldedSeq`, and has the findings' effects already. */
+  /** The tracked is the fold up to `foldedSeq`, and has the findings' effects already. */
   constructor(
     readonly id: string,
     facts: Facts,
-    private readonly ledger: Ledger,
+    private readonly tracked: TrackedState,
     private readonly storage: Storage,
     findings: readonly Finding[],
     private readonly foldedSeq: number,
   ) {
     this.#writer = new RunWriter(storage.journal, id, true);
-    this.#exporter = new Exporter(ledger, storage, {
+    this.#exporter = new Exporter(tracked, storage, {
       note: (finding) => this.#note(finding),
       durable: () => this.#flush(),
       isOverlapped: () => this.#isOverlapped(),
@@ -52,7 +52,7 @@ export class MainRun implements RunLog {
   }
 
   record(event: NewEvent, effects: readonly Effect[] = []): void {
-    if (effects.length > 0) for (const outcome of outcomesIn(this.ledger.state, effects)) this.#exposed.add(outcome);
+    if (effects.length > 0) for (const outcome of outcomesIn(this.tracked.state, effects)) this.#exposed.add(outcome);
     this.#note({ event, effects });
     this.#exporter.schedule();
   }
@@ -72,7 +72,7 @@ export class MainRun implements RunLog {
   }
 
   keepSecret(name: string, text: string): void {
-    this.#secretsKept = Promise.all([this.#secretsKept, this.storage.shelf.put(secretName(this.id, name), text)]);
+    this.#secretsKept = Promise.all([this.#secretsKept, this.storage.sideFiles.put(secretName(this.id, name), text)]);
     // The next barrier reports it.
     this.#secretsKept.catch(() => undefined);
   }
@@ -80,10 +80,10 @@ export class MainRun implements RunLog {
   async prune(before: number): Promise<{ runs: number; events: number }> {
     const { journal, replica } = this.storage;
     await this.durable();
-    const cut = findCut(journal, before, [this.id, ...resumableRuns(this.ledger.state)]);
+    const cut = findCut(journal, before, [this.id, ...resumableRuns(this.tracked.state)]);
     const { head, runs, events } = cut;
     if (events === 0) return { runs, events };
-    const state = ledgerAt(journal, cut.seq - 1).encode();
+    const state = trackedStateAt(journal, cut.seq - 1).encode();
     this.#writer.append({ name: JOURNAL_PRUNED, data: { before, head, runs, events }, values: { state } });
     if (replica) this.#snapshot();
     await this.durable();
@@ -103,7 +103,7 @@ export class MainRun implements RunLog {
     this.#secretsKept = this.#secretsKept.catch(() => undefined);
     this.#writer.retry();
     const exportProblems = await this.#exportAtEnd(status);
-    const { effectsSinceSnapshot, state } = this.ledger;
+    const { effectsSinceSnapshot, state } = this.tracked;
     const isTailLong = effectsSinceSnapshot > Math.max(FEWEST_EFFECTS_FOR_SNAPSHOT, state.objects.size);
     const wantsSnapshot = isTailLong || (this.storage.replica?.wantsSnapshot && !this.#hasSnapshot);
     if (wantsSnapshot && !this.#isOverlapped()) this.#snapshot();
@@ -139,25 +139,25 @@ export class MainRun implements RunLog {
     for (const outcome of covered) this.#exposed.delete(outcome);
   }
 
-  /** Whether another run has had effects that this ledger lacks, which `-lock=false` on either side allows. */
+  /** Whether another run has had effects that this tracked lacks, which `-lock=false` on either side allows. */
   #isOverlapped(): boolean {
     return this.storage.journal.hasEffectsAfter(this.foldedSeq, this.id);
   }
 
   #note({ event, effects }: Finding): void {
-    for (const effect of effects) this.ledger.apply(effect);
+    for (const effect of effects) this.tracked.apply(effect);
     this.#writer.append(event, effects.map(encodeEffect));
   }
 
   #snapshot(): void {
-    this.#writer.append({ name: STATE_SNAPSHOT, values: { state: this.ledger.encode() } });
-    this.ledger.effectsSinceSnapshot = 0;
+    this.#writer.append({ name: STATE_SNAPSHOT, values: { state: this.tracked.encode() } });
+    this.tracked.effectsSinceSnapshot = 0;
     this.#hasSnapshot = true;
   }
 
   /** Another machine needs this run for its snapshot, and the undertaking's runs to resume it or tell its status. */
   #firstNeededSeq(): number {
-    const { undertaking } = this.ledger.state;
+    const { undertaking } = this.tracked.state;
     const { journal } = this.storage;
     const needed = [...(undertaking?.runs ?? []), this.id].flatMap((id) => journal.run(id)?.firstSeq ?? []);
     return Math.min(...needed);
@@ -171,7 +171,7 @@ export class MainRun implements RunLog {
   }
 
   async #exportAtEnd(status: RunStatus): Promise<Diagnostic[]> {
-    const { file, state } = this.ledger;
+    const { file, state } = this.tracked;
     if (!file.unexported && (state.lineage !== "" || status !== "succeeded")) return [];
     try {
       await this.#exporter.export();
@@ -183,11 +183,11 @@ export class MainRun implements RunLog {
   }
 
   async #tidy(): Promise<Diagnostic[]> {
-    const { shelf, replica, journal } = this.storage;
-    const { state } = this.ledger;
+    const { sideFiles, replica, journal } = this.storage;
+    const { state } = this.tracked;
     try {
       if (this.#isOverlapped()) return [];
-      await Promise.all(spentSideFiles(await shelf.list(), state, journal).map((name) => shelf.remove(name)));
+      await Promise.all(spentSideFiles(await sideFiles.list(), state, journal).map((name) => sideFiles.remove(name)));
       if (this.#hasSnapshot) await replica?.startAt(this.#firstNeededSeq());
       return [];
     } catch (caught) {
@@ -198,15 +198,15 @@ export class MainRun implements RunLog {
   async #rescue(): Promise<Diagnostic[]> {
     const outcomes = [...this.#exposed].map((outcome) => outcome());
     if (outcomes.length === 0) return [];
-    const isShelved = await shelveOutcomes(this.storage.shelf, this.id, outcomes).then(
+    const areSaved = await saveOutcomes(this.storage.sideFiles, this.id, outcomes).then(
       () => true,
       () => false,
     );
-    const place = this.storage.rescue(formatStateFile(this.ledger.state));
+    const place = this.storage.rescue(formatStateFile(this.tracked.state));
     const detail = [
       "These writes ended, but the journal may not hold their outcomes:",
       ...outcomes.map((outcome) => `  ${describeOutcome(outcome)}`),
-      isShelved ? "The new ids are saved beside it, and the next run offers them." : "Keep this list.",
+      areSaved ? "The new ids are saved beside it, and the next run offers them." : "Keep this list.",
       '"cairn resolve -adopt=ID ADDRESS" takes in an object whose create is in doubt.',
       ...(place ? [`The whole state as this run knew it is in ${place}.`] : []),
     ];

@@ -1,9 +1,9 @@
 import { type Facts, RUN_FINISHED, RUN_STARTED } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { RunWriter } from "../../journal/writer.js";
-import { ledgerAt, STATE_EXPORTING } from "../state/history.js";
-import type { Ledger } from "../state/ledger.js";
+import { STATE_EXPORTING, trackedStateAt } from "../state/history.js";
 import { openTofuProvidersIn } from "../state/registry-host.js";
+import type { TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, warning } from "../syntax/diagnostic.js";
 import { messageOf } from "../system/faults.js";
 import { livenessFacts } from "./liveness.js";
@@ -12,7 +12,7 @@ import { MainRun } from "./main-run.js";
 import { offerOutcomes } from "./outcomes.js";
 import { type Finding, lacksChanges, reconcile } from "./reconcile.js";
 import { secretName } from "./secrets.js";
-import { readSideRecords, type SideRecords } from "./side-records.js";
+import { readSideRecords, type SideRecords } from "./side-files.js";
 import type { Storage } from "./storage.js";
 import type { OpenOptions, RunLog, StateStore } from "./store.js";
 
@@ -49,34 +49,34 @@ function planRun(id: string, facts: Facts, { journal, journalName }: Storage): O
 }
 
 interface Folded {
-  readonly ledger: Ledger;
+  readonly tracked: TrackedState;
   readonly warnings: readonly Diagnostic[];
   readonly unrecorded: Finding[];
 }
 
 function fold(storage: Storage, options: OpenOptions, seq: number, records: SideRecords): Folded {
-  const ledger = ledgerAt(storage.journal, seq);
+  const tracked = trackedStateAt(storage.journal, seq);
   const unrecorded: Finding[] = [];
   const take = (finding: Finding | undefined): void => {
-    for (const effect of finding?.effects ?? []) ledger.apply(effect);
+    for (const effect of finding?.effects ?? []) tracked.apply(effect);
     if (finding) unrecorded.push(finding);
   };
-  ledger.state.openTofuProviders = openTofuProvidersIn(storage.file.content ?? "", storage.providerLock ?? "");
-  take(reconcile(ledger, storage, options));
-  take(offerOutcomes(ledger.state, records.outcomes));
-  for (const lost of records.lost) if (!isRecalled(storage.journal, lost.name)) take(recall(ledger.state, lost));
+  tracked.state.openTofuProviders = openTofuProvidersIn(storage.file.content ?? "", storage.providerLock ?? "");
+  take(reconcile(tracked, storage, options));
+  take(offerOutcomes(tracked.state, records.outcomes));
+  for (const lost of records.lost) if (!isRecalled(storage.journal, lost.name)) take(recall(tracked.state, lost));
   const warnings = [
     ...(storage.warnings ?? []),
     ...records.warnings,
     ...unrecorded.flatMap((finding) => finding.warning ?? []),
   ];
-  return { ledger, warnings, unrecorded };
+  return { tracked, warnings, unrecorded };
 }
 
 async function storeOver(storage: Storage, options: OpenOptions): Promise<StateStore> {
-  const { journal, shelf } = storage;
+  const { journal, sideFiles } = storage;
   const seq = journal.last()?.seq ?? 0;
-  const records = await readSideRecords(shelf, storage.journalName);
+  const records = await readSideRecords(sideFiles, storage.journalName);
   const runs: OpenRun[] = [];
   let result: Folded | undefined;
   const folded = (): Folded => {
@@ -88,27 +88,27 @@ async function storeOver(storage: Storage, options: OpenOptions): Promise<StateS
   return {
     journal,
     get state() {
-      return folded().ledger.state;
+      return folded().tracked.state;
     },
     get isFileBehind() {
-      const { ledger } = folded();
-      return ledger.file.unexported || (hasOthersSinceExporter(journal) && lacksChanges(ledger, storage.file));
+      const { tracked } = folded();
+      return tracked.file.unexported || (hasOthersSinceExporter(journal) && lacksChanges(tracked, storage.file));
     },
     get warnings() {
       return result?.warnings ?? storage.warnings ?? [];
     },
     beginRun(id, given) {
       if (options.access === "read") throw new Error("a run needs plan or write access");
-      const { ledger, unrecorded } = folded();
+      const { tracked, unrecorded } = folded();
       const facts = { ...given, ...livenessFacts(storage.lockId) };
       const run =
         options.access === "write"
-          ? new MainRun(id, facts, ledger, storage, unrecorded.splice(0), seq)
+          ? new MainRun(id, facts, tracked, storage, unrecorded.splice(0), seq)
           : planRun(id, facts, storage);
       runs.push(run);
       return run;
     },
-    readSecret: (run, name) => shelf.get(secretName(run, name)),
+    readSecret: (run, name) => sideFiles.get(secretName(run, name)),
     async close() {
       for (const run of runs) await run.abandon();
       journal.close();

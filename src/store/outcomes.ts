@@ -2,10 +2,10 @@ import { objectKey } from "../state/object.js";
 import { shownIdOf } from "../state/object-secrets.js";
 import type { Effect, State } from "../state/state.js";
 import type { Finding } from "./reconcile.js";
-import type { Shelf } from "./storage.js";
+import type { SideFiles } from "./storage.js";
 
-/** How a write ended. A run that can no longer reach the journal leaves these on the shelf for its successor. */
-export interface Outcome {
+/** How a write ended. A run that can no longer reach the journal leaves these on the sideFiles for its successor. */
+export interface WriteOutcome {
   readonly key: string;
   /** The run whose intent it answers. */
   readonly run: string;
@@ -18,7 +18,7 @@ export const OUTCOMES_PREFIX = "outcomes-";
 export const outcomesName = (run: string): string => OUTCOMES_PREFIX + run;
 
 /** The doubts of `state` that one event's effects answer. Each is worded only if it is ever needed. */
-export function outcomesIn(state: State, effects: readonly Effect[]): (() => Outcome)[] {
+export function outcomesIn(state: State, effects: readonly Effect[]): (() => WriteOutcome)[] {
   if (state.doubts.size === 0) return [];
   const results = new Map<string, Effect>();
   for (const effect of effects) {
@@ -31,7 +31,7 @@ export function outcomesIn(state: State, effects: readonly Effect[]): (() => Out
     const doubt = state.doubts.get(key);
     if (!doubt) return [];
     const { run, action } = doubt;
-    return (): Outcome =>
+    return (): WriteOutcome =>
       effect.kind === "put"
         ? { key, run, result: action === "create" ? "created" : "written", id: shownIdOf(effect.object) }
         : {
@@ -42,16 +42,16 @@ export function outcomesIn(state: State, effects: readonly Effect[]): (() => Out
   });
 }
 
-const RESULT_WORDS: Partial<Record<Outcome["result"], string>> = {
+const RESULT_WORDS: Partial<Record<WriteOutcome["result"], string>> = {
   failed: "failed, or was never started",
   provisioned: "its provisioner is no longer running",
 };
 
-export const describeOutcome = ({ key, result, id }: Outcome): string =>
+export const describeOutcome = ({ key, result, id }: WriteOutcome): string =>
   `${key}: ${RESULT_WORDS[result] ?? result}${id === undefined ? "" : `, id ${id}`}`;
 
-export const shelveOutcomes = (shelf: Shelf, run: string, outcomes: readonly Outcome[]): Promise<void> =>
-  shelf.put(outcomesName(run), JSON.stringify(outcomes));
+export const saveOutcomes = (sideFiles: SideFiles, run: string, outcomes: readonly WriteOutcome[]): Promise<void> =>
+  sideFiles.put(outcomesName(run), JSON.stringify(outcomes));
 
 /** The side records that no doubt can use any more. */
 export function spentOutcomes(names: readonly string[], state: State): string[] {
@@ -60,7 +60,7 @@ export function spentOutcomes(names: readonly string[], state: State): string[] 
 }
 
 /** Gives each doubted create the id that its own run saw. */
-export function offerOutcomes(state: State, outcomes: readonly Outcome[]): Finding | undefined {
+export function offerOutcomes(state: State, outcomes: readonly WriteOutcome[]): Finding | undefined {
   const effects = outcomes.flatMap(({ key, run, result, id }): Effect[] => {
     const doubt = state.doubts.get(key);
     if (result !== "created" || id === undefined || doubt?.run !== run || doubt.action !== "create") return [];

@@ -1,11 +1,12 @@
 import type { NewEvent } from "../../journal/event.js";
 import { sha256 } from "../../journal/row.js";
 import { differences } from "../state/difference.js";
-import { formatStateFile, parseStateFile } from "../state/file.js";
+import { parseStateFile } from "../state/file-reader.js";
+import { formatStateFile } from "../state/file-writer.js";
 import { STATE_ADOPTED, STATE_EXPORTED } from "../state/history.js";
-import type { Ledger, LedgerEffect } from "../state/ledger.js";
 import { objectKey } from "../state/object.js";
 import { type Effect, State } from "../state/state.js";
+import type { TrackedEffect, TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from "../syntax/diagnostic.js";
 import type { StateFile, Storage } from "./storage.js";
 import type { OpenOptions } from "./store.js";
@@ -13,7 +14,7 @@ import type { OpenOptions } from "./store.js";
 /** Something that opening a store found out, for the next main-line run to record. */
 export interface Finding {
   readonly event: NewEvent;
-  readonly effects: readonly LedgerEffect[];
+  readonly effects: readonly TrackedEffect[];
   readonly warning?: Diagnostic;
 }
 
@@ -33,12 +34,12 @@ const isBlank = (content: Buffer): boolean => content.length < 64 && content.toS
 export const stateIn = (content: Buffer | undefined, name: string): State | undefined =>
   content && !isBlank(content) ? parseStateFile(content.toString(), name) : undefined;
 
-export const confirmation = (ledger: Ledger, hash: string): Finding => ({
-  event: { name: STATE_EXPORTED, data: { replaced: ledger.file.known } },
+export const confirmation = (tracked: TrackedState, hash: string): Finding => ({
+  event: { name: STATE_EXPORTED, data: { replaced: tracked.file.known } },
   effects: [{ kind: "confirm", hash }],
 });
 
-function overruling({ state }: Ledger, hash: string, theirs?: State): Finding {
+function overruling({ state }: TrackedState, hash: string, theirs?: State): Finding {
   const serial = Math.max(state.serial, theirs?.lineage === state.lineage ? theirs.serial : 0);
   return {
     event: { name: "state.overruled" },
@@ -64,7 +65,7 @@ function vanishingWarning(ours: State, theirs: State, name: string): Diagnostic 
   );
 }
 
-function adoption({ state }: Ledger, hash: string, theirs: State, changes: Effect[], name: string): Finding {
+function adoption({ state }: TrackedState, hash: string, theirs: State, changes: Effect[], name: string): Finding {
   const supersedes = changes.some(({ kind }) => kind !== "checks");
   return {
     event: { name: STATE_ADOPTED, data: { lineage: theirs.lineage, serial: theirs.serial, changes: changes.length } },
@@ -132,7 +133,7 @@ const hashOf = ({ content }: StateFile): string => (content && !isBlank(content)
  * Whether the file is the one that the journal takes for complete, and is not. That is what two runs that overlap
  * can leave, since each exports only what it knows.
  */
-export function lacksChanges({ state, file: standing }: Ledger, file: StateFile): boolean {
+export function lacksChanges({ state, file: standing }: TrackedState, file: StateFile): boolean {
   if (standing.unexported || standing.known === "" || standing.known !== hashOf(file)) return false;
   if (sha256(formatStateFile(state)) === standing.known) return false;
   const exported = Object.assign(new State(), stateIn(file.content, file.name), { doubts: state.doubts });
@@ -140,20 +141,20 @@ export function lacksChanges({ state, file: standing }: Ledger, file: StateFile)
 }
 
 /** Decides between the journal and a state file that another tool may have changed. It changes neither. */
-export function reconcile(ledger: Ledger, storage: Storage, options: OpenOptions): Finding | undefined {
+export function reconcile(tracked: TrackedState, storage: Storage, options: OpenOptions): Finding | undefined {
   const { file } = storage;
-  const { state } = ledger;
+  const { state } = tracked;
   const hash = hashOf(file);
-  if (hash === ledger.file.known) {
-    return options.access === "write" && lacksChanges(ledger, file) ? overruling(ledger, hash) : undefined;
+  if (hash === tracked.file.known) {
+    return options.access === "write" && lacksChanges(tracked, file) ? overruling(tracked, hash) : undefined;
   }
-  if (ledger.file.announced.includes(hash)) return confirmation(ledger, hash);
+  if (tracked.file.announced.includes(hash)) return confirmation(tracked, hash);
   if (options.access !== "write" && wasReplacedMeanwhile(storage, hash)) return undefined;
 
-  const isRestoring = options.operation === "state restore";
+  const isRestoring = options.repair === "restore";
   const parsed = readTheirs(file, state, isRestoring || options.keep === "journal");
-  if (options.keep === "journal" && (!parsed || ledger.file.unexported)) return overruling(ledger, hash, parsed);
-  if (!parsed && ledger.file.unexported && options.keep !== "file") return overruling(ledger, hash);
+  if (options.keep === "journal" && (!parsed || tracked.file.unexported)) return overruling(tracked, hash, parsed);
+  if (!parsed && tracked.file.unexported && options.keep !== "file") return overruling(tracked, hash);
   if (!parsed && file.content && state.objects.size > 0 && !isRestoring && options.keep !== "file") {
     fail(
       "The state file is empty",
@@ -163,9 +164,9 @@ export function reconcile(ledger: Ledger, storage: Storage, options: OpenOptions
   const theirs = parsed ?? new State();
   theirs.doubts = state.doubts;
   const changes = differences(state, theirs);
-  if (ledger.file.unexported && changes.length > 0 && options.keep !== "file") {
+  if (tracked.file.unexported && changes.length > 0 && options.keep !== "file") {
     refuseConflict(state, theirs, changes, file.name);
   }
-  const adopted = adoption(ledger, hash, theirs, changes, file.name);
+  const adopted = adoption(tracked, hash, theirs, changes, file.name);
   return isRestoring ? { ...adopted, warning: undefined } : adopted;
 }

@@ -6,7 +6,7 @@ const encoded = (text: string): string => Buffer.from(text).toString("hex");
 
 const prefixOf = (run: string): string => `${PREFIX}${encodeURIComponent(run)}.`;
 
-/** A secret's name on the shelf. Secrets never enter the database, where erasing could not be promised. */
+/** A secret's name on the sideFiles. Secrets never enter the database, where erasing could not be promised. */
 export const secretName = (run: string, name: string): string => prefixOf(run) + encoded(name);
 
 /** The secrets that no resume can need any more. */

@@ -13,7 +13,7 @@ export interface StateFile {
 }
 
 /** Small texts beside the journal. Unlike its events, they can be erased. */
-export interface Shelf {
+export interface SideFiles {
   list(): Promise<readonly string[]>;
   get(name: string): Promise<string | undefined>;
   put(name: string, text: string): Promise<void>;
@@ -36,7 +36,7 @@ export interface Storage {
   readonly journal: Journal;
   readonly journalName: string;
   readonly file: StateFile;
-  readonly shelf: Shelf;
+  readonly sideFiles: SideFiles;
   readonly replica?: Replica;
   readonly warnings?: readonly Diagnostic[];
   /** The text of `.terraform.lock.hcl`. */

@@ -57,6 +57,11 @@ export interface OpenOptions {
   readonly onLockWait?: (notice: string) => void;
   /** The user's answer when the state file and the journal have both changed, or the file is damaged. */
   readonly keep?: "file" | "journal";
+  /**
+   * Set by a run that is going to replace the whole state, and so must be let in where the state file is suspect.
+   * "restore" takes the new state from the journal, and "push" from a file.
+   */
+  readonly repair?: "restore" | "push";
   /** Whether the whole history is needed. Without it a travelling journal fetches only a snapshot and its tail. */
   readonly history?: boolean;
   readonly signal?: AbortSignal;

@@ -1,8 +1,9 @@
-import { join } from "node:path";
+import type { BackendHost } from "../../src/backends/definition.js";
+import { LeaseLock, type LockSlot } from "../../src/backends/locking/lease.js";
 import { remoteBackend } from "../../src/backends/remote/backend.js";
-import { Lease, type LockSlot } from "../../src/backends/remote/lease.js";
-import { type ObjectStore, type Site, unreachable } from "../../src/backends/remote/service.js";
-import { scratchFolder } from "./runs.js";
+import { type RemoteWorkspace, unreachable } from "../../src/backends/remote/remote-store.js";
+import type { ObjectStore } from "../../src/store/replication/shared-log.js";
+import { hostIn, scratchFolder } from "./runs.js";
 
 /** One state in a store with conditional writes, shared by any number of machines. */
 export class FakeStore {
@@ -12,7 +13,8 @@ export class FakeStore {
   now = 0;
 
   /** A new machine, with a folder of its own. Its network can be cut, or made to lose the answers to appends. */
-  machine(leaseMilliseconds = 3_600_000) {
+  machine(leaseMilliseconds = 3_600_000, given: Partial<BackendHost> = {}) {
+    const host = hostIn(scratchFolder(), given);
     const network = { isDown: false, losesAnswers: false };
     const call = async <Result>(work: () => Result): Promise<Result> => {
       if (network.isDown) throw unreachable("fake", new Error("no route"));
@@ -41,11 +43,11 @@ export class FakeStore {
         call(() => [...this.objects.keys()].filter((name) => name.startsWith(prefix) && name > after).sort()),
       remove: (name) => call(() => void this.objects.delete(name)),
     };
-    const site = (): Site => ({
+    const workspace = (): RemoteWorkspace => ({
       name: "fake",
       location: "fake",
       objects,
-      lock: new Lease([slot], leaseMilliseconds, () => this.now),
+      lock: new LeaseLock([slot], leaseMilliseconds, host.clock, () => this.now),
       read: async () => {
         const found = await call(() => this.#read("state"));
         return found && { content: Buffer.from(found.text), version: found.version };
@@ -53,10 +55,8 @@ export class FakeStore {
       write: async (text, version) => ((await writeIf("state", text, version)) ? text : undefined),
       remove: () => call(() => void this.records.delete("state")),
     });
-    const directory = scratchFolder();
-    const folders = { directory, dataDirectory: join(directory, ".terraform"), environment: {} };
-    const backend = remoteBackend(folders, async () => ({ site, workspaces: async () => [], close: async () => {} }));
-    return Object.assign(backend, { network, directory });
+    const backend = remoteBackend(host, async () => ({ workspace, workspaces: async () => [], close: async () => {} }));
+    return Object.assign(backend, { network, directory: host.directory });
   }
 
   expireLeases(): void {

@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../../journal/database.js";
 import { localBackend } from "../../src/backends/drivers/local/local.js";
 import { currentWorkspace, selectWorkspace } from "../../src/backends/workspace.js";
-import { apply, begin, interrupt, many, namesIn, open, scratchFolder } from "./runs.js";
+import { apply, begin, hostIn, interrupt, many, namesIn, open, scratchFolder } from "./runs.js";
 
 const JOURNAL = ".cairn/terraform.tfstate.journal";
 
@@ -17,7 +17,7 @@ function project() {
     fs
       .readdirSync(directory, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile() && fs.readFileSync(join(entry.parentPath, entry.name)).includes(text));
-  return { directory, path, filesHolding, backend: localBackend({ directory }) };
+  return { directory, path, filesHolding, backend: localBackend(hostIn(directory)) };
 }
 
 describe("files", () => {

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { localBackend } from "../../src/backends/drivers/local/local.js";
-import { migrateStates } from "../../src/backends/migrate.js";
+import { migrateStates } from "../../src/backends/setup/migrate.js";
 import { diagnosticsOf } from "../../src/syntax/diagnostic.js";
 import { FakeStore } from "./fake-service.js";
-import { apply, interrupt, namesIn, open, scratchFolder } from "./runs.js";
+import { apply, hostIn, interrupt, namesIn, open, scratchFolder } from "./runs.js";
 
 async function migration() {
   const directory = scratchFolder();
-  const source = localBackend({ directory });
+  const source = localBackend(hostIn(directory));
   await apply(source, ["a"]);
   await interrupt(source, "b", "doubted");
   const store = new FakeStore();

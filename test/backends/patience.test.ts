@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { systemClock } from "../../journal/clock.js";
 import { Patience, reportMovement, Silence } from "../../src/backends/remote/patience.js";
 import { type StoreWait, storeWaits } from "../../src/system/waits.js";
 
@@ -19,7 +20,7 @@ async function secondsOf(call: Promise<unknown>) {
 test("calls to a silent store share one allowance, and say what they wait for", async () => {
   const waits: StoreWait[] = [];
   onTestFinished(storeWaits.subscribe((wait) => waits.push(wait)));
-  const patience = new Patience("store");
+  const patience = new Patience("store", systemClock);
   await secondsOf(patience.watch(() => after(20).then(() => Promise.reject(new Error("cannot connect")))));
   expect(await secondsOf(patience.watch(never))).toBe(80);
   await patience.watch(async () => "one answer");
@@ -28,7 +29,7 @@ test("calls to a silent store share one allowance, and say what they wait for", 
 });
 
 test("a store that has come back gets its whole allowance again", async () => {
-  const patience = new Patience("store");
+  const patience = new Patience("store", systemClock);
   await secondsOf(patience.watch(never));
   vi.advanceTimersByTime(101_000);
   await patience.watch(async () => "an answer");
@@ -36,7 +37,7 @@ test("a store that has come back gets its whole allowance again", async () => {
 });
 
 test("a transfer is given up only once it has stopped moving", async () => {
-  const transfer = new Patience("store").watch(async (signal) => {
+  const transfer = new Patience("store", systemClock).watch(async (signal) => {
     for (let piece = 0; piece < 10; piece++) await after(90).then(() => reportMovement(signal));
     await never();
   });

@@ -2,7 +2,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { formatStateFile, parseStateFile } from "../../src/state/file.js";
+import { systemClock } from "../../journal/clock.js";
+import type { BackendHost } from "../../src/backends/definition.js";
+import { parseStateFile } from "../../src/state/file-reader.js";
+import { formatStateFile } from "../../src/state/file-writer.js";
 import type { Effect } from "../../src/state/state.js";
 import type { Backend, OpenOptions, RunLog, StateStore } from "../../src/store/store.js";
 
@@ -13,6 +16,14 @@ export function scratchFolder(): string {
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
+
+export const hostIn = (directory: string, given: Partial<BackendHost> = {}): BackendHost => ({
+  directory,
+  dataDirectory: join(directory, ".terraform"),
+  environment: {},
+  clock: systemClock,
+  ...given,
+});
 
 const subject = (name: string) => ({
   address: { module: [], mode: "managed", type: "sim_thing", name } as const,

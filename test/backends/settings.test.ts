@@ -6,14 +6,14 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { localBackend } from "../../src/backends/drivers/local/local.js";
-import { type InitialiseOptions, initialiseBackend } from "../../src/backends/initialise.js";
-import { backendFromSettings, selectBackend } from "../../src/backends/select.js";
-import { choiceOfBlock } from "../../src/backends/settings/decode.js";
-import { hashOf } from "../../src/backends/settings/record.js";
+import { choiceOfBlock } from "../../src/backends/setup/choice.js";
+import { type InitialiseOptions, initialiseBackend } from "../../src/backends/setup/initialise.js";
+import { hashOf } from "../../src/backends/setup/record.js";
+import { backendFromSettings, selectBackend } from "../../src/backends/setup/select.js";
 import { parseFile } from "../../src/syntax/parse.js";
 import type { Block } from "../../src/syntax/tree.js";
 import { fromNative } from "../../src/values/native.js";
-import { apply, begin, interrupt, namesIn, open, scratchFolder } from "./runs.js";
+import { apply, begin, hostIn, interrupt, namesIn, open, scratchFolder } from "./runs.js";
 
 const blockOf = (type: string, ...lines: string[]) =>
   parseFile({ name: "main.tf", text: `backend "${type}" {\n${lines.join("\n")}\n}\n` }).body.everything()
@@ -21,7 +21,7 @@ const blockOf = (type: string, ...lines: string[]) =>
 
 function project() {
   const directory = scratchFolder();
-  const host = { directory, dataDirectory: join(directory, ".terraform"), environment: {} };
+  const host = hostIn(directory);
   const defaults = { overrides: [], migrateState: false, reconfigure: false, forceCopy: false, report: () => {} };
   return {
     ...host,
@@ -92,7 +92,7 @@ describe("init", () => {
 
   test("a migration asks first, takes workspaces, doubts and the lineage along, and can go back", async () => {
     const { init, select, directory } = project();
-    const plain = localBackend({ directory });
+    const plain = localBackend(hostIn(directory));
     await apply(plain, ["a"]);
     await interrupt(plain, "b", "doubted");
     await apply({ ...plain, open: (_, options) => plain.open("blue", options) }, ["blue"]);
@@ -135,11 +135,7 @@ describe("the http backend", () => {
       retry_wait_min: 0,
     });
     const connect = (password = "hunter2") =>
-      backendFromSettings("http", settings, {
-        directory: scratchFolder(),
-        dataDirectory: scratchFolder(),
-        environment: { TF_HTTP_PASSWORD: password },
-      });
+      backendFromSettings("http", settings, hostIn(scratchFolder(), { environment: { TF_HTTP_PASSWORD: password } }));
     return { held, server, connect };
   }
 

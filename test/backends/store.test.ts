@@ -69,7 +69,7 @@ describe("a state file that another tool has touched", () => {
   });
 
   test.each(["gone", "empty", "damaged"] as const)("%s leaves the last written state to be restored", async (edit) => {
-    const store = await open(await afterEdit(edit, false), { operation: "state restore" });
+    const store = await open(await afterEdit(edit, false), { repair: "restore" });
     // Advice to restore would be out of place in the command that restores.
     expect(store.warnings).toEqual([]);
     await store.beginRun("adopting", {}).durable();
@@ -175,7 +175,7 @@ describe("a journal that fails during a run", () => {
   });
 
   test("starts nothing new once there is room again, but records the outcomes at the end", async () => {
-    const { backend, run, disk } = await failAfterIntent(["commit", "export", "shelf"]);
+    const { backend, run, disk } = await failAfterIntent(["commit", "export", "side file"]);
     await expect(run.durable()).rejects.toThrow();
     disk.full = [];
     await expect(run.durable()).rejects.toThrow();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { blockOf } from "../../src/config/address-text.js";
-import { formatStateFile } from "../../src/state/file.js";
+import { formatStateFile } from "../../src/state/file-writer.js";
 import { type Doubt, objectKey, type StoredObject } from "../../src/state/object.js";
 import type { State } from "../../src/state/state.js";
 import { type Cloud, referencesIn, type Thing } from "./cloud.js";

@@ -12,7 +12,7 @@ export class CrashingStorage {
   /** The fold of the committed events alone. */
   readonly durable = new State();
   readonly memory: MemoryBackend;
-  /** Called before each commit, export and write to the shelf. It may throw, or crash `memory`. */
+  /** Called before each commit, export and write of a side file. It may throw, or crash `memory`. */
   beforeWrite = () => {};
 
   constructor(

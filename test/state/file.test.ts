@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { differences, stateDigest } from "../../src/state/difference.js";
-import { formatStateFile, parseStateFile } from "../../src/state/file.js";
+import { parseStateFile } from "../../src/state/file-reader.js";
+import { formatStateFile } from "../../src/state/file-writer.js";
 import { decodeState, encodeState } from "../../src/state/snapshot.js";
 import type { State } from "../../src/state/state.js";
 

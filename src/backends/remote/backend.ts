@@ -1,44 +1,45 @@
 import { randomUUID } from "node:crypto";
-import { formatStateFile } from "../../state/file.js";
+import { formatStateFile } from "../../state/file-writer.js";
 import { State } from "../../state/state.js";
 import { openStore } from "../../store/open-store.js";
 import { stateIn } from "../../store/reconcile.js";
 import type { Storage } from "../../store/storage.js";
 import type { Backend, OpenOptions } from "../../store/store.js";
 import { DiagnosticError, diagnosticsOf, error, fail } from "../../syntax/diagnostic.js";
-import { newLockInfo, waitForLock } from "../lock.js";
+import type { BackendHost } from "../definition.js";
+import { newLockInfo, waitForLock } from "../locking/lock.js";
 import { checkDeletable, checkWorkspaceName, withDefaultFirst } from "../workspace.js";
-import { eraseJournal, type Folders, storageAt } from "./journals.js";
-import type { Service, Site } from "./service.js";
-import { readVouchedState, stateFileOf } from "./state-file.js";
+import { eraseJournal, storageAt } from "./journals.js";
+import type { RemoteStore, RemoteWorkspace } from "./remote-store.js";
+import { readVouchedState } from "./state-file.js";
 
-function lossOf({ lock, name }: Site): DiagnosticError | undefined {
+function lossOf({ lock, name }: RemoteWorkspace): DiagnosticError | undefined {
   const detail = `The lock on ${name} is gone: ${lock.loss}. Nothing new was started after that. Run "cairn status".`;
   return lock.loss === undefined ? undefined : new DiagnosticError([error("The lock has been lost", detail)]);
 }
 
 async function openStorage(
-  folders: Folders,
-  service: Service,
+  host: BackendHost,
+  store: RemoteStore,
   workspace: string,
   options: OpenOptions,
 ): Promise<Storage> {
-  let site: Site | undefined;
+  let remote: RemoteWorkspace | undefined;
   // A lock that cannot be released lapses, or is named by the next run that meets it.
   const disconnect = async (): Promise<void> => {
-    await site?.lock.release().catch(diagnosticsOf);
-    await service.close();
+    await remote?.lock.release().catch(diagnosticsOf);
+    await store.close();
   };
   try {
-    const opened = await service.site(checkWorkspaceName(workspace));
-    site = opened;
+    const opened = await store.workspace(checkWorkspaceName(workspace));
+    remote = opened;
     if (options.lock !== false && options.access !== "read") {
-      const info = newLockInfo(options.operation, opened.name);
+      const info = newLockInfo(options.operation, opened.name, host.clock);
       const attempt = options.access === "write" ? () => opened.lock.acquire(info) : () => opened.lock.holder();
-      await waitForLock(opened.name, options, attempt);
+      await waitForLock(opened.name, options, host.clock, attempt);
     }
     const warnings = (options.access === "write" && (await opened.prepare?.())) || [];
-    const storage = await storageAt(folders, opened, options, () => stateFileOf(opened, options));
+    const storage = await storageAt(host, opened, options);
     return {
       ...storage,
       warnings: [...warnings, ...(storage.warnings ?? [])],
@@ -52,37 +53,39 @@ async function openStorage(
 }
 
 /** States in a remote store. Each use makes its own connection, so that none keeps the process alive. */
-export function remoteBackend(folders: Folders, connect: () => Promise<Service>): Backend {
-  async function connected<Result>(use: (service: Service) => Promise<Result>): Promise<Result> {
-    const service = await connect();
+export function remoteBackend(host: BackendHost, connect: () => Promise<RemoteStore>): Backend {
+  async function connected<Result>(use: (store: RemoteStore) => Promise<Result>): Promise<Result> {
+    const store = await connect();
     try {
-      return await use(service);
+      return await use(store);
     } finally {
-      await service.close();
+      await store.close();
     }
   }
-  const atSite = <Result>(workspace: string, use: (site: Site) => Promise<Result>): Promise<Result> =>
-    connected(async (service) => use(await service.site(checkWorkspaceName(workspace))));
+  const atWorkspace = <Result>(workspace: string, use: (remote: RemoteWorkspace) => Promise<Result>): Promise<Result> =>
+    connected(async (store) => use(await store.workspace(checkWorkspaceName(workspace))));
 
   return {
     open: async (workspace, options) =>
-      openStore(await openStorage(folders, await connect(), workspace, options), options),
-    listWorkspaces: () => connected(async (service) => withDefaultFirst(await service.workspaces())),
+      openStore(await openStorage(host, await connect(), workspace, options), options),
+    listWorkspaces: () => connected(async (store) => withDefaultFirst(await store.workspaces())),
     createWorkspace: (name) =>
-      atSite(name, async (site) => {
+      atWorkspace(name, async (remote) => {
         const empty = Object.assign(new State(), { lineage: randomUUID(), serial: 1 });
-        if ((await site.write(formatStateFile(empty), undefined)) === undefined) {
-          fail("The workspace exists already", `There is a state at ${site.name}.`);
+        if ((await remote.write(formatStateFile(empty), undefined)) === undefined) {
+          fail("The workspace exists already", `There is a state at ${remote.name}.`);
         }
       }),
     deleteWorkspace: (name) =>
-      atSite(name, async (site) => {
+      atWorkspace(name, async (remote) => {
         checkDeletable(name);
-        await eraseJournal(folders, site);
-        await site.remove();
+        await eraseJournal(host, remote);
+        await remote.remove();
       }),
     readState: (workspace) =>
-      atSite(workspace, async (site) => stateIn((await readVouchedState(site))?.content, site.name)),
-    forceUnlock: (workspace, id) => atSite(workspace, (site) => site.lock.force(id)),
+      atWorkspace(workspace, async (remote) =>
+        stateIn((await readVouchedState(remote, host.clock))?.content, remote.name),
+      ),
+    forceUnlock: (workspace, id) => atWorkspace(workspace, (remote) => remote.lock.force(id)),
   };
 }

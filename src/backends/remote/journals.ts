@@ -1,40 +1,38 @@
-import { randomUUID } from "node:crypto";
 import { JournalFault } from "../../../journal/fault.js";
 import { isLockOf } from "../../store/liveness.js";
 import { SharedLog } from "../../store/replication/shared-log.js";
-import { TravellingJournal } from "../../store/replication/travelling.js";
+import { type JournalCopy, TravellingJournal } from "../../store/replication/travelling.js";
 import type { StateFile, Storage } from "../../store/storage.js";
 import type { OpenOptions } from "../../store/store.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import { isSystemFault, messageOf, onDisk, onDiskAsync } from "../../system/faults.js";
-import { type FileLock, keepInUse } from "../file-lock.js";
-import { folderShelf, readProviderLock, rescueState } from "../folder.js";
-import { type JournalPlace, journalPlace, LOCAL_CONSEQUENCE, openJournalFile } from "../journal-file.js";
-import { JournalLock } from "../journal-lock.js";
-import { removeJournal } from "../journal-move.js";
-import { type Folders, remoteJournalPaths } from "../journal-places.js";
-import { newLockInfo, type Refusal, waitForLock } from "../lock.js";
-import { LockKeeper } from "../lock-keeper.js";
-import { renewSpare, restoreFromSpare, SpareJournal, sparePath } from "../spare-journal.js";
-import type { Site } from "./service.js";
-
-export type { Folders };
+import type { BackendHost } from "../definition.js";
+import { removeJournal, setApart } from "../journal-files/move.js";
+import { type JournalPlace, journalPlace, LOCAL_CONSEQUENCE, openJournalFile } from "../journal-files/open.js";
+import { remoteJournalPaths } from "../journal-files/paths.js";
+import { sideFilesBeside } from "../journal-files/side-files.js";
+import { renewSpare, restoreFromSpare, SpareJournal, sparePath } from "../journal-files/spare.js";
+import { type OpenedJournal, openFileStorage } from "../journal-files/storage.js";
+import { JournalLock } from "../locking/journal-lock.js";
+import { type LockConflict, newLockInfo, waitForLock } from "../locking/lock.js";
+import { LockKeeper } from "../locking/lock-keeper.js";
+import type { RemoteWorkspace } from "./remote-store.js";
+import { stateFileOf } from "./state-file.js";
 
 type ReadState = () => Promise<StateFile>;
-
-type JournalParts = Pick<Storage, "journal" | "file" | "shelf" | "replica" | "warnings" | "lost" | "lockId" | "close">;
 
 const SHARED_CONSEQUENCE =
   "cairn then fetches the shared journal again, and only what a failed run could not send stays in the old one.";
 
 /** For a store that holds the state alone. */
 async function unsharedJournal(
+  host: BackendHost,
   place: JournalPlace,
-  spare: string,
   lock: JournalLock,
   readState: ReadState,
   { access }: OpenOptions,
-): Promise<JournalParts> {
+): Promise<OpenedJournal> {
+  const spare = sparePath(host.directory, place.path, host.environment);
   const file = await readState();
   const warnings: Diagnostic[] = [];
   let hasSpare = !place.isLoose;
@@ -55,7 +53,7 @@ async function unsharedJournal(
     warnings.push(warning("A journal was set aside", detail));
   };
   noteApart(withSpare(() => restoreFromSpare(place.path, spare)));
-  const journal = openJournalFile(place, access, (run) => isLockOf(run, lock.holder()));
+  const journal = openJournalFile(place, access, host, (run) => isLockOf(run, lock.holder()));
   if (access === "write") noteApart(withSpare(() => renewSpare(journal.tables, place.path, spare)));
   const replica = access === "write" ? withSpare(() => new SpareJournal(journal, place.path, spare)) : undefined;
   const notice = warning(
@@ -67,7 +65,7 @@ async function unsharedJournal(
     file,
     replica,
     warnings: access === "write" ? [notice, ...warnings] : warnings,
-    shelf: replica?.shelf ?? folderShelf(place.path),
+    sideFiles: replica?.sideFiles ?? sideFilesBeside(place.path),
     lockId: lock.id,
     async close() {
       replica?.close();
@@ -78,75 +76,66 @@ async function unsharedJournal(
 
 async function sharedJournal(
   travelling: TravellingJournal,
-  site: Site,
+  remote: RemoteWorkspace,
   readState: ReadState,
   { access }: OpenOptions,
-): Promise<JournalParts> {
+): Promise<OpenedJournal> {
   try {
     // A writer reads the state behind its fence. A reader reads it first, so that the journal knows of that export.
     const early = access === "write" ? undefined : await readState();
     await travelling.synchronise();
-    const { journal, sender: replica, warnings, shelf } = travelling;
+    const { journal, sender: replica, warnings, sideFiles } = travelling;
     const file = early ?? (await readState());
-    return { journal, file, warnings, shelf, replica, lockId: site.lock.id, close: () => travelling.close() };
+    return { journal, file, warnings, sideFiles, replica, lockId: remote.lock.id, close: () => travelling.close() };
   } catch (caught) {
     await travelling.close();
     throw caught;
   }
 }
 
-const logOf = ({ objects, name }: Site): SharedLog | undefined =>
+const logOf = ({ objects, name }: RemoteWorkspace): SharedLog | undefined =>
   objects && new SharedLog(objects, `the journal beside ${name}`);
 
+const copyAt = (host: BackendHost, place: JournalPlace): JournalCopy => ({
+  name: place.name,
+  open: (access, isLockHeld) => openJournalFile(place, access, host, isLockHeld),
+  setAside() {
+    const apart = onDisk("The local journal cannot be set aside", () => setApart(place.path));
+    return place.name + apart.slice(place.path.length);
+  },
+});
+
 /** Opens the journal that belongs to a remote state. The caller has dealt with the store's own lock. */
-export async function storageAt(
-  folders: Folders,
-  site: Site,
-  options: OpenOptions,
-  readState: ReadState,
-): Promise<Storage> {
-  const { directory, environment } = folders;
-  const { access } = options;
-  const providerLock = readProviderLock(directory);
-  const log = logOf(site);
-  const paths = remoteJournalPaths(folders, site.location);
-  const place = journalPlace(directory, paths, access, log ? SHARED_CONSEQUENCE : LOCAL_CONSEQUENCE);
+export function storageAt(host: BackendHost, remote: RemoteWorkspace, options: OpenOptions): Promise<Storage> {
+  const { access, operation } = options;
+  const log = logOf(remote);
+  const paths = remoteJournalPaths(host, remote.location);
+  const place = journalPlace(host, paths, access, log ? SHARED_CONSEQUENCE : LOCAL_CONSEQUENCE);
   const keeper = new LockKeeper();
   const lock = new JournalLock(keeper, place.path);
-  let parts: JournalParts | undefined;
-  let inUse: FileLock | undefined;
-  const close = async (): Promise<void> => {
-    await inUse?.release();
-    await parts?.close();
-    await keeper.close();
-  };
-  try {
-    if (access === "write" && options.lock !== false) {
-      const acquire = (): Promise<Refusal | undefined> => lock.acquire(newLockInfo(options.operation, site.name));
-      await waitForLock(place.name, options, () => onDiskAsync("The journal cannot be opened", acquire));
-    }
-    parts = await (log
-      ? sharedJournal(new TravellingJournal(place, log, site.lock, options), site, readState, options)
-      : unsharedJournal(place, sparePath(directory, place.path, environment), lock, readState, options));
-    if (access === "write") inUse = await keepInUse(keeper, place.path);
-    return {
-      ...parts,
-      providerLock,
-      journalName: place.name,
-      newLineage: randomUUID,
-      rescue: (text) => rescueState(place.path, text),
-      lost: () => keeper.loss,
-      close,
-    };
-  } catch (caught) {
-    await close();
-    throw caught;
-  }
+  const readState: ReadState = () => stateFileOf(remote, options, host.clock);
+  return openFileStorage(host, place, keeper, access, {
+    async lock() {
+      if (access !== "write" || options.lock === false) return;
+      const acquire = (): Promise<LockConflict | undefined> =>
+        lock.acquire(newLockInfo(operation, remote.name, host.clock));
+      await waitForLock(place.name, options, host.clock, () => onDiskAsync("The journal cannot be opened", acquire));
+    },
+    open: () =>
+      log
+        ? sharedJournal(
+            new TravellingJournal(copyAt(host, place), log, remote.lock, options),
+            remote,
+            readState,
+            options,
+          )
+        : unsharedJournal(host, place, lock, readState, options),
+  });
 }
 
-export async function eraseJournal(folders: Folders, site: Site): Promise<void> {
-  await logOf(site)?.erase();
+export async function eraseJournal(host: BackendHost, remote: RemoteWorkspace): Promise<void> {
+  await logOf(remote)?.erase();
   onDisk("The workspace's journal cannot be removed", () =>
-    removeJournal(remoteJournalPaths(folders, site.location).own),
+    removeJournal(remoteJournalPaths(host, remote.location).own),
   );
 }

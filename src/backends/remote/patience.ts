@@ -1,3 +1,4 @@
+import { type Clock, repeat } from "../../../journal/clock.js";
 import { storeWaits } from "../../system/waits.js";
 
 /** With the few calls that a run makes on its way out, this ends it within three minutes. */
@@ -29,9 +30,12 @@ export class Patience {
   #spentSeconds = 0;
   #lastFailure = 0;
   #secondsUnsaid = 0;
-  #timer: NodeJS.Timeout | undefined;
+  #stopTicking: (() => void) | undefined;
 
-  constructor(private readonly store: string) {}
+  constructor(
+    private readonly store: string,
+    private readonly clock: Clock,
+  ) {}
 
   /** Rejects with a `Silence`, and aborts the signal, if it gives up. */
   async watch<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
@@ -40,26 +44,26 @@ export class Patience {
     calls.set(signal, call);
     this.#calls.add(call);
     // Seconds are counted and not read from the clock, so that a busy or suspended process does not blame the store.
-    this.#timer ??= setInterval(() => this.#tick(), 1000);
+    this.#stopTicking ??= repeat(this.clock, 1000, () => this.#tick());
     try {
       const result = await new Promise<Result>((resolve, reject) => {
         signal.addEventListener("abort", () => reject(signal.reason));
         work(signal).then(resolve, reject);
       });
       // One answer soon after a failure does not show that the rest will be answered.
-      if (Date.now() - this.#lastFailure > PATIENCE_SECONDS * 1000) this.#spentSeconds = 0;
+      if (this.clock.now() - this.#lastFailure > PATIENCE_SECONDS * 1000) this.#spentSeconds = 0;
       return result;
     } catch (caught) {
       if (call.quietSeconds >= LEAST_SECONDS) {
         this.#spentSeconds = this.#silenceOf(call);
-        this.#lastFailure = Date.now();
+        this.#lastFailure = this.clock.now();
       }
       throw caught;
     } finally {
       this.#calls.delete(call);
       if (this.#calls.size === 0) {
-        clearInterval(this.#timer);
-        this.#timer = undefined;
+        this.#stopTicking?.();
+        this.#stopTicking = undefined;
       }
     }
   }

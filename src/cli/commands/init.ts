@@ -1,5 +1,5 @@
-import { initialiseBackend } from "../../backends/initialise.js";
-import { gatherLooseJournals } from "../../backends/journal-places.js";
+import { gatherLooseJournals } from "../../backends/journal-files/paths.js";
+import { initialiseBackend } from "../../backends/setup/initialise.js";
 import { currentWorkspace } from "../../backends/workspace.js";
 import { loadConfiguration } from "../../config/load.js";
 import { type Installation, withInstallation } from "../../install/installation.js";
@@ -64,15 +64,13 @@ async function askToCopy(context: Context, question: string): Promise<boolean> {
 async function prepareState(
   context: Context,
   args: Arguments,
-  { directory, dataDirectory, environment, progress }: Installation,
+  { dataDirectory, environment, progress }: Installation,
   block: Block | undefined,
 ): Promise<State | undefined> {
   if (!args.enabled("backend")) return undefined;
-  gatherLooseJournals({ directory, dataDirectory, environment });
+  gatherLooseJournals(context.backendHost);
   const backend = await initialiseBackend({
-    directory,
-    dataDirectory,
-    environment,
+    ...context.backendHost,
     block,
     overrides: args.texts("backend-config"),
     migrateState: args.enabled("migrate-state") || args.enabled("force-copy"),

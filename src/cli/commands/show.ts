@@ -6,7 +6,7 @@ import { planToJson } from "../../plan/json-plan.js";
 import { stateToJson } from "../../plan/json-state.js";
 import type { Plan } from "../../plan/plan.js";
 import { isBlank } from "../../state/edit-selection.js";
-import { parseStateFile } from "../../state/file.js";
+import { parseStateFile } from "../../state/file-reader.js";
 import type { State } from "../../state/state.js";
 import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";

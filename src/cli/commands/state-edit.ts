@@ -1,12 +1,12 @@
 import { formatInstance, parseInstance, parseProviderSource, parseTarget } from "../../config/address-text.js";
 import { removeObjects, replaceProvider, replaceState, setTainted } from "../../state/edit.js";
 import { failMissing } from "../../state/edit-selection.js";
-import { parseStateFile } from "../../state/file.js";
+import { parseStateFile } from "../../state/file-reader.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
 import { readNamedFile } from "../files.js";
 import { plainLine } from "../render/style.js";
-import { runEdit } from "../run/edit.js";
+import { runEdit, type StateEdit } from "../run/edit.js";
 
 export const remove: CommandHandler = (context, args) => {
   const targets = args.operands.map((text) => parseTarget(text));
@@ -42,10 +42,11 @@ export const untaint = marking(false);
 export const push: CommandHandler = async (context, args) => {
   const name = args.operand(0);
   const pushed = parseStateFile(await readNamedFile(context, name), name);
-  return runEdit(context, args, "state push", (state) => {
+  const replace: StateEdit = (state) => {
     replaceState(state, pushed, args.enabled("force"));
     return [`Replaced the state with ${name === "-" ? "standard input" : name}.`];
-  });
+  };
+  return runEdit(context, args, "state push", replace, "push");
 };
 
 export const changeProvider: CommandHandler = (context, args) => {

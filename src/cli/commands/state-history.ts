@@ -1,7 +1,7 @@
 import { restoreState } from "../../audit/restore.js";
 import { type StateChange, stateChanges } from "../../audit/state-changes.js";
 import { History, withHistory } from "../../history/history.js";
-import { formatStateFile } from "../../state/file.js";
+import { formatStateFile } from "../../state/file-writer.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
 import type { CommandHandler } from "../command.js";
@@ -50,7 +50,7 @@ export const diff: CommandHandler = async (context, args) => {
 };
 
 export const restore: CommandHandler = async (context, args) => {
-  const options = { ...runOptions(context, args), history: true };
+  const options = { ...runOptions(context, args), history: true, repair: "restore" } as const;
   let summary = "";
   const result = await (await projectFor(context, args)).editState(
     "state restore",

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { parseTarget } from "../../config/address-text.js";
-import { type Move, moveObjects } from "../../state/edit-move.js";
+import { moveObjects, type StateMove } from "../../state/edit-move.js";
 import type { State } from "../../state/state.js";
 import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { Arguments } from "../arguments.js";
@@ -12,10 +12,14 @@ import { projectFor } from "../project.js";
 import { runEdit } from "../run/edit.js";
 
 /** The other state is written first, so that a crash in between leaves the objects in both and never in neither. */
-async function intoOtherState(context: Context, args: Arguments, edit: (other: State) => Move[]): Promise<Move[]> {
+async function intoOtherState(
+  context: Context,
+  args: Arguments,
+  edit: (other: State) => StateMove[],
+): Promise<StateMove[]> {
   const other = await projectFor(context, args, "state-out");
   if (args.enabled("dry-run")) return edit((await other.state()).copy());
-  let moves: Move[] = [];
+  let moves: StateMove[] = [];
   const receive = (state: State): string => {
     backUp(context, args.text("backup-out"), state);
     moves = edit(state);

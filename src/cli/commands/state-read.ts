@@ -1,6 +1,6 @@
 import { formatInstance, parseInstance, parseTarget } from "../../config/address-text.js";
 import { failMissing, instancesOf, isBlank, objectsUnder } from "../../state/edit-selection.js";
-import { formatStateFile } from "../../state/file.js";
+import { formatStateFile } from "../../state/file-writer.js";
 import { storedIdOf } from "../../state/object.js";
 import { unmarkedSecretsIn } from "../../state/object-secrets.js";
 import type { State } from "../../state/state.js";

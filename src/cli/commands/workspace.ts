@@ -1,7 +1,7 @@
 import { checkDeletable, checkWorkspaceName, currentWorkspace, selectWorkspace } from "../../backends/workspace.js";
 import { replaceState } from "../../state/edit.js";
 import { instancesOf } from "../../state/edit-selection.js";
-import { parseStateFile } from "../../state/file.js";
+import { parseStateFile } from "../../state/file-reader.js";
 import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";

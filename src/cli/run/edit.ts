@@ -11,7 +11,13 @@ import { concludeEdit } from "./outcome.js";
 export type StateEdit = (state: State) => readonly string[] | Promise<readonly string[]>;
 
 /** Makes the edit as a journalled run, or under `-dry-run` on a copy that is thrown away. */
-export async function runEdit(context: Context, args: Arguments, operation: string, edit: StateEdit): Promise<number> {
+export async function runEdit(
+  context: Context,
+  args: Arguments,
+  operation: string,
+  edit: StateEdit,
+  repair?: "push",
+): Promise<number> {
   const project = await projectFor(context, args);
   if (args.enabled("dry-run")) {
     for (const line of await edit((await project.state()).copy())) context.say(plainLine(line));
@@ -23,6 +29,6 @@ export async function runEdit(context: Context, args: Arguments, operation: stri
     lines = await edit(state);
     return lines.at(-1) ?? operation;
   };
-  const result = await project.editState(operation, backUpAndEdit, runOptions(context, args));
+  const result = await project.editState(operation, backUpAndEdit, { ...runOptions(context, args), repair });
   return concludeEdit(context, result, lines.map(plainLine));
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { RunSummary } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { findCut } from "../../../journal/prune.js";
-import { refuseTakenArchive, writeArchive } from "../../backends/archive.js";
+import { refuseTakenArchive, writeArchive } from "../../backends/journal-files/archive.js";
 import { resumableRuns } from "../../state/state.js";
 import type { Pruned, StateStore } from "../../store/store.js";
 import type { RunOptions } from "../api.js";

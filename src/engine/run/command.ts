@@ -3,8 +3,7 @@ import type { JournalEvent } from "../../../journal/event.js";
 import type { Configuration, Module } from "../../config/module.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import type { Plan } from "../../plan/plan.js";
-import type { RunStatus } from "../../records/run-facts.js";
-import { runFacts } from "../../records/run-facts.js";
+import { type RunStatus, runFacts } from "../../records/run-facts.js";
 import type { OpenOptions, RunLog, StateStore } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, error, fail, hasErrors } from "../../syntax/diagnostic.js";
 import type { OpenRun, RunOptions, RunResult, Schemas } from "../api.js";
@@ -82,7 +81,7 @@ export class Command {
 
   async open(access: OpenOptions["access"], root?: Module): Promise<StateStore> {
     const { folder, options, operation } = this;
-    const { parallelism = 1, lock, lockTimeoutMilliseconds, onLockWait, keep, history, signal } = options;
+    const { parallelism = 1, lock, lockTimeoutMilliseconds, onLockWait, keep, repair, history, signal } = options;
     if (!Number.isInteger(parallelism) || parallelism < 1)
       fail("Invalid parallelism", "It must be a whole number, one or more.");
     this.#commit = folder.options.findCommit?.() ?? commitOf(folder.host);
@@ -94,6 +93,7 @@ export class Command {
       lockTimeoutMilliseconds,
       onLockWait,
       keep,
+      repair,
       history,
       signal,
     });

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { monotonicFactory } from "ulid";
 import { systemClock } from "../../../journal/clock.js";
-import { backendFromSettings, selectBackend } from "../../backends/select.js";
+import { backendFromSettings, selectBackend } from "../../backends/setup/select.js";
 import { currentWorkspace } from "../../backends/workspace.js";
 import { BUILT_IN_PROVIDER, type ProviderSource } from "../../config/address.js";
 import { parseProviderSource } from "../../config/address-text.js";

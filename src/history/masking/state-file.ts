@@ -1,5 +1,5 @@
-import { formatStateFile } from "../../state/file.js";
 import { MASKED_VERSION } from "../../state/file-masking.js";
+import { formatStateFile } from "../../state/file-writer.js";
 import type { StoredObject } from "../../state/object.js";
 import { isWrapped } from "../../state/object-secrets.js";
 import type { State, StoredOutput } from "../../state/state.js";

@@ -11,7 +11,7 @@ import {
 import { JOURNAL_PRUNED } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { dropBefore } from "../../../journal/prune.js";
-import type { Origin, SharedLog } from "./shared-log.js";
+import type { LogOrigin, SharedLog } from "./shared-log.js";
 
 /** Whether the log still has this copy's latest batches. A restored one lacks them, or has others under their numbers. */
 async function hasLatestBatches({ tables }: Journal, log: SharedLog): Promise<boolean> {
@@ -26,7 +26,7 @@ async function hasLatestBatches({ tables }: Journal, log: SharedLog): Promise<bo
 }
 
 /** Appends what the log has gained, by way of its latest snapshot if that is shorter. False if that does not fit. */
-export async function fetchNewBatches({ tables }: Journal, log: SharedLog, origin: Origin): Promise<boolean> {
+export async function fetchNewBatches({ tables }: Journal, log: SharedLog, origin: LogOrigin): Promise<boolean> {
   const mark = lastMark(tables);
   if (mark && mark.log !== origin.log) return false;
   const held = mark?.number ?? 0;
@@ -53,7 +53,7 @@ export async function fetchNewBatches({ tables }: Journal, log: SharedLog, origi
  * Brings the local journal up to the end of the shared log, so that its main line is a beginning of the log's, or
  * the log's with unsent events after it. False if it is neither: then no more is taken in, and the two must not be joined.
  */
-export async function catchUp(journal: Journal, log: SharedLog, origin: Origin | undefined): Promise<boolean> {
+export async function catchUp(journal: Journal, log: SharedLog, origin: LogOrigin | undefined): Promise<boolean> {
   const mark = lastMark(journal.tables);
   if (!origin || (mark && mark.log !== origin.log)) return !mark;
   return (await hasLatestBatches(journal, log)) && fetchNewBatches(journal, log, origin);

@@ -2,20 +2,20 @@ import { isBatchOf, lastMark, marksFromEnd } from "../../../journal/batch.js";
 import type { Journal } from "../../../journal/journal.js";
 import { effectsOf, reachesBackTo, stateAt } from "../../state/history.js";
 import { lostRecordOf } from "../lost-objects.js";
-import { describeOutcome, type Outcome, outcomesIn, outcomesName } from "../outcomes.js";
+import { describeOutcome, outcomesIn, outcomesName, type WriteOutcome } from "../outcomes.js";
 import { listed } from "../reconcile.js";
-import type { Origin, SharedLog } from "./shared-log.js";
+import type { LogOrigin, SharedLog } from "./shared-log.js";
 
 /** What only a copy knows that has parted from the shared journal. */
 export interface Divergence {
-  /** For the shelf, by name. */
+  /** For the sideFiles, by name. */
   readonly records: ReadonlyMap<string, string>;
   /** For people. */
   readonly lines: readonly string[];
 }
 
 /** The last `seq` that the shared log is seen to have too. */
-async function lastCommonSeq({ tables }: Journal, log: SharedLog, origin?: Origin): Promise<number | undefined> {
+async function lastCommonSeq({ tables }: Journal, log: SharedLog, origin?: LogOrigin): Promise<number | undefined> {
   const marks = [...marksFromEnd(tables)].filter(({ count }) => count > 0);
   if (marks.length === 0) return 0;
   if (marks[0]?.log !== origin?.log) return undefined;
@@ -33,7 +33,7 @@ async function lastCommonSeq({ tables }: Journal, log: SharedLog, origin?: Origi
   return pruned?.lastSeq ?? (marks.at(-1)?.position === 0 ? 0 : undefined);
 }
 
-function outcomesAfter(journal: Journal, after: number): Outcome[] {
+function outcomesAfter(journal: Journal, after: number): WriteOutcome[] {
   const state = stateAt(journal, after);
   return [...journal.events({ after, withEffects: true })].flatMap((event) => {
     const effects = effectsOf(journal, event);
@@ -43,7 +43,7 @@ function outcomesAfter(journal: Journal, after: number): Outcome[] {
   });
 }
 
-export async function divergenceOf(copy: Journal, log: SharedLog, origin: Origin | undefined): Promise<Divergence> {
+export async function divergenceOf(copy: Journal, log: SharedLog, origin: LogOrigin | undefined): Promise<Divergence> {
   const sent = lastMark(copy.tables)?.lastSeq ?? 0;
   const common = await lastCommonSeq(copy, log, origin);
   // A copy that was pruned, or that skipped to a snapshot, has no state from before its first event.

@@ -2,7 +2,7 @@ import { addMark, type BatchMark, batchAt, isBatchOf, lastMark, nextBatch } from
 import type { Journal } from "../../../journal/journal.js";
 import { DiagnosticError, diagnosticsOf, error } from "../../syntax/diagnostic.js";
 import type { Replica } from "../storage.js";
-import type { Origin, SharedLog } from "./shared-log.js";
+import type { LogOrigin, SharedLog } from "./shared-log.js";
 
 /** Fetching this many batches costs about what a snapshot does. */
 const LONGEST_TAIL_BATCHES = 100;
@@ -19,7 +19,7 @@ export class Sender implements Replica {
   constructor(
     private readonly journal: Journal,
     private readonly log: SharedLog,
-    private origin: Origin,
+    private origin: LogOrigin,
   ) {
     this.#last = lastMark(journal.tables);
   }

@@ -1,21 +1,32 @@
 import { randomUUID } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
-import type { Batch } from "../../../journal/batch.js";
+import type { EventBatch } from "../../../journal/batch.js";
 import { FORMAT_VERSION } from "../../../journal/schema.js";
-import type { ObjectStore } from "../../backends/remote/service.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { messageOf } from "../../system/faults.js";
-import type { Shelf } from "../storage.js";
+import type { SideFiles } from "../storage.js";
+
+/** Named byte strings beside one state. */
+export interface ObjectStore {
+  get(name: string): Promise<Buffer | undefined>;
+  put(name: string, content: Buffer): Promise<void>;
+  /** False if the name is taken. */
+  create(name: string, content: Buffer): Promise<boolean>;
+  /** In order. With `after`, only the names that sort later. */
+  list(prefix: string, after?: string): Promise<string[]>;
+  /** For good: earlier versions go too. */
+  remove(name: string): Promise<void>;
+}
 
 /** Which log this is, and the first batch that a new machine needs. */
-export interface Origin {
+export interface LogOrigin {
   readonly log: string;
   readonly start: number;
 }
 
 const ORIGIN = "origin";
 const BATCHES = "batches/";
-const SHELF = "side/";
+const SIDE_FILES = "side/";
 const NUMBER_DIGITS = 12;
 const AT_ONCE = 16;
 
@@ -33,36 +44,36 @@ async function* inGroups<Item, Result>(
 
 /** The ordered batches of a journal's main line, as they lie beside a remote state. */
 export class SharedLog {
-  readonly shelf: Shelf;
+  readonly sideFiles: SideFiles;
 
   constructor(
     private readonly objects: ObjectStore,
     readonly name: string,
   ) {
-    this.shelf = {
-      list: async () => (await objects.list(SHELF)).map((key) => key.slice(SHELF.length)),
-      get: async (key) => (await objects.get(SHELF + key))?.toString(),
-      put: (key, text) => objects.put(SHELF + key, Buffer.from(text)),
-      remove: (key) => objects.remove(SHELF + key),
+    this.sideFiles = {
+      list: async () => (await objects.list(SIDE_FILES)).map((key) => key.slice(SIDE_FILES.length)),
+      get: async (key) => (await objects.get(SIDE_FILES + key))?.toString(),
+      put: (key, text) => objects.put(SIDE_FILES + key, Buffer.from(text)),
+      remove: (key) => objects.remove(SIDE_FILES + key),
     };
   }
 
-  async origin(): Promise<Origin | undefined> {
+  async origin(): Promise<LogOrigin | undefined> {
     const content = await this.objects.get(ORIGIN);
     if (!content) return undefined;
-    const origin = this.#decode<Partial<Origin>>(ORIGIN, () => content);
+    const origin = this.#decode<Partial<LogOrigin>>(ORIGIN, () => content);
     if (typeof origin.log !== "string" || typeof origin.start !== "number") this.damaged(`its ${ORIGIN} is incomplete`);
     return { log: origin.log, start: origin.start };
   }
 
   /** Begins the log, unless another run just has. */
-  async begin(): Promise<Origin> {
+  async begin(): Promise<LogOrigin> {
     const isEmpty = (await this.numbers()).length === 0;
     if (isEmpty) await this.objects.create(ORIGIN, this.#encode({ log: randomUUID(), start: 1 }));
     return (await this.origin()) ?? this.damaged(`its ${ORIGIN} is missing`);
   }
 
-  setOrigin(origin: Origin): Promise<void> {
+  setOrigin(origin: LogOrigin): Promise<void> {
     return this.objects.put(ORIGIN, this.#encode(origin));
   }
 
@@ -70,12 +81,12 @@ export class SharedLog {
     return (await this.objects.list(BATCHES, batchName(after))).map((key) => Number(key.slice(BATCHES.length)));
   }
 
-  async batch(number: number): Promise<Batch | undefined> {
+  async batch(number: number): Promise<EventBatch | undefined> {
     const content = await this.objects.get(batchName(number));
-    return content && this.#decode<Batch>(`batch ${number}`, () => gunzipSync(content));
+    return content && this.#decode<EventBatch>(`batch ${number}`, () => gunzipSync(content));
   }
 
-  fetch(numbers: readonly number[]): AsyncGenerator<(readonly [number, Batch])[]> {
+  fetch(numbers: readonly number[]): AsyncGenerator<(readonly [number, EventBatch])[]> {
     return inGroups(
       numbers,
       async (number) => [number, (await this.batch(number)) ?? this.damaged(`batch ${number} is missing`)] as const,
@@ -83,7 +94,7 @@ export class SharedLog {
   }
 
   /** The nonce makes each writer's bytes its own, also for a batch with nothing in it. */
-  pack(batch: Batch): Buffer {
+  pack(batch: EventBatch): Buffer {
     return gzipSync(this.#encode({ nonce: randomUUID(), ...batch }), { level: 1 });
   }
 

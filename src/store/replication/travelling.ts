@@ -1,41 +1,53 @@
 import { memoryDatabase } from "../../../journal/database.js";
 import type { RunSummary } from "../../../journal/event.js";
-import { Journal } from "../../../journal/journal.js";
-import { type JournalPlace, openJournalFile } from "../../backends/journal-file.js";
-import { setApart } from "../../backends/journal-move.js";
-import type { RemoteLock } from "../../backends/remote/service.js";
+import { Journal, type JournalOptions } from "../../../journal/journal.js";
 import { type Diagnostic, diagnosticsOf, fail, warning } from "../../syntax/diagnostic.js";
-import { onDisk } from "../../system/faults.js";
-import { isLockOf, lastWriter } from "../liveness.js";
-import type { Shelf } from "../storage.js";
+import { type HeldLock, isLockOf, lastWriter } from "../liveness.js";
+import type { SideFiles } from "../storage.js";
 import type { OpenOptions } from "../store.js";
 import { catchUp, fetchNewBatches, fillInHistory } from "./catch-up.js";
 import { divergenceOf } from "./divergence.js";
 import { Sender } from "./sender.js";
-import type { Origin, SharedLog } from "./shared-log.js";
+import type { LogOrigin, SharedLog } from "./shared-log.js";
 
 const FENCE_ATTEMPTS = 20;
 const FOLLOW_MILLISECONDS = 2000;
 
+/** The file on this machine that holds the copy. */
+export interface JournalCopy {
+  /** For messages. */
+  readonly name: string;
+  open(access: "write" | "plan", isLockHeld: JournalOptions["isLockHeld"]): Journal;
+  /** Moves the closed file out of the way, and gives its new name. */
+  setAside(): string;
+}
+
+/** The state's lock, which shows whether the latest run still lives. */
+export interface WatchedLock {
+  /** Present while this process holds it. */
+  readonly id?: string;
+  holder(): Promise<HeldLock | undefined>;
+}
+
 /** The local copy of a shared journal. */
 export class TravellingJournal {
   journal: Journal;
-  shelf: Shelf;
+  sideFiles: SideFiles;
   sender: Sender | undefined;
   readonly warnings: Diagnostic[] = [];
   /** What a reader last saw of the latest run's lock. `isHeld` is undefined where the store would not say. */
   #sighting: { readonly run: string; readonly isHeld: boolean | undefined } | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #cancelFollowing: (() => void) | undefined;
   #following: Promise<unknown> | undefined;
   #isClosed = false;
 
   constructor(
-    private readonly place: JournalPlace,
+    private readonly copy: JournalCopy,
     private readonly log: SharedLog,
-    private readonly lock: RemoteLock,
+    private readonly lock: WatchedLock,
     private readonly options: OpenOptions,
   ) {
-    this.shelf = log.shelf;
+    this.sideFiles = log.sideFiles;
     this.journal = this.#openCopy();
   }
 
@@ -54,14 +66,14 @@ export class TravellingJournal {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    clearTimeout(this.#timer);
+    this.#cancelFollowing?.();
     await this.#following;
     this.journal.tables.database.close();
   }
 
   /** A reader adds to the copy too, as it catches up. */
   #openCopy(): Journal {
-    return openJournalFile(this.place, this.options.access === "write" ? "write" : "plan", (run) => this.#holds(run));
+    return this.copy.open(this.options.access === "write" ? "write" : "plan", (run) => this.#holds(run));
   }
 
   #holds({ id, facts }: RunSummary): boolean | undefined {
@@ -92,11 +104,11 @@ export class TravellingJournal {
     if (await catchUp(this.journal, this.log, origin)) return;
     // Only the lock's holder may put the copy right. A plan sees all the same what that run is going to find.
     const { records } = await divergenceOf(this.journal, this.log, origin);
-    const { shelf } = this.log;
-    this.shelf = {
-      ...shelf,
-      list: async () => [...new Set([...(await shelf.list()), ...records.keys()])],
-      get: async (name) => records.get(name) ?? shelf.get(name),
+    const { sideFiles } = this.log;
+    this.sideFiles = {
+      ...sideFiles,
+      list: async () => [...new Set([...(await sideFiles.list()), ...records.keys()])],
+      get: async (name) => records.get(name) ?? sideFiles.get(name),
     };
     this.journal.tables.database.close();
     this.journal = new Journal(memoryDatabase(), this.journal.options);
@@ -117,27 +129,28 @@ export class TravellingJournal {
     fail("Another run is writing the journal", `${this.log.name} keeps growing. Wait for that run to end.`);
   }
 
-  async #setAside(origin: Origin): Promise<void> {
+  async #setAside(origin: LogOrigin): Promise<void> {
     const { records, lines } = await divergenceOf(this.journal, this.log, origin);
-    for (const [name, text] of records) await this.shelf.put(name, text);
-    const { path, name } = this.place;
+    for (const [name, text] of records) await this.sideFiles.put(name, text);
+    const { name } = this.copy;
     this.journal.tables.database.close();
-    const apart = onDisk("The local journal cannot be set aside", () => setApart(path));
+    const apart = this.copy.setAside();
     this.journal = this.#openCopy();
-    const summary = `${name} holds events that ${this.log.name} does not: another run took over, or the shared journal was restored or replaced. It is now ${name}${apart.slice(path.length)}, and cairn goes on from the shared one.`;
+    const summary = `${name} holds events that ${this.log.name} does not: another run took over, or the shared journal was restored or replaced. It is now ${apart}, and cairn goes on from the shared one.`;
     this.warnings.push(warning("The local journal was set aside", [summary, ...lines].join("\n")));
   }
 
   /** For `log -follow` and the page. A store that cannot be reached for a while only delays them. */
   #follow(): void {
     if (this.#isClosed) return;
-    this.#timer = setTimeout(() => {
+    const look = (): void => {
       this.#following = this.#fetchNew()
         .then(() => this.#lookAtLock())
         .catch(() => {
           if (this.#sighting?.isHeld) this.#sighting = { ...this.#sighting, isHeld: undefined };
         })
         .then(() => this.#follow());
-    }, FOLLOW_MILLISECONDS).unref();
+    };
+    this.#cancelFollowing = this.journal.clock.after(FOLLOW_MILLISECONDS, look, { isBackground: true });
   }
 }

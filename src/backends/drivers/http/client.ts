@@ -11,7 +11,7 @@ import {
   shownUrl,
 } from "../../../system/http.js";
 import { type Patience, Silence } from "../../remote/patience.js";
-import { unreachable } from "../../remote/service.js";
+import { unreachable } from "../../remote/remote-store.js";
 
 export interface HttpReply {
   readonly status: number;

@@ -1,32 +1,15 @@
-import {
-  closeSync,
-  existsSync,
-  openSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { closeSync, existsSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Clock } from "../../../../journal/clock.js";
 import { syncFolder, writeSynced } from "../../../../journal/durable-file.js";
 import type { StateFile } from "../../../store/storage.js";
 import { replaceFile, unlessMissing } from "../../../system/files.js";
 import { lockInfoBeside, makeOwnFolder, ownFolderBeside } from "../../../system/own-files.js";
-import { type FileLock, guardFile, isLocked } from "../../file-lock.js";
-import { localRefusal } from "../../journal-lock.js";
-import type { LockInfo, Refusal } from "../../lock.js";
-import type { LockKeeper } from "../../lock-keeper.js";
-
-/** The file that a path stands for, also where a link points at one that does not exist yet. */
-export function followLinks(path: string): string {
-  const real = unlessMissing(() => realpathSync(path));
-  if (real) return real;
-  const target = unlessMissing(() => readlinkSync(path));
-  return target === undefined ? path : followLinks(resolve(dirname(path), target));
-}
+import { followLinks } from "../../journal-files/paths.js";
+import { type FileLock, guardFile, isLocked } from "../../locking/file-lock.js";
+import { localConflict } from "../../locking/journal-lock.js";
+import type { LockConflict, LockInfo } from "../../locking/lock.js";
+import type { LockKeeper } from "../../locking/lock-keeper.js";
 
 /** A kill may leave a half-written state behind, and that must not be where git finds it. */
 const draftBeside = (statePath: string, suffix: string): string =>
@@ -43,7 +26,7 @@ export class LocalFile implements StateFile {
   readonly #infoPath: string;
   #guard: FileLock | undefined;
   /** Releasing it marks the replaced file. Until then, a kill would let a waiting Terraform plan from that file. */
-  #replaced: { readonly guard: FileLock; readonly timer: NodeJS.Timeout } | undefined;
+  #replaced: { readonly guard: FileLock; readonly cancelTimer: () => void } | undefined;
   /** Whether an empty file stands in for a missing one, only so that it can be locked. */
   #isPlaceholder = false;
   #written: string | undefined;
@@ -52,20 +35,21 @@ export class LocalFile implements StateFile {
     private readonly keeper: LockKeeper,
     private readonly path: string,
     readonly name: string,
+    private readonly clock: Clock,
   ) {
     this.#realPath = followLinks(path);
     this.#infoPath = lockInfoBeside(path);
   }
 
-  holder(): Refusal | undefined {
-    return isLocked(this.#realPath) ? localRefusal(this.#infoPath) : undefined;
+  holder(): LockConflict | undefined {
+    return isLocked(this.#realPath) ? localConflict(this.#infoPath) : undefined;
   }
 
-  async lock(info: LockInfo): Promise<Refusal | undefined> {
+  async lock(info: LockInfo): Promise<LockConflict | undefined> {
     const isMissing = !existsSync(this.#realPath);
     if (isMissing) closeSync(openSync(this.#realPath, "a"));
     this.#guard = await guardFile(this.keeper, this.#realPath);
-    if (!this.#guard) return localRefusal(this.#infoPath);
+    if (!this.#guard) return localConflict(this.#infoPath);
     this.#isPlaceholder = isMissing && statSync(this.#realPath).size === 0;
     writeFileSync(this.#infoPath, JSON.stringify(info));
     return undefined;
@@ -85,7 +69,7 @@ export class LocalFile implements StateFile {
 
   /** Whoever holds the lock on a missing file has put an empty one there, so `isHeldByAnother` tells that from damage. */
   read(isHeldByAnother: () => boolean): void {
-    this.readAt = Date.now();
+    this.readAt = this.clock.now();
     this.content = this.#current();
     if (this.content?.length === 0 && (this.#isPlaceholder || isHeldByAnother())) this.content = undefined;
   }
@@ -114,8 +98,10 @@ export class LocalFile implements StateFile {
     this.#isPlaceholder = false;
     if (guard && this.#guard) {
       await this.#releaseReplaced();
-      const timer = setTimeout(() => this.#releaseReplaced(), REPLACED_GRACE_MILLISECONDS).unref();
-      this.#replaced = { guard: this.#guard, timer };
+      const cancelTimer = this.clock.after(REPLACED_GRACE_MILLISECONDS, () => this.#releaseReplaced(), {
+        isBackground: true,
+      });
+      this.#replaced = { guard: this.#guard, cancelTimer };
       this.#guard = guard;
     }
     syncFolder(dirname(this.#realPath));
@@ -124,7 +110,7 @@ export class LocalFile implements StateFile {
   async #releaseReplaced(): Promise<void> {
     const replaced = this.#replaced;
     this.#replaced = undefined;
-    clearTimeout(replaced?.timer);
+    replaced?.cancelTimer();
     await replaced?.guard.release();
   }
 

@@ -1,7 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Journal } from "../../../../journal/journal.js";
 import { isLockOf } from "../../../store/liveness.js";
 import { openStore } from "../../../store/open-store.js";
 import { stateIn } from "../../../store/reconcile.js";
@@ -11,19 +9,25 @@ import { fail } from "../../../syntax/diagnostic.js";
 import { onDisk, onDiskAsync } from "../../../system/faults.js";
 import { unlessMissing } from "../../../system/files.js";
 import { isOwnFolder } from "../../../system/own-files.js";
-import { type FileLock, keepInUse } from "../../file-lock.js";
-import { folderShelf, readProviderLock, rescueState } from "../../folder.js";
-import { type JournalPlace, journalPlace, LOCAL_CONSEQUENCE, openJournalFile, shownPath } from "../../journal-file.js";
-import { JournalLock } from "../../journal-lock.js";
-import { localJournalPaths, STATE_FILE_NAME, WORKSPACES_FOLDER } from "../../journal-places.js";
-import { describeHolder, newLockInfo, type Refusal, waitForLock } from "../../lock.js";
-import { LockKeeper } from "../../lock-keeper.js";
+import {
+  type JournalHost,
+  type JournalPlace,
+  journalPlace,
+  LOCAL_CONSEQUENCE,
+  openJournalFile,
+  shownPath,
+} from "../../journal-files/open.js";
+import { localJournalPaths, STATE_FILE_NAME, WORKSPACES_FOLDER } from "../../journal-files/paths.js";
+import { sideFilesBeside } from "../../journal-files/side-files.js";
+import { openFileStorage } from "../../journal-files/storage.js";
+import { JournalLock } from "../../locking/journal-lock.js";
+import { describeHolder, type LockConflict, type LockInfo, newLockInfo, waitForLock } from "../../locking/lock.js";
+import { LockKeeper } from "../../locking/lock-keeper.js";
 import { checkDeletable, checkWorkspaceName, DEFAULT_WORKSPACE, withDefaultFirst } from "../../workspace.js";
 import { LocalFile } from "./local-file.js";
 
-export interface LocalOptions {
-  /** The root module. The other two are relative to it. */
-  readonly directory: string;
+/** Both are relative to the root module. */
+export interface LocalPaths {
   /** The default workspace's state file. */
   readonly path?: string;
   readonly workspaceDirectory?: string;
@@ -39,7 +43,7 @@ class LocalState {
   /** Excludes cairn. It is on a file of its own, since every export replaces the state file. */
   readonly journalLock: JournalLock;
 
-  constructor(directory: string, path: string, access: OpenOptions["access"]) {
+  constructor(host: JournalHost, path: string, access: OpenOptions["access"]) {
     const paths = localJournalPaths(path);
     // SQLite, which locks and opens these, would call a folder an I/O error.
     for (const file of [path, paths.loose, paths.own, `${paths.own}-lock`]) {
@@ -47,68 +51,50 @@ class LocalState {
         fail("The state cannot be used", `${file} is a folder, where a file should be.`);
       }
     }
-    this.place = journalPlace(directory, paths, access, LOCAL_CONSEQUENCE);
-    this.file = new LocalFile(this.keeper, path, shownPath(directory, path));
+    this.place = journalPlace(host, paths, access, LOCAL_CONSEQUENCE);
+    this.file = new LocalFile(this.keeper, path, shownPath(host.directory, path), host.clock);
     this.journalLock = new JournalLock(this.keeper, this.place.path);
   }
 
-  holder(): Refusal | undefined {
+  holder(): LockConflict | undefined {
     return this.journalLock.holder() ?? this.file.holder();
   }
 
-  async lock(operation: string): Promise<Refusal | undefined> {
-    const info = newLockInfo(operation, this.file.name);
-    const refusal = (await this.journalLock.acquire(info)) ?? (await this.file.lock(info));
-    if (refusal) await this.journalLock.release();
-    return refusal;
-  }
-
-  async unlock(): Promise<void> {
-    await this.file.unlock();
-    await this.keeper.close();
+  async lock(info: LockInfo): Promise<LockConflict | undefined> {
+    const conflict = (await this.journalLock.acquire(info)) ?? (await this.file.lock(info));
+    if (conflict) await this.journalLock.release();
+    return conflict;
   }
 }
 
-async function openStorage(directory: string, state: LocalState, options: OpenOptions): Promise<Storage> {
-  const { access, lock = true, operation } = options;
+function openStorage(host: JournalHost, state: LocalState, options: OpenOptions): Promise<Storage> {
+  const { access, operation } = options;
   const { keeper, place, file, journalLock } = state;
-  let journal: Journal | undefined;
-  let inUse: FileLock | undefined;
-  const close = async (): Promise<void> => {
-    await inUse?.release();
-    journal?.tables.database.close();
-    await state.unlock();
-  };
-  try {
-    if (lock && access !== "read") {
-      const attempt = async (): Promise<Refusal | undefined> =>
-        access === "write" ? state.lock(operation) : state.holder();
-      await waitForLock(file.name, options, () => onDiskAsync("The state cannot be locked", attempt));
-    }
-    onDisk(UNREADABLE, () => file.read(() => journalLock.id === undefined && state.holder() !== undefined));
-    const providerLock = readProviderLock(directory);
-    journal = openJournalFile(place, access, (run) => isLockOf(run, journalLock.holder()));
-    if (access === "write") inUse = await keepInUse(keeper, place.path);
-    return {
-      journal,
-      journalName: place.name,
-      file,
-      providerLock,
-      lockId: journalLock.id,
-      shelf: folderShelf(place.path),
-      newLineage: randomUUID,
-      rescue: (text) => rescueState(place.path, text),
-      lost: () => keeper.loss,
-      close,
-    };
-  } catch (caught) {
-    await close();
-    throw caught;
-  }
+  return openFileStorage(host, place, keeper, access, {
+    async lock() {
+      if (options.lock === false || access === "read") return;
+      const attempt = async (): Promise<LockConflict | undefined> =>
+        access === "write" ? state.lock(newLockInfo(operation, file.name, host.clock)) : state.holder();
+      await waitForLock(file.name, options, host.clock, () => onDiskAsync("The state cannot be locked", attempt));
+    },
+    async open() {
+      onDisk(UNREADABLE, () => file.read(() => journalLock.id === undefined && state.holder() !== undefined));
+      const journal = openJournalFile(place, access, host, (run) => isLockOf(run, journalLock.holder()));
+      return {
+        journal,
+        file,
+        lockId: journalLock.id,
+        sideFiles: sideFilesBeside(place.path),
+        close: async () => void journal.tables.database.close(),
+      };
+    },
+    unlock: () => file.unlock(),
+  });
 }
 
 /** States in files, where Terraform puts them, each with its journal beside it. */
-export function localBackend({ directory, path, workspaceDirectory }: LocalOptions): Backend {
+export function localBackend(host: JournalHost, { path, workspaceDirectory }: LocalPaths = {}): Backend {
+  const { directory } = host;
   const workspaces = resolve(directory, workspaceDirectory || WORKSPACES_FOLDER);
   const pathOf = (workspace: string): string =>
     workspace === DEFAULT_WORKSPACE
@@ -116,10 +102,10 @@ export function localBackend({ directory, path, workspaceDirectory }: LocalOptio
       : join(workspaces, checkWorkspaceName(workspace), STATE_FILE_NAME);
   const nameOf = (workspace: string): string => shownPath(directory, pathOf(workspace));
   const stateOf = (workspace: string, access: OpenOptions["access"]): LocalState =>
-    onDisk(UNREADABLE, () => new LocalState(directory, pathOf(workspace), access));
+    onDisk(UNREADABLE, () => new LocalState(host, pathOf(workspace), access));
   return {
     open: async (workspace, options) =>
-      openStore(await openStorage(directory, stateOf(workspace, options.access), options), options),
+      openStore(await openStorage(host, stateOf(workspace, options.access), options), options),
     async listWorkspaces() {
       const names = onDisk("The workspaces cannot be listed", () =>
         (unlessMissing(() => readdirSync(workspaces, { withFileTypes: true })) ?? [])
@@ -142,11 +128,11 @@ export function localBackend({ directory, path, workspaceDirectory }: LocalOptio
     async forceUnlock(workspace) {
       const state = stateOf(workspace, "read");
       const { file } = state;
-      const refusal = onDisk(UNREADABLE, () => state.holder());
+      const conflict = onDisk(UNREADABLE, () => state.holder());
       fail(
         "A local state cannot be unlocked by force",
-        refusal
-          ? `The process that holds the lock on ${file.name} is still running, and the lock ends with it.${describeHolder(refusal.holder)}`
+        conflict
+          ? `The process that holds the lock on ${file.name} is still running, and the lock ends with it.${describeHolder(conflict.holder)}`
           : `Nobody holds the lock on ${file.name}: a local lock ends with its process.`,
       );
     },

@@ -7,13 +7,13 @@ import { stateIn } from "../../../store/reconcile.js";
 import type { Storage } from "../../../store/storage.js";
 import type { Backend } from "../../../store/store.js";
 import { fail } from "../../../syntax/diagnostic.js";
-import { waitForLock } from "../../lock.js";
+import { waitForLock } from "../../locking/lock.js";
 import { checkDeletable, DEFAULT_WORKSPACE, withDefaultFirst } from "../../workspace.js";
 
 /** Something that is about to become durable. */
 export type MemoryWrite =
   | { readonly kind: "commit"; readonly events: readonly Pick<Row, "run" | "name" | "node" | "from" | "to">[] }
-  | { readonly kind: "export" | "shelf" };
+  | { readonly kind: "export" | "side file" };
 
 export interface MemoryOptions {
   readonly clock?: Clock;
@@ -30,7 +30,7 @@ export interface MemoryBackend extends Backend {
 
 interface Workspace {
   readonly database: Database;
-  readonly shelf: Map<string, string>;
+  readonly sideFiles: Map<string, string>;
   holder?: object;
 }
 
@@ -42,7 +42,7 @@ export function memoryBackend({ clock = systemClock, beforeWrite }: MemoryOption
   let lineages = 0;
 
   const workspaceOf = (name: string): Workspace => {
-    const workspace = workspaces.get(name) ?? { database: memoryDatabase(), shelf: new Map() };
+    const workspace = workspaces.get(name) ?? { database: memoryDatabase(), sideFiles: new Map() };
     workspaces.set(name, workspace);
     return workspace;
   };
@@ -53,13 +53,13 @@ export function memoryBackend({ clock = systemClock, beforeWrite }: MemoryOption
 
   function storageOf(name: string, holder: object): Storage {
     const workspace = workspaceOf(name);
-    const { database, shelf } = workspace;
+    const { database, sideFiles } = workspace;
     const life = crashes;
     const admit = (write: MemoryWrite): void => {
       if (life === crashes) beforeWrite?.(write);
       if (life !== crashes) throw new Error("the process has crashed");
     };
-    const write = async (kind: "export" | "shelf", change: () => unknown): Promise<void> => {
+    const write = async (kind: "export" | "side file", change: () => unknown): Promise<void> => {
       admit({ kind });
       change();
     };
@@ -72,11 +72,11 @@ export function memoryBackend({ clock = systemClock, beforeWrite }: MemoryOption
         readAt: clock.now(),
         write: (text) => write("export", () => files.set(name, text)),
       },
-      shelf: {
-        list: async () => [...shelf.keys()],
-        get: async (key) => shelf.get(key),
-        put: (key, text) => write("shelf", () => shelf.set(key, text)),
-        remove: (key) => write("shelf", () => shelf.delete(key)),
+      sideFiles: {
+        list: async () => [...sideFiles.keys()],
+        get: async (key) => sideFiles.get(key),
+        put: (key, text) => write("side file", () => sideFiles.set(key, text)),
+        remove: (key) => write("side file", () => sideFiles.delete(key)),
       },
       newLineage: () => `lineage-${++lineages}`,
       rescue: () => undefined,
@@ -96,7 +96,7 @@ export function memoryBackend({ clock = systemClock, beforeWrite }: MemoryOption
       const workspace = workspaceOf(name);
       const holder = {};
       if (options.access !== "read" && options.lock !== false) {
-        await waitForLock("the state in memory", options, () => {
+        await waitForLock("the state in memory", options, clock, () => {
           if (workspace.holder) return { holder: {}, advice: "It ends when its store is closed." };
           if (options.access === "write") workspace.holder = holder;
           return undefined;

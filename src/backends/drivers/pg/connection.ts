@@ -1,4 +1,4 @@
-import { invalidSetting, type Settings } from "../../settings/reader.js";
+import { type BackendSettings, invalidSetting } from "../../settings.js";
 
 const VARIABLES = {
   host: "PGHOST",
@@ -21,7 +21,7 @@ const WITHOUT_EFFECT = ["search_path", "fallback_application_name", "binary_para
 const DEFAULT_CONNECT_SECONDS = 20;
 const KEYWORD_PAIR = /\s*(\w+)\s*=\s*(?:'((?:\\.|[^'\\])*)'|((?:\\.|[^\s\\])*))/gy;
 
-export interface Connection {
+export interface PgServer {
   /** Host, port and database, for messages. */
   readonly place: string;
   readonly connectionString: string;
@@ -52,7 +52,7 @@ function keywordParameters(text: string): [string, string][] {
 }
 
 /** Reads `conn_str` as Terraform's driver does: either of libpq's forms, over libpq's variables, with TLS unless it is turned off. */
-export function connectionOf(settings: Settings): Connection {
+export function serverOf(settings: BackendSettings): PgServer {
   const text = settings.text("conn_str", "PG_CONN_STR") ?? "";
   const given = /^postgres(ql)?:\/\//.test(text) ? urlParameters(text) : keywordParameters(text);
   const unknown = given.find(([key]) => !Object.hasOwn(VARIABLES, key) && !WITHOUT_EFFECT.includes(key));

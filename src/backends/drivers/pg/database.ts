@@ -1,8 +1,9 @@
 import pg from "pg";
+import type { Clock } from "../../../../journal/clock.js";
 import { codeOf } from "../../../../journal/fault.js";
 import { Patience } from "../../remote/patience.js";
-import { unreachable } from "../../remote/service.js";
-import type { Layout } from "./layout.js";
+import { unreachable } from "../../remote/remote-store.js";
+import type { PgConfig } from "./config.js";
 import { Sockets } from "./sockets.js";
 
 const MOST_CONNECTIONS = 4;
@@ -14,14 +15,14 @@ const DURABLE_COMMITS =
   "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 /** A connection of its own, for a lock that ends with it. */
-export interface Session {
+export interface LockSession {
   /** One at a time. */
   query<Row extends object>(sql: string, ...parameters: unknown[]): Promise<Row[]>;
   end(): void;
 }
 
 /** Terraform's table of states, and beside it cairn's table of journal objects. */
-export class Database {
+export class PgDatabase {
   readonly states: string;
   readonly journal: string;
   readonly #pool: pg.Pool;
@@ -29,11 +30,14 @@ export class Database {
   readonly #sockets: Sockets;
   #prepared: Promise<void> | undefined;
 
-  constructor(readonly layout: Layout) {
-    this.states = `${pg.escapeIdentifier(layout.schema)}.states`;
-    this.journal = `${pg.escapeIdentifier(layout.schema)}.cairn_journal`;
-    this.#patience = new Patience(layout.connection.place);
-    this.#sockets = new Sockets(this.#patience);
+  constructor(
+    readonly config: PgConfig,
+    readonly clock: Clock,
+  ) {
+    this.states = `${pg.escapeIdentifier(config.schema)}.states`;
+    this.journal = `${pg.escapeIdentifier(config.schema)}.cairn_journal`;
+    this.#patience = new Patience(config.server.place, clock);
+    this.#sockets = new Sockets(this.#patience, clock);
     const settings = this.#settings("cairn", this.#sockets);
     this.#pool = new pg.Pool({
       // Given to the pool, the time-out for connecting would also end a query that waits its turn behind slow ones.
@@ -49,8 +53,8 @@ export class Database {
     this.#pool.on("error", () => undefined);
   }
 
-  async session(applicationName: string, onEnd: (cause: unknown) => void): Promise<Session> {
-    const sockets = new Sockets(this.#patience);
+  async session(applicationName: string, onEnd: (cause: unknown) => void): Promise<LockSession> {
+    const sockets = new Sockets(this.#patience, this.clock);
     const client = new pg.Client(this.#settings(applicationName, sockets)).on("error", onEnd);
     const explained = <Result>(work: () => Promise<Result>): Promise<Result> =>
       sockets.watch(work).catch((caught: unknown) => {
@@ -106,17 +110,17 @@ export class Database {
   }
 
   #explain(caught: unknown): Error {
-    return unreachable(this.layout.connection.place, caught);
+    return unreachable(this.config.server.place, caught);
   }
 
   #settings(application_name: string, sockets: Sockets): pg.ClientConfig {
-    return { ...this.layout.connection, application_name, keepAlive: true, stream: sockets.open };
+    return { ...this.config.server, application_name, keepAlive: true, stream: sockets.open };
   }
 
   /** Even IF NOT EXISTS needs the right to create, so only what is missing is asked for. */
   async #createMissing(): Promise<void> {
-    const { skipSchema, skipTables, skipIndex } = this.layout;
-    const schema = pg.escapeIdentifier(this.layout.schema);
+    const { skipSchema, skipTables, skipIndex } = this.config;
+    const schema = pg.escapeIdentifier(this.config.schema);
     const { rows } = await this.#query<Record<"schema" | "states" | "journal", string | null>>(
       "SELECT to_regnamespace($1) AS schema, to_regclass($2) AS states, to_regclass($3) AS journal",
       [schema, this.states, this.journal],

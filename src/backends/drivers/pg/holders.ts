@@ -1,15 +1,14 @@
 import pg from "pg";
-import type { LockInfo, Refusal } from "../../lock.js";
-import { forceAdvice } from "../../remote/lease.js";
+import { forceAdvice, type LockConflict, type LockInfo } from "../../locking/lock.js";
 import { DEFAULT_WORKSPACE } from "../../workspace.js";
-import type { Database } from "./database.js";
+import type { PgDatabase } from "./database.js";
 
 /** Terraform holds this key, one for the whole database, for as long as it works on a workspace that had no row. */
 const CREATION_KEY = -1;
 
 export const lockIdOf = (pid: number): string => `session-${pid}`;
 
-interface Session {
+interface ActivityRow {
   readonly pid: number;
   readonly user: string | null;
   readonly application: string | null;
@@ -20,31 +19,35 @@ interface Session {
   readonly isCreating: boolean;
 }
 
-export interface Holder {
+export interface LockHolder {
   readonly pid: number;
   /** False where it may be working on another state. */
   readonly isCertain: boolean;
-  readonly refusal: Refusal;
+  readonly conflict: LockConflict;
 }
 
 const STATES_TABLE = /\b(?:FROM|INTO) ("(?:[^"]|"")+"|\w+)\.states\b/;
 
 /** Whether the holder of the creation lock works on this state. Only its last statement can tell, and often does. */
-function worksOn({ query }: Session, schema: string, workspace: string): boolean | undefined {
+function worksOn({ query }: ActivityRow, schema: string, workspace: string): boolean | undefined {
   const [, named] = STATES_TABLE.exec(query ?? "") ?? [];
   if (named === undefined) return undefined;
   // Terraform gives every other workspace its row before it works on it.
   return (named === pg.escapeIdentifier(schema) || named === schema) && workspace === DEFAULT_WORKSPACE;
 }
 
-function holderOf({ pid, user, application, address, since }: Session, isCertain: boolean, place: string): Holder {
+function holderOf(
+  { pid, user, application, address, since }: ActivityRow,
+  isCertain: boolean,
+  place: string,
+): LockHolder {
   const holder: Partial<LockInfo> = {
     ID: lockIdOf(pid),
     Who: [user, address].filter(Boolean).join("@"),
     Info: application ?? undefined,
     Created: since?.toISOString(),
   };
-  const refusal = isCertain
+  const conflict = isCertain
     ? { holder, advice: forceAdvice(holder.ID) }
     : {
         holder,
@@ -52,13 +55,13 @@ function holderOf({ pid, user, application, address, since }: Session, isCertain
         advice:
           "Terraform holds that lock throughout a project's first apply, which may be another project's. It ends with its session.",
       };
-  return { pid, isCertain, refusal };
+  return { pid, isCertain, conflict };
 }
 
 /** The sessions that hold this state or may do so, the certain ones first. */
-export async function holdersOf(database: Database, workspace: string): Promise<Holder[]> {
-  const { schema, connection } = database.layout;
-  const sessions = await database.read<Session>(
+export async function holdersOf(database: PgDatabase, workspace: string): Promise<LockHolder[]> {
+  const { schema, server } = database.config;
+  const sessions = await database.read<ActivityRow>(
     `SELECT pid, usename AS user, application_name AS application, host(client_addr) AS address, backend_start AS since,
        query, key = ${CREATION_KEY} AS "isCreating"
      FROM pg_locks JOIN pg_stat_activity USING (pid), LATERAL (SELECT classid::bigint << 32 | objid::bigint AS key) AS keys
@@ -69,6 +72,6 @@ export async function holdersOf(database: Database, workspace: string): Promise<
   );
   return sessions.flatMap((session) => {
     const isOurs = !session.isCreating || worksOn(session, schema, workspace);
-    return isOurs === false ? [] : holderOf(session, isOurs === true, connection.place);
+    return isOurs === false ? [] : holderOf(session, isOurs === true, server.place);
   });
 }

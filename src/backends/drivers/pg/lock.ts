@@ -1,9 +1,8 @@
 import { diagnosticsOf, fail } from "../../../syntax/diagnostic.js";
 import { messageOf } from "../../../system/faults.js";
-import { describeHolder, type LockInfo, type Refusal } from "../../lock.js";
-import { BEATS_PER_LEASE, refuseForce, Term } from "../../remote/lease.js";
-import type { RemoteLock } from "../../remote/service.js";
-import type { Database, Session } from "./database.js";
+import { LeaseTerm } from "../../locking/lease.js";
+import { describeHolder, type LockConflict, type LockInfo, type RemoteLock, refuseForce } from "../../locking/lock.js";
+import type { LockSession, PgDatabase } from "./database.js";
 import { holdersOf, lockIdOf } from "./holders.js";
 import { newPlaceholder } from "./placeholder.js";
 
@@ -16,14 +15,14 @@ const MOST_NEAR_MISSES = 3;
  */
 export class AdvisoryLock implements RemoteLock {
   id: string | undefined;
-  #session: Session | undefined;
-  #term: Term | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #session: LockSession | undefined;
+  #term: LeaseTerm | undefined;
+  #cancelBeat: (() => void) | undefined;
   #beat: Promise<void> | undefined;
   #nearMisses = 0;
 
   constructor(
-    private readonly database: Database,
+    private readonly database: PgDatabase,
     private readonly workspace: string,
   ) {}
 
@@ -31,12 +30,12 @@ export class AdvisoryLock implements RemoteLock {
     return this.#term?.loss;
   }
 
-  async acquire(info: LockInfo): Promise<Refusal | undefined> {
+  async acquire(info: LockInfo): Promise<LockConflict | undefined> {
     await this.database.prepare();
     const earlier = await this.holder();
     if (earlier) return earlier;
     const row = (await this.#row()) ?? (await this.#addRow());
-    const term = new Term(this.database.layout.leaseMilliseconds);
+    const term = new LeaseTerm(this.database.config.leaseMilliseconds, this.database.clock);
     const session = await this.database.session(`cairn ${info.Operation} by ${info.Who}`, (cause) =>
       term.lose(`its session ended (${messageOf(cause)})`),
     );
@@ -61,14 +60,14 @@ export class AdvisoryLock implements RemoteLock {
     );
   }
 
-  async holder(): Promise<Refusal | undefined> {
-    return (await holdersOf(this.database, this.workspace))[0]?.refusal;
+  async holder(): Promise<LockConflict | undefined> {
+    return (await holdersOf(this.database, this.workspace))[0]?.conflict;
   }
 
   async release(): Promise<void> {
     const [session, loss] = [this.#session, this.loss];
     this.#session = this.#term = this.id = undefined;
-    clearTimeout(this.#timer);
+    this.#cancelBeat?.();
     if (loss === undefined) {
       await this.#beat;
       // Ending the session frees its locks only a moment later.
@@ -79,12 +78,12 @@ export class AdvisoryLock implements RemoteLock {
 
   async force(id: string): Promise<void> {
     const holders = await holdersOf(this.database, this.workspace);
-    const { pid, isCertain, refusal } =
-      holders.find((holder) => lockIdOf(holder.pid) === id) ?? refuseForce(id, holders[0]?.refusal.holder);
+    const { pid, isCertain, conflict } =
+      holders.find((holder) => lockIdOf(holder.pid) === id) ?? refuseForce(id, holders[0]?.conflict.holder);
     if (!isCertain) {
       fail(
         "The lock may be another project's",
-        `That session holds ${refusal.lock}, and cairn has left it alone.${describeHolder(refusal.holder)}\n${refusal.advice}`,
+        `That session holds ${conflict.lock}, and cairn has left it alone.${describeHolder(conflict.holder)}\n${conflict.advice}`,
       );
     }
     await this.database.read("SELECT pg_terminate_backend($1)", pid);
@@ -103,14 +102,14 @@ export class AdvisoryLock implements RemoteLock {
   }
 
   /** Gives the session's process id if the lock is ours. */
-  async #take(session: Session, term: Term, row: string | undefined): Promise<number | undefined> {
-    const lease = Math.round(this.database.layout.leaseMilliseconds);
+  async #take(session: LockSession, term: LeaseTerm, row: string | undefined): Promise<number | undefined> {
+    const lease = Math.round(this.database.config.leaseMilliseconds);
     // A limit on a transaction's whole length exists from PostgreSQL 17 on.
     await session.query(
       `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${lease};
        SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout'`,
     );
-    const began = Date.now();
+    const began = this.database.clock.now();
     const sql = "SELECT pg_backend_pid() AS pid WHERE pg_try_advisory_xact_lock($1::bigint)";
     const [taken] = await session.query<{ pid: number }>(sql, row);
     term.extend(began);
@@ -118,16 +117,16 @@ export class AdvisoryLock implements RemoteLock {
     return taken?.pid;
   }
 
-  #scheduleBeat(session: Session, term: Term): void {
+  #scheduleBeat(session: LockSession, term: LeaseTerm): void {
     if (session !== this.#session) return;
     const beat = async (): Promise<void> => {
-      const began = Date.now();
+      const began = this.database.clock.now();
       await session.query("SELECT 1");
       term.extend(began);
       this.#scheduleBeat(session, term);
     };
-    this.#timer = setTimeout(() => {
+    this.#cancelBeat = term.scheduleBeat(() => {
       this.#beat = beat().catch(() => term.lose("its session has stopped answering"));
-    }, this.database.layout.leaseMilliseconds / BEATS_PER_LEASE).unref();
+    });
   }
 }

@@ -1,4 +1,5 @@
 import { Socket } from "node:net";
+import { type Clock, repeat } from "../../../../journal/clock.js";
 import { type Patience, reportMovement } from "../../remote/patience.js";
 
 /** Node shows nowhere else how far one large write has come. Its own idle time-out reads the same count. */
@@ -11,7 +12,10 @@ export class Sockets {
   readonly #samples = new Map<Queueing, number>();
   #movements = 0;
 
-  constructor(private readonly patience: Patience) {}
+  constructor(
+    private readonly patience: Patience,
+    private readonly clock: Clock,
+  ) {}
 
   readonly open = (): Socket => {
     const socket = new Socket();
@@ -23,15 +27,16 @@ export class Sockets {
   watch<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.patience.watch((signal) => {
       let seen = this.#sample();
-      const timer = setInterval(() => {
+      const look = (): void => {
         if (seen !== this.#sample()) reportMovement(signal);
         seen = this.#movements;
-      }, SAMPLE_MILLISECONDS).unref();
+      };
+      const stopLooking = repeat(this.clock, SAMPLE_MILLISECONDS, look, { isBackground: true });
       signal.addEventListener("abort", () => {
-        clearInterval(timer);
+        stopLooking();
         this.destroy();
       });
-      return work().finally(() => clearInterval(timer));
+      return work().finally(stopLooking);
     });
   }
 

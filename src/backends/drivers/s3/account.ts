@@ -1,14 +1,15 @@
 import { readFileSync } from "node:fs";
 import { UndiciHttpHandler } from "@smithy/undici-http-handler";
+import type { Clock } from "../../../../journal/clock.js";
 import { fail } from "../../../syntax/diagnostic.js";
 import { dispatcherFor } from "../../../system/dispatcher.js";
 import { onDisk } from "../../../system/faults.js";
 import { reportingMovement } from "../../remote/movement.js";
 import { Patience } from "../../remote/patience.js";
-import { unreachable } from "../../remote/service.js";
-import { invalidSetting, type Settings } from "../../settings/reader.js";
-import { type ClientSettings, credentialsOf } from "./credentials.js";
-import { endpointOf, type ServiceName } from "./layout.js";
+import { unreachable } from "../../remote/remote-store.js";
+import { type BackendSettings, invalidSetting } from "../../settings.js";
+import { type AwsService, endpointOf } from "./config.js";
+import { credentialsOf, type SdkSettings } from "./credentials.js";
 import { endpointInProfile, loadProfiles, pathIn } from "./profiles.js";
 
 /** What the SDK's `send` takes beside a command. */
@@ -18,29 +19,30 @@ export interface SendOptions {
 }
 
 /** The way into AWS that the settings describe. */
-export interface Account {
-  clientSettings(service: ServiceName): ClientSettings;
+export interface AwsAccount {
+  clientSettings(service: AwsService): SdkSettings;
   /** Makes one call to `place`, and words its failure. With `retryMilliseconds`, a request that is unanswered for so long is sent again. */
   call<Result>(
     place: string,
     send: (options: SendOptions) => Promise<Result>,
     retryMilliseconds?: number,
   ): Promise<Result>;
+  readonly clock: Clock;
   /** The servers' time, as their last answer gave it. */
-  now(): number;
+  serverTime(): number;
   close(): Promise<void>;
 }
 
 const DEFAULT_RETRIES = 5;
 
 /** The SDK takes these from its own variables alone. */
-function refuseUnsupported(settings: Settings): void {
+function refuseUnsupported(settings: BackendSettings): void {
   for (const name of ["ec2_metadata_service_endpoint", "ec2_metadata_service_endpoint_mode"]) {
     if (settings.has(name)) invalidSetting(name, `cairn does not support it; set AWS_${name.toUpperCase()} instead`);
   }
 }
 
-async function checkAccountId(settings: Settings, account: Account): Promise<void> {
+async function checkAccountId(settings: BackendSettings, account: AwsAccount): Promise<void> {
   const [allowed, forbidden] = [settings.texts("allowed_account_ids"), settings.texts("forbidden_account_ids")];
   if (allowed.length + forbidden.length === 0) return;
   const { GetCallerIdentityCommand, STSClient } = await import("@aws-sdk/client-sts");
@@ -52,7 +54,12 @@ async function checkAccountId(settings: Settings, account: Account): Promise<voi
   }
 }
 
-export async function openAccount(settings: Settings, directory: string, store: string): Promise<Account> {
+export async function openAccount(
+  settings: BackendSettings,
+  directory: string,
+  store: string,
+  clock: Clock,
+): Promise<AwsAccount> {
   refuseUnsupported(settings);
   // The SDK's notice about its future releases is for cairn's developers, and this is its only switch.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
@@ -70,11 +77,11 @@ export async function openAccount(settings: Settings, directory: string, store: 
   const ignoring =
     settings.environment.AWS_IGNORE_CONFIGURED_ENDPOINT_URLS ||
     profiles.selected.entries.ignore_configured_endpoint_urls;
-  const sharedEndpoint = (service: ServiceName): string | undefined =>
+  const sharedEndpoint = (service: AwsService): string | undefined =>
     ignoring?.toLowerCase() === "true"
       ? undefined
       : settings.environment.AWS_ENDPOINT_URL || endpointInProfile(profiles, service);
-  const patience = new Patience(store);
+  const patience = new Patience(store, clock);
   const dispatcher = dispatcherFor(transport, settings.environment);
   let clockOffset = 0;
   const requestHandler = new (class extends UndiciHttpHandler {
@@ -82,13 +89,13 @@ export async function openAccount(settings: Settings, directory: string, store: 
       ...request: Parameters<UndiciHttpHandler["handle"]>
     ): ReturnType<UndiciHttpHandler["handle"]> {
       const result = await super.handle(...request);
-      const offset = Date.parse(result.response.headers.date ?? "") - Date.now();
+      const offset = Date.parse(result.response.headers.date ?? "") - clock.now();
       // The header has whole seconds, so a smaller difference says nothing.
       if (!Number.isNaN(offset)) clockOffset = Math.abs(offset) > 2000 ? offset : 0;
       return result;
     }
   })({ dispatcher: dispatcher.compose(reportingMovement) });
-  const anonymous = (service: ServiceName): ClientSettings => ({
+  const anonymous = (service: AwsService): SdkSettings => ({
     region: (service === "sts" && settings.text("sts_region")) || region,
     endpoint: endpointOf(settings, service, sharedEndpoint(service)),
     ignoreConfiguredEndpointUrls: true,
@@ -103,7 +110,7 @@ export async function openAccount(settings: Settings, directory: string, store: 
     // A profile names the region of its own sign-on.
     const { region: _, ...sso } = anonymous("sso");
     const credentials = await credentialsOf({ settings, directory, profiles, sts: anonymous("sts"), sso });
-    const account: Account = {
+    const account: AwsAccount = {
       clientSettings: (service) => ({ ...anonymous(service), credentials }),
       call: (place, send, requestTimeout) =>
         patience
@@ -111,7 +118,8 @@ export async function openAccount(settings: Settings, directory: string, store: 
           .catch((caught: unknown) => {
             throw unreachable(place, caught);
           }),
-      now: () => Date.now() + clockOffset,
+      clock,
+      serverTime: () => clock.now() + clockOffset,
       close: () => dispatcher.destroy(),
     };
     await checkAccountId(settings, account);

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   DeleteObjectCommand,
   GetObjectCommand,
@@ -9,14 +8,15 @@ import {
   type S3Client,
   S3ServiceException,
 } from "@aws-sdk/client-s3";
+import { sleep } from "../../../../journal/clock.js";
 import { fail } from "../../../syntax/diagnostic.js";
-import type { RemoteState } from "../../remote/service.js";
-import type { Account, SendOptions } from "./account.js";
-import type { Layout } from "./layout.js";
+import type { RemoteState } from "../../remote/remote-store.js";
+import type { AwsAccount, SendOptions } from "./account.js";
+import type { S3Config } from "./config.js";
 
 type Condition = Pick<PutObjectRequest, "IfMatch" | "IfNoneMatch">;
 
-export interface Version {
+export interface ObjectVersion {
   readonly key: string;
   readonly id: string | undefined;
   readonly isMarker: boolean;
@@ -54,16 +54,16 @@ export class Bucket {
 
   constructor(
     private readonly client: S3Client,
-    private readonly account: Account,
-    private readonly layout: Layout,
+    private readonly account: AwsAccount,
+    private readonly config: S3Config,
   ) {
-    this.name = layout.bucket;
+    this.name = config.bucket;
   }
 
   get(Key: string, retryMilliseconds?: number): Promise<RemoteState | undefined> {
     const send = async (options: SendOptions): Promise<RemoteState | undefined> => {
       try {
-        const request = { Bucket: this.name, Key, ...this.layout.protection.customerKey };
+        const request = { Bucket: this.name, Key, ...this.config.protection.customerKey };
         const { Body, ETag = "" } = await this.client.send(new GetObjectCommand(request), options);
         return { content: Buffer.from((await Body?.transformToByteArray()) ?? []), version: ETag };
       } catch (caught) {
@@ -115,7 +115,7 @@ export class Bucket {
   }
 
   /** Page by page, in the order of their keys. */
-  async *versions(Prefix: string): AsyncGenerator<Version[]> {
+  async *versions(Prefix: string): AsyncGenerator<ObjectVersion[]> {
     let marker = {};
     for (;;) {
       const command = new ListObjectVersionsCommand({ Bucket: this.name, Prefix, ...marker });
@@ -164,13 +164,13 @@ export class Bucket {
         }
         // Two conditional writes met, and neither has been decided.
         if (statusOf(caught) !== 409 || attempt === CONFLICT_ATTEMPTS) throw caught;
-        await sleep(CONFLICT_PAUSE_MILLISECONDS * attempt);
+        await sleep(this.account.clock, CONFLICT_PAUSE_MILLISECONDS * attempt);
       }
     }
   }
 
   #upload(Key: string, Body: Buffer, condition: Condition): PutObjectCommand {
-    const { customerKey, upload } = this.layout.protection;
+    const { customerKey, upload } = this.config.protection;
     const ContentType = Body.subarray(0, 1).toString() === "{" ? "application/json" : undefined;
     return new PutObjectCommand({ Bucket: this.name, Key, Body, ContentType, ...customerKey, ...upload, ...condition });
   }

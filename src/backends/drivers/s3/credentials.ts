@@ -3,7 +3,7 @@ import type { S3ClientConfig } from "@aws-sdk/client-s3";
 import type { UndiciHttpHandler } from "@smithy/undici-http-handler";
 import { fail } from "../../../syntax/diagnostic.js";
 import { messageOf } from "../../../system/faults.js";
-import { invalidSetting, type Settings } from "../../settings/reader.js";
+import { type BackendSettings, invalidSetting } from "../../settings.js";
 import { type Profile, type Profiles, pathIn, refuseMissingProfile } from "./profiles.js";
 
 // The SDK's own chain ranks its sources differently from Terraform's, and so could use another account.
@@ -12,7 +12,7 @@ import { type Profile, type Profiles, pathIn, refuseMissingProfile } from "./pro
 type Credentials = NonNullable<S3ClientConfig["credentials"]>;
 
 /** What every client of the SDK takes. */
-export interface ClientSettings {
+export interface SdkSettings {
   readonly region?: string;
   readonly endpoint?: string;
   readonly ignoreConfiguredEndpointUrls: true;
@@ -25,12 +25,12 @@ export interface ClientSettings {
   readonly useDualstackEndpoint?: boolean;
 }
 
-export interface Sources {
-  readonly settings: Settings;
+export interface CredentialSources {
+  readonly settings: BackendSettings;
   readonly directory: string;
   readonly profiles: Profiles;
-  readonly sts: ClientSettings;
-  readonly sso: ClientSettings;
+  readonly sts: SdkSettings;
+  readonly sso: SdkSettings;
 }
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { h: 3600, m: 60, s: 1 };
@@ -42,7 +42,7 @@ const providers = (): Promise<typeof import("@aws-sdk/credential-providers")> =>
 
 const refuse = (problem: string): never => fail("No AWS credentials", problem);
 
-function durationSeconds(role: Settings): number | undefined {
+function durationSeconds(role: BackendSettings): number | undefined {
   const text = role.text("duration");
   if (text === undefined) return undefined;
   if (text.replace(DURATION_PART, "") !== "") invalidSetting("duration", 'it must be like "1h30m"');
@@ -54,7 +54,7 @@ function durationSeconds(role: Settings): number | undefined {
 
 const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 
-const policyArnsOf = (role: Settings): { arn: string }[] | undefined =>
+const policyArnsOf = (role: BackendSettings): { arn: string }[] | undefined =>
   unlessEmpty(role.texts("policy_arns").map((arn) => ({ arn })));
 
 const keys = (accessKeyId?: string, secretAccessKey?: string, sessionToken?: string): Credentials | undefined =>
@@ -62,13 +62,13 @@ const keys = (accessKeyId?: string, secretAccessKey?: string, sessionToken?: str
     ? { accessKeyId, secretAccessKey, sessionToken: sessionToken || undefined }
     : undefined;
 
-function keysInSettings(settings: Settings): Credentials | undefined {
+function keysInSettings(settings: BackendSettings): Credentials | undefined {
   const parts = ["access_key", "secret_key", "token"].map((name) => settings.text(name));
   if (!parts.some(Boolean)) return undefined;
   return keys(...parts) ?? invalidSetting("access_key", "it and secret_key must be given together, also for a token");
 }
 
-function keysInEnvironment({ environment: variables }: Settings): Credentials | undefined {
+function keysInEnvironment({ environment: variables }: BackendSettings): Credentials | undefined {
   return keys(
     variables.AWS_ACCESS_KEY_ID || variables.AWS_ACCESS_KEY,
     variables.AWS_SECRET_ACCESS_KEY || variables.AWS_SECRET_KEY,
@@ -80,7 +80,7 @@ const keysInProfile = ({ entries }: Profile): Credentials | undefined =>
   keys(entries.aws_access_key_id, entries.aws_secret_access_key, entries.aws_session_token);
 
 /** `role` may be absent from the settings, and then it is all in the environment. */
-async function webIdentity(role: Settings, { directory, sts }: Sources): Promise<Credentials> {
+async function webIdentity(role: BackendSettings, { directory, sts }: CredentialSources): Promise<Credentials> {
   const common = {
     clientConfig: sts,
     roleArn: role.required("role_arn", "AWS_ROLE_ARN"),
@@ -95,13 +95,13 @@ async function webIdentity(role: Settings, { directory, sts }: Sources): Promise
   return (await providers()).fromTokenFile({ ...common, webIdentityTokenFile: pathIn(directory, file, role) });
 }
 
-async function ofContainer({ environment }: Settings): Promise<Credentials | undefined> {
+async function ofContainer({ environment }: BackendSettings): Promise<Credentials | undefined> {
   const isOffered =
     environment.AWS_CONTAINER_CREDENTIALS_RELATIVE_URI || environment.AWS_CONTAINER_CREDENTIALS_FULL_URI;
   return isOffered ? (await providers()).fromHttp({}) : undefined;
 }
 
-async function ofInstance(settings: Settings): Promise<Credentials> {
+async function ofInstance(settings: BackendSettings): Promise<Credentials> {
   const none = "None were found in the settings, the environment or a profile";
   if (settings.flag("skip_metadata_api_check", "AWS_EC2_METADATA_DISABLED")) refuse(`${none}.`);
   if (settings.environment.AWS_METADATA_URL) {
@@ -112,7 +112,7 @@ async function ofInstance(settings: Settings): Promise<Credentials> {
     provider().catch((caught: unknown) => refuse(`${none}, and the instance gave none: ${messageOf(caught)}.`));
 }
 
-async function ofNamedSource(source: string, settings: Settings): Promise<Credentials> {
+async function ofNamedSource(source: string, settings: BackendSettings): Promise<Credentials> {
   if (source === "Ec2InstanceMetadata") return ofInstance(settings);
   if (source !== "Environment" && source !== "EcsContainer") {
     refuse("A profile's credential_source must be Environment, EcsContainer or Ec2InstanceMetadata.");
@@ -122,7 +122,11 @@ async function ofNamedSource(source: string, settings: Settings): Promise<Creden
 }
 
 /** What a profile has before it assumes its role. `visited` are the profiles that have led to it. */
-async function beforeRole(profile: Profile, sources: Sources, visited: readonly string[]): Promise<Credentials> {
+async function beforeRole(
+  profile: Profile,
+  sources: CredentialSources,
+  visited: readonly string[],
+): Promise<Credentials> {
   const { name, entries, origins } = profile;
   const { settings, profiles, sso } = sources;
   const own = keysInProfile(profile);
@@ -140,7 +144,11 @@ async function beforeRole(profile: Profile, sources: Sources, visited: readonly 
   return (await ofContainer(settings)) ?? ofInstance(settings);
 }
 
-async function ofProfile(profile: Profile, sources: Sources, visited: readonly string[] = []): Promise<Credentials> {
+async function ofProfile(
+  profile: Profile,
+  sources: CredentialSources,
+  visited: readonly string[] = [],
+): Promise<Credentials> {
   const { name, entries } = profile;
   const { role_arn: roleArn, role_session_name: roleSessionName, web_identity_token_file: file } = entries;
   if (visited.includes(name)) refuse(`The profile ${JSON.stringify(name)} is its own source_profile.`);
@@ -169,7 +177,7 @@ async function ofProfile(profile: Profile, sources: Sources, visited: readonly s
   });
 }
 
-async function firstSource(sources: Sources): Promise<Credentials> {
+async function firstSource(sources: CredentialSources): Promise<Credentials> {
   const { settings, profiles } = sources;
   const role = settings.group("assume_role_with_web_identity");
   const given = keysInSettings(settings);
@@ -180,7 +188,7 @@ async function firstSource(sources: Sources): Promise<Credentials> {
   return keysInEnvironment(settings) ?? (hasToken ? webIdentity(role, sources) : ofProfile(profiles.selected, sources));
 }
 
-export async function credentialsOf(sources: Sources): Promise<Credentials> {
+export async function credentialsOf(sources: CredentialSources): Promise<Credentials> {
   const masterCredentials = await firstSource(sources);
   if (!sources.settings.has("assume_role")) return masterCredentials;
   const role = sources.settings.group("assume_role");

@@ -1,6 +1,6 @@
 import { type Diagnostic, diagnosticsOf, warning } from "../../../syntax/diagnostic.js";
 import { messageOf } from "../../../system/faults.js";
-import type { Bucket, Version } from "./bucket.js";
+import type { Bucket, ObjectVersion } from "./bucket.js";
 
 interface Search {
   /** A bucket without versions needs no right to list them, so only for the others is a refusal a failure. */
@@ -10,8 +10,8 @@ interface Search {
   readonly onlyKey?: string;
 }
 
-async function hiddenVersions(bucket: Bucket, prefix: string, search: Search): Promise<Version[]> {
-  const versions: Version[] = [];
+async function hiddenVersions(bucket: Bucket, prefix: string, search: Search): Promise<ObjectVersion[]> {
+  const versions: ObjectVersion[] = [];
   const hiddenKeys = new Set<string>();
   try {
     for await (const page of bucket.versions(prefix)) {

@@ -7,8 +7,8 @@ import {
   PutItemCommand,
   type PutItemInput,
 } from "@aws-sdk/client-dynamodb";
-import type { LockSlot } from "../../remote/lease.js";
-import type { Account, SendOptions } from "./account.js";
+import type { LockSlot } from "../../locking/lease.js";
+import type { AwsAccount, SendOptions } from "./account.js";
 
 type Condition = Pick<PutItemInput, "ConditionExpression" | "ExpressionAttributeValues">;
 
@@ -23,7 +23,7 @@ export class LockTable {
   readonly #client: DynamoDBClient;
 
   constructor(
-    private readonly account: Account,
+    private readonly account: AwsAccount,
     private readonly name: string,
   ) {
     this.#client = new DynamoDBClient(account.clientSettings("dynamodb"));

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { loadSharedConfigFiles } from "@smithy/core/config";
 import { fail } from "../../../syntax/diagnostic.js";
-import { invalidSetting, type Settings } from "../../settings/reader.js";
+import { type BackendSettings, invalidSetting } from "../../settings.js";
 
 /** One shared file, as the SDK's providers are told of it. */
 interface SharedFile {
@@ -25,14 +25,14 @@ export interface Profiles {
 }
 
 /** Expands `~` and environment variables. */
-export function pathIn(directory: string, path: string, { environment }: Settings): string {
+export function pathIn(directory: string, path: string, { environment }: BackendSettings): string {
   const expanded = path
     .replace(/^~(?=$|\/)/, () => environment.HOME || homedir())
     .replace(/\$\{(\w+)\}|\$(\w+)/g, (_, braced, bare) => environment[braced ?? bare] ?? "");
   return resolve(directory, expanded);
 }
 
-function sharedFiles(settings: Settings, directory: string): SharedFile[] {
+function sharedFiles(settings: BackendSettings, directory: string): SharedFile[] {
   const { AWS_SHARED_CONFIG_FILE, AWS_CONFIG_FILE, AWS_SHARED_CREDENTIALS_FILE } = settings.environment;
   const pathsOf = (name: string, ...fallbacks: (string | undefined)[]): string[] => {
     const listed = settings.texts(name);
@@ -55,7 +55,7 @@ function sharedFiles(settings: Settings, directory: string): SharedFile[] {
 export const refuseMissingProfile = (name: string): never =>
   fail("Unknown AWS profile", `No shared configuration or credentials file has the profile ${JSON.stringify(name)}.`);
 
-export async function loadProfiles(settings: Settings, directory: string): Promise<Profiles> {
+export async function loadProfiles(settings: BackendSettings, directory: string): Promise<Profiles> {
   const all = new Map<string, Profile>();
   for (const file of sharedFiles(settings, directory)) {
     const { configFile, credentialsFile } = await loadSharedConfigFiles({ ...file, ignoreCache: true });

@@ -1,47 +1,47 @@
+import type { ObjectStore } from "../../../store/replication/shared-log.js";
 import type { Diagnostic } from "../../../syntax/diagnostic.js";
 import type { StoreWait } from "../../../system/waits.js";
 import type { Value } from "../../../values/value.js";
-import type { ObjectStore, RemoteLock, Service, Site } from "../service.js";
-
-/** What the thread needs in order to connect. */
-export interface Destination {
-  readonly type: "s3" | "pg";
-  readonly settings: Value;
-  readonly directory: string;
-}
+import type { RemoteLock } from "../../locking/lock.js";
+import type { RemoteStore, RemoteWorkspace } from "../remote-store.js";
 
 /** The objects in the thread whose methods can be called. */
-export interface Targets {
-  readonly service: Omit<Service, "site">;
-  readonly site: Required<Pick<Site, "read" | "write" | "remove" | "prepare" | "digest">>;
+export interface CallTargets {
+  readonly store: Omit<RemoteStore, "workspace">;
+  readonly workspace: Required<Pick<RemoteWorkspace, "read" | "write" | "remove" | "prepare" | "digest">>;
   readonly lock: Omit<RemoteLock, keyof LockStatus>;
   readonly objects: ObjectStore;
 }
 
 export type LockStatus = Pick<RemoteLock, "id" | "loss">;
 
-export type Request = { readonly connection: number } & (
-  | { readonly kind: "connect"; readonly destination: Destination }
-  | { readonly kind: "site"; readonly workspace: string }
+export type WorkspaceNames = Pick<RemoteWorkspace, "name" | "location">;
+
+/** `connection` is the number under which the thread keeps one connected `RemoteStore`. */
+export type ThreadRequest = { readonly connection: number } & (
+  | { readonly kind: "connect"; readonly settings: Value | undefined; readonly directory: string }
+  | { readonly kind: "workspace"; readonly workspace: string }
   | {
       readonly kind: "call";
       readonly workspace?: string;
-      readonly target: keyof Targets;
+      readonly target: keyof CallTargets;
       readonly method: string;
       readonly parameters: readonly unknown[];
     }
 );
 
-export interface Reply {
+export interface ThreadReply {
+  /** The number that the request was sent with. */
   readonly number: number;
   readonly result?: unknown;
   readonly diagnostics?: readonly Diagnostic[];
+  /** Whatever else was thrown. */
   readonly bug?: unknown;
-  /** Of the site that was called. Each barrier makes a call, so it never judges the lock by old news. */
+  /** The lock of the workspace that was called. Each barrier makes a call, so none judges the lock by old news. */
   readonly lock?: LockStatus;
 }
 
-export type FromThread = Reply | { readonly wait: StoreWait };
+export type FromThread = ThreadReply | { readonly wait: StoreWait };
 
 /** A Buffer arrives in another thread as a plain Uint8Array: by itself, or as a state's content. */
 export function withBuffers(data: unknown): unknown {

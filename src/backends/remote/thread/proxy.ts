@@ -1,22 +1,25 @@
+import type { Backend } from "../../../store/store.js";
 import { DiagnosticError, diagnosticsOf } from "../../../syntax/diagnostic.js";
-import type { Environment } from "../../../system/environment.js";
-import type { Service, Site } from "../service.js";
-import { type Destination, type LockStatus, type Reply, type Targets, withBuffers } from "./messages.js";
+import type { BackendHost } from "../../definition.js";
+import type { BackendSettings } from "../../settings.js";
+import { remoteBackend } from "../backend.js";
+import type { RemoteStore, RemoteWorkspace } from "../remote-store.js";
+import { type CallTargets, type LockStatus, type ThreadReply, type WorkspaceNames, withBuffers } from "./messages.js";
 import { StoreThread } from "./store-thread.js";
 
-type Call = (target: keyof Targets, method: string, parameters: unknown[]) => Promise<Reply>;
+type Call = (target: keyof CallTargets, method: string, parameters: unknown[]) => Promise<ThreadReply>;
 
-function resultOf(reply: Reply): unknown {
+function resultOf(reply: ThreadReply): unknown {
   if (reply.diagnostics) throw new DiagnosticError(reply.diagnostics);
   if ("bug" in reply) throw reply.bug;
   return withBuffers(reply.result);
 }
 
-function methodsOf<Target extends keyof Targets, Name extends keyof Targets[Target] & string>(
+function methodsOf<Target extends keyof CallTargets, Name extends keyof CallTargets[Target] & string>(
   call: Call,
   target: Target,
   names: readonly Name[],
-): Pick<Targets[Target], Name> {
+): Pick<CallTargets[Target], Name> {
   const methods = names.map((name) => [
     name,
     (...parameters: unknown[]) => call(target, name, parameters).then(resultOf),
@@ -24,7 +27,7 @@ function methodsOf<Target extends keyof Targets, Name extends keyof Targets[Targ
   return Object.fromEntries(methods);
 }
 
-function siteOver(names: Pick<Site, "name" | "location">, send: Call): Site {
+function workspaceOver(names: WorkspaceNames, send: Call): RemoteWorkspace {
   let status: LockStatus = {};
   const call: Call = async (...parts) => {
     const reply = await send(...parts);
@@ -33,7 +36,7 @@ function siteOver(names: Pick<Site, "name" | "location">, send: Call): Site {
   };
   return {
     ...names,
-    ...methodsOf(call, "site", ["read", "write", "remove", "prepare", "digest"]),
+    ...methodsOf(call, "workspace", ["read", "write", "remove", "prepare", "digest"]),
     objects: methodsOf(call, "objects", ["get", "put", "create", "list", "remove"]),
     lock: {
       ...methodsOf(call, "lock", ["acquire", "holder", "release", "force"]),
@@ -47,26 +50,25 @@ function siteOver(names: Pick<Site, "name" | "location">, send: Call): Site {
   };
 }
 
-/** A service whose work is all done in the store's thread. */
-export async function connectInThread(destination: Destination, environment: Environment): Promise<Service> {
-  const thread = StoreThread.for(environment);
+async function connectInThread(driver: string, settings: BackendSettings, host: BackendHost): Promise<RemoteStore> {
+  const thread = StoreThread.for(driver, host.environment);
   const connection = thread.reserve();
   const callAt =
     (workspace?: string): Call =>
     (target, method, parameters) =>
       thread.send({ kind: "call", connection, workspace, target, method, parameters });
-  const { workspaces, close } = methodsOf(callAt(), "service", ["workspaces", "close"]);
+  const { workspaces, close } = methodsOf(callAt(), "store", ["workspaces", "close"]);
   try {
-    resultOf(await thread.send({ kind: "connect", connection, destination }));
+    resultOf(await thread.send({ kind: "connect", connection, settings: settings.value, directory: host.directory }));
   } catch (caught) {
     thread.drop(connection);
     throw caught;
   }
   return {
     workspaces,
-    async site(workspace) {
-      const names = resultOf(await thread.send({ kind: "site", connection, workspace }));
-      return siteOver(names as Pick<Site, "name" | "location">, callAt(workspace));
+    async workspace(workspace) {
+      const names = resultOf(await thread.send({ kind: "workspace", connection, workspace }));
+      return workspaceOver(names as WorkspaceNames, callAt(workspace));
     },
     async close() {
       // A thread that has failed has nothing left to close.
@@ -75,3 +77,7 @@ export async function connectInThread(destination: Destination, environment: Env
     },
   };
 }
+
+/** A backend whose store is served by the thread.ts in the folder of drivers/ that `driver` names. */
+export const backendInThread = (driver: string, settings: BackendSettings, host: BackendHost): Backend =>
+  remoteBackend(host, () => connectInThread(driver, settings, host));

@@ -4,33 +4,39 @@ import { error } from "../../../syntax/diagnostic.js";
 import type { Environment } from "../../../system/environment.js";
 import { messageOf } from "../../../system/faults.js";
 import { storeWaits } from "../../../system/waits.js";
-import type { FromThread, Reply, Request } from "./messages.js";
+import type { FromThread, ThreadReply, ThreadRequest } from "./messages.js";
 
 /** One command connects several times, and loading a store's client is slow. */
 const LINGER_MILLISECONDS = 5000;
 
-/** By environment, which the stores' clients read for themselves. */
+/** By driver and environment. The stores' clients read `process.env` themselves, so each environment needs its own. */
 const threads = new Map<string, StoreThread>();
 
-/** The thread of main.ts, seen from outside. It keeps the process alive only while a request is open. */
+/** A driver's thread (see serve.ts), seen from outside. It keeps the process alive only while a request is open. */
 export class StoreThread {
   readonly #worker: Worker;
-  readonly #open = new Map<number, (reply: Reply) => void>();
+  readonly #open = new Map<number, (reply: ThreadReply) => void>();
   readonly #connections = new Set<number>();
   #count = 0;
   #linger: NodeJS.Timeout | undefined;
-  #failure: Omit<Reply, "number"> | undefined;
+  #failure: Omit<ThreadReply, "number"> | undefined;
 
-  static for(environment: Environment): StoreThread {
-    const key = JSON.stringify(environment);
-    const thread = threads.get(key) ?? new StoreThread(key);
+  static for(driver: string, environment: Environment): StoreThread {
+    const key = JSON.stringify([driver, environment]);
+    const thread = threads.get(key) ?? new StoreThread(key, driver, environment);
     threads.set(key, thread);
     return thread;
   }
 
-  private constructor(private readonly key: string) {
-    const file = createRequire(import.meta.url).resolve("./store-thread.cjs");
-    this.#worker = new Worker(file, { env: JSON.parse(key), execArgv: [] });
+  private constructor(
+    private readonly key: string,
+    driver: string,
+    environment: Environment,
+  ) {
+    const file = createRequire(import.meta.url).resolve(`./store-thread-${driver}.cjs`);
+    // A worker would turn a variable that is undefined into the text "undefined".
+    const env = Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== undefined));
+    this.#worker = new Worker(file, { env, execArgv: [] });
     this.#worker.on("error", (cause) => this.#fail(cause));
     this.#worker.on("message", (message: FromThread) =>
       "wait" in message ? storeWaits.publish(message.wait) : this.#settle(message),
@@ -52,7 +58,7 @@ export class StoreThread {
     }, LINGER_MILLISECONDS).unref();
   }
 
-  send(request: Request): Promise<Reply> {
+  send(request: ThreadRequest): Promise<ThreadReply> {
     const number = ++this.#count;
     if (this.#failure) return Promise.resolve({ number, ...this.#failure });
     return new Promise((resolve) => {
@@ -62,7 +68,7 @@ export class StoreThread {
     });
   }
 
-  #settle(reply: Reply): void {
+  #settle(reply: ThreadReply): void {
     this.#open.get(reply.number)?.(reply);
     this.#open.delete(reply.number);
     if (this.#open.size === 0) this.#worker.unref();

@@ -1,0 +1,174 @@
+import type { Clock } from "../../../../journal/clock.js";
+import { sha256 } from "../../../../journal/row.js";
+import type { Backend } from "../../../store/store.js";
+import { fail } from "../../../syntax/diagnostic.js";
+import { dispatcherFor } from "../../../system/dispatcher.js";
+import { shownUrl } from "../../../system/http.js";
+import type { BackendHost } from "../../definition.js";
+import {
+  forceAdvice,
+  type LockConflict,
+  type LockInfo,
+  newLockInfo,
+  parseLockInfo,
+  type RemoteLock,
+} from "../../locking/lock.js";
+import { remoteBackend } from "../../remote/backend.js";
+import { reportingMovement } from "../../remote/movement.js";
+import { Patience } from "../../remote/patience.js";
+import type { RemoteState, RemoteWorkspace } from "../../remote/remote-store.js";
+import { type BackendSettings, httpUrl, invalidSetting } from "../../settings.js";
+import { DEFAULT_WORKSPACE } from "../../workspace.js";
+import { type ClientSettings, HttpClient } from "./client.js";
+
+interface Endpoint {
+  readonly method: string;
+  readonly url: URL;
+}
+
+interface Endpoints {
+  readonly state: Endpoint;
+  readonly lock?: Endpoint;
+  readonly unlock?: Endpoint;
+}
+
+/** Some servers keep a state as data and not as text, so its layout and the order of its members do not count. */
+function versionOf(text: string): string {
+  const inOrder = (_: string, value: unknown): unknown =>
+    value instanceof Object && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  try {
+    return sha256(JSON.stringify(JSON.parse(text, inOrder)));
+  } catch {
+    return sha256(text);
+  }
+}
+
+class HttpLock implements RemoteLock {
+  held: LockInfo | undefined;
+
+  constructor(
+    private readonly client: HttpClient,
+    private readonly endpoints: Endpoints,
+    private readonly clock: Clock,
+  ) {}
+
+  async acquire(info: LockInfo): Promise<LockConflict | undefined> {
+    const { lock } = this.endpoints;
+    if (!lock) return undefined;
+    const { status, body } = await this.client.request(lock.method, lock.url, [200, 409, 423], JSON.stringify(info));
+    const holder = parseLockInfo(body.toString());
+    // A request that was sent twice is refused by its own first copy.
+    if (status !== 200 && holder.ID !== info.ID) return { holder, advice: forceAdvice(holder.ID) };
+    this.held = info;
+    return undefined;
+  }
+
+  /** The protocol can tell only by trying. */
+  async holder(): Promise<LockConflict | undefined> {
+    const conflict = await this.acquire(newLockInfo("plan", "", this.clock));
+    await this.release();
+    return conflict;
+  }
+
+  async release(): Promise<void> {
+    const { held } = this;
+    this.held = undefined;
+    if (held) await this.#unlock(held);
+  }
+
+  async force(id: string): Promise<void> {
+    if (!this.endpoints.unlock) fail("The state cannot be unlocked", "The backend has no unlock_address.");
+    await this.#unlock({ ...newLockInfo("force-unlock", "", this.clock), ID: id });
+  }
+
+  async #unlock(info: LockInfo): Promise<void> {
+    const { unlock } = this.endpoints;
+    if (unlock) await this.client.request(unlock.method, unlock.url, [200, 204], JSON.stringify(info));
+  }
+}
+
+function workspaceOf(client: HttpClient, endpoints: Endpoints, clock: Clock): RemoteWorkspace {
+  const { method, url } = endpoints.state;
+  const lock = new HttpLock(client, endpoints, clock);
+  async function read(): Promise<RemoteState | undefined> {
+    const { status, body } = await client.request("GET", url, [200, 204, 404]);
+    return status === 200 && body.length > 0 ? { content: body, version: versionOf(body.toString()) } : undefined;
+  }
+  return {
+    name: shownUrl(url),
+    location: shownUrl(url) + url.search,
+    lock,
+    read,
+    async write(text, version) {
+      // The protocol has no conditional write, so looking first is all that can be done.
+      if ((await read())?.version !== version) return undefined;
+      const target = new URL(url);
+      if (lock.held) target.searchParams.set("ID", lock.held.ID);
+      await client.request(method, target, [200, 201, 204], text);
+      return versionOf(text);
+    },
+    remove: async () => refuseWorkspaces(),
+  };
+}
+
+function refuseWorkspaces(): never {
+  fail("The http backend has no workspaces", `It holds one state, that of "${DEFAULT_WORKSPACE}".`);
+}
+
+const variableOf = (name: string): string => `TF_HTTP_${name.toUpperCase()}`;
+
+function endpointsOf(settings: BackendSettings): Endpoints {
+  const endpoint = (name: string, address: string, methodName: string, usual: string): Endpoint => {
+    const method = settings.text(methodName, variableOf(methodName)) ?? usual;
+    if (!/^[\w-]+$/.test(method)) invalidSetting(methodName, "it must be the name of an HTTP method");
+    return { method, url: httpUrl(name, address) };
+  };
+  const optional = (verb: string): Endpoint | undefined => {
+    const name = `${verb}_address`;
+    const address = settings.text(name, variableOf(name));
+    return address === undefined ? undefined : endpoint(name, address, `${verb}_method`, verb.toUpperCase());
+  };
+  return {
+    state: endpoint("address", settings.required("address", variableOf("address")), "update_method", "POST"),
+    lock: optional("lock"),
+    unlock: optional("unlock"),
+  };
+}
+
+export function httpBackend(settings: BackendSettings, host: BackendHost): Backend {
+  const text = (name: string): string | undefined => settings.text(name, variableOf(name));
+  const count = (name: string): number | undefined => settings.count(name, variableOf(name));
+  const endpoints = endpointsOf(settings);
+  const clientSettings: ClientSettings = {
+    username: text("username"),
+    password: text("password"),
+    retries: count("retry_max") ?? 2,
+    shortestWaitSeconds: count("retry_wait_min") ?? 1,
+    longestWaitSeconds: count("retry_wait_max") ?? 30,
+  };
+  const transport = {
+    ca: text("client_ca_certificate_pem"),
+    cert: text("client_certificate_pem"),
+    key: text("client_private_key_pem"),
+    insecure: settings.flag("skip_cert_verification"),
+  };
+  if (!transport.cert !== !transport.key) {
+    invalidSetting("client_certificate_pem", "it and client_private_key_pem must be given together");
+  }
+  return remoteBackend(host, async () => {
+    const dispatcher = dispatcherFor(transport, settings.environment);
+    const client = new HttpClient(
+      dispatcher.compose(reportingMovement),
+      new Patience(shownUrl(endpoints.state.url), host.clock),
+      clientSettings,
+    );
+    return {
+      workspace: async (name) =>
+        name === DEFAULT_WORKSPACE ? workspaceOf(client, endpoints, host.clock) : refuseWorkspaces(),
+      workspaces: async () => [],
+      close: () => dispatcher.destroy(),
+    };
+  });
+}

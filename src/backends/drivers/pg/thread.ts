@@ -1,0 +1,4 @@
+import { serveStore } from "../../remote/thread/serve.js";
+import { connectPg } from "./store.js";
+
+serveStore(connectPg);

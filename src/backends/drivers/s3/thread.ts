@@ -1,0 +1,4 @@
+import { serveStore } from "../../remote/thread/serve.js";
+import { connectS3 } from "./store.js";
+
+serveStore(connectS3);

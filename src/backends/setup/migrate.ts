@@ -1,0 +1,220 @@
+import { hostname } from "node:os";
+import { ulid } from "ulid";
+import type { Facts } from "../../../journal/event.js";
+import { CHART_VERSION } from "../../../machines/charts.js";
+import { processStartTime } from "../../providers/plugin/process-identity.js";
+import { differences, stateDigest } from "../../state/difference.js";
+import { type Effect, State } from "../../state/state.js";
+import type { Backend, OpenOptions, StateStore } from "../../store/store.js";
+import { DiagnosticError, diagnosticsOf, fail, hasErrors } from "../../syntax/diagnostic.js";
+import { LOCKED, userName } from "../locking/lock.js";
+import { DEFAULT_WORKSPACE } from "../workspace.js";
+
+export interface MigrationOptions extends Pick<OpenOptions, "lock" | "lockTimeoutMilliseconds"> {
+  readonly directory: string;
+  readonly forceCopy: boolean;
+  confirm?(question: string): Promise<boolean>;
+  report(line: string): void;
+}
+
+export interface Migration {
+  readonly source: Backend;
+  readonly target: Backend;
+  readonly emptiesSource: boolean;
+  /** For a target with a single state: the one workspace that goes there. */
+  readonly only?: string;
+}
+
+/** One side of a migration, seen without its lock. */
+interface Side {
+  readonly state: State;
+  /** The journal has changes that the exported state lacks. */
+  readonly isBehind: boolean;
+  /** The last migration into it, with the digest of what that copied. */
+  readonly copy?: { readonly run: string; readonly digest: unknown };
+}
+
+const OPERATION = "migrate";
+const EDITED = "state.edited";
+const COPIED = "Copied the state from another backend.";
+
+const isEmpty = ({ objects, outputs, doubts }: State): boolean => objects.size + outputs.size + doubts.size === 0;
+
+async function using<Result>(store: StateStore, use: (store: StateStore) => Promise<Result>): Promise<Result> {
+  try {
+    return await use(store);
+  } finally {
+    await store.close();
+  }
+}
+
+const isSame = (a: State, b: State): boolean => differences(a, b).length === 0;
+
+async function peek(backend: Backend, workspace: string): Promise<Side> {
+  const exported = await backend.readState(workspace);
+  const look = async (keep?: "file"): Promise<Side> =>
+    using(
+      await backend.open(workspace, { access: "read", operation: OPERATION, history: true, keep }),
+      async (store) => {
+        const { state, journal } = store;
+        const event = [...journal.events({ name: EDITED })].findLast(({ data }) => data?.summary === COPIED);
+        const file = Object.assign(exported ?? new State(), { doubts: state.doubts });
+        const isBehind = file.lineage !== state.lineage || !isSame(file, state);
+        return { state, isBehind, copy: event && { run: event.run, digest: event.data?.digest } };
+      },
+    );
+  // Terraform leaves an empty file where it has moved a state away, which the journal would take for damage.
+  return look().catch((caught: unknown) =>
+    exported || !(caught instanceof DiagnosticError) ? Promise.reject(caught) : look("file"),
+  );
+}
+
+async function recordChange(
+  store: StateStore,
+  workspace: string,
+  directory: string,
+  data: Facts,
+  to: State,
+): Promise<void> {
+  const run = store.beginRun(ulid(), {
+    operation: OPERATION,
+    command: "cairn init",
+    user: userName(),
+    host: hostname(),
+    directory,
+    workspace,
+    pid: process.pid,
+    processStart: processStartTime(process.pid),
+    chartVersion: CHART_VERSION,
+  });
+  const identity: Effect = { kind: "identify", lineage: to.lineage, serial: to.serial };
+  store.state.openTofuProviders = to.openTofuProviders;
+  run.record({ name: EDITED, data }, [...differences(store.state, to), identity, { kind: "supersede" }]);
+  const { diagnostics } = await run.finish("succeeded", {});
+  if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+}
+
+async function isApproved(question: string, { forceCopy, confirm }: MigrationOptions): Promise<boolean> {
+  if (forceCopy) return true;
+  if (!confirm) fail("Moving the state needs an answer", `${question}\nRun init where it can ask, or add -force-copy.`);
+  return confirm(question);
+}
+
+const writing = ({ lock, lockTimeoutMilliseconds }: MigrationOptions): OpenOptions => ({
+  access: "write",
+  operation: OPERATION,
+  lock,
+  lockTimeoutMilliseconds,
+});
+
+/** Until init has ended, force-unlock does not know the new backend, so its advice alone leads nowhere. */
+function explainLock(caught: unknown): never {
+  const advice = "\nIf an earlier attempt of this init left that lock, add -lock=false now, and force it afterwards.";
+  throw new DiagnosticError(
+    diagnosticsOf(caught).map((item) => (item.summary === LOCKED ? { ...item, detail: item.detail + advice } : item)),
+  );
+}
+
+function requireUnchanged(store: StateStore, seen: Side, workspace: string): void {
+  if (isSame(store.state, seen.state)) return;
+  fail("The state has changed meanwhile", `Another run has just changed workspace "${workspace}". Run init again.`);
+}
+
+/** Writes out what an earlier attempt has only journalled. */
+async function exportLate(backend: Backend, workspace: string, options: MigrationOptions): Promise<void> {
+  await using(await backend.open(workspace, writing(options)).catch(explainLock), (store) =>
+    recordChange(store, workspace, options.directory, { summary: "Exported the state." }, store.state),
+  );
+}
+
+function empty(store: StateStore, workspace: string, { directory }: MigrationOptions): Promise<void> {
+  const emptied = Object.assign(new State(), { lineage: store.state.lineage, serial: store.state.serial });
+  return recordChange(store, workspace, directory, { summary: "Moved the state to another backend." }, emptied);
+}
+
+/** The move of one workspace. An attempt may have ended after any of its steps, so each is judged by what is there. */
+class Move {
+  constructor(
+    private readonly migration: Migration,
+    private readonly from: string,
+    private readonly to: string,
+    private readonly options: MigrationOptions,
+  ) {}
+
+  async run(): Promise<void> {
+    const { migration, from, to, options } = this;
+    const { source, target, emptiesSource } = migration;
+    const ours = await peek(source, from);
+    if (isEmpty(ours.state)) {
+      if (emptiesSource && ours.isBehind) await exportLate(source, from, options);
+      // Otherwise init would select the default workspace in its place.
+      if (to !== DEFAULT_WORKSPACE && !(await target.listWorkspaces()).includes(to)) await target.createWorkspace(to);
+      return;
+    }
+    const theirs = await peek(target, to);
+    const isRelated = [theirs.state.lineage, ""].includes(ours.state.lineage);
+    // Two settings for one place look like this too, and there the two locks would exclude each other.
+    const isEqual = isRelated && isSame(theirs.state, ours.state);
+    const hasMovedOn = isRelated && !isEmpty(theirs.state) && theirs.copy?.digest === stateDigest(ours.state);
+    if (!isEqual && !hasMovedOn) return this.#copy(ours, theirs);
+    if (!isEqual)
+      options.report(`Workspace "${from}" was copied before, and the new backend's later changes are kept.`);
+    await this.#complete(ours, theirs);
+  }
+
+  async #copy(ours: Side, theirs: Side): Promise<void> {
+    const { migration, from, to, options } = this;
+    const { directory, report } = options;
+    const [size, theirSize] = [ours, theirs].map(({ state }) => state.objects.size);
+    const question = isEmpty(theirs.state)
+      ? `Copy the state of workspace "${from}" (${size} objects) to the new backend?`
+      : `The new backend already has a state for workspace "${to}" (${theirSize} objects). Replace it with the old backend's (${size} objects)?`;
+    if (!(await isApproved(question, options))) {
+      report(
+        `The state of workspace "${from}" stays with the old backend, and the new one does not manage its objects.`,
+      );
+      return;
+    }
+    await using(await migration.source.open(from, writing(options)), async (old) => {
+      await using(
+        await migration.target.open(to, { ...writing(options), keep: "file" }).catch(explainLock),
+        (store) => {
+          requireUnchanged(store, theirs, to);
+          return recordChange(store, to, directory, { summary: COPIED, digest: stateDigest(old.state) }, old.state);
+        },
+      );
+      report(`Copied the state of workspace "${from}". Its history stays with the old backend.`);
+      if (old.state.undertaking?.status === "open") report("Its unfinished run cannot be resumed here: apply again.");
+      if (migration.emptiesSource) await empty(old, from, options);
+    });
+  }
+
+  async #complete(ours: Side, { isBehind, copy }: Side): Promise<void> {
+    const { migration, from, to, options } = this;
+    if (isBehind) {
+      await exportLate(migration.target, to, options);
+      options.report(`Completed the copy of workspace "${from}".`);
+    }
+    if (!migration.emptiesSource || !copy) return;
+    await using(await migration.source.open(from, writing(options)), async (old) => {
+      // A journal that holds the copy's own run is the target's, under another name.
+      if (old.journal.run(copy.run)) return;
+      requireUnchanged(old, ours, from);
+      await empty(old, from, options);
+    });
+  }
+}
+
+/** Copies each workspace's state, doubts included, as a journalled run of the new backend. */
+export async function migrateStates(migration: Migration, options: MigrationOptions): Promise<void> {
+  const { source, only } = migration;
+  const workspaces = await source.listWorkspaces();
+  if (only === undefined) {
+    for (const workspace of workspaces) await new Move(migration, workspace, workspace, options).run();
+    return;
+  }
+  const others = workspaces.filter((workspace) => workspace !== only);
+  if (others.length > 0)
+    options.report(`The new backend has no workspaces, so these stay behind: ${others.join(", ")}.`);
+  if (workspaces.includes(only)) await new Move(migration, only, DEFAULT_WORKSPACE, options).run();
+}

@@ -1,2 +1,0 @@
-export { parseStateFile } from "./file-reader.js";
-export { formatStateFile } from "./file-writer.js";
