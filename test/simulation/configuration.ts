@@ -72,7 +72,7 @@ class ModuleText {
       ...common,
       name: `"${block.id}/${this.isChild ? "${var.key}/" : ""}${key}"`,
       generation: block.generation,
-      setting: block.setting,
+      setting: block.readsLevel ? `${block.setting} + var.level` : block.setting,
       uses: this.idsOf(block.uses),
       container:
         container && `element(concat(${this.idsOf([container])}, [""]), ${"count" in repetition ? "count.index" : 0})`,
@@ -92,10 +92,13 @@ export function configurationOf(design: Design): Record<string, string> {
   const inputs = [...new Set(child.blocks.flatMap(referencesOf))].filter((id) => !root.find(id).inModule);
   const { labels, repeat } = design.module;
   const { key, ...repetition } = root.repetition(repeat);
+  const hasLevel = design.blocks.some(({ readsLevel }) => readsLevel !== undefined);
+  const level = hasLevel ? [section('variable "level"', { default: 0 })] : [];
   const call = section(`module "${labels.at(-1)}"`, {
     source: '"./child"',
     ...repetition,
     key: repeat ? `"${key}"` : '"only"',
+    level: hasLevel ? "var.level" : undefined,
     ...Object.fromEntries(inputs.map((id) => [id, root.objectsOf(id)])),
   });
   const via = design.gateway && `${nameOf(root.find(design.gateway))}.id`;
@@ -103,10 +106,12 @@ export function configurationOf(design: Design): Record<string, string> {
     "main.tf": root.text([
       ...(child.blocks.length ? [call, ...moves("module", labels)] : []),
       ...(via ? [section('provider "sim"', { alias: '"inner"', via })] : []),
+      ...level,
     ]),
     "child/main.tf": child.text([
       ...["key", ...inputs].map((name) => `variable "${name}" {}`),
       ...child.blocks.map(({ id }) => section(`output "${id}"`, { value: child.objectsOf(id) })),
+      ...level,
     ]),
   };
 }

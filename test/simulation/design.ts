@@ -21,6 +21,8 @@ export interface Block {
   setting: number;
   uses: string[];
   dependsOn: string[];
+  /** Whether the root variable `level` is added to its setting. */
+  readsLevel?: boolean;
 }
 
 export interface Design {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { RunOptions } from "../../src/engine/api.js";
 import { type Doubt, type DoubtAnswer, encodePlan, type RunResult } from "../../src/index.js";
 import { decodePlan } from "../../src/plan/file.js";
 import type { PlanSettings } from "../../src/plan/plan.js";
@@ -12,7 +13,7 @@ import type { Random } from "./random.js";
 import type { Sabotage } from "./storage.js";
 import { type Trouble, World } from "./world.js";
 
-export type Settings = Partial<PlanSettings>;
+export type Settings = Partial<PlanSettings> & Pick<RunOptions, "variables">;
 
 /** These leave nothing half done, so nothing has to be replaced for their sake. */
 export const CLEAN_MISHAPS: Mishap[] = ["refused", "lostBefore", "lostAfter"];

@@ -44,13 +44,18 @@ const isNotable = (event: JournalEvent): boolean =>
 const isAttempt = (event: JournalEvent): boolean =>
   IN_FLIGHT.includes(event.to) || ["UNCHANGED", "ADOPT", "COVERED", "GONE", "FORGET"].includes(event.name);
 
+/** A node ends in the state "planned" too when its plan finds nothing to do, and then no work is left undone. */
+export const plansNothing = (event: JournalEvent): boolean =>
+  event.name === "PLANNED" && dataOf(event).action === "no-op";
+
 function outcomeOf(events: readonly JournalEvent[], last: JournalEvent): JournalEvent {
   const byNode = new Map<string | undefined, JournalEvent>();
   for (const event of events) {
     if (event.run === last.run && event.node) byNode.set(event.node.replace(/ \(doubt\)$/, ""), event);
   }
-  const ends = [...byNode.values()];
-  return BY_GRAVITY.map((state) => ends.find(({ to }) => to === state)).find(Boolean) ?? last;
+  const ends = [...byNode.values()].filter((event) => !plansNothing(event));
+  const gravest = BY_GRAVITY.map((state) => ends.find(({ to }) => to === state)).find(Boolean);
+  return gravest ?? (plansNothing(last) ? ends.at(-1) : undefined) ?? last;
 }
 
 function episodeOf(address: string, events: readonly JournalEvent[], last: JournalEvent, isLatest: boolean): Episode {
@@ -104,9 +109,14 @@ export function* episodesOf(history: History, address: string, until: number): I
   if (last) yield episodeOf(address, events, last, isLatest);
 }
 
+/** The episodes of the same address that came before one, the latest first. */
+export function* episodesBefore(history: History, { address, events: [first] }: Episode): Iterable<Episode> {
+  for (const earlier of episodesOf(history, address, (first?.seq ?? 0) - 1)) yield { ...earlier, isLatest: false };
+}
+
 /** The last write before an episode. */
-export function attemptBefore(history: History, { address, events: [first] }: Episode): Episode | undefined {
-  for (const earlier of episodesOf(history, address, (first?.seq ?? 0) - 1)) if (earlier.isAttempt) return earlier;
+export function attemptBefore(history: History, episode: Episode): Episode | undefined {
+  for (const earlier of episodesBefore(history, episode)) if (earlier.isAttempt) return earlier;
   return undefined;
 }
 

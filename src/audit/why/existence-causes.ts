@@ -3,7 +3,7 @@ import type { InstanceAddress, InstanceKey } from "../../config/address.js";
 import { formatResourceName } from "../../config/address-text.js";
 import type { Declaration, Repetition } from "../../config/module.js";
 import { removalOf } from "../../graph/moves.js";
-import { type Episode, episodesOf } from "./episodes.js";
+import { type Episode, episodesBefore } from "./episodes.js";
 import { shownRanges } from "./excerpt.js";
 import { repetitionLink } from "./links.js";
 import { editSince, lastDrift, vanishingReason } from "./outside.js";
@@ -71,7 +71,7 @@ const modeOf = ({ inquiry }: Subject, { run, seq }: JournalEvent): unknown =>
 /** The first of the runs that have been trying to create it, and what was done before those. */
 function firstTry({ inquiry: { history }, episode, start }: Subject): { first: JournalEvent; earlier?: Episode } {
   let first = start;
-  for (const earlier of episodesOf(history, episode.address, (episode.events[0]?.seq ?? 0) - 1)) {
+  for (const earlier of episodesBefore(history, episode)) {
     if (!history.run(earlier.outcome.run).mainLine) continue;
     if (earlier.facts.action !== "create" || earlier.outcome.to === "applied") {
       if (earlier.isAttempt) return { first, earlier };

@@ -1,6 +1,6 @@
 import { dataOf } from "../../history/history.js";
 import type { Action } from "../../plan/plan.js";
-import { type Episode, IN_FLIGHT } from "./episodes.js";
+import { type Episode, IN_FLIGHT, plansNothing } from "./episodes.js";
 import type { Inquiry } from "./inquiry.js";
 
 const PARTICIPLES: Record<Action, string> = {
@@ -54,6 +54,7 @@ export function headline(inquiry: Inquiry, episode: Episode): string {
     if (to === "skipped") return done ? `was skipped, and so not ${done}` : "was skipped";
     if (to === "deferred") return "was deferred";
     if (!done) return quietEnd(episode, inquiry.isApproved(outcome) ? "was" : "would be");
+    if (plansNothing(outcome)) return `was to be ${done}, and a later plan found nothing left to do`;
     if (to === "planned" || to === "written" || to === "reading") return notDone(inquiry, episode, done);
     if (name === "UNCHANGED" && dataOf(outcome).action) return `was to be ${done}, but in the end needed no call`;
     return `was ${done}`;

@@ -71,7 +71,10 @@ export class Teller {
     const { history, until } = this.inquiry;
     const run = history.run(events.at(-1)?.run ?? "");
     for (const episode of episodesOf(history, address, Math.min(until, run.lastSeq))) {
-      if (episode.outcome.run === run.id || history.run(episode.outcome.run).mainLine) return episode;
+      if (episode.outcome.run !== run.id && !history.run(episode.outcome.run).mainLine) continue;
+      // A later run may have settled a doubt that this one left open.
+      const later = history.journal.last({ address, after: run.lastSeq, until, mainLine: true });
+      return later ? { ...episode, isLatest: false } : episode;
     }
     return undefined;
   }
