@@ -8,7 +8,9 @@ import type { Plan, PlanSettings } from "./plan/plan.js";
 import type { State } from "./state/state.js";
 
 export type { JournalEvent } from "../journal/event.js";
-export type { Counts, DoubtAnswer, RunResult, Status } from "./engine/api.js";
+export type { RunResult, Status } from "./engine/api.js";
+export type { Counts } from "./engine/applying/execution.js";
+export type { DoubtAnswer } from "./engine/recovery/doubts.js";
 export { encodePlan } from "./plan/file.js";
 export type { Action, DeferredChange, OutputChange, Plan, ResourceChange } from "./plan/plan.js";
 export { defineProvider } from "./providers/define.js";

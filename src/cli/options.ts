@@ -1,6 +1,7 @@
 import type { Variable } from "../config/module.js";
 import type { VariableArgument } from "../config/variable-sources.js";
-import type { RunOptions, VariableOptions } from "../engine/api.js";
+import type { RunOptions } from "../engine/api.js";
+import type { VariableOptions } from "../engine/modules/variables.js";
 import type { PlanMode, PlanSettings } from "../plan/plan.js";
 import { fail } from "../syntax/diagnostic.js";
 import type { Arguments } from "./arguments.js";

@@ -1,6 +1,7 @@
 import { EventEmitter } from "eventemitter3";
 import { compareInstances } from "../config/address-text.js";
-import type { OpenRun, PausePoint, RunOptions } from "../engine/api.js";
+import type { OpenRun, RunOptions } from "../engine/api.js";
+import type { PausePoint } from "../engine/walk/pauses.js";
 import type { StepKind, Stop } from "./stop.js";
 
 /** The options that put a run under a debugger. */

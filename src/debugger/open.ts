@@ -1,5 +1,5 @@
 import type { ProjectOptions } from "../engine/api.js";
-import { recordedInspector } from "../engine/checking/inspection.js";
+import { recordedInspector } from "../engine/run/recorded-inspector.js";
 import { History } from "../history/history.js";
 import { fail } from "../syntax/diagnostic.js";
 import { unknownValue } from "../values/construct.js";

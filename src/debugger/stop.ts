@@ -1,6 +1,6 @@
 import type { JournalEvent } from "../../journal/event.js";
 import type { InstanceAddress } from "../config/address.js";
-import type { PausePoint } from "../engine/api.js";
+import type { PausePoint } from "../engine/walk/pauses.js";
 
 /** What a session pauses before: writes, or in a run that only plans, the planning of each instance. */
 export type StepKind = "write" | "plan";

@@ -1,12 +1,13 @@
 import type { Observable } from "rxjs";
 import type { Clock } from "../../journal/clock.js";
-import type { JournalEvent } from "../../journal/event.js";
+import type { JournalEvent, RunSummary } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import type { InstanceAddress, ModuleAddress, ProviderSource } from "../config/address.js";
-import type { Configuration, Variable } from "../config/module.js";
+import type { ProviderSource } from "../config/address.js";
+import type { Configuration } from "../config/module.js";
 import type { VariableArgument } from "../config/variable-sources.js";
 import type { Scope } from "../eval/scope.js";
 import type { ApplyStatus } from "../history/status.js";
+import type { Schemas } from "../plan/object-value.js";
 import type { Plan, PlanSettings, ResourceChange } from "../plan/plan.js";
 import type { ProviderFactory } from "../providers/provider.js";
 import type { ProviderSchema } from "../providers/schema.js";
@@ -16,8 +17,13 @@ import type { State } from "../state/state.js";
 import type { Backend, OpenOptions, Pruned, StateStore } from "../store/store.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
-import type { Findings, Inspector } from "./checking/inspection.js";
-import type { PruneOptions } from "./commands/prune-journal.js";
+import type { Counts } from "./applying/execution.js";
+import type { Inspector } from "./checking/inspection.js";
+import type { ProviderSubstitutes } from "./connections/provider-pool.js";
+import type { VariableOptions } from "./modules/variables.js";
+import type { DoubtAnswer } from "./recovery/doubts.js";
+import type { Orphan } from "./recovery/orphans.js";
+import type { WalkOptions } from "./walk/command-context.js";
 
 export interface ProjectOptions {
   /** The root module. */
@@ -30,6 +36,7 @@ export interface ProjectOptions {
   readonly workspace?: string;
   /** In-process providers by source address, such as "example/queue". They need no `init`. */
   readonly providers?: Readonly<Record<string, ProviderFactory>>;
+  readonly substitutes?: ProviderSubstitutes;
   /** The command line, as the journal is to record it. */
   readonly command?: string;
   /** `-var` and `-var-file` for the methods that take none: a module's source may use a variable. */
@@ -45,21 +52,6 @@ export interface ProjectOptions {
   readonly findCommit?: () => Promise<string | undefined>;
 }
 
-/** A node that is about to be planned or to write, or that has just failed. */
-export interface PausePoint {
-  readonly kind: "plan" | "write" | "failure";
-  readonly node: string;
-  readonly address?: InstanceAddress;
-  /** For a named value: the module instance in which it failed. */
-  readonly module?: ModuleAddress;
-  /** For a write: as it will be carried out, with the values now known. */
-  readonly change?: ResourceChange;
-  readonly diagnostics?: readonly Diagnostic[];
-  readonly findings: Findings;
-  /** Resolves once each other node has ended, is held too, or waits for one that is. */
-  standstill(): Promise<void>;
-}
-
 /** A run that has begun and has not ended, seen from inside. */
 export interface OpenRun {
   readonly id: string;
@@ -71,35 +63,14 @@ export interface OpenRun {
   durable(): Promise<void>;
 }
 
-export interface VariableOptions {
-  /** `-var` and `-var-file`, in order. */
-  readonly variableArguments?: readonly VariableArgument[];
-  /** Plain values, which win over every other source. */
-  readonly variables?: Readonly<Record<string, unknown>>;
-  /** Asked for each required variable that has no value. The answer is read like the text of `-var`. */
-  readonly askVariable?: (variable: Variable) => Promise<string>;
-}
-
 export interface RunOptions
-  extends VariableOptions,
+  extends WalkOptions,
     Pick<OpenOptions, "lock" | "lockTimeoutMilliseconds" | "onLockWait" | "keep" | "repair" | "history"> {
-  readonly parallelism?: number;
-  /** Start nothing new, and let running calls finish. */
-  readonly signal?: AbortSignal;
-  /** Ask the providers to stop, and give up on them within seconds. */
-  readonly forceSignal?: AbortSignal;
-  /** The node goes on when this resolves. */
-  readonly pause?: (point: PausePoint) => Promise<void>;
   /** Holds the whole run, before its first node and after its last. */
   readonly pauseRun?: (moment: "start" | "end", run: OpenRun) => Promise<void>;
-  readonly onProvisionerOutput?: (address: string, provisioner: string, line: string) => void;
 }
 
 export interface PlanOptions extends RunOptions, Partial<PlanSettings> {}
-
-export type DoubtAnswer = { readonly adopt: string } | "retry" | "wait";
-
-export type Schemas = ReadonlyMap<ProviderSource, ProviderSchema>;
 
 export interface ExecutionOptions extends RunOptions {
   /** Sees each round's plan, an empty one too, before it is applied. Without it every round is approved. */
@@ -117,7 +88,12 @@ export interface ResumeOptions extends ExecutionOptions {
   readonly approveResume?: (run: string, remaining: readonly ResourceChange[]) => Promise<boolean>;
 }
 
-export type Counts = Readonly<Record<"added" | "changed" | "destroyed" | "imported" | "forgotten", number>>;
+export interface PruneOptions extends RunOptions {
+  /** A new file that is to keep the journal as it is before the pruning. */
+  readonly archive?: string;
+  /** Sees the runs that would go, if there are any. Without it they go unasked. */
+  readonly approvePruning?: (runs: readonly RunSummary[], journal: Journal) => Promise<boolean>;
+}
 
 /** No method rejects for a user's mistake or a provider's failure: those are in `diagnostics`. */
 export interface RunResult {
@@ -137,7 +113,7 @@ export interface RunResult {
 
 export interface Status extends ApplyStatus {
   /** Providers and provisioners that have outlived a killed cairn. The next command that takes the lock ends them. */
-  readonly orphans: readonly { readonly source: string; readonly pid: number }[];
+  readonly orphans: readonly Orphan[];
 }
 
 export interface Project {

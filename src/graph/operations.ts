@@ -24,6 +24,9 @@ export type Operation = Common &
     | { readonly kind: "hold"; readonly change?: undefined }
   );
 
+/** An operation that carries out a change of the plan. */
+export type ChangeOperation = Extract<Operation, { readonly change: ResourceChange }>;
+
 export const isReplacement = ({ action }: ResourceChange): boolean =>
   action === "delete-create" || action === "create-delete";
 

@@ -1,7 +1,8 @@
 import { expect, it } from "vitest";
 import { systemClock } from "../../journal/clock.js";
-import { Actors } from "../../src/engine/actors.js";
 import { Scheduler } from "../../src/engine/scheduling/scheduler.js";
+import { FAILED, SUCCEEDED } from "../../src/engine/scheduling/task.js";
+import { Actors } from "../../src/engine/walk/actors.js";
 import { Digraph } from "../../src/graph/digraph.js";
 
 /** Runs tasks named by single letters. "ab" makes b wait for a. */
@@ -19,12 +20,12 @@ async function schedule(links: string, { parallelism = 1, failing = "", cleaning
       await new Promise(setImmediate);
       running--;
       seen.push(node);
-      return !failing.includes(node);
+      return failing.includes(node) ? FAILED : SUCCEEDED;
     },
     skip: (blockedBy) => seen.push(`(${node}${blockedBy ? ` by ${blockedBy}` : ""})`),
   });
   const scheduler = new Scheduler({ parallelism, clock: systemClock, isStopping: () => seen.includes(stopAfter) });
-  await scheduler.run(graph, new Map(graph.nodes.map((node) => [node, task(node)])));
+  await scheduler.run({ ...graph, tasks: graph.nodes.map(task) });
   return { order: seen.join(" "), most };
 }
 
@@ -56,14 +57,15 @@ it.each([
   const run = async () => {
     await undefined;
     now += 10;
-    return ++ran > 0;
+    ran++;
+    return SUCCEEDED;
   };
   setImmediate(() => {
     isStopping = true;
   });
   const clock = { ...systemClock, now: () => now };
   const scheduler = new Scheduler({ parallelism: 10, clock, isStopping: () => isStopping });
-  await scheduler.run(graph, new Map(graph.nodes.map((node) => [node, { node, cost, run }])));
+  await scheduler.run({ ...graph, tasks: graph.nodes.map((node) => ({ node, cost, run })) });
   expect(ran).toBeLessThan(50);
 });
 

@@ -1,4 +1,4 @@
-import type { DoubtAnswer } from "../../engine/api.js";
+import type { DoubtAnswer } from "../../engine/recovery/doubts.js";
 import { BY_IDENTITY, type Doubt, objectKey } from "../../state/object.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import { isJsonObject, parseJson, stringifyJson } from "../../values/json-text.js";

@@ -1,4 +1,5 @@
-import type { Counts, ExecutionOptions, RunResult } from "../../engine/api.js";
+import type { ExecutionOptions, RunResult } from "../../engine/api.js";
+import type { Counts } from "../../engine/applying/execution.js";
 import { deferredWorkOf } from "../../engine/run/rounds.js";
 import type { Plan } from "../../plan/plan.js";
 import { hasChanges } from "../../plan/summary.js";

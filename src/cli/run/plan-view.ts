@@ -1,6 +1,6 @@
 import { formatInstance } from "../../config/address-text.js";
-import type { Schemas } from "../../engine/api.js";
 import { shownImportId } from "../../plan/import-id.js";
+import type { Schemas } from "../../plan/object-value.js";
 import type { Action, Plan, ResourceChange } from "../../plan/plan.js";
 import { type ChangeCounts, countChanges, hasEffect, reportedChanges } from "../../plan/summary.js";
 import type { Context } from "../context.js";

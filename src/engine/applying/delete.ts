@@ -1,4 +1,4 @@
-import type { Operation } from "../../graph/operations.js";
+import type { ChangeOperation } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import type { RemoteObject } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
@@ -10,7 +10,7 @@ import type { ObjectAccess } from "../resources/instance.js";
 import { provisionersOf } from "../resources/provisioners.js";
 import { idOf, packChange, storedValue, toRemote, toStored, withSensitivity } from "../resources/stored-values.js";
 import type { NodeActor } from "../walk/actors.js";
-import { type Execution, intentFor, stopped } from "./execution.js";
+import { type Execution, intentFor } from "./execution.js";
 
 /** What the provider's plan for a delete hands to its apply. */
 async function plannedDelete(access: ObjectAccess, change: ResourceChange, prior: RemoteObject): Promise<RemoteObject> {
@@ -34,17 +34,17 @@ async function plannedDelete(access: ObjectAccess, change: ResourceChange, prior
 export async function applyDelete(
   execution: Execution,
   access: ObjectAccess,
-  operation: Operation,
-  change: ResourceChange,
-  actor: NodeActor,
-): Promise<boolean> {
+  operation: ChangeOperation,
+  actor: NodeActor<"object">,
+): Promise<void> {
+  const { change } = operation;
   const { walk, state, tally } = execution;
   const { schema, nothing } = access;
   const key = objectKey(operation);
   const object = state.objects.get(key);
   if (!object) {
     actor.send("GONE", { data: { action: "delete" } });
-    return true;
+    return;
   }
   const before = storedValue(object, schema.block.type);
   const data = { action: "delete", id: idOf(before) } as const;
@@ -52,17 +52,19 @@ export async function applyDelete(
   if (change.container !== undefined) {
     actor.send("COVERED", { data: { ...data, container: change.container }, effects: [removal] });
     tally.destroyed++;
-    return true;
+    return;
   }
   const final = { ...change, action: "delete", before, after: nothing } as const;
   const remote = toRemote(object, schema);
   const planned = await plannedDelete(access, change, remote);
-  if (!(await walk.pause("write", access.subject(operation.node), { change: final }))) return stopped(actor);
+  if (!(await walk.runner.pause("write", access.taskNode("object", operation.node), { change: final })))
+    return actor.send("SKIP");
   const intent = intentFor(object, "delete");
-  // A tainted object may never have been set up, and they could undo what a deposed one's successor has done.
+  // Destroy provisioners are skipped for tainted objects (set-up may never have run) and for deposed ones (they could
+  // undo the successor's set-up).
   const provisioners = object.tainted || object.deposed ? [] : provisionersOf(access, "destroy");
-  if (!(await execution.provision(access, actor, provisioners, before, object)) || walk.isStopping)
-    return stopped(actor);
+  if (!(await execution.provision(access, actor, provisioners, before, object)) || walk.runner.isStopping)
+    return actor.send("SKIP");
 
   await execution.announce(actor, "DESTROY", intent, { data, values: packChange(final) });
   const reply = await execution.call(access, actor, intent, {
@@ -93,8 +95,7 @@ export async function applyDelete(
       effects: remains ? [{ kind: "put", object: toStored(placement, schema, left) }] : [],
     });
   }
-  walk.diagnostics.push(...diagnostics);
+  walk.diagnostics.add(diagnostics);
   actor.send("DESTROYED", { data, effects: [removal, { kind: "settle", key }] });
   tally.destroyed++;
-  return true;
 }

@@ -2,20 +2,22 @@ import type { Provisioner } from "../../config/module.js";
 import type { Plan } from "../../plan/plan.js";
 import { processStartTime } from "../../providers/plugin/process-identity.js";
 import { type ApplyReply, type ApplyRequest, ProviderLost } from "../../providers/provider.js";
+import type { TransitionData } from "../../records/event-data.js";
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { Effect, State } from "../../state/state.js";
 import type { RunLog } from "../../store/store.js";
-import { DiagnosticError, diagnosticsOf } from "../../syntax/diagnostic.js";
+import { type Diagnostic, DiagnosticError, diagnosticsOf } from "../../syntax/diagnostic.js";
 import { heldCalls } from "../../system/waits.js";
 import type { Value } from "../../values/value.js";
-import type { Counts } from "../api.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { prepareProvisioner } from "../resources/provisioners.js";
 import { amended, type Placement } from "../resources/stored-values.js";
-import type { NodeActor, Payload } from "../walk/actors.js";
-import { recordable, type Walk } from "../walk/walk.js";
+import { type FailurePayload, type NodeActor, type Payload, RecordedFailure, recordable } from "../walk/actors.js";
+import type { Walk } from "../walk/walk.js";
 import type { Durations } from "./durations.js";
 import { SecretCopies } from "./secret-copies.js";
+
+export type Counts = Readonly<Record<"added" | "changed" | "destroyed" | "imported" | "forgotten", number>>;
 
 export type Tally = { -readonly [Name in keyof Counts]: number };
 
@@ -24,6 +26,12 @@ export type Intent = Omit<Doubt, "run" | "time">;
 export function intentFor(object: Omit<Placement, "tainted">, action: Intent["action"]): Intent {
   const { address, deposed, provider, dependencies, createBeforeDestroy } = object;
   return { address, deposed, provider, dependencies, createBeforeDestroy, action };
+}
+
+/** Ends a node whose call has ended with no word of its outcome. The intent stays open, as a doubt. */
+function lose(actor: NodeActor<"object">, errors: readonly Diagnostic[], data: TransitionData["LOST"]): never {
+  actor.send("LOST", { data: { ...data, errors: recordable(errors) } });
+  throw new RecordedFailure(errors);
 }
 
 /** The apply of one plan, and the two barriers that every write passes. */
@@ -37,7 +45,7 @@ export class Execution {
     readonly state: State,
     private readonly log: RunLog,
     readonly tally: Tally,
-    private readonly durations: Durations,
+    readonly durations: Durations,
   ) {
     this.#copies = new SecretCopies(state, walk.context.secrets.publicWords);
     for (const object of state.objects.values()) walk.context.secrets.noteStored(object);
@@ -54,14 +62,19 @@ export class Execution {
    * Records an intent, and waits until it is durable. The journal is written in order, so this wait is
    * both barriers: every outcome that the write depends on was recorded before it.
    */
-  async announce(actor: NodeActor, event: string, intent: Intent, payload: Payload): Promise<void> {
+  async announce<Name extends "APPLY" | "DESTROY" | "PROVISION">(
+    actor: NodeActor<"object">,
+    event: Name,
+    intent: Intent,
+    payload: Payload<TransitionData[Name]>,
+  ): Promise<void> {
     const doubt = { ...intent, run: this.log.id, time: this.walk.context.clock.now() };
     actor.send(event, { ...payload, effects: [...(payload.effects ?? []), { kind: "doubt", doubt }] });
     heldCalls.publish({ node: actor.node, isHeld: true });
     try {
       await this.log.durable();
     } catch (caught) {
-      this.walk.halt();
+      this.walk.runner.halt();
       this.fail(actor, intent, diagnosticsOf(caught));
     }
     heldCalls.publish({ node: actor.node, isHeld: false });
@@ -69,20 +82,21 @@ export class Execution {
 
   /** Records that an announced write has certainly ended, and badly. */
   fail(
-    actor: NodeActor,
+    actor: NodeActor<"object">,
     intent: Intent,
-    diagnostics: DiagnosticError["diagnostics"],
-    { data, effects = [] }: Payload = {},
+    diagnostics: readonly Diagnostic[],
+    { data, effects = [] }: FailurePayload = {},
   ): never {
-    actor.send("FAIL", {
-      data: { ...data, errors: recordable(diagnostics) },
-      effects: [...effects, { kind: "settle", key: objectKey(intent) }],
-    });
-    throw new DiagnosticError(diagnostics);
+    return actor.fail(diagnostics, { data, effects: [...effects, { kind: "settle", key: objectKey(intent) }] });
   }
 
   /** Makes the announced call. If the provider is lost in it, the intent stays open as a doubt. */
-  async call(access: ObjectAccess, actor: NodeActor, intent: Intent, request: ApplyRequest): Promise<ApplyReply> {
+  async call(
+    access: ObjectAccess,
+    actor: NodeActor<"object">,
+    intent: Intent,
+    request: ApplyRequest,
+  ): Promise<ApplyReply> {
     const data = { action: intent.action === "provision" ? undefined : intent.action };
     try {
       const { clock } = this.walk.context;
@@ -93,9 +107,8 @@ export class Execution {
       return reply;
     } catch (caught) {
       if (caught instanceof ProviderLost && !caught.sent) this.fail(actor, intent, caught.diagnostics, { data });
-      actor.send("LOST", {
-        data: { ...data, errors: caught instanceof DiagnosticError ? recordable(caught.diagnostics) : undefined },
-      });
+      if (caught instanceof DiagnosticError) lose(actor, caught.diagnostics, data);
+      actor.send("LOST", { data });
       throw caught;
     }
   }
@@ -103,26 +116,23 @@ export class Execution {
   /** Runs the provisioners that the node has not run yet. Resolves to false if the run is stopped first. */
   async provision(
     access: ObjectAccess,
-    actor: NodeActor,
+    actor: NodeActor<"object">,
     provisioners: readonly Provisioner[],
     self: Value,
     of: StoredObject,
   ): Promise<boolean> {
-    // An adopted object's count outlives the run, and so the node.
+    // An adopted object keeps its own count, since its provisioners may run in a later apply, under another actor.
     const counted = provisioners[0]?.when === "create" ? of.provisioned : undefined;
     let done = counted ?? actor.progress.provisioned;
     for (const provisioner of provisioners.slice(done)) {
-      if (this.walk.isStopping) return false;
+      if (this.walk.runner.isStopping) return false;
       const mark = this.walk.context.newId();
       const intent = { ...intentFor(of, "provision"), command: { mark } };
       const data = { provisioner: provisioner.type };
       const run = await prepareProvisioner(access, provisioner, self);
       await this.announce(actor, "PROVISION", intent, { data });
       const errors = await run(mark, (pid) => this.#noteLeader(intent, mark, pid));
-      if (errors.length && this.walk.context.options.forceSignal?.aborted) {
-        actor.send("LOST", { data });
-        throw new DiagnosticError(errors);
-      }
+      if (errors.length && this.walk.context.options.forceSignal?.aborted) lose(actor, errors, data);
       if (errors.length && provisioner.onFailure === "fail") this.fail(actor, intent, errors, { data });
       done++;
       const count: Effect[] =
@@ -142,10 +152,4 @@ export class Execution {
     const command = { mark, leader: { pid, startTime } };
     this.log.record({ name: "provisioner.started" }, [{ kind: "doubt", doubt: { ...doubt, command } }]);
   }
-}
-
-/** Ends a node that a stop has overtaken. */
-export function stopped(actor: NodeActor): false {
-  actor.send("SKIP");
-  return false;
 }

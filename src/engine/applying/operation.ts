@@ -1,116 +1,161 @@
+import { hasTag } from "../../../machines/charts.js";
 import { formatInstance } from "../../config/address-text.js";
-import type { Operation } from "../../graph/operations.js";
+import type { ChangeOperation, Operation } from "../../graph/operations.js";
+import type { ResourceChange } from "../../plan/plan.js";
 import { objectKey } from "../../state/object.js";
-import { diagnosticsOf, fail } from "../../syntax/diagnostic.js";
-import { isWhollyKnown } from "../../values/value.js";
+import type { Effect } from "../../state/state.js";
+import { fail } from "../../syntax/diagnostic.js";
 import { doubtActor, reading } from "../recovery/doubts.js";
 import { forcingPaths } from "../resources/change-facts.js";
-import { readData } from "../resources/data-read.js";
-import type { Instance } from "../resources/instance.js";
+import type { Instance, ObjectAccess } from "../resources/instance.js";
 import { provisionersOf } from "../resources/provisioners.js";
 import { accessTo } from "../resources/stored-objects.js";
-import { idOf, packChange } from "../resources/stored-values.js";
-import type { Task } from "../scheduling/scheduler.js";
+import { packChange } from "../resources/stored-values.js";
+import { FAILED, SUCCEEDED, type Task, type TaskOutcome } from "../scheduling/task.js";
 import type { Actors, NodeActor } from "../walk/actors.js";
-import { recordable } from "../walk/walk.js";
 import { applyDelete } from "./delete.js";
 import type { Execution } from "./execution.js";
+import { applyRead } from "./read.js";
+import { NEXT_STEP, type PreparingStep, type WorkingStep } from "./steps.js";
 import { Write } from "./write.js";
 
-export const isFinished = (actor: NodeActor | undefined): boolean =>
-  ["applied", "destroyed", "forgotten"].includes(actor?.state ?? "");
+type OperationActor = NodeActor<"object" | "data">;
 
-/** Brings an operation's actor to where it can start: from a plan made elsewhere, or from an attempt that ended badly. */
-export function readyActor(actors: Actors, { node, address, change, kind }: Operation, isHeld: boolean): void {
-  if (!change) return;
-  const actor = actors.at(node, kind === "read" ? "data" : "object", formatInstance(address));
-  if (actor.state === "planned") return;
-  if (actor.state === "pending") {
+/** Each step leaves the actor in another state, or throws. Only a write has something to finish. */
+type Work = Partial<Record<WorkingStep, () => Promise<void>>>;
+
+export const isFinished = (actors: Actors, { node }: Operation): boolean => hasTag(actors.find(node)?.state, "done");
+
+const removalOf = (operation: Operation): Effect => ({ kind: "remove", key: objectKey(operation) });
+
+const PREPARATIONS: Record<PreparingStep, (actor: OperationActor, change: ResourceChange) => void> = {
+  load(actor, change) {
     const { action, reason, container } = change;
-    actor.send("LOAD", {
-      data: { action, reason, forcedBy: forcingPaths(change), container },
-      values: packChange(change),
-    });
-  }
-  if (actor.can("LOST")) actor.send("LOST");
-  else if (actor.state === "reading") actor.send("SKIP");
-  if (actor.can("RETRY") && !(isHeld && actor.state === "inDoubt")) actor.send("RETRY");
-  actor.rest();
-}
+    const data = { action, reason, forcedBy: forcingPaths(change), container };
+    actor.send("LOAD", { data, values: packChange(change) });
+  },
+  declareLost: (actor) => actor.send("LOST"),
+  abandon: (actor) => actor.send("SKIP"),
+  retry: (actor) => actor.send("RETRY"),
+};
 
-/** Tells whether an operation is about an object whose doubt waits for an answer. */
-export function heldAmong(operations: readonly Operation[]): (operation: Operation) => boolean {
-  const keys = new Set(operations.filter(({ kind }) => kind === "hold").map(objectKey));
-  return (operation) =>
-    keys.size > 0 && (keys.has(objectKey(operation)) || keys.has(objectKey(operation.change ?? operation)));
-}
-
-/** `instances` fills as blocks are expanded. */
-export function operationTask(
-  execution: Execution,
-  operation: Operation,
-  instances: ReadonlyMap<string, Instance>,
-  { cost, held }: { readonly cost: number; readonly held: boolean },
-): Task {
-  const { walk, tally } = execution;
-  const { node, kind, address, change } = operation;
-  if (kind === "hold") return { node, run: async () => false };
-  const effects = [{ kind: "remove", key: objectKey(operation) } as const];
-  if (!change) {
-    const forget = async (): Promise<boolean> => {
-      walk.settings.actors.at(node, "data", formatInstance(address)).send("FORGET", { effects });
-      return true;
-    };
-    return { node, run: forget };
-  }
-  const access = accessTo(walk, change);
-  const needsNoCall = kind === "forget" || (kind === "delete" && change.container !== undefined);
-  const subject = {
-    ...access.subject(node),
-    cost: needsNoCall ? undefined : cost,
+/** A data source leaves the state in a destroy. */
+function dropTask(actors: Actors, operation: Operation): Task {
+  const { node, address } = operation;
+  return {
+    node,
+    async run() {
+      actors.at(node, "data", formatInstance(address)).send("FORGET", { effects: [removalOf(operation)] });
+      return SUCCEEDED;
+    },
   };
-  const task = walk.task(subject, async (actor) => {
-    if (held) {
-      if (actor.can("HOLD")) actor.send("HOLD");
-      return false;
-    }
-    const doubt = execution.state.doubts.get(objectKey(operation));
-    if (doubt) await reading(execution.state, doubt).run(access, doubtActor(walk.settings.actors, doubt));
-    if (kind === "delete") return applyDelete(execution, access, operation, change, actor);
-    if (kind === "forget") {
-      actor.send("FORGET", { effects });
-      tally.forgotten++;
-      return true;
-    }
-    const instance =
-      instances.get(node) ??
-      fail("The change no longer fits the approved plan", `Its block has no instance ${node} any more. Plan again.`);
-    return kind === "read"
-      ? applyRead(execution, instance, actor)
-      : new Write(execution, instance, change, actor).run();
-  });
-  // Provisioners run one to a slot, and so their objects do.
-  if (kind === "read" || provisionersOf(access, kind === "delete" ? "destroy" : "create").length) return task;
-  return { ...task, batch: () => walk.connections.get(operation.provider)?.batcherOf(address.type) };
 }
 
-async function applyRead(execution: Execution, instance: Instance, actor: NodeActor): Promise<boolean> {
-  await instance.checkPreconditions();
-  const configuration = await instance.configuration();
-  if (!isWhollyKnown(configuration))
-    fail("Arguments are still unknown", `${instance.key} refers to something that this run left out.`);
-  actor.send("READ", { data: { action: "read" } });
-  const result = await readData(instance, configuration);
-  if (!("object" in result))
-    return fail("Provider deferred a read too late", "It may defer only while planning. Plan again.");
-  instance.publish(result.value);
-  const data = { action: "read", id: idOf(result.value) } as const;
-  const effects = [execution.put(result.object, result.value)];
-  // What was read is stored even if a postcondition rejects it.
-  await instance.checkPostconditions(result.value).catch((caught: unknown) => {
-    actor.send("FAIL", { data: { ...data, errors: recordable(diagnosticsOf(caught)) }, effects });
-    throw caught;
-  });
-  actor.send("APPLIED", { data, effects });
-  return true;
+/** Turns the operations of one round into tasks. `steps.ts` says what each does next. */
+export class OperationTasks {
+  /** The objects whose doubts wait for an answer. Nothing is done to them. */
+  readonly #heldKeys: ReadonlySet<string>;
+
+  constructor(
+    private readonly execution: Execution,
+    operations: readonly Operation[],
+    /** By node. It fills as blocks are expanded. */
+    private readonly instances: ReadonlyMap<string, Instance>,
+  ) {
+    this.#heldKeys = new Set(operations.filter(({ kind }) => kind === "hold").map(objectKey));
+  }
+
+  /** Takes the steps that come before the walk, and gives the task that takes the others. */
+  prepare(operation: Operation): Task {
+    const { execution } = this;
+    switch (operation.kind) {
+      case "write":
+        return this.#changeTask(
+          operation,
+          "object",
+          (actor) => new Write(execution, this.#instanceOf(operation), operation.change, actor),
+        );
+      case "read":
+        return this.#changeTask(operation, "data", (actor) => ({
+          carryOut: () => applyRead(execution, this.#instanceOf(operation), actor),
+        }));
+      case "delete":
+        return this.#changeTask(operation, "object", (actor, access) => ({
+          carryOut: () => applyDelete(execution, access, operation, actor),
+        }));
+      case "forget":
+        return this.#changeTask(operation, "object", (actor) => ({
+          async carryOut() {
+            actor.send("FORGET", { effects: [removalOf(operation)] });
+            execution.tally.forgotten++;
+          },
+        }));
+      case "drop":
+        return dropTask(execution.walk.actors, operation);
+      case "hold":
+        return { node: operation.node, run: async () => FAILED };
+    }
+  }
+
+  #isHeld(operation: ChangeOperation): boolean {
+    const keys = this.#heldKeys;
+    return keys.size > 0 && (keys.has(objectKey(operation)) || keys.has(objectKey(operation.change)));
+  }
+
+  #takePreparingSteps(operation: ChangeOperation, actor: OperationActor): void {
+    for (let step = NEXT_STEP[actor.state]; step.when === "before the walk"; step = NEXT_STEP[actor.state]) {
+      if (actor.state === "inDoubt" && this.#isHeld(operation)) break;
+      PREPARATIONS[step.name](actor, operation.change);
+    }
+    actor.rest();
+  }
+
+  #changeTask<Chart extends "object" | "data">(
+    operation: ChangeOperation,
+    chart: Chart,
+    workOf: (actor: NodeActor<Chart>, access: ObjectAccess) => Work,
+  ): Task {
+    const { walk, durations } = this.execution;
+    const { node, kind, address, change } = operation;
+    this.#takePreparingSteps(operation, walk.actors.at<"object" | "data">(node, chart, formatInstance(address)));
+    const access = accessTo(walk, change);
+    const needsNoCall = kind === "forget" || (kind === "delete" && change.container !== undefined);
+    const cost = needsNoCall ? undefined : durations.estimate(operation);
+    const task = walk.runner.task({ ...access.taskNode(chart, node), cost }, (actor) =>
+      this.#takeWorkingSteps(operation, access, actor, () => workOf(actor, access)),
+    );
+    // Provisioners run one to a slot, so an object that has some joins no batch.
+    if (kind === "read" || provisionersOf(access, kind === "delete" ? "destroy" : "create").length) return task;
+    return { ...task, batch: () => walk.connections.find(access.connectionRequest)?.batcherOf(address.type) };
+  }
+
+  async #takeWorkingSteps(
+    operation: ChangeOperation,
+    access: ObjectAccess,
+    actor: OperationActor,
+    workOf: () => Work,
+  ): Promise<TaskOutcome> {
+    const { state, walk } = this.execution;
+    if (this.#isHeld(operation)) {
+      if (actor.state !== "inDoubt") actor.send("HOLD");
+      return FAILED;
+    }
+    // A doubt that is not held is about the very update or delete that this operation repeats.
+    const doubt = state.doubts.get(objectKey(operation));
+    if (doubt) await reading(state, doubt).run(access, doubtActor(walk.actors, doubt));
+    const work = workOf();
+    for (let step = NEXT_STEP[actor.state]; step.when === "in its task"; step = NEXT_STEP[actor.state]) {
+      const before = actor.state;
+      await work[step.name]?.();
+      if (actor.state === before) throw new Error(`${operation.node} is still ${before} after ${step.name}`);
+    }
+    return hasTag(actor.state, "done") ? SUCCEEDED : FAILED;
+  }
+
+  #instanceOf({ node }: Operation): Instance {
+    return (
+      this.instances.get(node) ??
+      fail("The change no longer fits the approved plan", `Its block has no instance ${node} any more. Plan again.`)
+    );
+  }
 }

@@ -8,23 +8,25 @@ import type { Plan } from "../../plan/plan.js";
 import { objectKey } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import type { RunLog } from "../../store/store.js";
-import { type Diagnostic, hasErrors } from "../../syntax/diagnostic.js";
+import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { hasConditions } from "../modules/checks.js";
 import { FileReads } from "../modules/file-reads.js";
 import { outputChange, outputEffects } from "../planning/outputs.js";
 import { focusOf, workOf } from "../planning/selection.js";
 import { ephemeralTasks } from "../resources/ephemeral.js";
-import { blockSubject, expandBlock, type Instance } from "../resources/instance.js";
+import { blockNode, expandBlock, type Instance } from "../resources/instance.js";
 import { byBlock, expandFromObjects, valuesIn } from "../resources/stored-objects.js";
-import type { Task } from "../scheduling/scheduler.js";
+import type { Task } from "../scheduling/task.js";
+import { SUCCEEDED } from "../scheduling/task.js";
 import type { Actors } from "../walk/actors.js";
 import type { CommandContext } from "../walk/command-context.js";
-import { declarationTasks, type Roles } from "../walk/declaration-tasks.js";
+import { type DeclarationWork, declarationTasks } from "../walk/declaration-tasks.js";
+import { applyPolicy } from "../walk/policy.js";
 import { providerTask } from "../walk/provider-task.js";
 import { Walk } from "../walk/walk.js";
 import type { Durations } from "./durations.js";
 import { Execution, type Tally } from "./execution.js";
-import { heldAmong, isFinished, operationTask, readyActor } from "./operation.js";
+import { isFinished, OperationTasks } from "./operation.js";
 
 /** What an apply writes to. */
 export interface ActiveRun {
@@ -46,28 +48,21 @@ export interface AppliedRound {
 export async function applyRound(context: CommandContext, run: ActiveRun, plan: Plan): Promise<AppliedRound> {
   const { log, actors, state, durations } = run;
   const destroying = plan.settings.mode === "destroy";
-  const walk = new Walk(context, {
-    phase: "apply",
-    actors,
-    planTime: plan.time,
-    destroying,
-    targeted: plan.settings.targets.length > 0,
-    onlyRefreshing: plan.settings.mode === "refresh-only",
-    storedValue: valuesIn(context, state),
-  });
+  const sources = { planTime: plan.time, storedValue: valuesIn(context, state) };
+  const walk = new Walk(context, applyPolicy(plan.settings, sources), actors);
   const fileReads = new FileReads({ configuration: context.configuration, planTime: plan.time, planned: plan });
   // A destroy reads files only to configure its providers.
-  if (!destroying) walk.functions.watchFiles(fileReads);
+  if (!destroying) walk.evaluator.functions.watchFiles(fileReads);
   const execution = new Execution(walk, plan, state, log, run.tally, durations);
   const { declarations, operations: all, vacant } = workOf(context, plan, state);
-  const operations = all.filter(({ node }) => !isFinished(actors.find(node)));
-  const isHeld = heldAmong(operations);
-  for (const operation of operations) readyActor(actors, operation, isHeld(operation));
-
+  const operations = all.filter((operation) => !isFinished(actors, operation));
   const instances = new Map<string, Instance>();
+  const tasks = new OperationTasks(execution, operations, instances);
+  const operationTasks = operations.map((operation) => tasks.prepare(operation));
+
   const active = activeDeclarations(declarations, operations, destroying);
   const blockTask = destroying ? storedBlocks(execution) : expandedBlocks(execution, operations, instances);
-  const roles: Roles = {
+  const work: DeclarationWork = {
     provider: (declaration) => (active.has(declaration.id) ? [providerTask(walk, declaration)] : []),
     resource: (declaration) => {
       if (declaration.resource.mode !== "ephemeral") return [blockTask(declaration)];
@@ -76,17 +71,15 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
     rootOutput: (output, value) => outputEffects(outputChange(output, value, state.outputs.get(output.name))),
   };
   await walk.run(buildWalkGraph(declarations, [], { operations, destroying, vacant }), [
-    ...declarationTasks(walk, declarations.values(), roles),
-    ...operations.map((operation) =>
-      operationTask(execution, operation, instances, { cost: durations.estimate(operation), held: isHeld(operation) }),
-    ),
+    ...declarationTasks(walk, declarations.values(), work),
+    ...operationTasks,
   ]);
-  const isDone = operations.every(({ node, kind }) => kind === "read" || isFinished(actors.find(node)));
-  const complete = isDone && !hasErrors(walk.diagnostics) && !walk.isStopping;
+  const isDone = operations.every((operation) => operation.kind === "read" || isFinished(actors, operation));
+  const complete = isDone && !walk.diagnostics.hasErrors && !walk.runner.isStopping;
   log.record({ name: "round.finished", data: { complete }, values: durations.recordable() }, [
-    { kind: "checks", checks: walk.checkResults },
+    { kind: "checks", checks: walk.evaluator.checkResults },
   ]);
-  return { complete, diagnostics: walk.diagnostics, checkWarnings: walk.checkWarnings };
+  return { complete, diagnostics: walk.diagnostics.found, checkWarnings: walk.diagnostics.checkWarnings };
 }
 
 /** Only the providers and ephemeral resources that something still has a use for are started. */
@@ -108,12 +101,12 @@ function activeDeclarations(
 /** In a destroy an object stays visible as it was planned, for as long as a provider may need it. */
 function storedBlocks({ walk, plan, state }: Execution): (declaration: ResourceDeclaration) => Task {
   const doomed = [...plan.drift, ...plan.changes].filter(({ deposed }) => !deposed);
-  for (const change of doomed) walk.values.set(objectKey(change), change.before);
+  for (const change of doomed) walk.evaluator.values.set(objectKey(change), change.before);
   const objects = byBlock([...state.objects.values(), ...doomed]);
   return (declaration) =>
-    walk.task(blockSubject(declaration, doneNodeOf(declaration)), async () => {
+    walk.runner.task(blockNode(declaration, doneNodeOf(declaration)), async () => {
       expandFromObjects(walk, declaration, objects.get(declaration.id));
-      return true;
+      return SUCCEEDED;
     });
 }
 
@@ -132,15 +125,15 @@ function expandedBlocks(
     const { id } = declaration;
     const node = changing.has(id) ? expandNodeOf(declaration) : doneNodeOf(declaration);
     const isChecked = hasConditions(declaration) && !deferred.has(id);
-    return walk.task(blockSubject(declaration, node), async () => {
+    return walk.runner.task(blockNode(declaration, node), async () => {
       for (const instance of await expandBlock(walk, declaration)) {
         if (nodes.has(instance.key)) instances.set(instance.key, instance);
         else if (isChecked && isPlanned(focus, declaration, instance.address)) {
-          const value = walk.settings.storedValue?.(instance.address);
+          const value = walk.policy.storedValue?.(instance.address);
           if (value) await instance.checkPreconditions().then(() => instance.checkPostconditions(value));
         }
       }
-      return true;
+      return SUCCEEDED;
     });
   };
 }

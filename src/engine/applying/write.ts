@@ -27,7 +27,7 @@ import {
   withSensitivity,
 } from "../resources/stored-values.js";
 import type { NodeActor } from "../walk/actors.js";
-import { type Execution, type Intent, intentFor, stopped } from "./execution.js";
+import { type Execution, type Intent, intentFor } from "./execution.js";
 
 /** From the start of an update until its success, an object may use what it did before and what it is to use. */
 function usingAlso(object: StoredObject, blocks: readonly string[]): StoredObject {
@@ -44,7 +44,7 @@ export class Write {
     private readonly execution: Execution,
     private readonly instance: Instance,
     private readonly change: ResourceChange,
-    private readonly actor: NodeActor,
+    private readonly actor: NodeActor<"object">,
   ) {
     const { ancestry } = execution.walk.context;
     const { id } = instance.declaration;
@@ -73,11 +73,10 @@ export class Write {
     return this.#placement.provisioned !== undefined;
   }
 
-  async run(): Promise<boolean> {
-    const { actor } = this;
-    if (actor.state === "planned" && this.#findsItsResult()) actor.send("ADOPT", { data: { action: "create" } });
-    if (actor.state === "planned" && !(await this.#write())) return stopped(actor);
-    return actor.state === "written" ? this.#finish() : true;
+  /** The step for a node that is "planned". */
+  async carryOut(): Promise<void> {
+    if (this.#findsItsResult()) this.actor.send("ADOPT", { data: { action: "create" } });
+    else await this.#write();
   }
 
   /** Whether the object that this create is to make has entered the state in another way. */
@@ -114,8 +113,7 @@ export class Write {
     return { configuration: unmarkDeep(configuration), proposal };
   }
 
-  /** Resolves to false if the run is stopped before the call. */
-  async #write(): Promise<boolean> {
+  async #write(): Promise<void> {
     const { execution, instance, actor, change } = this;
     const { schema } = instance;
     const action = this.#action;
@@ -130,20 +128,12 @@ export class Write {
     const { configuration, proposal } = await this.#finalPlan(prior);
     const final = { ...change, action, before, after: proposal.after };
     const pause = (): Promise<boolean> =>
-      execution.walk.pause("write", instance.subject(instance.key), { change: final });
+      execution.walk.runner.pause("write", instance.taskNode("object", instance.key), { change: final });
     if (old && prior && identical(before, proposal.after)) {
-      if (this.#isUnprovisioned && !(await pause())) return false;
-      // An update that has shrunk to nothing leaves the object with what it used before.
-      const placement = proposal.action === "no-op" ? old : this.#placement;
-      const effects = this.#store(toStored(placement, schema, { ...prior, value: proposal.after }));
-      const isChange = proposal.action === "update" || this.#isUnprovisioned;
-      const data = { action, id: isChange ? idOf(before) : undefined };
-      actor.send(this.#isUnprovisioned ? "ADOPT" : "UNCHANGED", { data, effects });
-      if (isChange) execution.tally.changed++;
-      if (!this.#isUnprovisioned) await instance.checkPostconditions(proposal.after);
-      return true;
+      if (this.#isUnprovisioned && !(await pause())) return actor.send("SKIP");
+      return this.#keep(old, prior, proposal);
     }
-    if (!(await pause())) return false;
+    if (!(await pause())) return actor.send("SKIP");
 
     const intent = this.#intent(proposal);
     const updating = old && usingAlso(old, intent.dependencies);
@@ -154,7 +144,22 @@ export class Write {
     });
     const request = { ...instance.request, prior: unmarkDeep(before), planned: proposal.planned, configuration };
     this.#record(intent, proposal, await execution.call(instance, actor, intent, request), updating);
-    return true;
+  }
+
+  /** Ends an update that needs no call, since the values are the same and at most their sensitivity differs. */
+  async #keep(old: StoredObject, prior: RemoteObject, { action: proposed, after }: Proposal): Promise<void> {
+    const { execution, instance, actor } = this;
+    // An update that has shrunk to nothing leaves the object with what it used before.
+    const placement = proposed === "no-op" ? old : this.#placement;
+    const effects = this.#store(toStored(placement, instance.schema, { ...prior, value: after }));
+    const isChange = proposed === "update" || this.#isUnprovisioned;
+    const data = { action: this.#action, id: isChange ? idOf(prior.value) : undefined };
+    if (isChange) execution.tally.changed++;
+    if (this.#isUnprovisioned) return actor.send("ADOPT", { data, effects });
+    await instance
+      .checkPostconditions(after)
+      .catch((caught: unknown) => actor.fail(diagnosticsOf(caught), { data, effects }));
+    actor.send("UNCHANGED", { data, effects });
   }
 
   #intent({ after, planned }: Proposal): Intent {
@@ -192,7 +197,7 @@ export class Write {
     const effects = isAbsent ? [] : this.#store(toStored(placement, schema, { ...reply, value }));
     const data = { action, id: idOf(value) };
     if (failed) execution.fail(actor, intent, diagnostics, { data, effects });
-    execution.walk.diagnostics.push(...diagnostics);
+    execution.walk.diagnostics.add(diagnostics);
     execution.tally[action === "create" ? "added" : "changed"]++;
     const isDone = !hasProvisioners && !this.#isUnprovisioned && !instance.resource.postconditions.length;
     actor.send(isDone ? "APPLIED" : "WRITTEN", { data, effects: [...effects, { kind: "settle", key: instance.key }] });
@@ -209,14 +214,17 @@ export class Write {
     ];
   }
 
-  /** A created object stays tainted until its provisioners have run. A failed postcondition does not taint it. */
-  async #finish(): Promise<boolean> {
+  /**
+   * The step for a node that is "written". A created object stays tainted until its provisioners have run. A failed
+   * postcondition does not taint it.
+   */
+  async finish(): Promise<void> {
     const { execution, instance, actor } = this;
     const object =
       this.#current ?? fail("The written object is gone", `${instance.key} has left the state. Run "cairn apply".`);
     const value = storedValue(object, instance.schema.block.type);
     const data = { action: this.#action, id: idOf(value) };
-    if (!(await execution.provision(instance, actor, this.#provisioners, value, object))) return stopped(actor);
+    if (!(await execution.provision(instance, actor, this.#provisioners, value, object))) return actor.send("SKIP");
     const whole = amended(object, { tainted: false, provisioned: undefined });
     const effects: Effect[] =
       object.tainted || object.provisioned !== undefined ? [{ kind: "put", object: whole }] : [];
@@ -224,6 +232,5 @@ export class Write {
       execution.fail(actor, intentFor(object, "provision"), diagnosticsOf(caught), { data, effects });
     });
     actor.send("APPLIED", { data, effects });
-    return true;
   }
 }

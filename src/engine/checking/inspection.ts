@@ -3,33 +3,24 @@ import { formatModule, formatResourceName } from "../../config/address-text.js";
 import type { Configuration } from "../../config/module.js";
 import { moduleAt } from "../../config/tree.js";
 import type { Scope } from "../../eval/scope.js";
-import { Ancestry } from "../../graph/ancestry.js";
 import { findCycles } from "../../graph/cycles.js";
 import { type Declaration, type Declarations, isResource, type ResourceDeclaration } from "../../graph/declaration.js";
-import { buildDeclarations } from "../../graph/declarations.js";
 import { buildWalkGraph, doneNodeOf } from "../../graph/walk-graph.js";
 import type { ObjectAddress } from "../../state/object.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
-import type { ProjectOptions } from "../api.js";
-import { ProviderPool } from "../connections/provider-pool.js";
 import { expandFromKeys, type Repeat } from "../modules/expansion.js";
 import { ModuleInstance } from "../modules/module-instance.js";
-import { RunSecrets } from "../modules/run-secrets.js";
-import { blockSubject, expandBlock } from "../resources/instance.js";
+import type { RunSecrets } from "../modules/run-secrets.js";
+import { blockNode, expandBlock } from "../resources/instance.js";
 import { byBlock, expandFromObjects } from "../resources/stored-objects.js";
-import { ProjectFolder } from "../run/project-folder.js";
-import { Scheduler, type Task } from "../scheduling/scheduler.js";
+import { SUCCEEDED, type Task } from "../scheduling/task.js";
 import { Actors } from "../walk/actors.js";
 import type { CommandContext } from "../walk/command-context.js";
 import { declarationTasks } from "../walk/declaration-tasks.js";
+import type { WalkFindings } from "../walk/pauses.js";
+import { inspectionPolicy } from "../walk/policy.js";
 import { Walk } from "../walk/walk.js";
-
-/** What a walk that is under way has worked out so far. */
-export interface Findings {
-  readonly root: ModuleInstance;
-  foundObject(address: InstanceAddress): Value | undefined;
-}
 
 /** The objects that expressions are to see. */
 export interface Snapshot {
@@ -39,7 +30,7 @@ export interface Snapshot {
   /** Functions such as `uuid` give unknown values, since a new result would not be the one that the run had. */
   readonly pure?: boolean;
   /** Gives the named values that cannot be worked out again. */
-  readonly findings?: Findings;
+  readonly findings?: WalkFindings;
 }
 
 export interface Inspection {
@@ -66,41 +57,22 @@ export const inspectorOf = (context: CommandContext): Inspector => ({
   inspect: (snapshot) => inspect(context, snapshot),
 });
 
-/** For a run that is over. It needs no provider, and so has none of their functions. */
-export function recordedInspector(
-  options: ProjectOptions,
-  configuration: Configuration,
-  values: ReadonlyMap<string, Value>,
-): Inspector {
-  const declarations = buildDeclarations(configuration.root, new Map());
-  const variables = new Map([...values].map(([name, value]) => [name, { value, explicit: false }]));
-  const sources = { configuration, variables, declarations, schemas: new Map() };
-  return inspectorOf({
-    ...new ProjectFolder(options).host,
-    ...sources,
-    options: {},
-    providers: new ProviderPool(new Map()),
-    ancestry: new Ancestry(declarations),
-    secrets: new RunSecrets(sources),
-  });
-}
-
 /** Evaluates every named value against these objects. It configures no provider, and what fails stays unknown. */
 export async function inspect(context: CommandContext, snapshot: Snapshot): Promise<Inspection> {
   const { declarations } = context;
-  const { planTime, pure, findings } = snapshot;
+  const { planTime, pure = false, findings } = snapshot;
   const storedValue = (address: InstanceAddress): Value | undefined => snapshot.lookUp(address);
-  const settings = { phase: "inspect", actors: new Actors(), destroying: true, planTime, pure, storedValue } as const;
-  const walk = new Walk({ ...context, options: {} }, settings);
-  walk.accept(findCycles(declarations));
+  // The run that is looked at may be stopping, and that must not stop the looking.
+  const walk = new Walk({ ...context, options: {} }, inspectionPolicy({ planTime, storedValue }, pure), new Actors());
+  walk.diagnostics.accept(findCycles(declarations));
   const objects = byBlock(snapshot.objects);
   const blockTask = (declaration: ResourceDeclaration): Task =>
-    walk.task(blockSubject(declaration, doneNodeOf(declaration)), async () => {
+    walk.runner.task(blockNode(declaration, doneNodeOf(declaration)), async () => {
       const instances = await expandBlock(walk, declaration).catch((caught: unknown) => void diagnosticsOf(caught));
       const stored = objects.get(declaration.id);
       if (stored && (!instances || instances.some(({ unknownKeys }) => unknownKeys)))
         expandFromObjects(walk, declaration, stored);
-      return true;
+      return SUCCEEDED;
     });
   const tasks = [...declarations.values()].filter(canBeReferredTo).flatMap((declaration) =>
     declarationTasks(walk, [declaration], { provider: () => [], resource: (it) => [blockTask(it)] }).map((task) => ({
@@ -108,23 +80,21 @@ export async function inspect(context: CommandContext, snapshot: Snapshot): Prom
       run: () => task.run().finally(() => findings && fillIn(walk, declaration, findings)),
     })),
   );
-  // Not `walk.run`, which ends the providers. They may be those of a run that is only paused.
-  const scheduler = new Scheduler({ parallelism: 1, clock: context.clock, isStopping: () => false });
-  await scheduler.run(buildWalkGraph(declarations, []).graph, new Map(tasks.map((task) => [task.node, task])));
+  await walk.run(buildWalkGraph(declarations, []), tasks);
   const instanceAt = (module: ModuleAddress): ModuleInstance =>
-    walk.root.find(module) ?? formerInstance(walk, module, objects);
+    walk.evaluator.root.find(module) ?? formerInstance(walk, module, objects);
   return {
-    evaluate: (work) => walk.functions.evaluate(work),
+    evaluate: (work) => walk.evaluator.evaluate(work),
     callScope(module) {
-      const { parent = walk.root, repeat } = instanceAt(module);
-      return walk.scope(parent, repeat);
+      const { parent = walk.evaluator.root, repeat } = instanceAt(module);
+      return walk.evaluator.scope(parent, repeat);
     },
     scopeAt(module, instance) {
       const holder = instanceAt(module);
       const expansion = instance && holder.resources.get(formatResourceName(instance))?.expansion;
       const repeat =
         expansion?.repeats.find(({ key }) => key === instance?.key) ?? repeatOf(instance?.key, expansion?.by);
-      return walk.scope(holder, repeat, instance && snapshot.lookUp(instance));
+      return walk.evaluator.scope(holder, repeat, instance && snapshot.lookUp(instance));
     },
   };
 }
@@ -138,9 +108,9 @@ const repeatOf = (key: InstanceKey, by?: Repeat["by"]): Repeat => ({
 });
 
 /** Takes a named value from the run itself, wherever evaluating it again has left something unknown. */
-function fillIn(walk: Walk, declaration: Declaration, { root }: Findings): void {
+function fillIn(walk: Walk, declaration: Declaration, { root }: WalkFindings): void {
   const fill = (name: string, valuesOf: (instance: ModuleInstance) => Map<string, Value>): void => {
-    for (const instance of walk.instancesOf(declaration.module)) {
+    for (const instance of walk.evaluator.instancesOf(declaration.module)) {
       const original = root.find(instance.address);
       const [own, found] = [valuesOf(instance).get(name), original && valuesOf(original).get(name)];
       if (found && !(own && isWhollyKnown(own))) valuesOf(instance).set(name, found);
@@ -158,12 +128,12 @@ function formerInstance(
   objects: ReadonlyMap<string, readonly ObjectAddress[]>,
 ): ModuleInstance {
   const node = moduleAt(
-    walk.root.node,
+    walk.evaluator.root.node,
     address.map(({ name }) => name),
   );
-  if (!node) return walk.root;
+  if (!node) return walk.evaluator.root;
   const outer = address.slice(0, -1);
-  const parent = walk.root.find(outer) ?? formerInstance(walk, outer, objects);
+  const parent = walk.evaluator.root.find(outer) ?? formerInstance(walk, outer, objects);
   const instance = new ModuleInstance(node, parent, repeatOf(address.at(-1)?.key));
   const name = formatModule(address);
   for (const declaration of walk.context.declarations.values()) {

@@ -7,6 +7,7 @@ import type { Declarations, ResourceDeclaration } from "../../graph/declaration.
 import { importedBlock } from "../../graph/declarations.js";
 import { checkMoves } from "../../graph/moves.js";
 import { buildWalkGraph, doneNodeOf } from "../../graph/walk-graph.js";
+import type { Schemas } from "../../plan/object-value.js";
 import { decodeBody } from "../../providers/decode.js";
 import { localExecSchema } from "../../providers/local-exec.js";
 import type { BlockSchema } from "../../providers/schema.js";
@@ -17,12 +18,13 @@ import { didYouMean } from "../../syntax/suggest.js";
 import type { Step } from "../../syntax/tree.js";
 import { numberValue, stringValue, unknownValue } from "../../values/construct.js";
 import type { Path } from "../../values/path.js";
-import type { Schemas } from "../api.js";
 import { expandBlock } from "../resources/instance.js";
-import type { Task } from "../scheduling/scheduler.js";
+import type { Task } from "../scheduling/task.js";
+import { SUCCEEDED } from "../scheduling/task.js";
 import { Actors } from "../walk/actors.js";
 import type { CommandContext } from "../walk/command-context.js";
 import { declarationTasks } from "../walk/declaration-tasks.js";
+import { VALIDATION_POLICY } from "../walk/policy.js";
 import { providerTask } from "../walk/provider-task.js";
 import { Walk } from "../walk/walk.js";
 
@@ -44,40 +46,42 @@ export async function validate(context: CommandContext): Promise<Diagnostic[]> {
     ...checkBlocks(context),
   ].map((diagnostic) => context.secrets.conceal(diagnostic));
   if (cycles.length) return found;
-  const walk = new Walk(context, { phase: "validate", actors: new Actors() });
+  const walk = new Walk(context, VALIDATION_POLICY, new Actors());
   const tasks = declarationTasks(walk, declarations.values(), {
     provider: (declaration) => [providerTask(walk, declaration)],
     resource: (declaration) => [resourceTask(walk, declaration)],
   });
-  // A mistake is reported once, and what depends on it is still checked, against an unknown value.
-  const lenient = (task: Task): Task => ({
-    ...task,
-    run: async () => broken.has(task.node) || (await task.run()) || true,
-  });
-  await walk.run(buildWalkGraph(declarations, []), tasks.map(lenient));
-  return [...found, ...walk.diagnostics];
+  // A declaration with a broken reference has been reported. What depends on it is checked against an unknown value.
+  await walk.run(
+    buildWalkGraph(declarations, []),
+    tasks.filter(({ node }) => !broken.has(node)),
+  );
+  return [...found, ...walk.diagnostics.found];
 }
 
 function resourceTask(walk: Walk, declaration: ResourceDeclaration): Task {
   const { resource, provider } = declaration;
-  return walk.task({ node: doneNodeOf(declaration), chart: "value", range: resource.range, cost: 1 }, async () => {
-    const { block } = walk.schemaOf(provider, resource);
-    const self = unknownValue(block.type);
-    for (const { path, range } of resource.ignoreChanges === "all" ? [] : resource.ignoreChanges)
-      checkPath(block, path, range);
-    for (const instance of await expandBlock(walk, declaration)) {
-      instance.publish(self);
-      await instance.configuration(await walk.context.providers.any(provider.source));
-      await instance.checkPreconditions();
-      await instance.checkPostconditions(self);
-      await checkProvisioners(walk, resource.provisioners, instance.scope(self));
-    }
-    return true;
-  });
+  return walk.runner.task(
+    { node: doneNodeOf(declaration), chart: "value", range: resource.range, cost: 1 },
+    async () => {
+      const { block } = walk.evaluator.schemaOf(provider, resource);
+      const self = unknownValue(block.type);
+      for (const { path, range } of resource.ignoreChanges === "all" ? [] : resource.ignoreChanges)
+        checkPath(block, path, range);
+      for (const instance of await expandBlock(walk, declaration)) {
+        instance.publish(self);
+        await instance.configuration(await walk.context.providers.unconfigured(provider.source));
+        await instance.checkPreconditions();
+        await instance.checkPostconditions(self);
+        await checkProvisioners(walk, resource.provisioners, instance.scope(self));
+      }
+      return SUCCEEDED;
+    },
+  );
 }
 
 async function checkProvisioners(walk: Walk, provisioners: readonly Provisioner[], scope: Scope): Promise<void> {
-  for (const { body } of provisioners) await walk.functions.evaluate(() => decodeBody(body, localExecSchema, scope));
+  for (const { body } of provisioners) await walk.evaluator.evaluate(() => decodeBody(body, localExecSchema, scope));
 }
 
 function checkPath(block: BlockSchema, path: Path, range: Range): void {

@@ -1,19 +1,11 @@
 import { resolve } from "node:path";
 import type { RunSummary } from "../../../journal/event.js";
-import type { Journal } from "../../../journal/journal.js";
 import { findCut } from "../../../journal/prune.js";
 import { refuseTakenArchive, writeArchive } from "../../backends/journal-files/archive.js";
 import { resumableRuns } from "../../state/state.js";
 import type { Pruned, StateStore } from "../../store/store.js";
-import type { RunOptions } from "../api.js";
+import type { PruneOptions } from "../api.js";
 import type { Command } from "../run/command.js";
-
-export interface PruneOptions extends RunOptions {
-  /** A new file that is to keep the journal as it is before the pruning. */
-  readonly archive?: string;
-  /** Sees the runs that would go, if there are any. Without it they go unasked. */
-  readonly approvePruning?: (runs: readonly RunSummary[], journal: Journal) => Promise<boolean>;
-}
 
 /** The runs that pruning at this time would drop, oldest first. */
 export function prunableRuns({ journal, state }: StateStore, before: number): RunSummary[] {

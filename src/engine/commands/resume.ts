@@ -7,11 +7,12 @@ import type { RunStatus } from "../../records/run-facts.js";
 import { type Doubt, objectKey } from "../../state/object.js";
 import type { StateStore } from "../../store/store.js";
 import { fail, hasErrors, warning } from "../../syntax/diagnostic.js";
-import type { DoubtAnswer, ResumeOptions } from "../api.js";
+import type { ResumeOptions } from "../api.js";
 import { isFinished } from "../applying/operation.js";
 import { variablesOfPlan } from "../modules/variables.js";
 import { compareFiles, hasChanged } from "../recovery/changed-files.js";
 import { compareVariables } from "../recovery/changed-variables.js";
+import type { DoubtAnswer } from "../recovery/doubts.js";
 import { adopting, allowRetry, settleDoubts } from "../recovery/doubts.js";
 import { refuseIfOvertaken, requireSameProviders } from "../recovery/fitness.js";
 import { approvedPlan, lastApproval, rebuild } from "../recovery/history.js";
@@ -87,7 +88,7 @@ export async function resume(command: Command, options: ResumeOptions): Promise<
     requireSameProviders(plan, context);
     const actors = new Actors();
     const settled = rebuild(store.journal, undertaking, actors);
-    const left = operationsOf(plan, store.state, context.ancestry).filter(({ node }) => !isFinished(actors.find(node)));
+    const left = operationsOf(plan, store.state, context.ancestry).filter((it) => !isFinished(actors, it));
     const remaining = [...new Set(left.flatMap(({ change }) => change ?? []))];
     if (!((await options.approveResume?.(first, remaining)) ?? true)) return "cancelled";
 

@@ -1,9 +1,18 @@
 import type { ProviderSource } from "../../config/address.js";
+import type { Schemas } from "../../plan/object-value.js";
 import type { Provider, ProviderFactory } from "../../providers/provider.js";
 import { fail } from "../../syntax/diagnostic.js";
-import type { Schemas } from "../api.js";
+import type { ObjectSubstitute } from "./connections.js";
+import type { ProviderInstance } from "./provider-instance.js";
 
-/** Starts and ends the provider instances of one command. */
+/** What takes the place of real providers, for one configuration or for one resource instance. */
+export interface ProviderSubstitutes {
+  /** It must have the schema of the provider that it stands in for. */
+  readonly forInstance?: (instance: ProviderInstance) => ProviderFactory | undefined;
+  readonly forObject?: ObjectSubstitute;
+}
+
+/** Starts and ends the provider processes of one command. */
 export class ProviderPool {
   readonly #running = new Set<Promise<Provider>>();
   /** An instance that nothing has configured yet. The first configuration takes it over. */
@@ -11,7 +20,10 @@ export class ProviderPool {
   readonly #latest = new Map<ProviderSource, Promise<Provider>>();
   onStart?: (source: ProviderSource, process: NonNullable<Provider["process"]>) => void;
 
-  constructor(readonly factories: ReadonlyMap<ProviderSource, ProviderFactory>) {}
+  constructor(
+    readonly factories: ReadonlyMap<ProviderSource, ProviderFactory>,
+    readonly substitutes: ProviderSubstitutes = {},
+  ) {}
 
   get versions(): Record<ProviderSource, string> {
     return Object.fromEntries([...this.factories].map(([source, { version }]) => [source, version]));
@@ -24,7 +36,7 @@ export class ProviderPool {
   }
 
   /** An instance for validation and functions, which need no configuration. */
-  any(source: ProviderSource): Promise<Provider> {
+  unconfigured(source: ProviderSource): Promise<Provider> {
     const running = this.#latest.get(source);
     if (running) return running;
     const started = this.#start(source);
@@ -33,10 +45,10 @@ export class ProviderPool {
   }
 
   /** An instance that is the caller's to configure. */
-  async claim(source: ProviderSource): Promise<Provider> {
-    const spare = this.#spare.get(source);
-    this.#spare.delete(source);
-    const provider = await (spare ?? this.#start(source));
+  async claim(instance: ProviderInstance): Promise<Provider> {
+    const { source } = instance.configuration;
+    const substitute = this.substitutes.forInstance?.(instance);
+    const provider = await (substitute ? this.#run(substitute) : (this.#takeSpare(source) ?? this.#start(source)));
     if (provider.process) this.onStart?.(source, provider.process);
     return provider;
   }
@@ -63,9 +75,20 @@ export class ProviderPool {
   #start(source: ProviderSource): Promise<Provider> {
     const factory =
       this.factories.get(source) ?? fail("Provider is not installed", `Run "cairn init" to install ${source}.`);
-    const started = factory.start();
-    this.#running.add(started);
+    const started = this.#run(factory);
     this.#latest.set(source, started);
     return started;
+  }
+
+  #run(factory: ProviderFactory): Promise<Provider> {
+    const started = factory.start();
+    this.#running.add(started);
+    return started;
+  }
+
+  #takeSpare(source: ProviderSource): Promise<Provider> | undefined {
+    const spare = this.#spare.get(source);
+    this.#spare.delete(source);
+    return spare;
   }
 }

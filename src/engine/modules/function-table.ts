@@ -1,6 +1,7 @@
 import type { ProviderSource } from "../../config/address.js";
 import type { Module } from "../../config/module.js";
 import { ArgumentError, type FunctionDefinition, type ValueFunction } from "../../eval/scope.js";
+import type { Schemas } from "../../plan/object-value.js";
 import type { Provider } from "../../providers/provider.js";
 import type { FunctionSchema } from "../../providers/schema.js";
 import { diagnosticsOf, fail } from "../../syntax/diagnostic.js";
@@ -10,7 +11,6 @@ import { tupleValue, unknownValue } from "../../values/construct.js";
 import { pack } from "../../values/packed.js";
 import { ValueError } from "../../values/path.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
-import type { Schemas } from "../api.js";
 import type { FileReads } from "./file-reads.js";
 import { FileWatch } from "./file-watch.js";
 

@@ -1,5 +1,10 @@
 import type { Module, Variable } from "../../config/module.js";
-import { collectVariables, type GivenValue, parseVariableText } from "../../config/variable-sources.js";
+import {
+  collectVariables,
+  type GivenValue,
+  parseVariableText,
+  type VariableArgument,
+} from "../../config/variable-sources.js";
 import { applyConstraint } from "../../eval/type-constraint.js";
 import type { Declarations } from "../../graph/declaration.js";
 import type { Plan } from "../../plan/plan.js";
@@ -9,8 +14,17 @@ import { identical } from "../../values/equality.js";
 import { fromNative } from "../../values/native.js";
 import { ValueError } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
-import type { VariableOptions } from "../api.js";
-import type { CommandContext, Host } from "../walk/command-context.js";
+import type { Host } from "../host.js";
+import { noValueFor } from "./value-rules.js";
+
+export interface VariableOptions {
+  /** `-var` and `-var-file`, in order. */
+  readonly variableArguments?: readonly VariableArgument[];
+  /** Plain values, which win over every other source. */
+  readonly variables?: Readonly<Record<string, unknown>>;
+  /** Asked for each required variable that has no value. The answer is read like the text of `-var`. */
+  readonly askVariable?: (variable: Variable) => Promise<string>;
+}
 
 export interface Gathered {
   readonly values: Map<string, GivenValue>;
@@ -52,16 +66,9 @@ async function askFor(
   }
 }
 
-export const noValueFor = ({ name, range }: Variable): Diagnostic =>
-  error(
-    "No value for a required variable",
-    `Give var.${name} a value with -var, a .tfvars file or TF_VAR_${name}.`,
-    range,
-  );
-
 /** Makes sure that the required root variables among these declarations have values. */
 export async function requireVariables(
-  { variables, options }: CommandContext,
+  { variables, options }: { readonly variables: Map<string, GivenValue>; readonly options: VariableOptions },
   declarations: Declarations,
 ): Promise<void> {
   const required = [...declarations.values()].flatMap((it) =>

@@ -4,9 +4,11 @@ import { doneNodeOf } from "../../graph/walk-graph.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { ephemeralTasks } from "../resources/ephemeral.js";
-import { blockSubject, expandBlock, type Instance } from "../resources/instance.js";
+import { blockNode, expandBlock, type Instance } from "../resources/instance.js";
 import { accessTo } from "../resources/stored-objects.js";
-import type { Task } from "../scheduling/scheduler.js";
+import type { Task } from "../scheduling/task.js";
+import { consistsOf, SUCCEEDED, type TaskOutcome } from "../scheduling/task.js";
+import type { NodeActor } from "../walk/actors.js";
 import { deleteTask, hasUnknownKeys, refreshTask } from "./delete.js";
 import type { Draft } from "./draft.js";
 import { type ImportRequest, importsFor } from "./imports.js";
@@ -24,7 +26,7 @@ export function blockTasks(
   const { walk, terms } = draft;
   const { resource } = declaration;
   if (resource.mode === "ephemeral") return openingTasks(draft, declaration);
-  const work = async (): Promise<Task[]> => {
+  const work = async (): Promise<TaskOutcome> => {
     const declared = await expandBlock(walk, declaration);
     const keys = new Set(declared.map(({ key }) => key));
     const imports = terms.settings.mode === "normal" ? await checkedImports(draft, declaration, declared) : undefined;
@@ -33,12 +35,12 @@ export function blockTasks(
       ({ address, key, unknownKeys }) =>
         !terms.settled.has(key) && (unknownKeys ? draft.mayDefer : isPlanned(terms.focus, declaration, address)),
     );
-    return [
+    return consistsOf([
       ...planned.flatMap((instance) => instanceTasks(draft, instance, blockers, imports?.get(instance.key))),
       ...stored.filter((object) => !keys.has(objectKey(object))).flatMap((object) => leftoverTasks(draft, object)),
-    ];
+    ]);
   };
-  return [walk.task(blockSubject(declaration, doneNodeOf(declaration)), work)];
+  return [walk.runner.task(blockNode(declaration, doneNodeOf(declaration)), work)];
 }
 
 function instanceTasks(
@@ -56,20 +58,21 @@ function instanceTasks(
     };
     return stored ? [refreshTask(draft, instance, stored, check)] : [];
   }
-  const task = walk.task(instance.subject(instance.key), async (actor) => {
-    const deferral = keysDeferral(instance);
-    if (deferral) await planPlaceholder(draft, instance, actor, deferral);
-    else if (blockers) await planRead(draft, instance, actor, blockers);
-    else
-      await planWrite(
-        draft,
-        instance,
-        actor,
-        request && !stored ? await walk.functions.evaluate(request.key) : undefined,
-      );
-    return true;
-  });
-  return [task];
+  const task = <Chart extends "object" | "data">(
+    chart: Chart,
+    plan: (actor: NodeActor<Chart>) => Promise<void>,
+  ): Task =>
+    walk.runner.task(instance.taskNode(chart, instance.key), async (actor) => {
+      const deferral = keysDeferral(instance);
+      await (deferral ? planPlaceholder(draft, instance, actor, deferral) : plan(actor));
+      return SUCCEEDED;
+    });
+  if (blockers) return [task("data", (actor) => planRead(draft, instance, actor, blockers))];
+  const write = async (actor: NodeActor<"object">): Promise<void> => {
+    const importKey = request && !stored ? await walk.evaluator.evaluate(request.key) : undefined;
+    return planWrite(draft, instance, actor, importKey);
+  };
+  return [task("object", write)];
 }
 
 /** What becomes of a stored object that no instance of the configuration stands for. */
@@ -98,7 +101,7 @@ async function checkedImports(
   const isWaiting =
     draft.prerequisiteOf(declaration.id) !== undefined || declared.some(({ unknownKeys }) => unknownKeys);
   if (!declaration.imports.length || isWaiting) return new Map();
-  const imports = await walk.functions.evaluate(() => importsFor(walk, declaration));
+  const imports = await walk.evaluator.evaluate(() => importsFor(walk, declaration));
   const keys = new Set(declared.map(({ key }) => key));
   for (const [address, { range }] of imports) {
     if (!keys.has(address))

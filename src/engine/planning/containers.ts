@@ -1,157 +1,115 @@
-import type { ProviderSource } from "../../config/address.js";
 import { blockOf, formatInstance, formatModule, targetContains } from "../../config/address-text.js";
-import { parseCascadeRules } from "../../config/load.js";
-import type { CascadeRule } from "../../config/module.js";
-import { evaluateAs } from "../../eval/evaluate.js";
-import { withNames } from "../../eval/scopes.js";
-import { BUILT_IN_RULES } from "../../graph/built-in-rules.js";
 import type { Cover } from "../../graph/cascade.js";
-import { DoomedContainers } from "../../graph/containment.js";
 import { deletesObject, isReplacement } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { objectKey } from "../../state/object.js";
 import { error, warning } from "../../syntax/diagnostic.js";
-import { boolType } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
-import { checkCascadeRules } from "../checking/validation.js";
 import type { Instance, ObjectAccess } from "../resources/instance.js";
 import { provisionersOf } from "../resources/provisioners.js";
 import { accessTo, valuesIn } from "../resources/stored-objects.js";
-import type { Walk } from "../walk/walk.js";
 import type { Draft } from "./draft.js";
 import { resolveNamed } from "./triggers.js";
 
-/** Knows which objects go with which of the containers that a plan deletes. */
-export class Containers {
-  readonly doomed: DoomedContainers;
-  #rules?: readonly CascadeRule[];
+/** The container whose replacement takes this instance away, so that it must be created again. */
+export async function replacedContainerOf(
+  draft: Draft,
+  instance: Instance,
+  before: Value,
+): Promise<string | undefined> {
+  const { address, providerAddress: provider, declaration, resource } = instance;
+  if (!resource.destroyedWith.length && !draft.doomed.mayHold(address.type)) return undefined;
+  const above = draft.walk.context.ancestry.resourcesAbove(declaration.id);
+  const covers = await coversOf(draft, draft.changes, instance, { address, provider, before });
+  const isCause = (container: ResourceChange): boolean =>
+    above.includes(blockOf(container.address)) && !container.deposed && isReplacement(container);
+  return covers.find(({ containers }) => containers.some(isCause))?.name;
+}
 
-  constructor(private readonly walk: Walk) {
-    this.doomed = new DoomedContainers(
-      () => this.#allRules(),
-      ({ when }, child, container) => {
-        const scope = withNames(walk.scope(walk.root), new Map(Object.entries({ child, container })));
-        const result = when && evaluateAs(when, scope, boolType, "when");
-        return !result || (result.kind === "bool" && result.value);
-      },
-    );
+/** For each deleted object that needs no call of its own, the reason why. */
+export async function coveredDeletes(
+  draft: Draft,
+  changes: readonly ResourceChange[],
+): Promise<Map<ResourceChange, Cover>> {
+  const byKey = new Map(changes.map((change) => [objectKey(change), change]));
+  const claims = new Map<ResourceChange, Cover>();
+  for (const change of changes.filter(deletesObject)) {
+    const access = accessTo(draft.walk, change);
+    const mayBeCovered = access.declaration?.resource.destroyedWith.length || draft.doomed.mayHold(change.address.type);
+    if (!mayBeCovered || provisionersOf(access, "destroy").length) continue;
+    const [cover] = await coversOf(draft, byKey, access, change);
+    if (cover) claims.set(change, cover);
   }
+  return claims;
+}
 
-  /** The container whose replacement takes this instance away, so that it must be created again. */
-  async replacedAround(draft: Draft, instance: Instance, before: Value): Promise<string | undefined> {
-    const { address, providerAddress: provider, declaration, resource } = instance;
-    if (!resource.destroyedWith.length && !this.doomed.mayHold(address.type)) return undefined;
-    const above = this.walk.context.ancestry.resourcesAbove(declaration.id);
-    const covers = await this.#coversOf(draft, draft.changes, instance, { address, provider, before });
-    const isCause = (container: ResourceChange): boolean =>
-      above.includes(blockOf(container.address)) && !container.deposed && isReplacement(container);
-    return covers.find(({ containers }) => containers.some(isCause))?.name;
-  }
-
-  /** For each deleted object that needs no call of its own, the reason why. */
-  async claims(draft: Draft, changes: readonly ResourceChange[]): Promise<Map<ResourceChange, Cover>> {
-    const byKey = new Map(changes.map((change) => [objectKey(change), change]));
-    const claims = new Map<ResourceChange, Cover>();
-    for (const change of changes.filter(deletesObject)) {
-      const access = accessTo(this.walk, change);
-      const mayBeCovered =
-        access.declaration?.resource.destroyedWith.length || this.doomed.mayHold(change.address.type);
-      if (!mayBeCovered || provisionersOf(access, "destroy").length) continue;
-      const [cover] = await this.#coversOf(draft, byKey, access, change);
-      if (cover) claims.set(change, cover);
+/** Points out each object that a container would take away while the plan keeps it. A protected one stops the plan. */
+export function reportLosses(draft: Draft, changes: readonly ResourceChange[]): void {
+  const byKey = new Map(changes.map((change) => [objectKey(change), change]));
+  const lookUp = valuesIn(draft.walk.context, draft.state);
+  for (const [key, { address, deposed, provider }] of draft.state.objects) {
+    const change = byKey.get(key);
+    if (
+      deposed ||
+      address.mode !== "managed" ||
+      !draft.doomed.mayHold(address.type) ||
+      (change && deletesObject(change))
+    )
+      continue;
+    const before = lookUp(address);
+    const match =
+      before &&
+      draft.doomed.holding({ address, provider, before }).find(({ container }) => byKey.has(objectKey(container)));
+    if (!match || draft.waiting.has(key)) continue;
+    const name = objectKey(match.container);
+    const { resource } = accessTo(draft.walk, { address, provider }).declaration ?? {};
+    const isExcluded = draft.terms.focus.excludes.some((target) => targetContains(target, address));
+    const loss = `Deleting ${name} also deletes ${key}, which`;
+    const summary = "An object goes with its container";
+    if (isExcluded || resource?.preventDestroy) {
+      const wayOut = isExcluded
+        ? `is excluded. Exclude ${name} too, or neither.`
+        : `has prevent_destroy. Remove that setting, or keep ${name}.`;
+      draft.walk.diagnostics.add([error(summary, `${loss} ${wayOut}`, resource?.range)]);
+      continue;
     }
-    return claims;
+    const detail = `${loss} this plan keeps. If it referred to ${name} and were part of the run, a replacement would create it again. As it is, the next plan will find it gone.`;
+    draft.walk.diagnostics.add([warning(summary, detail, resource?.range)]);
   }
+}
 
-  /** Points out each object that a container would take away while the plan keeps it. A protected one stops the plan. */
-  reportLosses(draft: Draft, changes: readonly ResourceChange[]): void {
-    const byKey = new Map(changes.map((change) => [objectKey(change), change]));
-    const lookUp = valuesIn(this.walk.context, draft.state);
-    for (const [key, { address, deposed, provider }] of draft.state.objects) {
-      const change = byKey.get(key);
-      if (
-        deposed ||
-        address.mode !== "managed" ||
-        !this.doomed.mayHold(address.type) ||
-        (change && deletesObject(change))
-      )
-        continue;
-      const before = lookUp(address);
-      const match =
-        before &&
-        this.doomed.holding({ address, provider, before }).find(({ container }) => byKey.has(objectKey(container)));
-      if (!match || draft.waiting.has(key)) continue;
-      const name = objectKey(match.container);
-      const { resource } = accessTo(this.walk, { address, provider }).declaration ?? {};
-      const isExcluded = draft.terms.focus.excludes.some((target) => targetContains(target, address));
-      const loss = `Deleting ${name} also deletes ${key}, which`;
-      const summary = "An object goes with its container";
-      if (isExcluded || resource?.preventDestroy) {
-        const wayOut = isExcluded
-          ? `is excluded. Exclude ${name} too, or neither.`
-          : `has prevent_destroy. Remove that setting, or keep ${name}.`;
-        this.walk.diagnostics.push(error(summary, `${loss} ${wayOut}`, resource?.range));
-        continue;
-      }
-      const detail = `${loss} this plan keeps. If it referred to ${name} and were part of the run, a replacement would create it again. As it is, the next plan will find it gone.`;
-      this.walk.diagnostics.push(warning(summary, detail, resource?.range));
-    }
-  }
-
-  #coversOf(
-    draft: Draft,
-    changes: ReadonlyMap<string, ResourceChange>,
-    access: ObjectAccess,
-    child: Pick<ResourceChange, "address" | "provider" | "before" | "deposed">,
-  ): Promise<Cover[]> {
-    const isDeleted = (change: ResourceChange | undefined): change is ResourceChange =>
-      change !== undefined && deletesObject(change) && changes.has(objectKey(change));
-    return this.walk.functions.evaluate(() => {
-      const byRule = this.doomed
-        .holding(child)
-        .filter(({ container }) => isDeleted(container))
-        .map(({ container, rule }) => ({
-          name: objectKey(container),
-          containers: [container],
-          paths: rule.match.map((pair) => pair.container),
-        }));
-      // A deposed object may have lain in an earlier container than the one that its block names now.
-      const entries = child.deposed ? [] : (access.declaration?.resource.destroyedWith ?? []);
-      const byName = entries.flatMap((entry) => {
-        const { address, block, isWhole } = resolveNamed(access, entry);
-        const name = formatInstance(address);
-        const containers = isWhole ? this.#wholeBlock(draft, block, formatModule(address.module)) : [changes.get(name)];
-        return containers.length && containers.every(isDeleted)
-          ? [{ name, containers, paths: [[{ attribute: "id" }]] }]
-          : [];
-      });
-      return [...byName, ...byRule];
+function coversOf(
+  draft: Draft,
+  changes: ReadonlyMap<string, ResourceChange>,
+  access: ObjectAccess,
+  child: Pick<ResourceChange, "address" | "provider" | "before" | "deposed">,
+): Promise<Cover[]> {
+  const isDeleted = (change: ResourceChange | undefined): change is ResourceChange =>
+    change !== undefined && deletesObject(change) && changes.has(objectKey(change));
+  return draft.walk.evaluator.evaluate(() => {
+    const byRule = draft.doomed
+      .holding(child)
+      .filter(({ container }) => isDeleted(container))
+      .map(({ container, rule }) => ({
+        name: objectKey(container),
+        containers: [container],
+        paths: rule.match.map((pair) => pair.container),
+      }));
+    // A deposed object may have lain in an earlier container than the one that its block names now.
+    const entries = child.deposed ? [] : (access.declaration?.resource.destroyedWith ?? []);
+    const byName = entries.flatMap((entry) => {
+      const { address, block, isWhole } = resolveNamed(access, entry);
+      const name = formatInstance(address);
+      const containers = isWhole ? wholeBlock(draft, block, formatModule(address.module)) : [changes.get(name)];
+      return containers.length && containers.every(isDeleted)
+        ? [{ name, containers, paths: [[{ attribute: "id" }]] }]
+        : [];
     });
-  }
+    return [...byName, ...byRule];
+  });
+}
 
-  /** The change of each stored instance of a block in one module instance. */
-  #wholeBlock(draft: Draft, block: string, module: string): (ResourceChange | undefined)[] {
-    return draft.storedIn(block, module).map((key) => draft.changes.get(key));
-  }
-
-  /** The user's own rules, then the providers', then the built-in ones. They are read when the first delete is planned. */
-  #allRules(): readonly CascadeRule[] {
-    const { configuration, providers, schemas } = this.walk.context;
-    this.#rules ??= [
-      ...configuration.cascadeRules,
-      ...[...providers.factories].flatMap(([source, { cascadeRules }]) => this.#parse(source, cascadeRules)),
-      // Built-in rules serve every version of a provider, and one that does not fit is no mistake of the user's.
-      ...[...schemas.keys()]
-        .flatMap((source) => this.#parse(source, BUILT_IN_RULES.get(source)))
-        .filter((rule) => checkCascadeRules([rule], schemas).length === 0),
-    ];
-    return this.#rules;
-  }
-
-  #parse(source: ProviderSource, text: string | undefined): CascadeRule[] {
-    if (text === undefined) return [];
-    const { rules, diagnostics } = parseCascadeRules({ name: `the cascade rules of ${source}`, text });
-    this.walk.accept(diagnostics);
-    return rules;
-  }
+/** The change of each stored instance of a block in one module instance. */
+function wholeBlock(draft: Draft, block: string, module: string): (ResourceChange | undefined)[] {
+  return draft.storedIn(block, module).map((key) => draft.changes.get(key));
 }

@@ -6,7 +6,8 @@ import { objectKey, type StoredObject } from "../../state/object.js";
 import { unmarkDeep } from "../../values/marks.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { accessTo } from "../resources/stored-objects.js";
-import type { Task } from "../scheduling/scheduler.js";
+import type { Task } from "../scheduling/task.js";
+import { FAILED, SUCCEEDED } from "../scheduling/task.js";
 import type { Walk } from "../walk/walk.js";
 import type { Draft } from "./draft.js";
 import { deferralBy, loadPrior, type Prior, startPlanning } from "./prior.js";
@@ -14,7 +15,7 @@ import { refuseIfProtected } from "./write.js";
 
 /** Whether an object lies among keys that are not known yet. Unknown keys do not mean no keys. */
 export function hasUnknownKeys(walk: Walk, { address }: StoredObject): boolean {
-  const module = walk.root.find(address.module);
+  const module = walk.evaluator.root.find(address.module);
   return Boolean(module?.unknownKeys ?? module?.resources.get(formatResourceName(address))?.expansion.unknown);
 }
 
@@ -24,7 +25,7 @@ function reasonFor({ walk, terms }: Draft, { address, declaration }: ObjectAcces
       ? "delete_because_no_move_target"
       : "delete_because_no_resource_config";
   }
-  const module = walk.root.find(address.module);
+  const module = walk.evaluator.root.find(address.module);
   if (!module || module.repeat.key === UNKNOWN_KEY) return "delete_because_no_module";
   const { count, forEach } = declaration.resource;
   if (count && typeof address.key === "number") return "delete_because_count_index";
@@ -38,12 +39,12 @@ export function refreshTask(
   stored: StoredObject,
   then?: (prior: Prior) => Promise<void>,
 ): Task {
-  return draft.walk.task(access.subject(objectKey(stored)), async (actor) => {
+  return draft.walk.runner.task(access.taskNode("object", objectKey(stored)), async (actor) => {
     startPlanning(draft, actor, stored);
     const prior = await loadPrior(draft, access, stored);
     await then?.(prior);
     actor.send("PLANNED", { data: { action: "no-op", drifted: prior.drifted, onlyRead: true } });
-    return true;
+    return SUCCEEDED;
   });
 }
 
@@ -53,21 +54,24 @@ export function deleteTask(draft: Draft, stored: StoredObject): Task {
   const { address, deposed } = stored;
   const key = objectKey(stored);
   const access = accessTo(walk, stored);
-  const subject = access.subject(key);
+  const node = access.taskNode("object", key);
   const isDestroy = terms.settings.mode === "destroy";
-  return walk.task(subject, async (actor) => {
+  return walk.runner.task(node, async (actor) => {
     const isForgotten = !access.declaration && removalOf(walk.context.configuration.root, address)?.destroy === false;
     startPlanning(draft, actor, isForgotten ? undefined : stored);
-    if (!(await walk.pause("plan", subject))) return false;
+    if (!(await walk.runner.pause("plan", node))) {
+      actor.send("SKIP");
+      return FAILED;
+    }
     const { reading, lastValue, drifted, deferral: waiting } = await loadPrior(draft, access, stored, !isForgotten);
     // A provider may be configured from it, even if it has vanished.
-    if (isDestroy && !deposed) walk.values.set(key, reading?.value ?? lastValue ?? access.nothing);
+    if (isDestroy && !deposed) walk.evaluator.values.set(key, reading?.value ?? lastValue ?? access.nothing);
     if (!reading) {
       const { providerAddress: provider, nothing } = access;
       const gone = { address, deposed, provider, action: "no-op", before: nothing, after: nothing } as const;
       if (deposed && !isDestroy) draft.plan(actor, gone, { drifted });
       else actor.send("PLANNED", { data: { action: "no-op", drifted } });
-      return true;
+      return SUCCEEDED;
     }
     let change: ResourceChange = {
       address,
@@ -99,6 +103,6 @@ export function deleteTask(draft: Draft, stored: StoredObject): Task {
       if (!deposed) refuseIfProtected(access);
       draft.plan(actor, change, { drifted });
     }
-    return true;
+    return SUCCEEDED;
   });
 }

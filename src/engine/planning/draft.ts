@@ -1,5 +1,6 @@
 import type { InstanceAddress } from "../../config/address.js";
 import { blockOf, formatModule } from "../../config/address-text.js";
+import type { DoomedContainers } from "../../graph/containment.js";
 import { holderOf } from "../../graph/declaration.js";
 import { deletesObject } from "../../graph/operations.js";
 import type { Focus } from "../../graph/targeting.js";
@@ -8,12 +9,12 @@ import type { DeferralReason, DeferredChange, OutputChange, PlanSettings, Resour
 import type { TransitionData } from "../../records/event-data.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
-import { groupBy } from "../../values/group-by.js";
+import { addToGroup, groupBy } from "../../values/group-by.js";
 import { factsOf, forcingPaths } from "../resources/change-facts.js";
 import { packChange } from "../resources/stored-values.js";
 import type { NodeActor } from "../walk/actors.js";
 import type { Walk } from "../walk/walk.js";
-import { Containers } from "./containers.js";
+import { noDoomedContainers } from "./cascade-rules.js";
 
 export interface Deferral {
   readonly reason: DeferralReason;
@@ -40,7 +41,7 @@ export class Draft {
   readonly waiting = new Set<string>();
   /** The contents of the modules from which the plan deletes a block that is no longer declared. */
   readonly shrinking = new Set<string>();
-  readonly containers: Containers;
+  readonly doomed: DoomedContainers;
   readonly createsFirst: (block: string) => boolean;
   /** A trigger's change is made in one round, and an object that is deferred must still be replaced in a later one. */
   readonly triggered: Map<string, string>;
@@ -56,7 +57,7 @@ export class Draft {
     readonly state: State,
     readonly terms: RoundTerms,
   ) {
-    this.containers = new Containers(walk);
+    this.doomed = noDoomedContainers(walk);
     this.createsFirst = createsFirstUnder(walk.context, terms.focus);
     this.triggered = new Map(terms.settings.triggered);
     for (const { address, dependencies } of [...state.objects.values(), ...state.doubts.values()]) {
@@ -70,18 +71,17 @@ export class Draft {
     return this.terms.settings.defer && this.terms.settings.mode === "normal";
   }
 
-  plan(actor: NodeActor, change: ResourceChange, data?: TransitionData["PLANNED"]): void {
+  plan(actor: NodeActor<"object" | "data">, change: ResourceChange, data?: TransitionData["PLANNED"]): void {
     const { address, action, reason } = change;
     this.changes.set(objectKey(change), change);
     if (action !== "no-op") {
       const modules = this.#pending.get(blockOf(address)) ?? new Map<string, ResourceChange[]>();
-      const module = formatModule(address.module);
-      if (!modules.get(module)?.push(change)) modules.set(module, [change]);
+      addToGroup(modules, formatModule(address.module), change);
       this.#pending.set(blockOf(address), modules);
     }
     if (action === "delete" && !this.walk.context.declarations.has(blockOf(address)))
       this.shrinking.add(holderOf(address));
-    if (deletesObject(change)) this.containers.doomed.add(change);
+    if (deletesObject(change)) this.doomed.add(change);
     actor.send("PLANNED", {
       data: {
         action,
@@ -94,7 +94,11 @@ export class Draft {
     });
   }
 
-  defer(actor: NodeActor, change: ResourceChange, { reason, waitsFor }: Deferral): void {
+  defer(
+    actor: NodeActor<"object" | "data" | "ephemeral">,
+    change: ResourceChange,
+    { reason, waitsFor }: Deferral,
+  ): void {
     this.deferred.push({ reason, waitsFor, change });
     this.waiting.add(objectKey(change));
     if (change.action !== "delete") this.#deferredBlocks.add(blockOf(change.address));

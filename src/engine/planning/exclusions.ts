@@ -6,7 +6,7 @@ import type { Walk } from "../walk/walk.js";
 import type { Draft } from "./draft.js";
 
 /** Whether the walk has found the instance that a target names, or keys that are not known yet in its place. */
-function isDeclared({ root }: Walk, { module, resource }: Target): boolean {
+function isDeclared({ evaluator: { root } }: Walk, { module, resource }: Target): boolean {
   const holder = root.find(module);
   if (!holder || !resource || holder.unknownKeys) return holder !== undefined;
   const expansion = holder.resources.get(formatResourceName(resource))?.expansion;

@@ -67,7 +67,7 @@ function importKey(
       ? { id: value.value }
       : fail("Invalid import id", "It is empty.", id.range);
   }
-  const schema = walk.schemaOf(provider, resource).identity;
+  const schema = walk.evaluator.schemaOf(provider, resource).identity;
   if (!identity || !schema)
     return fail("Invalid import", `${resource.type} has no identity, so give an id.`, identity?.range ?? range);
   const optional = new Set(
@@ -82,7 +82,7 @@ export function importsFor(walk: Walk, declaration: ResourceDeclaration): Map<st
   const requests = new Map<string, ImportRequest>();
   for (const block of declaration.imports) {
     const { to } = block;
-    for (const scope of scopesOf(block, walk.scope(walk.root))) {
+    for (const scope of scopesOf(block, walk.evaluator.scope(walk.evaluator.root))) {
       const module = to.module.map(({ name, key }): ModuleStep => ({ name, key: instanceKey(key, scope) }));
       const address = formatInstance({ ...to, module, key: instanceKey(to.key, scope) });
       if (requests.has(address)) fail("Duplicate import", `Another import names ${address} too. Keep one.`, to.range);

@@ -30,7 +30,7 @@ export function providerDeferral({ connection: { waitsFor } }: ObjectAccess): De
 export const deferralBy = (access: ObjectAccess, reason: Deferral["reason"] | undefined): Deferral | undefined =>
   reason && { reason, waitsFor: access.connection.waitsFor ?? `the provider ${access.providerAddress.source}` };
 
-export function startPlanning(draft: Draft, actor: NodeActor, stored: StoredObject | undefined): void {
+export function startPlanning(draft: Draft, actor: NodeActor<"object">, stored: StoredObject | undefined): void {
   const value =
     stored && draft.terms.settings.refresh
       ? valuesIn(draft.walk.context, draft.state)(stored.address, stored.deposed)

@@ -31,7 +31,7 @@ function unreadable(instance: Instance, configuration: Value, caught: unknown): 
   const { walk, resource } = instance;
   if (resource.check === undefined) throw caught;
   const diagnostics = diagnosticsOf(caught).map((found) => ({ ...found, range: found.range ?? resource.range }));
-  walk.advise({ status: "fail", messages: [], diagnostics });
+  walk.diagnostics.advise({ status: "fail", messages: [], diagnostics });
   const value = sketch(instance, configuration);
   return { value, object: storedData(instance, unknownAsNull(value)) };
 }
@@ -40,13 +40,13 @@ function unreadable(instance: Instance, configuration: Value, caught: unknown): 
 export async function planRead(
   draft: Draft,
   instance: Instance,
-  actor: NodeActor,
+  actor: NodeActor<"data">,
   blockers: ReadonlySet<string>,
 ): Promise<void> {
   const { state, walk } = draft;
   const { key, address, declaration, providerAddress: provider, nothing: before } = instance;
   actor.send("PLAN");
-  if (!(await walk.pause("plan", instance.subject(key)))) return actor.send("SKIP");
+  if (!(await walk.runner.pause("plan", instance.taskNode("data", key)))) return actor.send("SKIP");
   await instance.checkPreconditions();
   const configuration = await instance.configuration();
   let deferral = providerDeferral(instance) ?? draft.prerequisiteOf(declaration.id);

@@ -71,7 +71,9 @@ function declares(base: ModuleInstance, move: Move): boolean {
 export function checkMovesAgainstKeys(walk: Walk): Diagnostic[] {
   const { root } = walk.context.configuration;
   return movesOf(root)
-    .filter((move) => walk.instancesOf(moduleAt(root, move.base) ?? root).some((base) => declares(base, move)))
+    .filter((move) =>
+      walk.evaluator.instancesOf(moduleAt(root, move.base) ?? root).some((base) => declares(base, move)),
+    )
     .map(({ from, range }) =>
       error(
         "Moved object is still declared",

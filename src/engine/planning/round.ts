@@ -14,17 +14,20 @@ import { type Diagnostic, DiagnosticError, hasErrors, warning } from "../../synt
 import { unmarkDeep } from "../../values/marks.js";
 import { isWhollyKnown } from "../../values/value.js";
 import { checkCascadeRules, checkGraph } from "../checking/validation.js";
+import { missingProvider } from "../connections/connections.js";
 import { FileReads } from "../modules/file-reads.js";
 import { requireVariables } from "../modules/variables.js";
 import { contextTasks } from "../resources/provider-context.js";
 import { byBlock, providerOf, valuesIn } from "../resources/stored-objects.js";
-import type { Task } from "../scheduling/scheduler.js";
+import type { Task } from "../scheduling/task.js";
 import type { Actors } from "../walk/actors.js";
 import type { CommandContext } from "../walk/command-context.js";
-import { declarationTasks, type Roles } from "../walk/declaration-tasks.js";
-import { missingProvider, providerTask } from "../walk/provider-task.js";
+import { type DeclarationWork, declarationTasks } from "../walk/declaration-tasks.js";
+import { planPolicy } from "../walk/policy.js";
+import { providerTask } from "../walk/provider-task.js";
 import { Walk } from "../walk/walk.js";
 import { blockTasks, leftoverTasks } from "./block.js";
+import { coveredDeletes, reportLosses } from "./containers.js";
 import { deleteTask } from "./delete.js";
 import { Draft } from "./draft.js";
 import { checkExcludedKeys } from "./exclusions.js";
@@ -54,25 +57,19 @@ export async function planRound(
   const { movedFrom, diagnostics } = applyMoves(context, state, focus);
   if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
   const destroying = settings.mode === "destroy";
-  const storedValue = valuesIn(context, state);
-  const walk = new Walk(context, {
-    phase: "plan",
+  const walk = new Walk(
+    context,
+    planPolicy(settings, { planTime: time, storedValue: valuesIn(context, state) }),
     actors,
-    planTime: time,
-    destroying,
-    targeted: settings.targets.length > 0,
-    onlyRefreshing: settings.mode === "refresh-only",
-    storedValue,
-    refusesUnknownKeys: !settings.defer && !destroying,
-  });
+  );
   const fileReads = new FileReads({ configuration: context.configuration, planTime: time });
-  if (!destroying) walk.functions.watchFiles(fileReads);
+  if (!destroying) walk.evaluator.functions.watchFiles(fileReads);
   const draft = new Draft(walk, state, { settings, focus, settled, movedFrom });
-  walk.diagnostics.push(...diagnostics);
+  walk.diagnostics.add(diagnostics);
   await (destroying ? walkDestroy(draft) : walkConfiguration(draft));
-  walk.diagnostics.push(...checkUnreadFiles(draft, current));
-  if (!hasErrors(walk.diagnostics)) walk.diagnostics.push(...checkExcludedKeys(draft, current));
-  const hasFailed = (): boolean => hasErrors(walk.diagnostics) || walk.isStopping;
+  walk.diagnostics.add(checkUnreadFiles(draft, current));
+  if (!walk.diagnostics.hasErrors) walk.diagnostics.add(checkExcludedKeys(draft, current));
+  const hasFailed = (): boolean => walk.diagnostics.hasErrors || walk.runner.isStopping;
   const { changes, deferred } = hasFailed()
     ? { changes: [...draft.changes.values()], deferred: draft.deferred }
     : await settleDeletes(draft);
@@ -103,10 +100,10 @@ export async function planRound(
     ...fileReads.findings,
     relevantAttributes: relevantAttributes(context, outcome),
     deferred: deferred.toSorted((a, b) => byAddress(a.change, b.change)),
-    checks: walk.checkResults,
+    checks: walk.evaluator.checkResults,
     errored: hasFailed(),
   };
-  return { plan, diagnostics: walk.diagnostics, checkWarnings: walk.checkWarnings };
+  return { plan, diagnostics: walk.diagnostics.found, checkWarnings: walk.diagnostics.checkWarnings };
 }
 
 const byAddress = (a: ResourceChange, b: ResourceChange): number =>
@@ -144,7 +141,7 @@ function usesOf({ walk: { context } }: Draft, objects: readonly StoredObject[]):
 async function run(
   draft: Draft,
   declarations: Declarations,
-  roles: Roles,
+  work: DeclarationWork,
   uses: readonly ProviderUse[],
   others: readonly Task[],
   wanted: readonly SoftEdge[] = [],
@@ -152,7 +149,7 @@ async function run(
   const { walk } = draft;
   const graph = buildWalkGraph(declarations, uses);
   await walk.run({ ...graph, edges: [...graph.edges, ...wanted] }, [
-    ...declarationTasks(walk, declarations.values(), roles),
+    ...declarationTasks(walk, declarations.values(), work),
     ...others,
   ]);
 }
@@ -170,7 +167,7 @@ async function walkConfiguration(draft: Draft): Promise<void> {
     terms.focus,
     uses.map(({ provider }) => provider),
   );
-  const roles: Roles = {
+  const work: DeclarationWork = {
     resource: (declaration) => blockTasks(draft, declaration, stored.get(declaration.id)),
     provider: (declaration) => [
       providerTask(walk, declaration, draft.mayDefer ? (id) => draft.pendingAbove(id) : undefined),
@@ -184,7 +181,7 @@ async function walkConfiguration(draft: Draft): Promise<void> {
   await run(
     draft,
     declarations,
-    roles,
+    work,
     uses,
     orphans.flatMap((object) => leftoverTasks(draft, object)),
     // What waits for a whole module must know whether the plan deletes a block that was removed from it.
@@ -192,11 +189,11 @@ async function walkConfiguration(draft: Draft): Promise<void> {
       .filter(({ address }) => declarations.has(holderOf(address)))
       .map((object) => ({ before: objectKey(object), after: holderOf(object.address), strength: 0 })),
   );
-  walk.diagnostics.push(...checkMovesAgainstKeys(walk));
+  walk.diagnostics.add(checkMovesAgainstKeys(walk));
   for (const address of terms.settings.replace) {
-    if (draft.changes.has(address) || draft.waiting.size || terms.settled.size || hasErrors(walk.diagnostics)) continue;
+    if (draft.changes.has(address) || draft.waiting.size || terms.settled.size || walk.diagnostics.hasErrors) continue;
     const detail = `The plan has no instance ${address}. If its block has count or for_each, name one instance.`;
-    walk.diagnostics.push(warning("Nothing to replace", detail));
+    walk.diagnostics.add([warning("Nothing to replace", detail)]);
   }
   if (terms.focus.targets.length) return;
   for (const [name, output] of state.outputs) {
@@ -212,7 +209,7 @@ async function walkDestroy(draft: Draft): Promise<void> {
   const doomedByBlock = byBlock(managed);
   const providers = usesOf(draft, managed).map(({ provider }) => provider);
   const declarations = guardedKeepSet(context.declarations, providers, new Set(doomedByBlock.keys()));
-  walk.accept([
+  walk.diagnostics.accept([
     ...checkGraph(declarations),
     ...checkCascadeRules(managed.length ? context.configuration.cascadeRules : [], context.schemas),
   ]);
@@ -224,14 +221,14 @@ async function walkDestroy(draft: Draft): Promise<void> {
     tasksOf: (block: string): Task[] => doomedByBlock.get(block)?.map((object) => deleteTask(draft, object)) ?? [],
   };
   const others = managed.filter(({ address }) => !declarations.has(blockOf(address)));
-  const roles: Roles = {
+  const work: DeclarationWork = {
     resource: (declaration) => contextTasks(walk, declaration, sources),
     provider: (declaration) => [providerTask(walk, declaration)],
   };
   await run(
     draft,
     declarations,
-    roles,
+    work,
     usesOf(draft, others),
     others.map((object) => deleteTask(draft, object)),
   );
@@ -241,22 +238,22 @@ async function walkDestroy(draft: Draft): Promise<void> {
 
 /** Decides which deletes wait for a later round, and which need no call. */
 async function settleDeletes(draft: Draft): Promise<Pick<Plan, "changes" | "deferred">> {
-  const { walk, state, terms, containers } = draft;
+  const { walk, state, terms } = draft;
   const { context } = walk;
   const planned = { changes: [...draft.changes.values()], deferred: draft.deferred };
   const waiting = [...draft.waiting].flatMap((key) => state.objects.get(key) ?? []);
   const round = waiting.length
     ? postponeDeletes(planned, waiting, state, context.ancestry)
     : { ...planned, diagnostics: [] };
-  walk.diagnostics.push(...round.diagnostics);
+  walk.diagnostics.add(round.diagnostics);
   for (const { change, reason, waitsFor } of round.deferred.slice(planned.deferred.length)) {
-    const actor = walk.settings.actors.find(objectKey(change));
+    const actor = walk.actors.find(objectKey(change));
     if (actor?.can("DEFER")) actor.send("DEFER", { data: { deferral: reason, waitsFor } });
   }
   const postponed = new Set(round.deferred.map(({ change }) => change.deposed));
   const deleting = round.changes.filter(({ deposeAs }) => !deposeAs || !postponed.has(deposeAs));
-  containers.reportLosses(draft, round.changes);
-  const claims = terms.settings.cascade ? await containers.claims(draft, deleting) : new Map();
+  reportLosses(draft, round.changes);
+  const claims = terms.settings.cascade ? await coveredDeletes(draft, deleting) : new Map();
   const changes = pruneCovered(round.changes, claims, (candidates) => {
     const work = workOf(context, { settings: terms.settings, changes: candidates, deferred: round.deferred }, state);
     return buildWalkGraph(work.declarations, [], work);

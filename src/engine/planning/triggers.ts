@@ -86,7 +86,7 @@ function differAt({ before, after }: ResourceChange, steps: readonly Step[]): bo
 }
 
 function requireInstance({ walk }: Draft, address: InstanceAddress, { range }: Expression): void {
-  const expansion = walk.root.find(address.module)?.resources.get(formatResourceName(address))?.expansion;
+  const expansion = walk.evaluator.root.find(address.module)?.resources.get(formatResourceName(address))?.expansion;
   if (!expansion || expansion.unknown || expansion.repeats.some(({ key }) => key === address.key)) return;
   fail("Trigger has no instance", `The configuration declares no ${formatInstance(address)}. Check its key.`, range);
 }
@@ -104,7 +104,7 @@ function causeIn(draft: Draft, access: ObjectAccess, entry: Expression): string 
 /** Notes in the draft whether another object's change triggers this one's replacement. */
 export async function noteTrigger(draft: Draft, access: ObjectAccess): Promise<void> {
   for (const entry of access.declaration?.resource.replaceTriggeredBy ?? []) {
-    const cause = await draft.walk.functions.evaluate(() => causeIn(draft, access, entry));
+    const cause = await draft.walk.evaluator.evaluate(() => causeIn(draft, access, entry));
     if (cause) return void draft.triggered.set(formatInstance(access.address), cause);
   }
 }

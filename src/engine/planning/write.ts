@@ -14,6 +14,7 @@ import { asAdopted } from "../resources/provisioners.js";
 import { type ImportKey, importObject, nothingToImport } from "../resources/refresh.js";
 import { amended, toStored, withSensitivity } from "../resources/stored-values.js";
 import type { NodeActor } from "../walk/actors.js";
+import { replacedContainerOf } from "./containers.js";
 import type { Deferral, Draft } from "./draft.js";
 import { deferralBy, loadPrior, type Prior, providerDeferral, startPlanning } from "./prior.js";
 import { noteTrigger } from "./triggers.js";
@@ -39,7 +40,7 @@ export function refuseIfProtected({ declaration, address }: ObjectAccess): void 
 export async function planPlaceholder(
   draft: Draft,
   instance: Instance,
-  actor: NodeActor,
+  actor: NodeActor<"object" | "data">,
   deferral: Deferral,
 ): Promise<void> {
   const { address, providerAddress: provider, nothing: before } = instance;
@@ -66,14 +67,14 @@ async function importPrior(instance: Instance, key: ImportKey): Promise<Prior> {
 export async function planWrite(
   draft: Draft,
   instance: Instance,
-  actor: NodeActor,
+  actor: NodeActor<"object">,
   importKey?: ImportKey,
 ): Promise<void> {
   const { state, terms, walk } = draft;
   const { key, address, declaration, providerAddress: provider } = instance;
   const stored = state.objects.get(key);
   startPlanning(draft, actor, stored);
-  if (!(await walk.pause("plan", instance.subject(key)))) return actor.send("SKIP");
+  if (!(await walk.runner.pause("plan", instance.taskNode("object", key)))) return actor.send("SKIP");
   let prior: Prior = stored ? await loadPrior(draft, instance, stored) : {};
   const importing = prior.reading ? undefined : importKey;
   if (importing) prior = { ...prior, ...(await importPrior(instance, importing)) };
@@ -127,7 +128,7 @@ async function forcedReplacement(
   if (trigger) return { reason: "replace_by_triggers", by: trigger };
   if (prior.tainted) return { reason: "replace_because_tainted" };
   if (draft.terms.settings.replace.includes(instance.key)) return { reason: "replace_by_request" };
-  const container = await draft.containers.replacedAround(draft, instance, before);
+  const container = await replacedContainerOf(draft, instance, before);
   return container === undefined ? undefined : { reason: "replace_because_container_replaced", by: container };
 }
 

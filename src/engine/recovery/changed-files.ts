@@ -6,7 +6,7 @@ import type { ConfigurationSnapshot } from "../../config/module.js";
 import type { Plan } from "../../plan/plan.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
 import type { SourceFile } from "../../syntax/source.js";
-import type { Host } from "../walk/command-context.js";
+import type { Host } from "../host.js";
 
 /** A configuration file as it was approved and as it is now. A side is absent where there is no such file. */
 export interface FilePair {

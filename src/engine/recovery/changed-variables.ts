@@ -7,9 +7,10 @@ import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { stringValue } from "../../values/construct.js";
 import type { Value } from "../../values/value.js";
 import { transform } from "../../values/walk.js";
-import type { VariableOptions } from "../api.js";
+import type { Host } from "../host.js";
+import type { VariableOptions } from "../modules/variables.js";
 import { agree, gatherVariables } from "../modules/variables.js";
-import type { CommandContext, Host } from "../walk/command-context.js";
+import type { CommandContext } from "../walk/command-context.js";
 
 export interface ChangedVariable {
   readonly name: string;

@@ -1,10 +1,10 @@
 import { diffArrays } from "diff";
+import type { Schemas } from "../../plan/object-value.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { placeOf } from "../../syntax/position.js";
 import type { SourceFile } from "../../syntax/source.js";
 import { displayValue } from "../../values/display.js";
 import type { Value } from "../../values/value.js";
-import type { Schemas } from "../api.js";
 import { type FileComparison, type FilePair, hasChanged } from "./changed-files.js";
 import type { ChangedVariable, VariableComparison } from "./changed-variables.js";
 import { SourceMask } from "./source-mask.js";

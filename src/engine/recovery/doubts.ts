@@ -6,7 +6,6 @@ import type { Effect, State } from "../../state/state.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { decodeJson } from "../../values/json.js";
 import { isJsonObject, parseJson } from "../../values/json-text.js";
-import type { ExecutionOptions } from "../api.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { asAdopted } from "../resources/provisioners.js";
 import { importObject, nothingToImport, type Reading, refresh, upgrade } from "../resources/refresh.js";
@@ -23,13 +22,13 @@ const HARMLESS_PROVIDERS = new Set([
 
 const settled = (doubt: Doubt): Effect => ({ kind: "settle", key: objectKey(doubt) });
 
-function recall(actor: NodeActor, doubt: Doubt): NodeActor {
-  if (actor.can("RECALL"))
+function recall(actor: NodeActor<"object">, doubt: Doubt): NodeActor<"object"> {
+  if (actor.state === "pending")
     actor.send("RECALL", { data: { action: doubt.action === "provision" ? undefined : doubt.action } });
   return actor;
 }
 
-export const doubtActor = (actors: Actors, doubt: Doubt): NodeActor =>
+export const doubtActor = (actors: Actors, doubt: Doubt): NodeActor<"object"> =>
   actors.at(doubtNodeOf(doubt), "object", formatInstance(doubt.address));
 
 /** Allows the write or the provisioner again. */
@@ -130,7 +129,10 @@ export function adopting(state: State, doubt: Doubt, id: string): ProviderJob {
   });
 }
 
-export interface Settlement extends Pick<ExecutionOptions, "answerDoubt"> {
+export type DoubtAnswer = { readonly adopt: string } | "retry" | "wait";
+
+export interface Settlement {
+  readonly answerDoubt?: (doubt: Doubt) => Promise<DoubtAnswer>;
   /** Whether the data sources behind a provider are read again. */
   readonly readsAgain?: boolean;
   /** The doubts that are left to the operations which repeat their writes. */

@@ -4,8 +4,13 @@ import type { RunEventData } from "../../records/event-data.js";
 import type { CommandTrace } from "../../state/object.js";
 import { isProcessAlive } from "../../store/liveness.js";
 import type { StateStore } from "../../store/store.js";
-import type { Status } from "../api.js";
 import { endCommand, survivorsOf } from "./surviving-command.js";
+
+/** A process that has outlived the cairn that started it. */
+export interface Orphan {
+  readonly source: string;
+  readonly pid: number;
+}
 
 type Started = RunEventData["provider.started"];
 
@@ -36,7 +41,7 @@ function commandsInDoubt(store: StateStore): CommandTrace[] {
 }
 
 /** The providers and the provisioners' processes on this machine that have outlived their run. */
-export const orphansOf = (store: StateStore): Status["orphans"] => [
+export const orphansOf = (store: StateStore): Orphan[] => [
   ...orphanedProviders(store),
   ...commandsInDoubt(store).flatMap((command) => survivorsOf(command).map((pid) => ({ source: "local-exec", pid }))),
 ];

@@ -8,16 +8,18 @@ import { checkGraph } from "../checking/validation.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { contextTasks } from "../resources/provider-context.js";
 import { accessTo, byBlock, valuesIn } from "../resources/stored-objects.js";
+import { SUCCEEDED } from "../scheduling/task.js";
 import type { Actors, NodeActor } from "../walk/actors.js";
 import type { CommandContext } from "../walk/command-context.js";
 import { declarationTasks } from "../walk/declaration-tasks.js";
+import { recoveryPolicy } from "../walk/policy.js";
 import { providerTask } from "../walk/provider-task.js";
 import { Walk } from "../walk/walk.js";
 
 /** Something to do about one object, for which only its provider is needed. */
 export interface ProviderJob extends Pick<StoredObject, "address" | "provider"> {
   readonly node: string;
-  run(access: ObjectAccess, actor: NodeActor): Promise<void>;
+  run(access: ObjectAccess, actor: NodeActor<"object">): Promise<void>;
 }
 
 /** Configures just the providers that these jobs need, from the objects in the state, and runs them. */
@@ -28,8 +30,8 @@ export async function runProviderJobs(
   jobs: readonly ProviderJob[],
   readsAgain: boolean,
 ): Promise<readonly Diagnostic[]> {
-  const settings = { phase: "recover", actors, planTime: context.clock.now(), destroying: true } as const;
-  const walk = new Walk(context, { ...settings, storedValue: valuesIn(context, state) });
+  const policy = recoveryPolicy({ planTime: context.clock.now(), storedValue: valuesIn(context, state) });
+  const walk = new Walk(context, policy, actors);
   const accesses = jobs.map((job) => ({ job, access: accessTo(walk, job) }));
   const uses = accesses.map(({ job, access }) => ({
     node: job.node,
@@ -39,7 +41,7 @@ export async function runProviderJobs(
     context.declarations,
     uses.map(({ provider }) => provider),
   );
-  walk.accept(checkGraph(declarations));
+  walk.diagnostics.accept(checkGraph(declarations));
   const sources = { objects: byBlock(state.objects.values()), readsAgain };
   await walk.run(buildWalkGraph(declarations, uses), [
     ...declarationTasks(walk, declarations.values(), {
@@ -47,11 +49,11 @@ export async function runProviderJobs(
       resource: (declaration) => contextTasks(walk, declaration, sources),
     }),
     ...accesses.map(({ job, access }) =>
-      walk.task(access.subject(job.node), async (actor) => {
+      walk.runner.task(access.taskNode("object", job.node), async (actor) => {
         await job.run(access, actor);
-        return true;
+        return SUCCEEDED;
       }),
     ),
   ]);
-  return walk.diagnostics;
+  return walk.diagnostics.found;
 }

@@ -1,12 +1,12 @@
 import { commentsIn, declaredSecrets, isCredentialName, withoutSpans } from "../../config/secret-spans.js";
 import { secretAttributes } from "../../graph/secret-variables.js";
+import type { Schemas } from "../../plan/object-value.js";
 import { hasErrors } from "../../syntax/diagnostic.js";
 import { parseFile } from "../../syntax/parse.js";
 import { textOf } from "../../syntax/position.js";
 import type { Range, SourceFile } from "../../syntax/source.js";
 import type { Block, Body } from "../../syntax/tree.js";
 import { mergedSpans } from "../../values/secret-texts.js";
-import type { Schemas } from "../api.js";
 
 /** An argument as it is written. It is a secret if it says so itself, or if a secret refers to one of its names. */
 interface Setting {

@@ -40,5 +40,9 @@ function failCheck({ walk, resource, module }: Instance, diagnostics: readonly D
   if (resource.check === undefined || !hasErrors(diagnostics)) return;
   const name = `check.${resource.check}`;
   const messages = diagnostics.filter(({ severity }) => severity === "error").map(({ summary }) => summary);
-  walk.checks.note(prefixOf(module.node.path) + name, module.prefix + name, { status: "fail", messages, diagnostics });
+  walk.evaluator.checks.note(prefixOf(module.node.path) + name, module.prefix + name, {
+    status: "fail",
+    messages,
+    diagnostics,
+  });
 }

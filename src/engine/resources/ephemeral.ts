@@ -6,35 +6,36 @@ import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import { unknownValue } from "../../values/construct.js";
 import { markPaths, pathsMarked, unmarkDeep } from "../../values/marks.js";
 import { isWhollyKnown, SENSITIVE } from "../../values/value.js";
-import type { Task } from "../scheduling/scheduler.js";
-import type { NodeActor } from "../walk/actors.js";
+import type { Task } from "../scheduling/task.js";
+import { consistsOf, SUCCEEDED } from "../scheduling/task.js";
+import { type NodeActor, recordable } from "../walk/actors.js";
 import type { Walk } from "../walk/walk.js";
-import { blockSubject, expandBlock, type Instance } from "./instance.js";
+import { blockNode, expandBlock, type Instance } from "./instance.js";
 
 /** A lease is renewed this long before it runs out, or halfway if it is shorter. */
 const RENEWAL_MARGIN_MILLISECONDS = 1000;
 
 /** Lets a plan put an opening off to a later round. Answers whether it did. */
-export type OpeningDeferral = (instance: Instance, actor: NodeActor, reason?: DeferralReason) => boolean;
+export type OpeningDeferral = (instance: Instance, actor: NodeActor<"ephemeral">, reason?: DeferralReason) => boolean;
 
 /** The tasks that open a block's instances, and close them after their last user. */
 export function ephemeralTasks(walk: Walk, declaration: ResourceDeclaration, defer?: OpeningDeferral): Task[] {
   const opened: Task[] = [];
   const open = (instance: Instance): Task =>
-    walk.task(instance.subject(instance.key), async (actor) => {
+    walk.runner.task(instance.taskNode("ephemeral", instance.key), async (actor) => {
       instance.publish(unknownValue(instance.schema.block.type));
       await instance.checkPreconditions();
       const configuration = await instance.configuration();
-      if (defer?.(instance, actor)) return true;
+      if (defer?.(instance, actor)) return SUCCEEDED;
       if (instance.unknownKeys || !isWhollyKnown(configuration)) {
         actor.send("SKIP", { data: { waitsFor: "its configuration" } });
-        return true;
+        return SUCCEEDED;
       }
       actor.send("OPEN");
       const reply = instance.accept(
         await instance.connection.provider.open(instance.address.type, unmarkDeep(configuration)),
       );
-      if (reply.deferred && defer?.(instance, actor, reply.deferred)) return true;
+      if (reply.deferred && defer?.(instance, actor, reply.deferred)) return SUCCEEDED;
       walk.context.secrets.note(reply.value, instance.schema.block);
       actor.send("OPENED");
       opened.push(hold(instance, actor, reply));
@@ -42,18 +43,18 @@ export function ephemeralTasks(walk: Walk, declaration: ResourceDeclaration, def
       const value = markPaths(reply.value, pathsMarked(configuration, SENSITIVE), SENSITIVE);
       instance.publish(value);
       await instance.checkPostconditions(value);
-      return true;
+      return SUCCEEDED;
     });
   return [
-    walk.task(blockSubject(declaration, doneNodeOf(declaration)), async () =>
-      (await expandBlock(walk, declaration)).map(open),
+    walk.runner.task(blockNode(declaration, doneNodeOf(declaration)), async () =>
+      consistsOf((await expandBlock(walk, declaration)).map(open)),
     ),
-    { node: closeNodeOf(declaration), isCleanUp: true, run: async () => opened },
+    { node: closeNodeOf(declaration), isCleanUp: true, run: async () => consistsOf(opened) },
   ];
 }
 
 /** Renews a lease for as long as it is held. Running the task ends that, and closes it. */
-function hold(instance: Instance, actor: NodeActor, first: Lease): Task {
+function hold(instance: Instance, actor: NodeActor<"ephemeral">, first: Lease): Task {
   const { walk, address, connection } = instance;
   const { clock } = walk.context;
   let lease = first;
@@ -66,7 +67,9 @@ function hold(instance: Instance, actor: NodeActor, first: Lease): Task {
       actor.send("RENEW");
       schedule();
     } catch (caught) {
-      walk.diagnostics.push(...diagnosticsOf(caught).map((diagnostic) => ({ ...diagnostic, address: instance.key })));
+      const errors = diagnosticsOf(caught).map((diagnostic) => ({ ...diagnostic, address: instance.key }));
+      walk.diagnostics.add(errors);
+      actor.send("FAIL", { data: { errors: recordable(errors) } });
     }
   };
   const schedule = (): void => {
@@ -77,14 +80,14 @@ function hold(instance: Instance, actor: NodeActor, first: Lease): Task {
     });
   };
   schedule();
-  const close = walk.task(instance.subject(instance.key), async () => {
+  const close = walk.runner.task(instance.taskNode("ephemeral", instance.key), async () => {
     cancel();
     await renewing;
     cancel();
     actor.send("CLOSE");
     instance.accept(await connection.provider.close(address.type, lease));
     actor.send("CLOSED");
-    return true;
+    return SUCCEEDED;
   });
   return { ...close, isCleanUp: true };
 }

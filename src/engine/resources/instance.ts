@@ -1,3 +1,4 @@
+import type { ChartName } from "../../../machines/charts.js";
 import type { InstanceAddress, ProviderAddress } from "../../config/address.js";
 import { formatInstance, formatResourceName } from "../../config/address-text.js";
 import type { Resource } from "../../config/module.js";
@@ -13,12 +14,14 @@ import { unmarkDeep } from "../../values/marks.js";
 import { formatPath } from "../../values/path.js";
 import { atFullPrecision } from "../../values/precision.js";
 import { deepMarks, EPHEMERAL, type Value } from "../../values/value.js";
+import type { ConnectionRequest, ProviderConnection } from "../connections/connections.js";
 import { hasConditions } from "../modules/checks.js";
 import type { Expansion, Repeat } from "../modules/expansion.js";
 import type { ModuleInstance } from "../modules/module-instance.js";
 import { expandIn } from "../modules/named-values.js";
-import { connectionTo, located, metaOf, type ProviderConnection } from "../walk/provider-task.js";
-import type { Subject, Walk } from "../walk/walk.js";
+import { located, metaOf } from "../walk/provider-task.js";
+import type { TaskNode } from "../walk/runner.js";
+import type { Walk } from "../walk/walk.js";
 
 /** What it takes to talk to a provider about one object. It may have no block any more. */
 export class ObjectAccess {
@@ -30,7 +33,7 @@ export class ObjectAccess {
   ) {}
 
   get schema(): ResourceSchema {
-    return this.walk.schemaOf(this.providerAddress, this.address);
+    return this.walk.evaluator.schemaOf(this.providerAddress, this.address);
   }
 
   /** The value where there is no object. */
@@ -38,8 +41,12 @@ export class ObjectAccess {
     return nullValue(this.schema.block.type);
   }
 
+  get connectionRequest(): ConnectionRequest {
+    return { configuration: this.providerAddress, serves: this.address };
+  }
+
   get connection(): ProviderConnection {
-    return connectionTo(this.walk, this.providerAddress);
+    return this.walk.connections.get(this.connectionRequest);
   }
 
   /** The part that all of its requests share. */
@@ -58,7 +65,7 @@ export class ObjectAccess {
 
   /** The reply, unless it has errors. */
   accept<Answer extends Reply>(reply: Answer): Answer {
-    if (reply.diagnostics?.length) this.walk.accept(this.locate(reply));
+    if (reply.diagnostics?.length) this.walk.diagnostics.accept(this.locate(reply));
     return reply;
   }
 
@@ -72,9 +79,8 @@ export class ObjectAccess {
     if (problems.length) throw new DiagnosticError([this.providerBug(what, problems)]);
   }
 
-  subject(node: string): Subject {
+  taskNode<Chart extends ChartName>(chart: Chart, node: string): TaskNode<Chart> {
     const { address, declaration } = this;
-    const chart = address.mode === "managed" ? "object" : address.mode;
     return {
       node,
       chart,
@@ -90,7 +96,7 @@ export class ObjectAccess {
     const { walk, address } = this;
     const { key } = address;
     const by = typeof key === "number" ? "count" : typeof key === "string" ? "for_each" : undefined;
-    return walk.scope(walk.root.find(address.module) ?? walk.root, { by, key }, self);
+    return walk.evaluator.scope(walk.evaluator.root.find(address.module) ?? walk.evaluator.root, { by, key }, self);
   }
 }
 
@@ -113,14 +119,14 @@ export class Instance extends ObjectAccess {
   }
 
   override scope(self?: Value): Scope {
-    return this.walk.scope(this.module, this.repeat, self);
+    return this.walk.evaluator.scope(this.module, this.repeat, self);
   }
 
   /** Its arguments with their marks, once the provider has accepted them. */
   async configuration(provider: Provider = this.connection.provider): Promise<Value> {
     const { walk, resource } = this;
     const { block } = this.schema;
-    const value = atFullPrecision(await walk.decode(resource.body, block, this.scope()));
+    const value = atFullPrecision(await walk.evaluator.decode(resource.body, block, this.scope()));
     const [leak] =
       resource.mode !== "ephemeral" && deepMarks(value) & EPHEMERAL ? misplacedEphemeralPaths(block, value) : [];
     if (leak) {
@@ -132,7 +138,7 @@ export class Instance extends ObjectAccess {
   }
 
   checkPreconditions(): Promise<void> {
-    return this.walk.require(
+    return this.walk.evaluator.checkConditions(
       this.declaration.id,
       this.key,
       this.resource.preconditions,
@@ -142,7 +148,7 @@ export class Instance extends ObjectAccess {
   }
 
   checkPostconditions(self: Value): Promise<void> {
-    return this.walk.require(
+    return this.walk.evaluator.checkConditions(
       this.declaration.id,
       this.key,
       this.resource.postconditions,
@@ -153,7 +159,7 @@ export class Instance extends ObjectAccess {
 
   /** Tells expressions that its value has changed. */
   publish(value?: Value): void {
-    if (value) this.walk.values.set(this.key, value);
+    if (value) this.walk.evaluator.values.set(this.key, value);
     const block = this.module.resources.get(formatResourceName(this.resource));
     if (block) block.value = undefined;
   }
@@ -163,19 +169,19 @@ export class Instance extends ObjectAccess {
 export async function expandBlock(walk: Walk, declaration: ResourceDeclaration): Promise<Instance[]> {
   const { id, resource, module } = declaration;
   const instances: Instance[] = [];
-  walk.checks.open(id);
-  for (const holder of walk.instancesOf(module)) {
-    const expansion = await walk.functions.evaluate(() => expandIn(walk, holder, resource));
+  walk.evaluator.checks.open(id);
+  for (const holder of walk.evaluator.instancesOf(module)) {
+    const expansion = await walk.evaluator.evaluate(() => expandIn(walk.evaluator, holder, resource));
     holder.resources.set(formatResourceName(resource), { expansion });
     const unknownKeys = holder.unknownKeys ?? (expansion.unknown && expansion);
     for (const repeat of expansion.repeats)
       instances.push(new Instance(walk, declaration, holder, repeat, unknownKeys));
   }
-  if (hasConditions(declaration)) for (const { key } of instances) walk.checks.expect(id, key);
+  if (hasConditions(declaration)) for (const { key } of instances) walk.evaluator.checks.expect(id, key);
   return instances;
 }
 
-export const blockSubject = ({ resource }: ResourceDeclaration, node: string): Subject => ({
+export const blockNode = ({ resource }: ResourceDeclaration, node: string): TaskNode<"value"> => ({
   node,
   chart: "value",
   range: resource.range,

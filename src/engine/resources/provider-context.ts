@@ -2,11 +2,13 @@ import type { ResourceDeclaration } from "../../graph/declaration.js";
 import { doneNodeOf } from "../../graph/walk-graph.js";
 import type { StoredObject } from "../../state/object.js";
 import { isWhollyKnown } from "../../values/value.js";
-import type { Task } from "../scheduling/scheduler.js";
+import type { Task } from "../scheduling/task.js";
+import { consistsOf, SUCCEEDED, type TaskOutcome } from "../scheduling/task.js";
+import type { NodeActor } from "../walk/actors.js";
 import type { Walk } from "../walk/walk.js";
 import { readData } from "./data-read.js";
 import { ephemeralTasks } from "./ephemeral.js";
-import { blockSubject, expandBlock, type Instance } from "./instance.js";
+import { blockNode, expandBlock, type Instance } from "./instance.js";
 import { expandFromObjects } from "./stored-objects.js";
 
 export interface ContextSources {
@@ -25,28 +27,40 @@ export function contextTasks(walk: Walk, declaration: ResourceDeclaration, sourc
   const { id, resource } = declaration;
   if (resource.mode === "ephemeral") return ephemeralTasks(walk, declaration);
   const objects = sources.objects.get(id);
-  const read = (instance: Instance): Task =>
-    walk.task(instance.subject(instance.key), async (actor) => {
-      const configuration = await instance.configuration();
-      // What its arguments came from is gone, and so the stored result is the best that there is.
-      if (instance.unknownKeys || !isWhollyKnown(configuration)) return true;
-      const isFresh = actor.can("PLAN");
-      if (isFresh) for (const event of ["PLAN", "READ"]) actor.send(event);
-      const reading = await readData(instance, configuration);
-      if ("object" in reading) {
-        instance.publish(reading.value);
-        sources.onRead?.(reading.object);
-      }
-      if (isFresh) actor.send("APPLIED");
-      return true;
-    });
-  const task = walk.task(blockSubject(declaration, doneNodeOf(declaration)), async () => {
+  const node = doneNodeOf(declaration);
+  const task = walk.runner.task(blockNode(declaration, node), async () => {
     if (resource.mode === "data" && (sources.readsAgain || !objects)) {
       const instances = await expandBlock(walk, declaration);
-      if (!instances.some(({ unknownKeys }) => unknownKeys)) return instances.map(read);
+      if (!instances.some(({ unknownKeys }) => unknownKeys))
+        return consistsOf(instances.map((instance) => readTask(instance, node, sources)));
     }
     expandFromObjects(walk, declaration, objects);
-    return sources.tasksOf?.(id) ?? [];
+    return consistsOf(sources.tasksOf?.(id) ?? []);
   });
   return [task];
+}
+
+/**
+ * Reads a data source for a provider's sake. In a resume the instance's own actor is that of the approved round, and
+ * must stay where it is. The read then leaves no record unless it fails, and its block's node takes the failure.
+ */
+function readTask(instance: Instance, block: string, { onRead }: ContextSources): Task {
+  const { runner, actors } = instance.walk;
+  const read = async (actor?: NodeActor<"data">): Promise<TaskOutcome> => {
+    const configuration = await instance.configuration();
+    // What its arguments came from is gone, and so the stored result is the best that there is.
+    if (instance.unknownKeys || !isWhollyKnown(configuration)) return SUCCEEDED;
+    actor?.send("PLAN");
+    actor?.send("READ");
+    const reading = await readData(instance, configuration);
+    if ("object" in reading) {
+      instance.publish(reading.value);
+      onRead?.(reading.object);
+    }
+    actor?.send("APPLIED");
+    return SUCCEEDED;
+  };
+  return (actors.find(instance.key)?.state ?? "pending") === "pending"
+    ? runner.task(instance.taskNode("data", instance.key), read)
+    : runner.task(instance.taskNode("value", block), () => read());
 }

@@ -29,7 +29,7 @@ export async function prepareProvisioner(
 ): Promise<ProvisionerRun> {
   const { walk } = access;
   const { directory, environment, options } = walk.context;
-  const settings = await walk.decode(body, localExecSchema, access.scope(self));
+  const settings = await walk.evaluator.decode(body, localExecSchema, access.scope(self));
   if (!isWhollyKnown(settings))
     fail("Provisioner's arguments are not known", "It refers to something that this run left out.", range);
   const isSecret = deepMarks(settings) !== 0;

@@ -59,7 +59,7 @@ export function expandFromObjects(
     objects.filter(({ deposed }) => !deposed),
     ({ address }) => formatModule(address.module),
   );
-  for (const instance of walk.instancesOf(module)) {
+  for (const instance of walk.evaluator.instancesOf(module)) {
     const keys = byModule.get(formatModule(instance.address))?.map(({ address }) => address.key) ?? [];
     instance.resources.set(formatResourceName(resource), { expansion: expandFromKeys(resource, keys) });
   }

@@ -22,11 +22,13 @@ import type { State } from "../../state/state.js";
 import type { Backend } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError, hasErrors } from "../../syntax/diagnostic.js";
 import type { Value } from "../../values/value.js";
-import type { ProjectOptions, RunOptions, VariableOptions } from "../api.js";
+import type { ProjectOptions, RunOptions } from "../api.js";
 import { ProviderPool } from "../connections/provider-pool.js";
+import type { Host } from "../host.js";
 import { RunSecrets } from "../modules/run-secrets.js";
+import type { VariableOptions } from "../modules/variables.js";
 import { gatherVariables } from "../modules/variables.js";
-import type { CommandContext, Host } from "../walk/command-context.js";
+import type { CommandContext } from "../walk/command-context.js";
 
 /** Gets the warnings that come up along the way. */
 export type Warn = (diagnostics: readonly Diagnostic[]) => void;
@@ -122,7 +124,7 @@ export class ProjectFolder {
         builtInProvider({ readRemoteState: (...where) => this.#remoteOutputs(...where) }),
       );
     }
-    return new ProviderPool(factories);
+    return new ProviderPool(factories, this.options.substitutes);
   }
 
   /** Runs `use` with the providers that a configuration and a state need, and ends them afterwards. */

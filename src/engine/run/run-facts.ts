@@ -10,7 +10,8 @@ import type { State } from "../../state/state.js";
 import { objectValue } from "../../values/construct.js";
 import { pack } from "../../values/packed.js";
 import { typeToJson } from "../../values/type-text.js";
-import type { CommandContext, Host } from "../walk/command-context.js";
+import type { Host } from "../host.js";
+import type { CommandContext } from "../walk/command-context.js";
 
 /** The commit that the folder has checked out, if git knows of one. */
 export function commitOf({ directory, environment }: Host): Promise<string | undefined> {

@@ -1,37 +1,37 @@
+/**
+ * Runs a graph of tasks. It knows nothing of Terraform.
+ *
+ * Invariant: each task is either run or skipped, exactly once, and only after every node that it waits for is over.
+ *
+ * - A failure skips all that depends on the failed node, and nothing else. A stop skips all that has not started.
+ *   A clean-up task runs in both cases, and passes the failure on.
+ * - A task with a cost calls a provider, and holds one of `parallelism` slots. Of those that are ready, the one with
+ *   the longest remaining path starts first. A task with no cost only evaluates, and starts at once.
+ * - A task may grow the graph as it ends. A new edge may start at any node, but must end at one that still waits.
+ * - A task that throws has a bug. The walk then stops, and throws once the running tasks have recorded their outcomes.
+ */
 import type { Clock } from "../../../journal/clock.js";
-import { components, type Digraph } from "../../graph/digraph.js";
-import { type Batch, Slots } from "./slots.js";
-
-/** A task succeeds, or fails, or hands over to the tasks that it has found to consist of. */
-export type Outcome = boolean | readonly Task[];
-
-export interface Task {
-  readonly node: string;
-  /** For a task that calls a provider, and so takes one of the parallel slots: how long it may take. */
-  readonly cost?: number;
-  /** Asked once the task is ready: the batch that its call will join. */
-  batch?(): Batch | undefined;
-  /** Runs even after a failure before it, or a stop. */
-  readonly isCleanUp?: boolean;
-  run(): Promise<Outcome>;
-  /** `blockedBy` is the node that failed. Without it the walk was stopped. */
-  skip?(blockedBy?: string): void;
-}
+import { components } from "../../graph/digraph.js";
+import { Slots } from "./slots.js";
+import { FAILED, type Task, type TaskGraph, type TaskOutcome } from "./task.js";
 
 interface Entry {
-  /** A join has none. */
-  readonly task?: Task;
+  /** A join has none. Nor has a node whose task has ended, so that what the task holds can be freed. */
+  task?: Task;
+  stage: "waiting" | "released" | "over";
   readonly dependents: Entry[];
   readonly order: number;
   /** The cost of the longest path that starts here. */
   rank: number;
   /** When it became ready. Among equals the latest goes first, since it has the longest path behind it. */
   wave: number;
+  /** How many of the nodes that it waits for are not over. */
   unmet: number;
+  /** The node whose failure has reached this one. It may be this one itself. */
   blockedBy?: string;
 }
 
-export interface Limits {
+export interface SchedulerSettings {
   readonly parallelism: number;
   readonly clock: Clock;
   isStopping(): boolean;
@@ -50,8 +50,11 @@ interface Stretch {
   cancel(): void;
 }
 
-/** Releases each task once all that it waits for is done, the longest remaining path first. */
+const CYCLE = "the graph of a walk has a cycle";
+
 export class Scheduler {
+  /** Where a part bears the name of an earlier node, the name stands for the part from then on. */
+  readonly #entries = new Map<string, Entry>();
   readonly #ready: Entry[] = [];
   readonly #slots: Slots<Entry>;
   readonly #bugs: unknown[] = [];
@@ -59,13 +62,14 @@ export class Scheduler {
   #taken = 0;
   #stretch: Stretch | undefined;
   #isStandingBack = false;
-  #entries = 0;
+  #added = 0;
+  #over = 0;
   #waves = 0;
   #evaluating = 0;
   #finish = (): void => {};
 
-  constructor(private readonly limits: Limits) {
-    this.#slots = new Slots(limits.parallelism, (a, b) => b.rank - a.rank || b.wave - a.wave || a.order - b.order);
+  constructor(private readonly settings: SchedulerSettings) {
+    this.#slots = new Slots(settings.parallelism, (a, b) => b.rank - a.rank || b.wave - a.wave || a.order - b.order);
   }
 
   /** Whether it has put off tasks that could start, until the event loop has turned. */
@@ -73,38 +77,84 @@ export class Scheduler {
     return this.#isStandingBack;
   }
 
-  /** A bug in a task stops the walk, and is thrown once the running tasks have recorded their outcomes. */
-  async run(graph: Digraph, tasks: ReadonlyMap<string, Task>): Promise<void> {
-    const entries = graph.nodes.map((node, position) =>
-      this.#entry(tasks.get(node), graph.waitsFor[position]?.length ?? 0),
-    );
-    const order = components(graph.waitsFor);
-    if (order.length < entries.length) throw new Error("the graph of a walk has a cycle");
-    for (const [position = 0] of order.reverse()) {
-      const entry = entries[position];
-      if (!entry) continue;
-      entry.rank += entry.task?.cost ?? 0;
-      for (const earlier of (graph.waitsFor[position] ?? []).map((it) => entries[it])) {
-        if (!earlier) continue;
-        earlier.dependents.push(entry);
-        earlier.rank = Math.max(earlier.rank, entry.rank);
-      }
-    }
-    for (const entry of entries) if (!entry.unmet) this.#ready.push(entry);
+  async run(graph: TaskGraph): Promise<void> {
+    for (const entry of this.#addGraph(graph)) this.#releaseIfMet(entry);
     await new Promise<void>((resolve) => {
       this.#finish = resolve;
       this.#advance();
     });
     this.#stretch?.cancel();
     if (this.#bugs.length) throw this.#bugs[0];
+    // Additions that are free of cycles themselves may still close one with the nodes that were there.
+    if (this.#over < this.#added) throw new Error(CYCLE);
   }
 
-  #entry(task: Task | undefined, unmet: number): Entry {
-    return { task, dependents: [], order: this.#entries++, rank: 0, wave: 0, unmet };
+  #addEntry(node: string, task: Task | undefined): Entry {
+    const entry: Entry = { task, stage: "waiting", dependents: [], order: this.#added++, rank: 0, wave: 0, unmet: 0 };
+    this.#entries.set(node, entry);
+    return entry;
+  }
+
+  /** Links and ranks the nodes of a graph, and gives their entries. It releases none of them. */
+  #addGraph({ nodes, waitsFor, tasks }: TaskGraph): Entry[] {
+    const order = components(waitsFor);
+    if (order.length < nodes.length) throw new Error(CYCLE);
+    const late = nodes.find(
+      (node, position) => waitsFor[position]?.length && (this.#entries.get(node)?.stage ?? "waiting") !== "waiting",
+    );
+    if (late !== undefined) throw new Error(`${late} is given something to wait for after its release`);
+    const tasksByNode = new Map(tasks.map((task) => [task.node, task]));
+    const firstNew = this.#added;
+    const entries = nodes.map((node) => this.#entries.get(node) ?? this.#addEntry(node, tasksByNode.get(node)));
+    // Dependents come first here, so that a node's rank is final before it is passed up.
+    for (const [position = 0] of order.reverse()) {
+      const entry = entries[position];
+      if (!entry) continue;
+      if (entry.order >= firstNew) entry.rank += entry.task?.cost ?? 0;
+      for (const index of waitsFor[position] ?? []) {
+        const earlier = entries[index];
+        if (!earlier) continue;
+        this.#link(earlier, entry);
+        if (earlier.order >= firstNew) earlier.rank = Math.max(earlier.rank, entry.rank);
+      }
+    }
+    return entries;
+  }
+
+  #link(earlier: Entry, later: Entry): void {
+    if (earlier.stage === "over") later.blockedBy ??= earlier.blockedBy;
+    else {
+      earlier.dependents.push(later);
+      later.unmet++;
+    }
+  }
+
+  /** The entry of a task that has grown the graph stays, as the join of its parts. */
+  #grow(entry: Entry, { parts, additions }: Extract<TaskOutcome, { kind: "grew" }>): void {
+    entry.stage = "waiting";
+    const entries = parts.map((task) => {
+      const part = this.#addEntry(task.node, task);
+      part.rank = entry.rank + (task.cost ?? 0);
+      this.#link(part, entry);
+      return part;
+    });
+    try {
+      if (additions) for (const added of this.#addGraph(additions)) entries.push(added);
+    } catch (bug) {
+      this.#bugs.push(bug);
+    }
+    for (const added of entries) this.#releaseIfMet(added);
+    this.#releaseIfMet(entry);
+  }
+
+  #releaseIfMet(entry: Entry): void {
+    if (entry.unmet > 0 || entry.stage !== "waiting") return;
+    entry.stage = "released";
+    this.#ready.push(entry);
   }
 
   #mustStandBack(): boolean {
-    const { clock } = this.limits;
+    const { clock } = this.settings;
     this.#stretch ??= {
       began: clock.now(),
       waiting: this.#evaluating,
@@ -119,6 +169,7 @@ export class Scheduler {
     return this.#isStandingBack;
   }
 
+  /** Starts all that may start now. */
   #advance(): void {
     this.#waves++;
     for (;;) {
@@ -132,7 +183,8 @@ export class Scheduler {
         if (task?.cost !== undefined && blockedBy === undefined) this.#slots.enqueue(entry, task.batch?.());
         else this.#start(entry);
       }
-      this.#ready.length = this.#taken = 0;
+      this.#ready.length = 0;
+      this.#taken = 0;
       // Evaluation is quick, and may release a more urgent call than any that waits now.
       if (this.#evaluating) return;
       const next = this.#slots.next();
@@ -144,42 +196,41 @@ export class Scheduler {
 
   #start(entry: Entry): void {
     const { task, blockedBy } = entry;
+    entry.task = undefined;
     if (!task) {
-      this.#release(entry, blockedBy);
-    } else if (!task.isCleanUp && (blockedBy !== undefined || this.#bugs.length || this.limits.isStopping())) {
+      this.#end(entry);
+    } else if (!task.isCleanUp && (blockedBy !== undefined || this.#bugs.length || this.settings.isStopping())) {
       task.skip?.(blockedBy);
       this.#slots.leave(entry);
-      this.#release(entry, blockedBy);
+      this.#end(entry);
     } else {
       if (!this.#slots.holds(entry)) this.#evaluating++;
       task.run().then(
         (outcome) => this.#settle(entry, task, outcome),
         (bug: unknown) => {
           this.#bugs.push(bug);
-          this.#settle(entry, task, false);
+          this.#settle(entry, task, FAILED);
         },
       );
     }
   }
 
-  #settle(entry: Entry, task: Task, outcome: Outcome): void {
+  #settle(entry: Entry, task: Task, outcome: TaskOutcome): void {
     if (this.#slots.holds(entry)) this.#slots.leave(entry);
     else this.#evaluating--;
-    if (typeof outcome === "boolean") this.#release(entry, entry.blockedBy ?? (outcome ? undefined : task.node));
-    else if (!outcome.length) this.#release(entry, undefined);
-    else {
-      const join: Entry = { ...entry, task: undefined, unmet: outcome.length };
-      for (const part of outcome) {
-        this.#ready.push({ ...this.#entry(part, 0), dependents: [join], rank: entry.rank + (part.cost ?? 0) });
-      }
-    }
+    if (outcome.kind === "failed") entry.blockedBy ??= task.node;
+    if (outcome.kind === "grew") this.#grow(entry, outcome);
+    else this.#end(entry);
     this.#advance();
   }
 
-  #release({ dependents }: Entry, blockedBy: string | undefined): void {
-    for (const dependent of dependents) {
-      dependent.blockedBy ??= blockedBy;
-      if (--dependent.unmet === 0) this.#ready.push(dependent);
+  #end(entry: Entry): void {
+    entry.stage = "over";
+    this.#over++;
+    for (const dependent of entry.dependents.splice(0)) {
+      dependent.blockedBy ??= entry.blockedBy;
+      dependent.unmet--;
+      this.#releaseIfMet(dependent);
     }
   }
 }

@@ -1,19 +1,43 @@
 import { type AnyActorRef, createActor } from "xstate";
-import type { JournalEvent } from "../../../journal/event.js";
-import { CHARTS, type ChartName } from "../../../machines/charts.js";
+import { CHARTS, type ChartName, type NodeState, type TransitionName } from "../../../machines/charts.js";
 import { memoised } from "../../../machines/memoised.js";
 import type { ObjectProgress } from "../../../machines/object.js";
-import type { RunEventData, TransitionFields } from "../../records/event-data.js";
-import { encodeData } from "../../records/events.js";
+import type {
+  RecordedDiagnostic,
+  RecordedGraph,
+  RunEventData,
+  TransitionData,
+  TransitionFields,
+  WalkPhase,
+} from "../../records/event-data.js";
+import { encodeData, type RecordedEvent, runEvent } from "../../records/events.js";
+import { isDoubtNode } from "../../records/node-id.js";
 import type { Effect } from "../../state/state.js";
 import type { RunLog } from "../../store/store.js";
+import { type Diagnostic, DiagnosticError } from "../../syntax/diagnostic.js";
+import { positionOf } from "../../syntax/position.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
 
-export interface Payload {
-  readonly data?: Partial<TransitionFields>;
+/** What the journal records with a transition. The charts see none of it. */
+export interface Payload<Data = Partial<TransitionFields>> {
+  readonly data?: Data;
   readonly values?: Readonly<Record<string, string>>;
   readonly effects?: readonly Effect[];
 }
+
+/** What a failure has brought about, beside its errors. */
+export type FailurePayload = Payload<Omit<TransitionData["FAIL"], "errors">>;
+
+/** Errors that a transition of their node has recorded already. */
+export class RecordedFailure extends DiagnosticError {}
+
+export const recordable = (diagnostics: readonly Diagnostic[]): RecordedDiagnostic[] =>
+  diagnostics.map(({ summary, detail, range }) => ({
+    summary,
+    detail,
+    file: range?.file.name,
+    line: range && positionOf(range.file, range.start).line,
+  }));
 
 function concealed({ data, values, effects }: Payload, secrets: RunSecrets): Payload {
   return {
@@ -25,27 +49,29 @@ function concealed({ data, values, effects }: Payload, secrets: RunSecrets): Pay
 }
 
 /** A node's actor, and the only way to record a transition of it. */
-export class NodeActor {
-  state = "pending";
+export class NodeActor<Chart extends ChartName = ChartName> {
+  state = "pending" as NodeState<Chart>;
   readonly #events: string[] = [];
   #actor?: AnyActorRef;
 
   constructor(
     readonly node: string,
-    readonly chart: ChartName,
+    readonly chart: Chart,
     private readonly address: string,
     private readonly owner: Pick<Actors, "log" | "secrets">,
   ) {}
 
+  /** Only an object's actor has it. */
   get progress(): ObjectProgress {
     return this.#awake().getSnapshot().context;
   }
 
-  can(event: string): boolean {
+  can(event: TransitionName<Chart>): boolean {
     return this.#awake().getSnapshot().can({ type: event });
   }
 
-  send(event: string, payload: Payload = {}): void {
+  /** Takes a transition and records it. An event that the chart does not allow here is a bug, and throws. */
+  send<Name extends TransitionName<Chart>>(event: Name, payload: Payload<TransitionData[Name]> = {}): void {
     const { secrets } = this.owner;
     const { data, values, effects } = secrets ? concealed(payload, secrets) : payload;
     const from = this.state;
@@ -56,6 +82,12 @@ export class NodeActor {
       { name: event, node, address, from, to, data: encodeData(chart ? { ...data, chart } : data), values },
       effects,
     );
+  }
+
+  /** Records errors together with what else the failure has brought about, and ends the node's task with them. */
+  fail(errors: readonly Diagnostic[], { data, effects }: FailurePayload = {}): never {
+    (this as NodeActor).send("FAIL", { data: { ...data, errors: recordable(errors) }, effects });
+    throw new RecordedFailure(errors);
   }
 
   /** Takes a transition that is already in the journal. */
@@ -69,10 +101,10 @@ export class NodeActor {
     const isAllowed = after !== before || (isActive && before.can({ type: event }));
     if (!isAllowed) throw new Error(`${this.node} cannot take ${event} while it is ${this.state}`);
     this.#events.push(event);
-    this.state = String(after.value);
+    this.state = after.value;
   }
 
-  /** Drops the actor, which weighs far more than the events that rebuild it. */
+  /** Drops the XState actor, which weighs far more than the events that rebuild it. */
   rest(): void {
     this.#actor = undefined;
   }
@@ -86,53 +118,54 @@ export class NodeActor {
   }
 }
 
-/** The actors of a run. Without a log they record nothing. */
+/**
+ * The actors of a run. Without a log they record nothing.
+ *
+ * An operation's actor lasts for its round, from its plan to its outcome, and a deferred one goes on into the next.
+ * Every other actor lasts for one walk.
+ */
 export class Actors {
   readonly #nodes = new Map<string, NodeActor>();
   log?: Pick<RunLog, "record">;
   /** What no recorded error may quote, and what a recorded change is to have marks on. */
   secrets?: RunSecrets;
 
-  at(node: string, chart: ChartName, address = node): NodeActor {
+  /** The node's actor, which is made if it has none. */
+  at<Chart extends ChartName>(node: string, chart: Chart, address = node): NodeActor<Chart> {
     let actor = this.#nodes.get(node);
     if (!actor) {
-      actor = new NodeActor(node, chart, address, this);
+      actor = new NodeActor<ChartName>(node, chart, address, this);
       this.#nodes.set(node, actor);
     }
-    return actor;
+    return actor as NodeActor<Chart>;
   }
 
   find(node: string): NodeActor | undefined {
     return this.#nodes.get(node);
   }
 
-  all(): Iterable<NodeActor> {
-    return this.#nodes.values();
-  }
-
   startRound(data: RunEventData["round.started"]): void {
-    this.log?.record({ name: "round.started", data });
+    this.log?.record(runEvent("round.started", data));
     this.#keepDeferred();
     for (const actor of this.#nodes.values()) actor.send("NEXT_ROUND");
   }
 
-  startWalk(data: RunEventData["walk.started"], graph: () => string): void {
-    this.log?.record({ name: "walk.started", data, values: { graph: graph() } });
+  startWalk(phase: WalkPhase, graph: RecordedGraph): void {
+    this.log?.record(runEvent("walk.started", { phase }, { graph: JSON.stringify(graph) }));
     this.#keepOperations();
   }
 
-  /** An object may be in doubt again and again, and each doubt has an actor of its own. */
   resumeWork(runs: readonly string[]): void {
     this.log?.record({ name: "work.resumed" }, [{ kind: "undertaking", undertaking: { runs, status: "open" } }]);
     this.#keepOperations();
   }
 
   /** Brings the actors past a recorded event, with no effects. It throws if the charts do not allow it. */
-  replay({ name, node, address, data }: JournalEvent): NodeActor | undefined {
+  replay({ name, node, address, data }: RecordedEvent): NodeActor | undefined {
     if (name === "round.started") this.#keepDeferred();
     if (name === "walk.started" || name === "work.resumed") this.#keepOperations();
     if (node === undefined) return undefined;
-    const actor = this.at(node, (data?.chart as ChartName | undefined) ?? "object", address);
+    const actor = this.at(node, data.chart ?? "object", address);
     actor.replay(name);
     actor.rest();
     return actor;
@@ -142,8 +175,9 @@ export class Actors {
     this.#keep((actor) => actor.state === "deferred" && outlivesWalk(actor));
   }
 
+  /** An object may be in doubt again and again, so each attempt to settle a doubt has a new actor. */
   #keepOperations(): void {
-    this.#keep((actor) => outlivesWalk(actor) && !actor.node.endsWith(" (doubt)"));
+    this.#keep((actor) => outlivesWalk(actor) && !isDoubtNode(actor.node));
   }
 
   #keep(wanted: (actor: NodeActor) => boolean): void {

@@ -1,33 +1,27 @@
-import type { Clock } from "../../../journal/clock.js";
-import type { Configuration } from "../../config/module.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import type { Ancestry } from "../../graph/ancestry.js";
-import type { Declarations } from "../../graph/declaration.js";
-import type { Environment } from "../../system/environment.js";
-import type { RunOptions, Schemas } from "../api.js";
 import type { ProviderPool } from "../connections/provider-pool.js";
-import type { RunSecrets } from "../modules/run-secrets.js";
+import type { EvaluationInputs } from "../modules/evaluator.js";
+import type { VariableOptions } from "../modules/variables.js";
+import type { PausePoint } from "./pauses.js";
 
-/** Where a project lives, and the effects that are injected into it. */
-export interface Host {
-  readonly directory: string;
-  readonly originalDirectory: string;
-  readonly dataDirectory: string;
-  readonly environment: Environment;
-  readonly workspace: string;
-  readonly clock: Clock;
-  newId(): string;
+/** The ways in which a caller steers the walks of a command. */
+export interface WalkOptions extends VariableOptions {
+  readonly parallelism?: number;
+  /** Start nothing new, and let running calls finish. */
+  readonly signal?: AbortSignal;
+  /** Ask the providers to stop, and give up on them within seconds. */
+  readonly forceSignal?: AbortSignal;
+  /** The node goes on when this resolves. */
+  readonly pause?: (point: PausePoint) => Promise<void>;
+  readonly onProvisionerOutput?: (address: string, provisioner: string, line: string) => void;
 }
 
 /** All that stays the same through the walks of one command. */
-export interface CommandContext extends Host {
-  readonly options: RunOptions;
-  readonly configuration: Configuration;
+export interface CommandContext extends EvaluationInputs {
+  readonly options: WalkOptions;
   /** The root module's, as far as they have been given or asked for. */
   readonly variables: Map<string, GivenValue>;
   readonly providers: ProviderPool;
-  readonly schemas: Schemas;
-  readonly declarations: Declarations;
   readonly ancestry: Ancestry;
-  readonly secrets: RunSecrets;
 }

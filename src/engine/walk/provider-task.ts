@@ -1,41 +1,22 @@
 import type { ProviderAddress } from "../../config/address.js";
-import { formatProvider } from "../../config/address-text.js";
 import type { ModuleNode, ProviderBlock } from "../../config/module.js";
 import { providerBlockAt } from "../../config/provider-resolution.js";
 import { constantScope } from "../../eval/scopes.js";
 import type { DeclarationOf } from "../../graph/declaration.js";
-import { type Batcher, batchersOf } from "../../providers/batch.js";
+import { batchersOf } from "../../providers/batch.js";
 import { decodeBody, emptyValue, rangeOfPath } from "../../providers/decode.js";
-import type { Provider } from "../../providers/provider.js";
 import type { BlockSchema } from "../../providers/schema.js";
 import { type Diagnostic, fail } from "../../syntax/diagnostic.js";
 import type { Range } from "../../syntax/source.js";
 import type { Body } from "../../syntax/tree.js";
 import { unmarkDeep } from "../../values/marks.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
-import type { Task } from "../scheduling/scheduler.js";
+import type { Task } from "../scheduling/task.js";
+import { SUCCEEDED } from "../scheduling/task.js";
 import type { Walk } from "./walk.js";
-
-/** A configured provider. */
-export interface ProviderConnection {
-  readonly provider: Provider;
-  batcherOf(type: string): Batcher | undefined;
-  /** The block whose pending change keeps its configuration unknown. Nothing may be read through it meanwhile. */
-  readonly waitsFor?: string;
-}
 
 /** Says for a provider whose configuration is unknown what would make it known. Absent where nothing is deferred. */
 export type PendingSource = (provider: string) => string | undefined;
-
-export function connectionTo(walk: Walk, address: ProviderAddress): ProviderConnection {
-  const id = formatProvider(address);
-  return walk.connections.get(id) ?? missingProvider(id);
-}
-
-export function missingProvider(id: string): never {
-  const detail = `Objects in the state were made with ${id}, and the configuration no longer has it. Put that provider block back until they are destroyed.`;
-  return fail("Provider configuration is missing", detail);
-}
 
 /** Points a provider's diagnostics at the arguments that they blame. */
 export function located(
@@ -56,8 +37,8 @@ async function settingsOf(
   block?: ProviderBlock,
 ): Promise<Value> {
   if (block) {
-    const [instance = walk.root] = walk.instancesOf(module);
-    return unmarkDeep(await walk.decode(block.body, schema, walk.scope(instance)));
+    const [instance = walk.evaluator.root] = walk.evaluator.instancesOf(module);
+    return unmarkDeep(await walk.evaluator.decode(block.body, schema, walk.evaluator.scope(instance)));
   }
   const required = [...schema.attributes].filter(([, attribute]) => attribute.required).map(([name]) => `"${name}"`);
   if (required.length)
@@ -68,26 +49,27 @@ async function settingsOf(
 export function providerTask(walk: Walk, declaration: DeclarationOf<"provider">, pendingSource?: PendingSource): Task {
   const { id, address } = declaration;
   const { configuration, providers, schemas, clock } = walk.context;
+  const instance = { configuration: address };
   const block = providerBlockAt(configuration.root, address);
-  return walk.task({ node: id, chart: "provider", range: block?.range, cost: 1 }, async (actor) => {
+  return walk.runner.task({ node: id, chart: "provider", range: block?.range, cost: 1 }, async (actor) => {
     const schema =
       schemas.get(address.source)?.provider ??
       fail("Provider is not installed", `Run "cairn init" to install ${address.source}.`);
-    const isValidating = walk.settings.phase === "validate";
+    const isValidating = walk.policy.providers === "checked";
     // Settings may come from elsewhere, such as the environment, so an empty block is judged only when it is used.
-    if (isValidating && (!block || isEmpty(block.body))) return true;
+    if (isValidating && (!block || isEmpty(block.body))) return SUCCEEDED;
     const settings = await settingsOf(walk, declaration, schema, block);
     actor.send("CONFIGURE");
-    const provider = await (isValidating ? providers.any(address.source) : providers.claim(address.source));
-    walk.accept(located((await provider.validateSettings(settings)).diagnostics, schema, block));
-    if (isValidating) return true;
+    const provider = await (isValidating ? providers.unconfigured(address.source) : providers.claim(instance));
+    walk.diagnostics.accept(located((await provider.validateSettings(settings)).diagnostics, schema, block));
+    if (isValidating) return SUCCEEDED;
     const waitsFor = isWhollyKnown(settings) ? undefined : pendingSource?.(id);
     const mayDefer = pendingSource !== undefined && (isWhollyKnown(settings) || waitsFor !== undefined);
-    walk.accept(located((await provider.configure(settings, mayDefer)).diagnostics, schema, block));
+    walk.diagnostics.accept(located((await provider.configure(settings, mayDefer)).diagnostics, schema, block));
     const batcherOf = batchersOf(provider, (milliseconds, callback) => clock.after(milliseconds, callback));
-    walk.connections.set(id, { provider, batcherOf, waitsFor });
+    walk.connections.add(instance, { provider, batcherOf, waitsFor });
     actor.send("CONFIGURED");
-    return true;
+    return SUCCEEDED;
   });
 }
 

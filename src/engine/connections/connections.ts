@@ -1,0 +1,53 @@
+import type { InstanceAddress } from "../../config/address.js";
+import type { Batcher } from "../../providers/batch.js";
+import type { Provider } from "../../providers/provider.js";
+import { fail } from "../../syntax/diagnostic.js";
+import { formatProviderInstance, type ProviderInstance } from "./provider-instance.js";
+
+/** A configured provider. */
+export interface ProviderConnection {
+  readonly provider: Provider;
+  batcherOf(type: string): Batcher | undefined;
+  /** The block whose pending change keeps its configuration unknown. Nothing may be read through it meanwhile. */
+  readonly waitsFor?: string;
+}
+
+export interface ConnectionRequest extends ProviderInstance {
+  /** The resource instance that the calls will be about. */
+  readonly serves: InstanceAddress;
+}
+
+/** Gives what answers for one resource instance in place of its configured provider, if anything does. */
+export type ObjectSubstitute = (request: ConnectionRequest, configured: Provider) => Provider | undefined;
+
+export function missingProvider(id: string): never {
+  const detail = `Objects in the state were made with ${id}, and the configuration no longer has it. Put that provider block back until they are destroyed.`;
+  return fail("Provider configuration is missing", detail);
+}
+
+/** The providers that one walk has configured. Every call about a resource instance finds its provider here. */
+export class Connections {
+  readonly #open = new Map<string, ProviderConnection>();
+
+  constructor(private readonly substitute?: ObjectSubstitute) {}
+
+  /** The names of the configured instances, which are those of their nodes too. */
+  get names(): Iterable<string> {
+    return this.#open.keys();
+  }
+
+  add(instance: ProviderInstance, connection: ProviderConnection): void {
+    this.#open.set(formatProviderInstance(instance), connection);
+  }
+
+  /** Undefined until the provider is configured. */
+  find(request: ConnectionRequest): ProviderConnection | undefined {
+    const connection = this.#open.get(formatProviderInstance(request));
+    const provider = connection && this.substitute?.(request, connection.provider);
+    return provider ? { ...connection, provider, batcherOf: () => undefined } : connection;
+  }
+
+  get(request: ConnectionRequest): ProviderConnection {
+    return this.find(request) ?? missingProvider(formatProviderInstance(request));
+  }
+}

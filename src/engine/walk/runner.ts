@@ -1,0 +1,136 @@
+import type { ChartName } from "../../../machines/charts.js";
+import type { InstanceAddress, ModuleAddress } from "../../config/address.js";
+import { formatInstance } from "../../config/address-text.js";
+import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
+import type { Range } from "../../syntax/source.js";
+import type { WalkDiagnostics } from "../modules/walk-diagnostics.js";
+import { Scheduler } from "../scheduling/scheduler.js";
+import { FAILED, SUCCEEDED, type Task, type TaskGraph, type TaskOutcome } from "../scheduling/task.js";
+import { type Actors, type NodeActor, RecordedFailure, recordable } from "./actors.js";
+import type { CommandContext } from "./command-context.js";
+import { type PausePoint, Pauses, type WalkFindings } from "./pauses.js";
+import type { WalkPolicy } from "./policy.js";
+
+const DEFAULT_PARALLELISM = 10;
+
+/** The node that a task works on. */
+export interface TaskNode<Chart extends ChartName = ChartName> {
+  readonly node: string;
+  readonly chart: Chart;
+  /** Absent where the node is a declaration. */
+  readonly address?: InstanceAddress;
+  /** Where errors that have no place of their own point. */
+  readonly range?: Range;
+  readonly cost?: number;
+  /** Its errors count as warnings. */
+  readonly isAdvisory?: boolean;
+  /** For a named value: the module instance that it is being evaluated in. */
+  readonly module?: () => ModuleAddress;
+}
+
+export interface RunnerParts {
+  readonly context: CommandContext;
+  readonly policy: WalkPolicy;
+  readonly actors: Actors;
+  readonly diagnostics: WalkDiagnostics;
+  readonly findings: WalkFindings;
+}
+
+/** Runs the tasks of one walk, each with its node's actor, so that every error and every skip is a transition. */
+export class TaskRunner {
+  readonly #scheduler: Scheduler;
+  readonly #pauses: Pauses;
+  #isHalted = false;
+
+  constructor(private readonly parts: RunnerParts) {
+    const { context, policy, findings } = parts;
+    const { clock, options } = context;
+    this.#scheduler = new Scheduler({
+      clock,
+      parallelism: options.parallelism ?? DEFAULT_PARALLELISM,
+      isStopping: () => this.isStopping,
+    });
+    this.#pauses = new Pauses({
+      pause: policy.recordedAs && options.pause,
+      findings,
+      clock,
+      hasReadyTasks: () => this.#scheduler.isStandingBack,
+    });
+  }
+
+  get isStopping(): boolean {
+    return this.#isHalted || this.parts.context.options.signal?.aborted === true;
+  }
+
+  /** Nothing new starts. */
+  halt(): void {
+    this.#isHalted = true;
+  }
+
+  run(graph: TaskGraph): Promise<void> {
+    return this.#scheduler.run(graph);
+  }
+
+  /** Lets a debugger hold the node. Resolves to whether the node may go on. */
+  async pause(
+    kind: PausePoint["kind"],
+    { node, address, module }: TaskNode,
+    details?: Pick<PausePoint, "change" | "diagnostics">,
+  ): Promise<boolean> {
+    await this.#pauses.hold({ kind, node, address, module: module?.(), ...details });
+    return !this.isStopping;
+  }
+
+  /** `work` reports a user's mistake or a provider's failure by throwing a DiagnosticError. */
+  task<Chart extends ChartName>(
+    taskNode: TaskNode<Chart>,
+    work: (actor: NodeActor<Chart>) => Promise<TaskOutcome>,
+  ): Task {
+    const { node, chart, address, cost } = taskNode;
+    const actorOf = (): NodeActor<Chart> => this.parts.actors.at(node, chart, address && formatInstance(address));
+    return {
+      node,
+      cost,
+      run: async () => {
+        const actor = actorOf();
+        this.#pauses.taskStarted();
+        try {
+          return await work(actor);
+        } catch (caught) {
+          return await this.#fail(taskNode, actor, caught);
+        } finally {
+          this.#pauses.taskEnded();
+          actor.rest();
+        }
+      },
+      skip: (blockedBy) => {
+        const actor: NodeActor = actorOf();
+        // An operation that is in doubt stays so.
+        if (actor.can("SKIP")) actor.send("SKIP", { data: { blockedBy } });
+        actor.rest();
+      },
+    };
+  }
+
+  async #fail(taskNode: TaskNode, actor: NodeActor, caught: unknown): Promise<TaskOutcome> {
+    const { policy, diagnostics } = this.parts;
+    const errors = diagnostics.concealed(diagnosticsOf(caught).map((found) => this.#placed(found, taskNode)));
+    if (taskNode.isAdvisory) diagnostics.checkWarnings.push(...errors);
+    else diagnostics.add(errors);
+    if (!(caught instanceof RecordedFailure)) actor.send("FAIL", { data: { errors: recordable(errors) } });
+    if (taskNode.isAdvisory || policy.errorStops !== "dependents") return SUCCEEDED;
+    await this.pause("failure", taskNode, { diagnostics: errors });
+    return FAILED;
+  }
+
+  #placed(diagnostic: Diagnostic, { address, range, isAdvisory }: TaskNode): Diagnostic {
+    // An instance that stands for every input has no address that a user could look up.
+    const instance = address && !this.parts.policy.isForAnyInput ? formatInstance(address) : undefined;
+    return {
+      ...diagnostic,
+      severity: isAdvisory ? "warning" : diagnostic.severity,
+      range: diagnostic.range ?? range,
+      address: diagnostic.address ?? instance,
+    };
+  }
+}
