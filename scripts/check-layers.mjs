@@ -20,7 +20,7 @@ const LAYERS = [
   ["src/engine/walk"],
   ["src/engine/connections"],
   ["src/engine/modules"],
-  ["src/engine/scheduling"],
+  ["src/engine/scheduling", "src/engine/host"],
   ["src/history"],
   ["src/graph"],
   ["src/backends/setup"],

@@ -4,6 +4,8 @@
  */
 import type * as engine from "./engine/api.js";
 import { openProject as openEngineProject } from "./engine/project.js";
+import type { DoubtAnswer } from "./engine/recovery/doubts.js";
+import type { PausePoint as EnginePausePoint } from "./engine/walk/pauses.js";
 import type { Plan, PlanSettings } from "./plan/plan.js";
 import type { State } from "./state/state.js";
 
@@ -24,7 +26,7 @@ export type { Value } from "./values/value.js";
 
 export type ProjectOptions = Pick<engine.ProjectOptions, "directory" | "environment" | "providers">;
 
-export type PausePoint = Pick<engine.PausePoint, "kind" | "node" | "address" | "change" | "diagnostics">;
+export type PausePoint = Pick<EnginePausePoint, "kind" | "node" | "address" | "change" | "diagnostics">;
 
 export type OpenRun = Pick<engine.OpenRun, "id" | "state">;
 
@@ -58,11 +60,7 @@ export interface Project
   applyPlan(plan: Plan, options?: ExecutionOptions): Promise<engine.RunResult>;
   /** With nothing to resume it succeeds, and the result has no `plan`. */
   resume(options?: ResumeOptions): Promise<engine.RunResult>;
-  resolve(
-    address: string,
-    answer: Exclude<engine.DoubtAnswer, "wait">,
-    options?: RunOptions,
-  ): Promise<engine.RunResult>;
+  resolve(address: string, answer: Exclude<DoubtAnswer, "wait">, options?: RunOptions): Promise<engine.RunResult>;
   import(address: string, id: string, options?: RunOptions): Promise<engine.RunResult>;
   /** A journalled run that makes the state what `edit` leaves in its copy. `edit` returns a summary. */
   editState(

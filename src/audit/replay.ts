@@ -4,7 +4,7 @@ import { Actors } from "../engine/walk/actors.js";
 import type { History } from "../history/history.js";
 import type { RunRecord } from "../history/runs.js";
 import { eventsToRebuild } from "../history/status.js";
-import { type RecordedEvent, readEvents } from "../records/events.js";
+import { decodeEvent, type RecordedEvent, readEvents } from "../records/events.js";
 import { fail } from "../syntax/diagnostic.js";
 
 function step(actors: Actors, event: JournalEvent): void {
@@ -18,7 +18,7 @@ function step(actors: Actors, event: JournalEvent): void {
   if (node !== undefined && before !== from) differs(`its actor is ${before} by then`);
   let after: string | undefined;
   try {
-    after = actors.replay(event)?.state;
+    after = actors.replay(decodeEvent(event))?.state;
   } catch {
     differs("its chart does not allow that event there");
   }

@@ -1,5 +1,5 @@
 import { formatInstance } from "../../config/address-text.js";
-import { planToShow, publicWordsOf } from "../../engine/commands/shown-plan.js";
+import { planToShow, publicWordsOf } from "../../engine/run/shown-plan.js";
 import { type Schemas, schemaOf } from "../../plan/object-value.js";
 import type { Action, DeferralReason, OutputChange, Plan, PlanMode, ResourceChange } from "../../plan/plan.js";
 import { countChanges, hasChanges, hasEffect } from "../../plan/summary.js";

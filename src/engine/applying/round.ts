@@ -5,6 +5,7 @@ import type { Operation } from "../../graph/operations.js";
 import { isPlanned } from "../../graph/targeting.js";
 import { buildWalkGraph, doneNodeOf, expandNodeOf } from "../../graph/walk-graph.js";
 import type { Plan } from "../../plan/plan.js";
+import { runEvent } from "../../records/events.js";
 import { objectKey } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import type { RunLog } from "../../store/store.js";
@@ -76,7 +77,7 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
   ]);
   const isDone = operations.every((operation) => operation.kind === "read" || isFinished(actors, operation));
   const complete = isDone && !walk.diagnostics.hasErrors && !walk.runner.isStopping;
-  log.record({ name: "round.finished", data: { complete }, values: durations.recordable() }, [
+  log.record(runEvent("round.finished", { complete }, durations.recordable()), [
     { kind: "checks", checks: walk.evaluator.checkResults },
   ]);
   return { complete, diagnostics: walk.diagnostics.found, checkWarnings: walk.diagnostics.checkWarnings };

@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import { endProcess, processStartTime } from "../../providers/plugin/process-identity.js";
 import type { RunEventData } from "../../records/event-data.js";
+import { readEvents } from "../../records/events.js";
 import type { CommandTrace } from "../../state/object.js";
 import { isProcessAlive } from "../../store/liveness.js";
 import type { StateStore } from "../../store/store.js";
@@ -25,8 +26,8 @@ function orphanedProviders({ state, journal }: StateStore): Started[] {
   return [...new Set([...(state.undertaking?.runs ?? []), ...named])].flatMap((id) => {
     const run = journal.run(id);
     if (!run || run.status !== undefined || run.facts.host !== hostname() || isProcessAlive(run.facts)) return [];
-    return [...journal.events({ run: id, name })]
-      .map(({ data }) => data as Started)
+    return [...readEvents(journal, { run: id, name })]
+      .map(({ data }) => data)
       .filter(({ pid, startTime }) => processStartTime(pid) === startTime);
   });
 }

@@ -4,7 +4,9 @@ import type { Configuration, Module } from "../../config/module.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import type { Schemas } from "../../plan/object-value.js";
 import type { Plan } from "../../plan/plan.js";
-import { type RunStatus, runFacts } from "../../records/run-facts.js";
+import { runEvent } from "../../records/events.js";
+import type { RunStatus } from "../../records/run-facts.js";
+import { runFacts } from "../../records/run-facts.js";
 import type { OpenOptions, RunLog, StateStore } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, error, fail, hasErrors } from "../../syntax/diagnostic.js";
 import type { OpenRun, RunOptions, RunResult } from "../api.js";
@@ -24,6 +26,11 @@ const FORCED_STOP_MILLISECONDS = 3000;
 
 /** Whether all that was approved has been carried out. */
 const isDone = (status: RunStatus): boolean => status === "succeeded" || status === "deferred";
+
+export interface CommandInputs {
+  readonly configuration: Configuration;
+  readonly variables: Map<string, GivenValue>;
+}
 
 /** One call of a project's method: what it opens, what it has to tell, and how it ends. */
 export class Command {
@@ -73,7 +80,7 @@ export class Command {
   }
 
   /** The folder's configuration, and the variables given for it. */
-  load(): { readonly configuration: Configuration; readonly variables: Map<string, GivenValue> } {
+  load(): CommandInputs {
     const configuration = this.folder.configuration(this.options, this.report);
     const { values, diagnostics } = gatherVariables(this.folder.host, configuration.root.module, this.options);
     this.require(diagnostics);
@@ -105,10 +112,7 @@ export class Command {
     return store;
   }
 
-  withContext<Result>(
-    inputs: ReturnType<Command["load"]>,
-    use: (context: CommandContext) => Promise<Result>,
-  ): Promise<Result> {
+  withContext<Result>(inputs: CommandInputs, use: (context: CommandContext) => Promise<Result>): Promise<Result> {
     const { folder, options } = this;
     return folder.withContext({ ...inputs, options, state: this.#store?.state, warn: this.report }, async (context) => {
       this.#schemas = context.schemas;
@@ -144,8 +148,7 @@ export class Command {
     this.#log = log;
     if (context) {
       log.record(inputsEvent(context, store.state));
-      context.providers.onStart = (source, process) =>
-        log.record({ name: "provider.started", data: { source, ...process } });
+      context.providers.onStart = (source, process) => log.record(runEvent("provider.started", { source, ...process }));
       const { journal, state } = store;
       this.#openRun = { id: log.id, journal, state, inspector: inspectorOf(context), durable: () => log.durable() };
       await this.options.pauseRun?.("start", this.#openRun);

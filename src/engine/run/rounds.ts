@@ -1,11 +1,12 @@
 import { encodePlan } from "../../plan/file.js";
 import type { Plan, PlanSettings } from "../../plan/plan.js";
-import type { DeferredWork, RunEventData } from "../../records/event-data.js";
+import type { DeferredWork } from "../../records/event-data.js";
+import { runEvent } from "../../records/events.js";
 import type { RunStatus } from "../../records/run-facts.js";
 import { differences } from "../../state/difference.js";
 import { objectKey } from "../../state/object.js";
 import { type Effect, State } from "../../state/state.js";
-import { error } from "../../syntax/diagnostic.js";
+import { type Diagnostic, error } from "../../syntax/diagnostic.js";
 import type { ExecutionOptions } from "../api.js";
 import { type ActiveRun, applyRound } from "../applying/round.js";
 import { planRound } from "../planning/round.js";
@@ -76,7 +77,7 @@ export class Rounds {
       effects.push({ kind: "undertaking", undertaking: { runs: this.runs, status: "open" } });
     } else if (effects.length) effects.push({ kind: "supersede" });
     tally.imported += plan.changes.filter(({ importing }) => importing).length;
-    const data: RunEventData["plan.approved"] = {
+    const data = {
       plan: plan.id,
       time: plan.time,
       round,
@@ -84,15 +85,12 @@ export class Rounds {
       operations: changes.length,
     };
     if (saved) for (const note of notesOn(plan)) log.record(note);
-    log.record({ name: "plan.approved", data }, effects);
+    log.record(runEvent("plan.approved", data), effects);
   }
 
   /** Resolves to whether all of the round is done. */
   async carryOut(plan: Plan): Promise<boolean> {
-    if (plan.deferred.length) {
-      const data: RunEventData["work.deferred"] = { left: deferredWorkOf(plan) };
-      this.run.log.record({ name: "work.deferred", data });
-    }
+    if (plan.deferred.length) this.run.log.record(runEvent("work.deferred", { left: deferredWorkOf(plan) }));
     const { complete, diagnostics, checkWarnings } = await applyRound(this.context, this.run, plan);
     this.command.report([...diagnostics, ...checkWarnings]);
     for (const change of plan.changes)
@@ -100,7 +98,7 @@ export class Rounds {
     return complete;
   }
 
-  /** What the plan defers was never approved, so it is no part of the undertaking. */
+  /** What the plan defers was never approved, so it is no part of the apply that ends here. */
   finish({ settings, deferred }: Plan): RunStatus {
     const undertaking = { runs: this.runs, status: "finished" } as const;
     if (settings.mode !== "refresh-only")
@@ -122,7 +120,7 @@ export const deferredWorkOf = ({ deferred }: Plan): DeferredWork[] =>
 const deferralsOf = ({ deferred }: Plan): string =>
   deferred.map(({ reason, change }) => `${reason} ${objectKey(change)}`).join("\n");
 
-function stalemate({ deferred }: Plan): ReturnType<typeof error>[] {
+function stalemate({ deferred }: Plan): Diagnostic[] {
   const causes = deferred.filter(({ reason }) => reason !== "deferred_prereq");
   return (causes.length ? causes : deferred).map(({ change, waitsFor }) =>
     error(

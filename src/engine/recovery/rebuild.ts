@@ -1,34 +1,28 @@
-import type { JournalEvent } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { CHART_VERSION } from "../../../machines/charts.js";
 import { eventsToRebuild } from "../../history/status.js";
 import { decodePlan } from "../../plan/file.js";
 import type { Plan } from "../../plan/plan.js";
-import type { RunEventData } from "../../records/event-data.js";
+import { decodeEvent, lastEvent, type RecordedEvent } from "../../records/events.js";
 import type { ResumableApply } from "../../state/state.js";
 import type { StateStore } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Actors } from "../walk/actors.js";
 
-export interface Approval {
-  readonly event: JournalEvent;
-  readonly data: RunEventData["plan.approved"];
-}
+export type Approval = RecordedEvent<"plan.approved">;
 
 export function lastApproval(journal: Journal, { runs }: ResumableApply): Approval {
   const event = runs
-    .map((run) => journal.last({ run, name: "plan.approved" }))
+    .map((run) => lastEvent(journal, { run, name: "plan.approved" }))
     .findLast((found) => found !== undefined);
-  if (!event)
-    return fail("The unfinished run is not in the journal", 'Its history has been pruned. Run "cairn apply".');
-  return { event, data: event.data as RunEventData["plan.approved"] };
+  return event ?? fail("The unfinished run is not in the journal", 'Its history has been pruned. Run "cairn apply".');
 }
 
-export async function approvedPlan(store: StateStore, { event, data }: Approval): Promise<Plan> {
-  const text = await store.readSecret(event.run, data.plan);
+export async function approvedPlan(store: StateStore, { run, data }: Approval): Promise<Plan> {
+  const text = await store.readSecret(run, data.plan);
   return text === undefined
-    ? fail("The approved plan is gone", `The journal no longer holds the plan of run ${event.run}. Run "cairn apply".`)
-    : decodePlan(text, `the plan of run ${event.run}`);
+    ? fail("The approved plan is gone", `The journal no longer holds the plan of run ${run}. Run "cairn apply".`)
+    : decodePlan(text, `the plan of run ${run}`);
 }
 
 /** Sends the actors their recorded events, and answers with the instances that those runs have written or read. */
@@ -38,7 +32,7 @@ export function rebuild(journal: Journal, { runs }: ResumableApply, actors: Acto
   }
   const settled = new Set<string>();
   for (const event of eventsToRebuild(journal, runs)) {
-    const actor = actors.replay(event);
+    const actor = actors.replay(decodeEvent(event));
     if (actor?.state === "applied" && event.data?.action !== undefined) settled.add(actor.node);
   }
   return settled;

@@ -7,7 +7,7 @@ import { PublicWords } from "../../values/public-words.js";
 import type { SecretTexts } from "../../values/secret-texts.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
 import { RunSecrets } from "../modules/run-secrets.js";
-import { configurationOf } from "../run/project-folder.js";
+import { configurationOf } from "./project-folder.js";
 
 interface Sides {
   readonly before: Value;

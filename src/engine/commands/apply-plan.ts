@@ -1,0 +1,47 @@
+import type { Plan } from "../../plan/plan.js";
+import type { RunStatus } from "../../records/run-facts.js";
+import { stateDigest } from "../../state/difference.js";
+import type { State } from "../../state/state.js";
+import { fail } from "../../syntax/diagnostic.js";
+import type { ExecutionOptions } from "../api.js";
+import { variablesOfPlan } from "../modules/variables.js";
+import { settleDoubts } from "../recovery/doubts.js";
+import { refuseIfOvertaken, requireSameProviders } from "../recovery/fitness.js";
+import type { Command } from "../run/command.js";
+import { configurationOf } from "../run/project-folder.js";
+import { Rounds, unfinished } from "../run/rounds.js";
+
+function refuseIfStale({ basis }: Plan, state: State): void {
+  const advice = "Make a new plan.";
+  if (basis.lineage && state.lineage !== basis.lineage)
+    fail("The saved plan is for another state", `Its lineage differs. ${advice}`);
+  if (state.serial !== basis.serial || stateDigest(state) !== basis.digest) {
+    const resume = state.undertaking?.status === "open" ? ' To finish an interrupted apply, run "cairn resume".' : "";
+    fail("The saved plan is stale", `The state has changed since it was made. ${advice}${resume}`);
+  }
+}
+
+/** Applies the one round of a saved plan. */
+export async function applyPlan(command: Command, saved: Plan, options: ExecutionOptions): Promise<RunStatus> {
+  const { host } = command.folder;
+  if (saved.errored)
+    fail("The saved plan is incomplete", "Planning failed, so it cannot be applied. Mend the error and plan again.");
+  if (saved.workspace !== host.workspace)
+    fail("The saved plan is for another workspace", `Select workspace "${saved.workspace}" first.`);
+  const configuration = configurationOf(saved.configuration);
+  const variables = await variablesOfPlan(host, configuration.root.module, saved, options);
+  const store = await command.open("write", configuration.root.module);
+  refuseIfStale(saved, store.state);
+  command.plan = saved;
+  return command.withContext({ configuration, variables }, async (context) => {
+    requireSameProviders(saved, context);
+    const run = await command.begin(store, context);
+    // Approving changes the state, which would leave the plan stale with nothing done.
+    if (options.signal?.aborted) return "cancelled";
+    const rounds = new Rounds(command, context, run, options, [run.log.id]);
+    await rounds.approve(saved, 1, true);
+    command.report(await settleDoubts(context, run.actors, run.state, options));
+    refuseIfOvertaken(saved, run.state);
+    return (await rounds.carryOut(saved)) ? rounds.finish(saved) : unfinished(run.state);
+  });
+}

@@ -1,0 +1,39 @@
+import type { PlanSettings } from "../../plan/plan.js";
+import type { OnCachedSchema } from "../../providers/plugin/factory.js";
+import type { RunStatus } from "../../records/run-facts.js";
+import type { PlanOptions, RunResult } from "../api.js";
+import { planRound } from "../planning/round.js";
+import { variableOriginsOf } from "../recovery/changed-variables.js";
+import type { Command } from "../run/command.js";
+import { prepare, settingsOf } from "../run/preparation.js";
+
+/**
+ * Makes a plan that may take schemas from the cache. A failure stands only once the plugins have confirmed those
+ * schemas. Otherwise the plan is made again, with none.
+ */
+export async function plan(
+  newCommand: (onCachedSchema?: OnCachedSchema) => Command,
+  options: PlanOptions,
+): Promise<RunResult> {
+  const attempt = (command: Command): Promise<RunResult> => command.perform(() => planOnce(command, options));
+  const checks: (() => Promise<boolean>)[] = [];
+  const result = await attempt(newCommand((isConfirmed) => void checks.push(isConfirmed)));
+  if (result.status !== "failed") return result;
+  const confirmed = await Promise.all(checks.map((isConfirmed) => isConfirmed()));
+  return confirmed.includes(false) ? attempt(newCommand()) : result;
+}
+
+async function planOnce(command: Command, options: Partial<PlanSettings>): Promise<RunStatus> {
+  const settings = settingsOf(options);
+  const inputs = command.load();
+  const store = await command.open("plan", inputs.configuration.root.module);
+  return command.withContext(inputs, async (context) => {
+    await prepare(command, context, settings, store.state);
+    const { actors, state } = await command.begin(store, context);
+    actors.startRound({ round: 1, mode: settings.mode });
+    const round = await planRound(context, actors, state, settings, new Set());
+    command.plan = { ...round.plan, variableOrigins: variableOriginsOf(context) };
+    command.report([...round.diagnostics, ...round.checkWarnings]);
+    return round.plan.errored ? "failed" : "succeeded";
+  });
+}

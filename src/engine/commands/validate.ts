@@ -1,0 +1,15 @@
+import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
+import { validate } from "../checking/validation.js";
+import type { ProjectFolder } from "../run/project-folder.js";
+
+export async function validateFolder(folder: ProjectFolder): Promise<Diagnostic[]> {
+  const diagnostics: Diagnostic[] = [];
+  const warn = (found: readonly Diagnostic[]): void => void diagnostics.push(...found);
+  try {
+    const configuration = folder.configuration(folder.options, warn);
+    warn(await folder.withContext({ configuration, variables: new Map(), options: {}, warn }, validate));
+  } catch (caught) {
+    warn(diagnosticsOf(caught));
+  }
+  return diagnostics;
+}
