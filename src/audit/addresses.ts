@@ -1,5 +1,7 @@
+import type { Journal } from "../../journal/journal.js";
+import { type InstanceAddress, UNKNOWN_KEY } from "../config/address.js";
 import { formatTarget, parseTarget } from "../config/address-text.js";
-import type { History } from "../history/history.js";
+import { tryParseNode } from "../records/node-id.js";
 import { fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
 
@@ -12,23 +14,32 @@ const insideModules = (address: string): string => withoutKeys(address).replace(
 const namesValue = (address: string): boolean =>
   /^(var|local|output|check|provider)(\.|$)/.test(insideModules(address));
 
-/** Whether a recorded address is an instance's, and not that of a named value, a provider, a call or a whole block. */
-export const namesResource = (address: string): boolean =>
-  !namesValue(address) && /^[^ ]+$/.test(insideModules(address));
+/** The instance that a recorded address names, if it names one. */
+export function instanceNamedBy(address: string): InstanceAddress | undefined {
+  const id = tryParseNode(address);
+  return id?.kind === "object" && id.deposed === undefined ? id.address : undefined;
+}
 
-/** The journal has the transitions of these, and none of their values. */
+/** Whether a recorded address is an instance's, and not that of a named value, a provider, a call or a whole block. */
+export const namesResource = (address: string): boolean => instanceNamedBy(address) !== undefined;
+
+/** Whether an address stands for instances whose keys were not known yet. */
+export const isPlaceholder = ({ module, key }: InstanceAddress): boolean =>
+  key === UNKNOWN_KEY || module.some((step) => step.key === UNKNOWN_KEY);
+
+/** Whether an address is a named value's other than a root output. The journal has its transitions, but no value. */
 export const namesUnstoredValue = (address: string): boolean => namesValue(address) && !address.startsWith("output.");
 
 export const compareAddresses = new Intl.Collator("en", { numeric: true }).compare;
 
 /** What a user typed, as the journal spells it. */
-export function spelled({ journal }: History, text: string): string {
+export function spelled(journal: Journal, text: string): string {
   if (journal.addressesWithin(text).length > 0 || /^provider(\.|$)/.test(insideModules(text))) return text;
   // A named value is one node for all instances of its module.
   return namesValue(text) ? withoutKeys(text) : formatTarget(parseTarget(text));
 }
 
-export function failUnknown({ journal }: History, address: string): never {
+export function failUnknown(journal: Journal, address: string): never {
   const advice = didYouMean(address, journal.addresses("")).trim() || '"cairn log" shows every address that it has.';
   return fail(`The journal knows nothing of ${address}`, advice);
 }

@@ -1,8 +1,9 @@
 import type { JournalEvent } from "../../journal/event.js";
-import { dataOf, type History } from "../history/history.js";
+import type { History } from "../history/history.js";
 import type { RunRecord } from "../history/runs.js";
 import { maskEcho } from "../plan/object-value.js";
 import type { TransitionFields } from "../records/event-data.js";
+import { decodeEvent, type RecordedEvent, readEvents } from "../records/events.js";
 import { unpack } from "../values/packed.js";
 import type { Value } from "../values/value.js";
 
@@ -12,11 +13,12 @@ export interface RecordedChange extends Partial<TransitionFields> {
   readonly after: Value;
 }
 
-export function changeIn({ journal, masking }: History, event: JournalEvent): RecordedChange | undefined {
+export function changeIn({ journal, masking }: History, stored: JournalEvent): RecordedChange | undefined {
+  const event = decodeEvent(stored);
   const { before, after } = event.values ?? {};
   if (!before || !after) return undefined;
   const side = (hash: string): Value => masking.mark(event.address ?? "", unpack(journal.value(hash)), event.seq);
-  return { ...dataOf(event), ...maskEcho({ before: side(before), after: side(after) }) };
+  return { ...event.data, ...maskEcho({ before: side(before), after: side(after) }) };
 }
 
 /** The events about an address in a run and in the runs that it resumed, oldest first. */
@@ -25,8 +27,8 @@ export function eventsAbout(
   run: RunRecord,
   address: string,
   until = run.lastSeq,
-): JournalEvent[] {
-  return [...(run.resumes ?? []), run.id].flatMap((id) => [...journal.events({ run: id, address, until })]);
+): RecordedEvent[] {
+  return [...(run.resumes ?? []), run.id].flatMap((id) => [...readEvents(journal, { run: id, address, until })]);
 }
 
 /**
@@ -43,5 +45,5 @@ export function changeAt(
   const start = events.findLastIndex(({ from }) => from === "pending");
   const [planned, ...later] = events.slice(Math.max(start, 0)).filter(({ values }) => values?.after);
   const change = planned && changeIn(history, later.at(-1) ?? planned);
-  return change && { ...dataOf(planned), before: change.before, after: change.after };
+  return change && { ...planned.data, before: change.before, after: change.after };
 }

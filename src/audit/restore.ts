@@ -1,6 +1,7 @@
 import type { History } from "../history/history.js";
+import { lastEvent, readEvents } from "../records/events.js";
 import { replaceState } from "../state/edit.js";
-import { lastWrittenSeq, STATE_ADOPTED } from "../state/history.js";
+import { lastWrittenSeq } from "../state/history.js";
 import type { State } from "../state/state.js";
 import { fail } from "../syntax/diagnostic.js";
 import type { StateMoment } from "./state-changes.js";
@@ -8,9 +9,10 @@ import type { StateMoment } from "./state-changes.js";
 /** The last state that was cairn's own work: with what a killed run never exported, and without other tools' edits. */
 function lastOwnSeq({ journal }: History): number | undefined {
   const written = lastWrittenSeq(journal);
-  const [adoption] = written === undefined ? [] : journal.events({ name: STATE_ADOPTED, after: written, limit: 1 });
+  const [adoption] =
+    written === undefined ? [] : readEvents(journal, { name: "state.adopted", after: written, limit: 1 });
   if (adoption) return adoption.seq - 1;
-  return written === undefined && !journal.last({ name: "plan.approved" }) ? undefined : journal.last()?.seq;
+  return written === undefined && !lastEvent(journal, { name: "plan.approved" }) ? undefined : journal.last()?.seq;
 }
 
 /** Turns `state` into an earlier one, and gives that. Doubts stay, and the serial never goes back. */

@@ -16,7 +16,7 @@ export function filterFor(history: History, { run, address, since }: TransitionQ
   return {
     since,
     run: run === undefined ? undefined : history.run(run).id,
-    within: address === undefined ? undefined : spelled(history, address),
+    within: address === undefined ? undefined : spelled(history.journal, address),
   };
 }
 

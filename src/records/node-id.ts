@@ -180,6 +180,18 @@ export function parseNode(text: string): NodeId {
 export const isObjectNode = (id: NodeId): id is ObjectNode =>
   id.kind === "object" || id.kind === "old" || id.kind === "doubt";
 
+/** Whether a node works on a deposed object. */
+export const isDeposedNode = (id: NodeId): boolean => isObjectNode(id) && id.deposed !== undefined;
+
+/** The address by which a user knows what a node works on. */
+export function addressOfNode(id: NodeId): string {
+  if (isObjectNode(id)) return formatInstance(id.address);
+  if ("block" in id) return formatInstance(id.block);
+  if ("provider" in id) return formatProvider(id.provider);
+  if (id.kind === "validation") return formatNode({ ...id, kind: "variable" });
+  return id.kind === "contents" ? formatModule(id.module) : formatNode(id);
+}
+
 /** The same as `parseNode(text).kind === "doubt"`, for loops over every node or event of a run. */
 export const isDoubtNode = (text: string): boolean => text.endsWith(DOUBT);
 

@@ -1,4 +1,3 @@
-import { dataOf } from "../../history/history.js";
 import type { Path } from "../../values/path.js";
 import { attributeCauses, focusedCauses } from "./attribute-causes.js";
 import { attemptBefore } from "./episodes.js";
@@ -26,7 +25,7 @@ function triggerReason(subject: Subject): Reason {
 function taintReason(subject: Subject): Reason {
   const edits = editSince(subject);
   const earlier = edits.length > 0 ? undefined : attemptBefore(subject.inquiry.history, subject.episode);
-  return { text: "its object was marked as tainted", because: earlier ? [subject.tell(earlier)] : edits };
+  return { text: "its object was marked as tainted", because: earlier ? [subject.explain(earlier)] : edits };
 }
 
 function replacementCauses(subject: Subject): Reason[] {
@@ -51,7 +50,7 @@ function replacementCauses(subject: Subject): Reason[] {
 }
 
 function coverage({ episode, about }: Subject): Reason[] {
-  const container = episode.events.map((event) => dataOf(event).container).findLast(Boolean);
+  const container = episode.events.map((event) => event.data.container).findLast(Boolean);
   const object = episode.facts.action === "delete" ? "it" : "the old object";
   return container
     ? [{ text: `${object} went with its container ${container}, and needed no call`, because: about(container) }]

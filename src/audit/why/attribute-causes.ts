@@ -50,7 +50,7 @@ export function differenceAt(
 
 /** What changed the object itself since it was last as its configuration asked. */
 function outsideCauses(subject: Subject, { old }: Comparison, before: Value, path: Path): Reason[] {
-  const agreed = subject.agreement && old?.place.moment.stored(formatInstance(subject.oldAddress));
+  const agreed = subject.agreement && old?.instance.moment.stored(formatInstance(subject.oldAddress));
   const drift = lastDrift(
     subject,
     (found) => found.kind === "vanished" || found.paths.some((it) => overlap(it, formatPath(path))),
@@ -65,7 +65,7 @@ function outsideCauses(subject: Subject, { old }: Comparison, before: Value, pat
 
 function lastResort({ agreement, address }: Subject, { old, now }: Comparison): Reason {
   if (!agreement) return leaf("the journal does not reach back to when this last matched the configuration");
-  const [before = {}, after = {}] = [old, now].map((scope) => scope?.place.moment.inputs.providers);
+  const [before = {}, after = {}] = [old, now].map((scope) => scope?.instance.moment.inputs.providers);
   const upgrades = Object.keys(after).filter((source) => before[source] && before[source] !== after[source]);
   const notes = upgrades.map((source) => `${source} went from ${before[source]} to ${after[source]}`);
   return leaf(`nothing that feeds it changed: the provider of ${address.type} sees a difference by itself`, { notes });
@@ -76,7 +76,7 @@ function differenceOf(subject: Subject): Difference | undefined {
   const change = episode.plan && changeIn(inquiry.history, episode.plan);
   if (!change) return undefined;
   const comparison = subject.compare(start, agreement?.run);
-  const stored = comparison.now?.place.moment.stored(episode.address);
+  const stored = comparison.now?.instance.moment.stored(episode.address);
   const before = withSecrets(change.before, stored);
   const planned = withSecrets(change.after, stored, episode.facts.changedSecrets);
   return { comparison, before, planned, written: writtenValue(subject), paths: differingPaths(before, planned) };

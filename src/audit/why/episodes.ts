@@ -1,16 +1,26 @@
-import type { JournalEvent } from "../../../journal/event.js";
-import { dataOf, type History } from "../../history/history.js";
+import type { NodeState } from "../../../machines/charts.js";
+import { hasTag } from "../../../machines/charts.js";
+import type { History } from "../../history/history.js";
 import type { TransitionFields } from "../../records/event-data.js";
+import {
+  type EventName,
+  isTransition,
+  lastEvent,
+  type RecordedEvent,
+  readEvents,
+  type Transition,
+} from "../../records/events.js";
+import { withoutDoubt } from "../../records/node-id.js";
 
 /** One piece of work on an address: from its plan to its outcome, through any runs that resumed or resolved it. */
 export interface Episode {
   readonly address: string;
   /** Oldest first. */
-  readonly events: readonly JournalEvent[];
+  readonly events: readonly RecordedEvent[];
   /** The event that tells how far it came. */
-  readonly outcome: JournalEvent;
+  readonly outcome: RecordedEvent;
   /** The event that recorded the change, with its values. */
-  readonly plan?: JournalEvent;
+  readonly plan?: Transition;
   /** All that planning found. */
   readonly facts: Partial<TransitionFields>;
   /** A provider was asked to change the object, or it entered or left the state. */
@@ -19,51 +29,72 @@ export interface Episode {
   readonly isLatest: boolean;
 }
 
-export const IN_FLIGHT: readonly unknown[] = ["applying", "destroying", "provisioning", "preparing"];
+/**
+ * The nodes of one episode may end differently, as the halves of a replacement can. The episode's outcome is then
+ * that of the node whose state is the gravest.
+ */
+const GRAVITY: Readonly<Partial<Record<NodeState, number>>> = {
+  inDoubt: 11,
+  applying: 10,
+  destroying: 9,
+  provisioning: 8,
+  preparing: 7,
+  failed: 6,
+  skipped: 5,
+  deferred: 4,
+  reading: 3,
+  written: 2,
+  planned: 1,
+};
 
-/** The worse a state, the more it tells of an episode whose nodes ended differently. */
-const BY_GRAVITY = ["inDoubt", ...IN_FLIGHT, "failed", "skipped", "deferred", "reading", "written", "planned"];
+/** The transitions by which an object enters or leaves the state, or is found to be right, without a call. */
+const WITHOUT_CALL = new Set<EventName>(["UNCHANGED", "ADOPT", "COVERED", "GONE", "FORGET"]);
 
-const plansChange = (event: JournalEvent): boolean =>
-  event.to === "planned" && event.values?.after !== undefined && dataOf(event).reason !== "read_because_check_nested";
+const plansChange = (event: RecordedEvent): event is Transition =>
+  event.to === "planned" && event.values?.after !== undefined && event.data.reason !== "read_because_check_nested";
 
-/** Whether an episode can begin with it. */
-function opens(event: JournalEvent): boolean {
-  const { drifted, movedFrom, imported } = dataOf(event);
-  const endsPlanning = ["pending", "planning", "reading"].includes(event.from ?? "");
-  const isSetback = endsPlanning && ["failed", "skipped", "deferred", "forgotten"].includes(event.to ?? "");
-  return isSetback || plansChange(event) || Boolean(drifted ?? movedFrom ?? imported);
+/** Whether an episode can begin with this event. */
+function opens(event: RecordedEvent): boolean {
+  const { from, to, data } = event;
+  const wasUnplanned = from === "pending" || from === "planning" || from === "reading";
+  const endsUnplanned = wasUnplanned && (hasTag(to, "failed") || to === "deferred" || to === "forgotten");
+  const hasFinding = Boolean(data.drifted ?? data.movedFrom ?? data.imported);
+  return endsUnplanned || hasFinding || plansChange(event);
 }
 
-const isNotable = (event: JournalEvent): boolean =>
-  opens(event) ||
-  [event.from, event.to].some(
-    (state) => state === "inDoubt" || state === "failed" || state === "skipped" || IN_FLIGHT.includes(state),
-  );
+/** Whether an event shows that its run had something to do with the address. */
+const isNotable = (event: RecordedEvent): boolean =>
+  opens(event) || [event.from, event.to].some((state) => hasTag(state, "open") || hasTag(state, "failed"));
 
-const isAttempt = (event: JournalEvent): boolean =>
-  IN_FLIGHT.includes(event.to) || ["UNCHANGED", "ADOPT", "COVERED", "GONE", "FORGET"].includes(event.name);
+const isAttempt = (event: RecordedEvent): boolean => hasTag(event.to, "inFlight") || WITHOUT_CALL.has(event.name);
 
 /** A node ends in the state "planned" too when its plan finds nothing to do, and then no work is left undone. */
-export const plansNothing = (event: JournalEvent): boolean =>
-  event.name === "PLANNED" && dataOf(event).action === "no-op";
+export const plansNothing = ({ name, data }: RecordedEvent): boolean => name === "PLANNED" && data.action === "no-op";
 
-function outcomeOf(events: readonly JournalEvent[], last: JournalEvent): JournalEvent {
-  const byNode = new Map<string | undefined, JournalEvent>();
+function outcomeOf(events: readonly RecordedEvent[], last: RecordedEvent): RecordedEvent {
+  const ends = new Map<string, Transition>();
   for (const event of events) {
-    if (event.run === last.run && event.node) byNode.set(event.node.replace(/ \(doubt\)$/, ""), event);
+    if (event.run === last.run && isTransition(event)) ends.set(withoutDoubt(event.node), event);
   }
-  const ends = [...byNode.values()].filter((event) => !plansNothing(event));
-  const gravest = BY_GRAVITY.map((state) => ends.find(({ to }) => to === state)).find(Boolean);
-  return gravest ?? (plansNothing(last) ? ends.at(-1) : undefined) ?? last;
+  const gravityOf = ({ to }: Transition): number => GRAVITY[to] ?? 0;
+  const telling = [...ends.values()].filter((event) => !plansNothing(event));
+  const [gravest] = telling.toSorted((a, b) => gravityOf(b) - gravityOf(a));
+  if (gravest && gravityOf(gravest) > 0) return gravest;
+  return plansNothing(last) ? (telling.at(-1) ?? last) : last;
 }
 
-function episodeOf(address: string, events: readonly JournalEvent[], last: JournalEvent, isLatest: boolean): Episode {
+function episodeOf(address: string, events: readonly RecordedEvent[], last: RecordedEvent, isLatest: boolean): Episode {
   const plans = events.filter(plansChange);
   const own = plans.filter(({ node }) => node === address);
   const plan = own.at(-1) ?? plans.at(-1);
   const findings = events.filter(({ name }) => name === "PLANNED" || name === "change.noted");
-  const facts = Object.assign({}, ...findings.map(dataOf), { action: undefined, reason: undefined }, plan?.data);
+  // Findings add up over the episode, while the action and its reason are those of the plan alone.
+  const facts = Object.assign(
+    {},
+    ...findings.map(({ data }) => data),
+    { action: undefined, reason: undefined },
+    plan?.data,
+  );
   return {
     address,
     events,
@@ -76,9 +107,9 @@ function episodeOf(address: string, events: readonly JournalEvent[], last: Journ
 }
 
 /** The events about an address, a run at a time and the latest run first. */
-function* byRun({ journal }: History, address: string, until: number): Iterable<JournalEvent[]> {
-  let group: JournalEvent[] = [];
-  for (const event of journal.events({ address, until, descending: true })) {
+function* byRun({ journal }: History, address: string, until: number): Iterable<RecordedEvent[]> {
+  let group: RecordedEvent[] = [];
+  for (const event of readEvents(journal, { address, until, descending: true })) {
     if (group[0] && group[0].run !== event.run) {
       yield group.reverse();
       group = [];
@@ -90,7 +121,7 @@ function* byRun({ journal }: History, address: string, until: number): Iterable<
 
 /** The latest first. Runs that found nothing to do are passed over. */
 export function* episodesOf(history: History, address: string, until: number): Iterable<Episode> {
-  let events: JournalEvent[] = [];
+  let events: RecordedEvent[] = [];
   let isLatest = true;
   for (const group of byRun(history, address, until)) {
     const last = events.at(-1) ?? group.at(-1);
@@ -104,7 +135,7 @@ export function* episodesOf(history: History, address: string, until: number): I
       [events, isLatest] = [[], false];
     }
   }
-  // Its beginning has been pruned.
+  // Events that are left over belong to an episode whose beginning has been pruned.
   const last = events.at(-1);
   if (last) yield episodeOf(address, events, last, isLatest);
 }
@@ -120,7 +151,7 @@ export function attemptBefore(history: History, episode: Episode): Episode | und
   return undefined;
 }
 
-const touches = ({ effects }: JournalEvent, address: string): boolean =>
+const touches = ({ effects }: RecordedEvent, address: string): boolean =>
   effects?.some(({ kind, key }) => key === address && (kind === "put" || kind === "remove")) ?? false;
 
 /** The last time between two events that a command or another tool changed this object in the state. */
@@ -129,10 +160,10 @@ export function lastEdit(
   address: string,
   after: number,
   until: number,
-): JournalEvent | undefined {
-  let latest: JournalEvent | undefined;
-  for (const name of ["state.edited", "state.adopted"]) {
-    for (const event of journal.events({ name, after: latest?.seq ?? after, until, descending: true })) {
+): RecordedEvent | undefined {
+  let latest: RecordedEvent | undefined;
+  for (const name of ["state.edited", "state.adopted"] as const) {
+    for (const event of readEvents(journal, { name, after: latest?.seq ?? after, until, descending: true })) {
       if (!touches(event, address)) continue;
       latest = event;
       break;
@@ -142,9 +173,9 @@ export function lastEdit(
 }
 
 /** The approval of a plan that took this object out of the state with no node of its own, as a move does. */
-export function lastDeparture({ journal }: History, address: string, until: number): JournalEvent | undefined {
-  const seen = journal.last({ address, until, mainLine: true });
-  for (const event of journal.events({ name: "plan.approved", after: seen?.seq, until, withEffects: true })) {
+export function lastDeparture({ journal }: History, address: string, until: number): RecordedEvent | undefined {
+  const seen = lastEvent(journal, { address, until, mainLine: true });
+  for (const event of readEvents(journal, { name: "plan.approved", after: seen?.seq, until, withEffects: true })) {
     const removes = event.effects?.some(({ kind, key }) => kind === "remove" && key === address);
     if (removes && event.run !== seen?.run) return event;
   }

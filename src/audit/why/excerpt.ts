@@ -23,7 +23,7 @@ export const excerptOf = (scope: RecordedScope, expression: Expression, range: R
 });
 
 export const shownRanges = (excerpt: Excerpt | undefined): Range[] =>
-  excerpt?.scope.place.moment.shown(excerpt.ranges) ?? [];
+  excerpt?.scope.instance.moment.shown(excerpt.ranges) ?? [];
 
 function expressionsIn(body: Body): Expression[] {
   const { attributes, blocks } = body.everything();

@@ -1,8 +1,9 @@
-import type { JournalEvent } from "../../../journal/event.js";
 import type { InstanceAddress, InstanceKey } from "../../config/address.js";
 import { formatResourceName } from "../../config/address-text.js";
 import type { Declaration, Repetition } from "../../config/module.js";
 import { removalOf } from "../../graph/moves.js";
+import { lastEvent, type RecordedEvent } from "../../records/events.js";
+import { isDeposedNode, parseNode } from "../../records/node-id.js";
 import { type Episode, episodesBefore } from "./episodes.js";
 import { shownRanges } from "./excerpt.js";
 import { repetitionLink } from "./links.js";
@@ -23,11 +24,11 @@ interface Level {
 function levelsOf(root: RecordedScope | undefined, address: InstanceAddress): (Level | undefined)[] {
   const calls = address.module.map(({ name, key }, depth): Level | undefined => {
     const scope = root?.descendant(address.module.slice(0, depth));
-    return scope && { name: `module.${name}`, key, scope, block: scope.place.node.module.calls.get(name) };
+    return scope && { name: `module.${name}`, key, scope, block: scope.instance.node.module.calls.get(name) };
   });
   const scope = root?.descendant(address.module);
   const name = formatResourceName(address);
-  return [...calls, scope && { name, key: address.key, scope, block: scope.place.node.module.resources.get(name) }];
+  return [...calls, scope && { name, key: address.key, scope, block: scope.instance.node.module.resources.get(name) }];
 }
 
 const repetitionOf = ({ count, forEach }: Repetition): string | undefined => (count ? "count" : forEach && "for_each");
@@ -63,13 +64,13 @@ export function declarationCauses(comparison: Comparison, address: InstanceAddre
   return [];
 }
 
-const modeOf = ({ inquiry }: Subject, { run, seq }: JournalEvent): unknown =>
-  inquiry.history.journal.last({ run, name: "round.started", until: seq })?.data?.mode ??
+const modeOf = ({ inquiry }: Subject, { run, seq }: RecordedEvent): string =>
+  lastEvent(inquiry.history.journal, { run, name: "round.started", until: seq })?.data.mode ??
   // A saved plan has no round of its own.
   inquiry.history.run(run).operation;
 
 /** The first of the runs that have been trying to create it, and what was done before those. */
-function firstTry({ inquiry: { history }, episode, start }: Subject): { first: JournalEvent; earlier?: Episode } {
+function firstTry({ inquiry: { history }, episode, start }: Subject): { first: RecordedEvent; earlier?: Episode } {
   let first = start;
   for (const earlier of episodesBefore(history, episode)) {
     if (!history.run(earlier.outcome.run).mainLine) continue;
@@ -93,7 +94,7 @@ export function creationCauses(subject: Subject): Reason[] {
   if (declared.length > 0) return declared.map((reason) => ({ ...reason, notes: [...(reason.notes ?? []), ...notes] }));
   const edits = editSince(subject);
   if (edits.length > 0) return edits;
-  if (earlier && earlier.outcome.to !== "applied") return [subject.tell(earlier)];
+  if (earlier && earlier.outcome.to !== "applied") return [subject.explain(earlier)];
   const block = levelsOf(comparison.now, address).at(-1)?.block;
   return [
     leaf("it is in the configuration, and was not in the state", { notes, source: block && sourceAt([block.range]) }),
@@ -114,9 +115,12 @@ const DELETE_REASONS = new Map(
 export function deletionCauses(subject: Subject): Reason[] {
   const { episode, start, agreement, address, inquiry } = subject;
   if (modeOf(subject, start) === "destroy") return [leaf("the run was a destroy")];
-  if (start.node?.includes(" (deposed ")) return [leaf("it was left over from a replacement that had not finished")];
+  if (start.node !== undefined && isDeposedNode(parseNode(start.node))) {
+    return [leaf("it was left over from a replacement that had not finished")];
+  }
   const comparison = subject.compare(start, agreement?.run ?? inquiry.runBefore(start.run));
-  const removal = episode.facts.action === "forget" && comparison.now && removalOf(comparison.now.place.node, address);
+  const removal =
+    episode.facts.action === "forget" && comparison.now && removalOf(comparison.now.instance.node, address);
   if (removal)
     return [leaf("a removed block asked for that", { source: sourceAt([removal.extent], [removal.extent]) })];
   const causes = declarationCauses(comparison, address);

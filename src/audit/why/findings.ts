@@ -17,7 +17,7 @@ function moveTo(root: RecordedScope | undefined, address: InstanceAddress): Move
   const { module } = address;
   return [...module.keys(), module.length]
     .flatMap((depth) => {
-      const moves = root?.descendant(module.slice(0, depth))?.place.node.module.moved ?? [];
+      const moves = root?.descendant(module.slice(0, depth))?.instance.node.module.moved ?? [];
       return moves.filter(({ to }) => targetContains(to, { ...address, module: module.slice(depth) }));
     })
     .at(-1);
@@ -32,7 +32,7 @@ function moveReason({ episode, address }: Subject, { now }: Comparison): Reason 
 }
 
 function importReason({ episode, inquiry, address, start }: Subject, { now }: Comparison): Reason {
-  const block = now?.place.node.module.imports.find((it) => importedBlock(it) === blockOf(address));
+  const block = now?.instance.node.module.imports.find((it) => importedBlock(it) === blockOf(address));
   const what = episode.facts.action ? "it was also imported, since " : "";
   return block && inquiry.history.run(start.run).operation !== "import"
     ? leaf(`${what}an import block asked for it`, { source: sourceAt([asArgument(block.to.range)]) })
@@ -41,7 +41,7 @@ function importReason({ episode, inquiry, address, start }: Subject, { now }: Co
 
 function driftReason(subject: Subject, { old, now }: Comparison): Reason {
   const { episode, agreement, start } = subject;
-  const [before, after] = [agreement && old, now].map((scope) => scope?.place.moment.stored(episode.address));
+  const [before, after] = [agreement && old, now].map((scope) => scope?.instance.moment.stored(episode.address));
   const known = new Map((before && after ? differingPaths(before, after) : []).map((path) => [formatPath(path), path]));
   const { drifted } = episode.facts;
   const notes = (drifted?.kind === "changed" ? drifted.paths : []).map((name) => {
@@ -54,6 +54,10 @@ function driftReason(subject: Subject, { old, now }: Comparison): Reason {
 /** Moves and imports, and drift that led to no change. */
 export function findings(subject: Subject): Reason[] {
   const { movedFrom, imported, drifted, action } = subject.episode.facts;
-  const tellers = [movedFrom && moveReason, imported && importReason, drifted && !action && driftReason];
-  return tellers.flatMap((tell) => (tell ? tell(subject, subject.compare(subject.start, subject.agreement?.run)) : []));
+  const comparison = (): Comparison => subject.compare(subject.start, subject.agreement?.run);
+  const reasons: Reason[] = [];
+  if (movedFrom) reasons.push(moveReason(subject, comparison()));
+  if (imported) reasons.push(importReason(subject, comparison()));
+  if (drifted && !action) reasons.push(driftReason(subject, comparison()));
+  return reasons;
 }

@@ -1,6 +1,7 @@
-import { dataOf } from "../../history/history.js";
+import { hasTag } from "../../../machines/charts.js";
 import type { Action } from "../../plan/plan.js";
-import { type Episode, IN_FLIGHT, plansNothing } from "./episodes.js";
+import { addressOfNode, isDeposedNode, parseNode } from "../../records/node-id.js";
+import { type Episode, plansNothing } from "./episodes.js";
 import type { Inquiry } from "./inquiry.js";
 
 const PARTICIPLES: Record<Action, string> = {
@@ -20,7 +21,7 @@ export function isUnderWay({ history, until }: Inquiry, { outcome }: Episode): b
   return run.status === "running" || until < run.lastSeq;
 }
 
-/** For an episode with no change of its own. */
+/** What happened in an episode that planned no change. */
 function quietEnd({ facts, events, outcome }: Episode, tense: string): string {
   if (facts.imported) return `${tense} imported`;
   if (facts.movedFrom) return `${tense} moved from ${facts.movedFrom}`;
@@ -40,24 +41,27 @@ function notDone(inquiry: Inquiry, episode: Episode, done: string): string {
   return `was to be ${done}, but ${run.status === "cancelled" ? "the plan was not approved" : "the run ended before that"}`;
 }
 
+function nameOf({ address, facts, plan }: Episode): string {
+  const deletesDeposed = plan && facts.action === "delete" && isDeposedNode(parseNode(plan.node));
+  return deletesDeposed ? plan.node : addressOfNode(parseNode(address));
+}
+
 /** What happened, in a sentence. */
 export function headline(inquiry: Inquiry, episode: Episode): string {
-  const { address, facts, outcome, plan } = episode;
+  const { facts, outcome } = episode;
   const { to, name, from } = outcome;
-  const subject =
-    plan?.node?.includes(" (deposed ") && facts.action === "delete" ? plan.node : address.replace(/ \(\w+\)$/, "");
   const done = facts.action && PARTICIPLES[facts.action];
   const predicate = (): string => {
-    if (IN_FLIGHT.includes(to) && isUnderWay(inquiry, episode)) return `is being ${done}`;
-    if (to === "inDoubt" || IN_FLIGHT.includes(to)) return episode.isLatest ? "is in doubt" : "was in doubt";
+    if (hasTag(to, "inFlight") && isUnderWay(inquiry, episode)) return `is being ${done}`;
+    if (hasTag(to, "open")) return episode.isLatest ? "is in doubt" : "was in doubt";
     if (to === "failed") return done ? `could not be ${done}` : from === "planning" ? "could not be planned" : "failed";
     if (to === "skipped") return done ? `was skipped, and so not ${done}` : "was skipped";
     if (to === "deferred") return "was deferred";
     if (!done) return quietEnd(episode, inquiry.isApproved(outcome) ? "was" : "would be");
     if (plansNothing(outcome)) return `was to be ${done}, and a later plan found nothing left to do`;
     if (to === "planned" || to === "written" || to === "reading") return notDone(inquiry, episode, done);
-    if (name === "UNCHANGED" && dataOf(outcome).action) return `was to be ${done}, but in the end needed no call`;
+    if (name === "UNCHANGED" && outcome.data.action) return `was to be ${done}, but in the end needed no call`;
     return `was ${done}`;
   };
-  return `${subject} ${predicate()}`;
+  return `${nameOf(episode)} ${predicate()}`;
 }

@@ -46,13 +46,13 @@ export function repetitionLink(scope: RecordedScope, { count, forEach }: Repetit
       name,
       path: [],
       excerpt,
-      value: () => scope.place.moment.marked(name, scope.evaluate(expression)),
+      value: () => scope.instance.moment.marked(name, scope.evaluate(expression)),
     },
   ];
 }
 
 function variableLink(scope: RecordedScope, name: string, path: Path): Link[] {
-  const { node, caller, moment } = scope.place;
+  const { node, caller, moment } = scope.instance;
   const variable = node.module.variables.get(name);
   if (!variable) return [];
   const common = { id: `var.${name}`, name: `${scope.prefix}var.${name}`, path, value: () => scope.variable(variable) };
@@ -63,7 +63,7 @@ function variableLink(scope: RecordedScope, name: string, path: Path): Link[] {
 }
 
 function localLink(scope: RecordedScope, name: string, path: Path): Link[] {
-  const local = scope.place.node.module.locals.get(name);
+  const local = scope.instance.node.module.locals.get(name);
   if (!local) return [];
   const excerpt = excerptOf(scope, local.expression, local.extent, path);
   const id = `local.${name}`;
@@ -82,29 +82,29 @@ function eachLink(scope: RecordedScope, path: Path): Link[] {
       name: "each.value",
       path,
       excerpt,
-      value: () => scope.place.moment.marked(id, scope.eachValue()),
+      value: () => scope.instance.moment.marked(id, scope.eachValue()),
     },
   ];
 }
 
 export function outputLink(scope: RecordedScope, name: string, path: Path): Link[] {
-  const output = scope.place.node.module.outputs.get(name);
+  const output = scope.instance.node.module.outputs.get(name);
   if (!output) return [];
   const excerpt = excerptOf(scope, output.expression, asArgument(output.expression.range), path);
-  const id = JSON.stringify([scope.place.module.at(-1), name]);
+  const id = JSON.stringify([scope.instance.module.at(-1), name]);
   const label = `${scope.prefix}output.${name}`;
   return [{ kind: "expression", id, name: label, path, excerpt, value: () => scope.output(name) }];
 }
 
 function moduleLinks(scope: RecordedScope, name: string, steps: Path): Link[] {
-  const call = scope.place.node.children.get(name)?.call;
+  const call = scope.instance.node.children.get(name)?.call;
   if (!call) return [];
   const isRepeated = Boolean(call.count ?? call.forEach);
   const [key, output, ...path] = isRepeated ? steps : [undefined, ...steps];
   const keys: InstanceKey[] = key ? [instanceKey(call, stepKey(key))] : scope.keysOf(call);
   const outputs = keys.flatMap((each) => {
     const child = scope.child(name, each);
-    const names = output ? [String(stepKey(output))] : [...(child?.place.node.module.outputs.keys() ?? [])];
+    const names = output ? [String(stepKey(output))] : [...(child?.instance.node.module.outputs.keys() ?? [])];
     return child
       ? names.flatMap((it) =>
           outputLink(
@@ -119,7 +119,7 @@ function moduleLinks(scope: RecordedScope, name: string, steps: Path): Link[] {
 }
 
 function objectLinks(scope: RecordedScope, block: InstanceAddress, steps: Path): Link[] {
-  const { node, moment } = scope.place;
+  const { node, moment } = scope.instance;
   const resource = node.module.resources.get(formatResourceName(block));
   if (!resource) return [];
   const isRepeated = Boolean(resource.count ?? resource.forEach);
@@ -148,7 +148,7 @@ export function linksOf(scope: RecordedScope, { traversal, steps }: Access): Lin
     case "module":
       return moduleLinks(scope, reference.name, path);
     case "resource":
-      return objectLinks(scope, { ...reference.resource, module: scope.place.module }, path);
+      return objectLinks(scope, { ...reference.resource, module: scope.instance.module }, path);
     default:
       return [];
   }

@@ -1,10 +1,11 @@
-import type { JournalEvent } from "../../../journal/event.js";
 import type { InstanceAddress } from "../../config/address.js";
-import { formatInstance, parseInstance } from "../../config/address-text.js";
-import { dataOf, type History } from "../../history/history.js";
+import { formatInstance } from "../../config/address-text.js";
+import type { History } from "../../history/history.js";
 import type { Viewing } from "../../history/masking/masking.js";
 import type { RunInputs } from "../../history/run-inputs.js";
 import type { RunRecord } from "../../history/runs.js";
+import type { PlanningNotes } from "../../records/event-data.js";
+import { lastEvent, type RecordedEvent, readEvents } from "../../records/events.js";
 import type { State } from "../../state/state.js";
 import type { Range } from "../../syntax/source.js";
 import { unknownValue } from "../../values/construct.js";
@@ -12,6 +13,7 @@ import { withMarks } from "../../values/marks.js";
 import { formatPath } from "../../values/path.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
 import { transform, valueAt } from "../../values/walk.js";
+import { instanceNamedBy, isPlaceholder } from "../addresses.js";
 import { changeIn } from "../change.js";
 
 /** The part of a run that holds one plan. */
@@ -23,15 +25,18 @@ export interface Round {
   readonly approval?: number;
 }
 
-export function roundAround({ journal }: History, { run, seq }: JournalEvent): Round {
+export function roundAround({ journal }: History, { run, seq }: RecordedEvent): Round {
   const name = "round.started";
-  const after = journal.last({ run, name, until: seq })?.seq ?? journal.run(run)?.firstSeq ?? 0;
-  const [next] = journal.events({ run, name, after: seq, limit: 1 });
+  const after = lastEvent(journal, { run, name, until: seq })?.seq ?? journal.run(run)?.firstSeq ?? 0;
+  const [next] = readEvents(journal, { run, name, after: seq, limit: 1 });
   const until = next?.seq ?? journal.run(run)?.lastSeq ?? seq;
-  return { run, after, until, approval: journal.last({ run, name: "plan.approved", after, until })?.seq };
+  return { run, after, until, approval: lastEvent(journal, { run, name: "plan.approved", after, until })?.seq };
 }
 
-/** A recorded value with what another holds in the places of its secrets, except those that are known to differ. */
+/**
+ * A recorded change holds a marked null for each secret. This fills those in from `source`, except at the `differing`
+ * paths, where the secret is known to have changed and so becomes unknown.
+ */
 export function withSecrets(recorded: Value, source: Value | undefined, differing: readonly string[] = []): Value {
   return transform(recorded, (value, path) => {
     if (!(value.marks & SENSITIVE) || value.kind !== "null") return value;
@@ -69,7 +74,7 @@ export class Moment {
     return object && this.history.masking.markObject(object, this.seq);
   }
 
-  /** Undefined where there was no such object, or was to be none. */
+  /** The object as expressions saw it. Undefined where there was none, or the plan was to delete it. */
   object(address: InstanceAddress): Value | undefined {
     const key = formatInstance(address);
     if (!this.#objects.has(key)) this.#objects.set(key, this.#planned(key, address));
@@ -79,10 +84,12 @@ export class Moment {
   /** The instances of a block that the journal has ever heard of. Not all of them exist at this moment. */
   instancesOf(block: InstanceAddress): InstanceAddress[] {
     const name = formatInstance({ ...block, key: undefined });
-    const recorded = this.history.journal.addresses(`${name}[`).filter((address) => !address.includes("[*]"));
     const stored = [...this.state().objects].filter(([key, { deposed }]) => !deposed && key.startsWith(`${name}[`));
     const known = new Map(stored.map(([key, { address }]) => [key, address]));
-    for (const address of recorded) if (!known.has(address)) known.set(address, parseInstance(address));
+    for (const recorded of this.history.journal.addresses(`${name}[`)) {
+      const address = known.has(recorded) ? undefined : instanceNamedBy(recorded);
+      if (address && !isPlaceholder(address)) known.set(recorded, address);
+    }
     return [...known.values()];
   }
 
@@ -90,15 +97,15 @@ export class Moment {
     const stored = this.stored(key);
     if (!this.round) return stored;
     const { after, until, run, approval } = this.round;
-    const events = [...this.history.journal.events({ address: key, after, until })].filter((it) => it.run === run);
-    const facts = Object.assign({}, ...events.map(dataOf)) as ReturnType<typeof dataOf>;
+    const events = [...readEvents(this.history.journal, { address: key, after, until })].filter((it) => it.run === run);
+    const notes: PlanningNotes = Object.assign({}, ...events.map(({ data }) => data));
     const plan = events.findLast(({ node, to, values }) => node === key && to === "planned" && values);
     const planned = plan && changeIn(this.history, plan)?.after;
-    if (planned) return planned.kind === "null" ? undefined : withSecrets(planned, stored, facts.changedSecrets);
+    if (planned) return planned.kind === "null" ? undefined : withSecrets(planned, stored, notes.changedSecrets);
     if (approval !== undefined || events.length === 0) return stored;
     if (mode === "data") return unknownValue();
     // A plan that was not approved kept nothing of what its refresh found.
-    const { drifted } = facts;
+    const { drifted } = notes;
     if (!stored || !drifted) return stored;
     if (drifted.kind === "vanished") return unknownValue();
     return transform(stored, (value, path) => (drifted.paths.includes(formatPath(path)) ? unknownValue() : value));

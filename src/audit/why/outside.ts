@@ -1,8 +1,8 @@
-import type { JournalEvent } from "../../../journal/event.js";
 import { formatInstance } from "../../config/address-text.js";
-import { dataOf, type History } from "../../history/history.js";
+import type { History } from "../../history/history.js";
 import type { Drift } from "../../records/event-data.js";
-import { withoutKeys } from "../addresses.js";
+import { type RecordedEvent, readEvents } from "../../records/events.js";
+import { declarationIdOf, parseNode } from "../../records/node-id.js";
 import { episodesOf, lastEdit } from "./episodes.js";
 import { leaf, originOf, type Reason, utcTime } from "./reason.js";
 import type { Subject } from "./subject.js";
@@ -17,44 +17,47 @@ export function overlap(first: string, second: string): boolean {
 export function lastDrift(
   { inquiry, episode, agreement, start }: Subject,
   isWanted: (drift: Drift) => boolean,
-): JournalEvent | undefined {
+): RecordedEvent | undefined {
   const wanted = { address: episode.address, after: agreement?.seq, until: start.seq, descending: true };
-  for (const event of inquiry.history.journal.events(wanted)) {
-    const { drifted } = dataOf(event);
+  for (const event of readEvents(inquiry.history.journal, wanted)) {
+    const { drifted } = event.data;
     if (!drifted || !isWanted(drifted)) continue;
     if (event.run === start.run || inquiry.history.run(event.run).mainLine) return event;
   }
   return undefined;
 }
 
-/** Nobody knows when it happened, only between which two looks. */
-export const noticed = ({ agreement }: Subject, { time }: JournalEvent): string =>
+/** When drift happened is not known: only between which two refreshes. */
+export const noticed = ({ agreement }: Subject, { time }: RecordedEvent): string =>
   `cairn noticed that at ${utcTime(time)}${agreement ? `; all was in order at ${utcTime(agreement.time)}` : ""}`;
 
 /** A delete since the agreement, of a dependency whose id the object held. A cloud may take contents along. */
-function containerDelete({ inquiry, episode, agreement }: Subject, vanishing: JournalEvent): JournalEvent | undefined {
-  const wanted = { name: "DESTROY", after: agreement?.seq, until: vanishing.seq };
-  const deletes = agreement ? [...inquiry.history.journal.events(wanted)] : [];
+function containerDelete(
+  { inquiry, episode, agreement }: Subject,
+  vanishing: RecordedEvent,
+): RecordedEvent | undefined {
+  const wanted = { name: "DESTROY", after: agreement?.seq, until: vanishing.seq } as const;
+  const deletes = agreement ? [...readEvents(inquiry.history.journal, wanted)] : [];
   const object = deletes[0] && inquiry.stateAt(deletes[0].seq).objects.get(episode.address);
   return deletes.findLast((event) => {
-    const { id } = dataOf(event);
-    const isDependency = object?.dependencies.includes(withoutKeys(event.address ?? ""));
+    const { id } = event.data;
+    const isDependency = object?.dependencies.includes(declarationIdOf(parseNode(event.node)) ?? "");
     return isDependency && id !== undefined && object?.attributes.includes(JSON.stringify(id));
   });
 }
 
-export function vanishingReason(subject: Subject, vanishing: JournalEvent): Reason {
+export function vanishingReason(subject: Subject, vanishing: RecordedEvent): Reason {
   const { history, until } = subject.inquiry;
   const notes = [noticed(subject, vanishing)];
   const { address, run = "" } = containerDelete(subject, vanishing) ?? {};
   const [episode] = address ? episodesOf(history, address, Math.min(until, history.run(run).lastSeq)) : [];
   if (!episode) return leaf("its object had been deleted outside cairn", { notes });
   const text = `its object had vanished, perhaps along with ${address}, whose id it held`;
-  return { text, notes, because: [subject.tell(episode)] };
+  return { text, notes, because: [subject.explain(episode)] };
 }
 
 /** What a command or another tool did to an object in the state. */
-export function editText(history: History, edit: JournalEvent, address: string): string {
+export function editText(history: History, edit: RecordedEvent, address: string): string {
   const isRemoval = edit.effects?.some(({ kind, key }) => kind === "remove" && key === address);
   if (edit.name === "state.adopted") {
     return `${address} was ${isRemoval ? "taken out of" : "written to"} the state file by another tool, or by hand`;
@@ -64,7 +67,7 @@ export function editText(history: History, edit: JournalEvent, address: string):
   return `${address} was ${isRemoval ? "taken out of" : "written to"} the state by "${operation}"`;
 }
 
-export function editReason(history: History, edit: JournalEvent, address: string): Reason {
+export function editReason(history: History, edit: RecordedEvent, address: string): Reason {
   const notes =
     edit.name === "state.adopted"
       ? [`cairn noticed that at ${utcTime(edit.time)}, in run ${edit.run}`]

@@ -1,6 +1,7 @@
 import { formatResourceName } from "../../config/address-text.js";
 import { parseReference } from "../../config/reference.js";
 import { attempt } from "../../history/attempt.js";
+import { readEvents } from "../../records/events.js";
 import { accessesIn } from "./excerpt.js";
 import { roundAround } from "./moment.js";
 import type { Reason } from "./reason.js";
@@ -14,8 +15,8 @@ function awaited(declared: Declared): string[] {
   const whole = argumentOf(declared, []);
   const referred = (whole ? accessesIn(whole) : []).map(({ traversal }) => traversal);
   const sites = [{ scope, traversals: [...resource.dependsOn, ...referred] }];
-  for (let { place } = scope; place.caller; { place } = place.caller) {
-    sites.push({ scope: place.caller, traversals: [...(place.node.call?.dependsOn ?? [])] });
+  for (let { instance } = scope; instance.caller; { instance } = instance.caller) {
+    sites.push({ scope: instance.caller, traversals: [...(instance.node.call?.dependsOn ?? [])] });
   }
   return sites.flatMap(({ scope: { prefix }, traversals }) =>
     traversals.flatMap((traversal) => {
@@ -26,11 +27,11 @@ function awaited(declared: Declared): string[] {
   );
 }
 
-/** The changes among those that the same plan held. */
+/** The changes, in the same plan, to the blocks and modules that a data source waits for. */
 function pendingChanges({ inquiry: { history }, start, about }: Subject, declared: Declared): Reason[] {
   const { run, after, until } = roundAround(history, start);
   const changing = [...new Set(awaited(declared))].flatMap((within) =>
-    [...history.journal.events({ within, run, after, until })].flatMap(({ address, to, values }) =>
+    [...readEvents(history.journal, { within, run, after, until })].flatMap(({ address, to, values }) =>
       address && to === "planned" && values ? address : [],
     ),
   );

@@ -32,7 +32,7 @@ export const instanceKey = ({ count }: Repetition, key: string | number): string
 
 const orUnknown = (work: () => Value | undefined): Value => attempt(work) ?? unknownValue();
 
-interface Place {
+interface RecordedModule {
   readonly moment: Moment;
   readonly node: ModuleNode;
   readonly module: ModuleAddress;
@@ -48,7 +48,7 @@ interface Place {
  */
 export class RecordedScope implements Scope {
   constructor(
-    readonly place: Place,
+    readonly instance: RecordedModule,
     readonly repeat?: { readonly repetition: Repetition; readonly key: InstanceKey },
   ) {}
 
@@ -59,22 +59,22 @@ export class RecordedScope implements Scope {
 
   /** What the addresses of its declarations begin with. */
   get prefix(): string {
-    return this.place.caller ? `${formatModule(this.place.module)}.` : "";
+    return this.instance.caller ? `${formatModule(this.instance.module)}.` : "";
   }
 
   within(repetition: Repetition, key: InstanceKey): RecordedScope {
-    return new RecordedScope(this.place, { repetition, key });
+    return new RecordedScope(this.instance, { repetition, key });
   }
 
   child(name: string, key: InstanceKey): RecordedScope | undefined {
-    const node = this.place.node.children.get(name);
+    const node = this.instance.node.children.get(name);
     if (!node?.call) return undefined;
-    const module: ModuleAddress = [...this.place.module, { name, key }];
+    const module: ModuleAddress = [...this.instance.module, { name, key }];
     const caller = this.within(node.call, key);
     const child =
-      this.place.children.get(formatModule(module)) ??
-      new RecordedScope({ ...this.place, node, module, caller, values: new Map(), children: new Map() });
-    this.place.children.set(formatModule(module), child);
+      this.instance.children.get(formatModule(module)) ??
+      new RecordedScope({ ...this.instance, node, module, caller, values: new Map(), children: new Map() });
+    this.instance.children.set(formatModule(module), child);
     return child;
   }
 
@@ -94,7 +94,7 @@ export class RecordedScope implements Scope {
 
   variable(variable: Variable): Value {
     const { name, constraint, nullable, sensitive } = variable;
-    const { caller, node, moment } = this.place;
+    const { caller, node, moment } = this.instance;
     return this.#named(`var.${name}`, () => {
       const argument = node.call?.arguments.get(name)?.expression;
       const given = caller
@@ -106,12 +106,12 @@ export class RecordedScope implements Scope {
   }
 
   local(name: string): Value {
-    const local = this.place.node.module.locals.get(name);
+    const local = this.instance.node.module.locals.get(name);
     return this.#named(`local.${name}`, () => local && this.evaluate(local.expression));
   }
 
   output(name: string): Value {
-    const output = this.place.node.module.outputs.get(name);
+    const output = this.instance.node.module.outputs.get(name);
     return this.#named(
       `output.${name}`,
       () => output && withMarks(this.evaluate(output.expression), output.sensitive ? SENSITIVE : 0),
@@ -135,7 +135,7 @@ export class RecordedScope implements Scope {
   resolve(traversal: Traversal): { readonly value: Value; readonly consumed: number } {
     const reference = parseReference(traversal);
     const { consumed } = reference;
-    const call = reference.kind === "module" ? this.place.node.children.get(reference.name)?.call : undefined;
+    const call = reference.kind === "module" ? this.instance.node.children.get(reference.name)?.call : undefined;
     // Two modules may use each other's outputs, so one output must not need them all.
     if (reference.kind === "module" && reference.output !== undefined && call) {
       const step = traversal.steps[consumed];
@@ -152,7 +152,7 @@ export class RecordedScope implements Scope {
   }
 
   #valueOf(reference: Reference): Value | undefined {
-    const { node, module } = this.place;
+    const { node, module } = this.instance;
     const key = this.repeat?.key;
     switch (reference.kind) {
       case "variable": {
@@ -176,20 +176,20 @@ export class RecordedScope implements Scope {
           ? undefined
           : stringValue(reference.name === "root" ? "." : node.module.directory);
       case "terraform":
-        return reference.name === "workspace" ? stringValue(this.place.moment.run.workspace) : undefined;
+        return reference.name === "workspace" ? stringValue(this.instance.moment.run.workspace) : undefined;
       default:
         return undefined;
     }
   }
 
   #block(block: InstanceAddress): Value | undefined {
-    const { moment, node } = this.place;
+    const { moment, node } = this.instance;
     const resource = node.module.resources.get(formatResourceName(block));
     return resource && gather(expand(resource, this), ({ key }) => moment.object({ ...block, key }) ?? unknownValue());
   }
 
   #call(name: string): Value | undefined {
-    const { call, module } = this.place.node.children.get(name) ?? {};
+    const { call, module } = this.instance.node.children.get(name) ?? {};
     const outputsOf = (child: RecordedScope | undefined): Value =>
       objectValue(
         [...(module?.outputs.keys() ?? [])].map((output) => [output, child?.output(output) ?? unknownValue()]),
@@ -200,12 +200,12 @@ export class RecordedScope implements Scope {
   #named(name: string, work: () => Value | undefined): Value {
     return this.#remembered(name, () => {
       const value = work();
-      return value && this.place.moment.marked(this.prefix + name, value);
+      return value && this.instance.moment.marked(this.prefix + name, value);
     });
   }
 
   #remembered(name: string, work: () => Value | undefined): Value {
-    const { values } = this.place;
+    const { values } = this.instance;
     // While it is being worked out, a reference to it is a cycle.
     if (!values.has(name)) values.set(name, unknownValue()).set(name, orUnknown(work));
     return values.get(name) ?? unknownValue();

@@ -1,8 +1,10 @@
-import type { JournalEvent } from "../../../journal/event.js";
-import { dataOf, shownData } from "../../history/history.js";
+import { hasTag } from "../../../machines/charts.js";
+import { shownData } from "../../history/history.js";
 import type { DeferralReason } from "../../plan/plan.js";
 import type { RecordedDiagnostic } from "../../records/event-data.js";
-import { type Episode, IN_FLIGHT } from "./episodes.js";
+import { type RecordedEvent, readEvents } from "../../records/events.js";
+import { addressOfNode, isDoubtNode, parseNode, withoutDoubt } from "../../records/node-id.js";
+import type { Episode } from "./episodes.js";
 import { declarationCauses } from "./existence-causes.js";
 import { isUnderWay } from "./headline.js";
 import type { Inquiry } from "./inquiry.js";
@@ -11,7 +13,7 @@ import type { Subject } from "./subject.js";
 
 const MOST_DETAIL_LINES = 12;
 
-/** The line itself is left out: it may hold the secret that was refused. */
+/** An error is told without its source line, which may hold the very secret that was refused. */
 function errorReason({ summary, detail, file, line }: RecordedDiagnostic): Reason {
   const lines = detail?.split("\n").filter((text) => text.trim() !== "") ?? [];
   const more = lines.length > MOST_DETAIL_LINES ? ['("cairn log -json" has the rest)'] : [];
@@ -20,20 +22,20 @@ function errorReason({ summary, detail, file, line }: RecordedDiagnostic): Reaso
   });
 }
 
-const errorsOf = ({ history, viewing }: Inquiry, event: JournalEvent): Reason[] =>
+const errorsOf = ({ history, viewing }: Inquiry, event: RecordedEvent): Reason[] =>
   (shownData(history, event, viewing).errors ?? []).map(errorReason);
 
 /** How a call came to have no outcome, and what has been learnt of it since. */
 function doubtCauses(inquiry: Inquiry, { address, outcome, isLatest }: Episode): Reason[] {
   const { history, viewing } = inquiry;
-  const later: JournalEvent[] = [];
-  let intent: JournalEvent | undefined;
-  for (const event of history.journal.events({ address, until: outcome.seq, mainLine: true, descending: true })) {
-    if (IN_FLIGHT.includes(event.to)) intent = event;
+  const later: RecordedEvent[] = [];
+  let intent: RecordedEvent | undefined;
+  for (const event of readEvents(history.journal, { address, until: outcome.seq, mainLine: true, descending: true })) {
+    if (hasTag(event.to, "inFlight")) intent = event;
     if (intent) break;
     later.push(event);
   }
-  const { action, provisioner } = intent ? dataOf(intent) : {};
+  const { action, provisioner } = intent?.data ?? {};
   const loss = later.find(({ name, run }) => name === "LOST" && run === intent?.run);
   const call = provisioner ? `its ${provisioner} provisioner` : `its ${action ?? "write"}`;
   const text = `${call} began, and ${loss ? "no answer came" : "cairn was stopped before the outcome was recorded"}`;
@@ -50,17 +52,18 @@ function doubtCauses(inquiry: Inquiry, { address, outcome, isLatest }: Episode):
   ];
 }
 
-/** How a doubt along the way was settled. */
-export function settlements({ history, viewing }: Inquiry, { events }: Episode): string[] {
+function settlementText({ history, viewing }: Inquiry, event: RecordedEvent): string {
+  if (event.name === "ADOPT") return `the object ${shownData(history, event, viewing).id ?? "found"} was adopted`;
+  return event.name === "GONE" ? "the object was found to be gone" : "another try was allowed";
+}
+
+/** How each doubt along the way was settled. */
+export function settlements(inquiry: Inquiry, { events }: Episode): string[] {
   return events.flatMap((event) => {
-    if (!event.node?.endsWith(" (doubt)") || event.from !== "inDoubt" || event.to === "inDoubt") return [];
-    const { user, operation } = history.run(event.run);
-    const how = {
-      ADOPT: `the object ${shownData(history, event, viewing).id ?? "found"} was adopted`,
-      GONE: "the object was found to be gone",
-    }[event.name];
+    if (!isDoubtNode(event.node ?? "") || event.from !== "inDoubt" || event.to === "inDoubt") return [];
+    const { user, operation } = inquiry.history.run(event.run);
     return [
-      `it had been in doubt: ${how ?? "another try was allowed"} in ${user}'s ${operation}, ${utcTime(event.time)}`,
+      `it had been in doubt: ${settlementText(inquiry, event)} in ${user}'s ${operation}, ${utcTime(event.time)}`,
     ];
   });
 }
@@ -73,23 +76,28 @@ const DEFERRALS: Record<DeferralReason, (waitsFor: string) => string> = {
   deferred_prereq: (block) => `it depends on ${block}, which was deferred`,
 };
 
-export function deferralText(event: JournalEvent): string {
-  const { deferral, waitsFor = "" } = dataOf(event);
+export function deferralText(event: RecordedEvent): string {
+  const { deferral, waitsFor = "" } = event.data;
   return deferral ? DEFERRALS[deferral](waitsFor) : "it depends on something that was deferred";
+}
+
+/** A node that held another back, as a user would name it. The old half of a replacement stays apart from the new. */
+function blockerName(node: string): string {
+  const id = parseNode(node);
+  return id.kind === "all" || id.kind === "expand" || id.kind === "contents" ? addressOfNode(id) : withoutDoubt(node);
 }
 
 /** Why an episode did not come to its end. It has a `subject` unless it is about a named value or a whole block. */
 export function setbacks(inquiry: Inquiry, episode: Episode, about: Subject["about"], subject?: Subject): Reason[] {
   const { outcome } = episode;
-  const { blockedBy, waitsFor, deferral } = dataOf(outcome);
-  const isLost = IN_FLIGHT.includes(outcome.to) && !isUnderWay(inquiry, episode);
+  const { blockedBy, waitsFor, deferral } = outcome.data;
+  const isLost = hasTag(outcome.to, "inFlight") && !isUnderWay(inquiry, episode);
   if (outcome.to === "inDoubt" || isLost) return doubtCauses(inquiry, episode);
   if (outcome.to === "failed") return errorsOf(inquiry, outcome);
   if (outcome.to === "skipped") {
-    if (blockedBy !== undefined)
-      return [
-        { text: `it had to wait for ${blockedBy.replace(/ \((all|expand|doubt)\)$/, "")}`, because: about(blockedBy) },
-      ];
+    if (blockedBy !== undefined) {
+      return [{ text: `it had to wait for ${blockerName(blockedBy)}`, because: about(blockedBy) }];
+    }
     return [leaf(waitsFor ? `it waits for ${waitsFor}` : "the run was stopped before its turn")];
   }
   if (outcome.to !== "deferred") return [];

@@ -1,7 +1,7 @@
-import type { JournalEvent } from "../../../journal/event.js";
 import type { InstanceAddress } from "../../config/address.js";
 import { formatResourceName } from "../../config/address-text.js";
 import type { Resource } from "../../config/module.js";
+import type { RecordedEvent } from "../../records/events.js";
 import type { Path } from "../../values/path.js";
 import type { Episode } from "./episodes.js";
 import { type Excerpt, excerptIn } from "./excerpt.js";
@@ -25,14 +25,14 @@ export interface Subject {
   /** Where it was at the agreement, before any moves. */
   readonly oldAddress: InstanceAddress;
   /** The event that planned it, or else its first. */
-  readonly start: JournalEvent;
+  readonly start: RecordedEvent;
   /** The last time before that when the object was as its configuration asked. */
-  readonly agreement?: JournalEvent;
+  readonly agreement?: RecordedEvent;
   /** Compares the plan that holds an event with the end of an earlier run, or without one with its own prior state. */
-  compare(event: JournalEvent, earlierRun: string | undefined): Comparison;
+  compare(event: RecordedEvent, earlierRun: string | undefined): Comparison;
   /** What had happened by then to a node, an instance or a block. */
   about(name: string): Reason[];
-  tell(other: Episode): Reason;
+  explain(other: Episode): Reason;
 }
 
 export interface Declared {
@@ -43,7 +43,7 @@ export interface Declared {
 
 export function declaredIn(root: RecordedScope | undefined, address: InstanceAddress): Declared | undefined {
   const module = root?.descendant(address.module);
-  const resource = module?.place.node.module.resources.get(formatResourceName(address));
+  const resource = module?.instance.node.module.resources.get(formatResourceName(address));
   return module && resource && { resource, scope: module.within(resource, address.key) };
 }
 

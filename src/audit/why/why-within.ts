@@ -1,6 +1,7 @@
-import type { EventFilter } from "../../../journal/journal.js";
 import type { History } from "../../history/history.js";
-import { compareAddresses, failUnknown, namesResource, spelled } from "../addresses.js";
+import type { EventQuery } from "../../records/events.js";
+import { readEvents } from "../../records/events.js";
+import { compareAddresses, failUnknown, instanceNamedBy, isPlaceholder, namesResource, spelled } from "../addresses.js";
 import type { Explanation } from "./reason.js";
 import { type Question, why } from "./why.js";
 
@@ -15,17 +16,24 @@ export interface Answer {
   readonly others: number;
 }
 
+function namesPlaceholder(text: string): boolean {
+  const address = instanceNamedBy(text);
+  return address !== undefined && isPlaceholder(address);
+}
+
 /** The instances that something happened to last. Each kind of event has an index, so no-op plans cost nothing. */
 function mostRecent({ journal }: History, within: string, { run, until }: Question): string[] {
-  const kinds: EventFilter[] = [{ withEffects: true }, { name: "FAIL" }, { name: "SKIP" }, { name: "DEFER" }];
+  const kinds: EventQuery[] = [{ withEffects: true }, { name: "FAIL" }, { name: "SKIP" }, { name: "DEFER" }];
   const common = { within, run: run?.id, until, descending: true, limit: EVENTS_LOOKED_AT };
-  const events = kinds.flatMap((kind) => [...journal.events({ ...common, ...kind })]).sort((a, b) => b.seq - a.seq);
+  const events = kinds
+    .flatMap((kind) => [...readEvents(journal, { ...common, ...kind })])
+    .sort((a, b) => b.seq - a.seq);
   return events.flatMap(({ address }) => (address !== undefined && namesResource(address) ? address : []));
 }
 
 /** `why` for what a user typed, which may be a block or a module with many instances. */
 export function whyWithin(history: History, text: string, question: Question = {}): Answer {
-  const address = spelled(history, text);
+  const address = spelled(history.journal, text);
   const recorded = history.journal.addressesWithin(address);
   const instances = recorded.filter(namesResource);
   const ranked =
@@ -33,11 +41,11 @@ export function whyWithin(history: History, text: string, question: Question = {
   const chosen =
     instances.length > 0 ? [...new Set(ranked)].slice(0, MOST_INSTANCES).sort(compareAddresses) : [address];
   const found = chosen.flatMap((each) => why(history, each, question).map((explanation) => ({ each, explanation })));
-  if (found.length === 0 && recorded.length === 0) failUnknown(history, address);
+  if (found.length === 0 && recorded.length === 0) failUnknown(history.journal, address);
   const latest = Math.max(...found.map(({ explanation }) => explanation.seq));
-  // What stood in for unknown keys is spent once there is more to tell.
-  const current = found.filter(({ each, explanation }) => !each.includes("[*]") || explanation.seq === latest);
-  // A setback of the whole block is that of each instance.
+  // A placeholder for unknown keys is of no interest once its instances have a later story.
+  const current = found.filter(({ each, explanation }) => !namesPlaceholder(each) || explanation.seq === latest);
+  // Each instance tells the same story where the whole block failed or was skipped, and once is enough.
   const distinct = new Map(
     current.map(({ explanation }) => [`${explanation.seq} ${explanation.reason.text}`, explanation]),
   );

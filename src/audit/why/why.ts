@@ -1,14 +1,15 @@
-import type { JournalEvent } from "../../../journal/event.js";
-import { dataOf, type History } from "../../history/history.js";
+import { hasTag } from "../../../machines/charts.js";
+import type { History } from "../../history/history.js";
 import type { Viewing } from "../../history/masking/masking.js";
 import type { RunRecord } from "../../history/runs.js";
-import { withoutKeys } from "../addresses.js";
+import { lastEvent, type RecordedEvent, readEvents } from "../../records/events.js";
+import { blockAddressOf, formatNode, tryParseNode } from "../../records/node-id.js";
 import { type Episode, episodesOf, lastDeparture, lastEdit } from "./episodes.js";
+import { Explainer } from "./explainer.js";
 import { Inquiry } from "./inquiry.js";
 import { outputStory } from "./output-story.js";
 import { editText } from "./outside.js";
 import { type Explanation, leaf, type Reason } from "./reason.js";
-import { Teller } from "./story.js";
 
 export interface Question extends Viewing {
   /** Only what this run did, or went on with. */
@@ -17,15 +18,22 @@ export interface Question extends Viewing {
   readonly until?: number;
 }
 
-/** A block that fails or is skipped as a whole has no instances to record that. */
+/** The nodes that stand for the whole block of an instance. */
+function nodesForWhole(address: string): string[] {
+  const id = tryParseNode(address);
+  if (id?.kind !== "object") return [];
+  const block = blockAddressOf(id.address);
+  return [formatNode({ kind: "all", block }), formatNode({ kind: "expand", block })];
+}
+
+/** The failure or skip of an instance's whole block, which then has no instances that could record it. */
 function blockSetback(history: History, address: string, until: number): Episode | undefined {
-  const block = withoutKeys(address);
-  const ends = [`${block} (all)`, `${block} (expand)`].flatMap((node) => {
-    const last = history.journal.last({ address: node, until });
-    return last?.to === "failed" || last?.to === "skipped" ? last : [];
+  const ends = nodesForWhole(address).flatMap((node) => {
+    const last = lastEvent(history.journal, { address: node, until });
+    return last && hasTag(last.to, "failed") ? last : [];
   });
   const [last] = ends.toSorted((a, b) => b.seq - a.seq);
-  const own = history.journal.last({ address, until });
+  const own = lastEvent(history.journal, { address, until });
   if (!last?.address || (own && (own.seq > last.seq || (own.run === last.run && own.to === "skipped"))))
     return undefined;
   const [episode] = episodesOf(history, last.address, until);
@@ -48,10 +56,10 @@ function episodesToTell(inquiry: Inquiry, address: string, run: RunRecord | unde
   return found;
 }
 
-function departureText({ journal }: History, { run }: JournalEvent, address: string): string {
-  for (const name of ["PLANNED", "change.noted"]) {
-    for (const event of journal.events({ run, name })) {
-      if (dataOf(event).movedFrom === address) return `${address} was moved to ${event.address}`;
+function departureText({ journal }: History, { run }: RecordedEvent, address: string): string {
+  for (const name of ["PLANNED", "change.noted"] as const) {
+    for (const event of readEvents(journal, { run, name })) {
+      if (event.data.movedFrom === address) return `${address} was moved to ${event.address}`;
     }
   }
   return `${address} left the state, since it is not in the configuration`;
@@ -65,21 +73,21 @@ export function why(history: History, address: string, question: Question = {}):
   const { run } = question;
   const until = Math.min(question.until ?? Infinity, run?.lastSeq ?? history.journal.last()?.seq ?? 0);
   const inquiry = new Inquiry(history, question, until);
-  const teller = new Teller(inquiry);
-  const at = ({ run: id, seq, time }: JournalEvent, reason: Reason): Explanation => ({
+  const explainer = new Explainer(inquiry);
+  const at = ({ run: id, seq, time }: RecordedEvent, reason: Reason): Explanation => ({
     run: history.run(id),
     seq,
     time,
     reason,
   });
   const episodes = episodesToTell(inquiry, address, run);
-  const explanations = episodes.map((episode) => at(episode.outcome, teller.tell(episode)));
+  const explanations = episodes.map((episode) => at(episode.outcome, explainer.explain(episode)));
   const edit = lastEdit(history, address, episodes[0]?.outcome.seq ?? 0, until);
   if (edit) explanations.push(at(edit, leaf(editText(history, edit, address))));
   const departure = lastDeparture(history, address, until);
   if (departure) explanations.push(at(departure, leaf(departureText(history, departure, address))));
-  const output = /^output\.(.+)$/.exec(address)?.[1];
-  const story = output === undefined ? undefined : outputStory(inquiry, teller, output);
+  const id = tryParseNode(address);
+  const story = id?.kind === "output" && id.module.length === 0 ? outputStory(inquiry, explainer, id.name) : undefined;
   if (story) explanations.push(at(story.event, story.reason));
   return explanations.filter((it) => !run || it.run.id === run.id).sort((a, b) => b.seq - a.seq);
 }

@@ -52,7 +52,7 @@ export const log: CommandHandler = async (context, args) => {
   await withHistory(await projectFor(context, args), async (history) => {
     const wanted = filterFor(history, query);
     const isUnknown = wanted.within !== undefined && history.journal.addressesWithin(wanted.within).length === 0;
-    if (isUnknown && !args.enabled("follow")) failUnknown(history, wanted.within);
+    if (isUnknown && !args.enabled("follow")) failUnknown(history.journal, wanted.within);
     const format = args.enabled("json")
       ? (transition: Transition) => JSON.stringify(transitionToJson(transition))
       : formatter(context, history);

@@ -2,7 +2,7 @@ import type { NodeState, TransitionName } from "../../../machines/charts.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
 import { isTransition, type RecordedEvent, type Transition } from "../../records/events.js";
-import { isObjectNode, parseNode } from "../../records/node-id.js";
+import { isDeposedNode, parseNode } from "../../records/node-id.js";
 
 /** Named as in Terraform's stream of messages. */
 export type Activity = "refresh" | "apply" | "provision" | "ephemeral_op";
@@ -111,11 +111,8 @@ export class StepTracker {
   }
 }
 
-function labelOf({ node, address }: Transition): string {
-  if (node === address) return address;
-  const id = parseNode(node);
-  return isObjectNode(id) && id.deposed ? node : address;
-}
+const labelOf = ({ node, address }: Transition): string =>
+  node !== address && isDeposedNode(parseNode(node)) ? node : address;
 
 /** The work that a transition starts, if it starts any. */
 function kindOfWork({ name, data }: Transition): Pick<Work, "activity" | "action"> | undefined {

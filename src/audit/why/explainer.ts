@@ -1,10 +1,9 @@
-import type { JournalEvent } from "../../../journal/event.js";
-import type { InstanceAddress } from "../../config/address.js";
-import { formatInstance, parseInstance } from "../../config/address-text.js";
-import { attempt } from "../../history/attempt.js";
-import { dataOf } from "../../history/history.js";
+import { type InstanceAddress, type InstanceKey, type ModuleStep, UNKNOWN_KEY } from "../../config/address.js";
+import { formatInstance } from "../../config/address-text.js";
+import type { RecordedEvent } from "../../records/events.js";
+import { addressOfNode, isObjectNode, tryParseNode } from "../../records/node-id.js";
 import { formatPath, type Path } from "../../values/path.js";
-import { namesResource } from "../addresses.js";
+import { instanceNamedBy } from "../addresses.js";
 import { actionCauses } from "./action-causes.js";
 import { type Episode, episodesOf, lastEdit } from "./episodes.js";
 import { findings } from "./findings.js";
@@ -20,32 +19,38 @@ import { Trace } from "./trace.js";
 /** Enough for any chain that a person would read, and a bound on the time. */
 const MOST_EPISODES = 12;
 
-/** The instance that an address or a placeholder for unknown keys is about. */
-const instanceOf = (address: string): InstanceAddress | undefined =>
-  namesResource(address) ? attempt(() => parseInstance(address.replaceAll("[*]", ""))) : undefined;
+const knownKey = (key: InstanceKey): InstanceKey => (key === UNKNOWN_KEY ? undefined : key);
 
-/** Tells episodes, each with the chain of its causes. */
-export class Teller {
-  readonly #told = new Set<string>();
+/** The instance that a recorded address names. A placeholder's unknown keys are left out. */
+function instanceOf(text: string): InstanceAddress | undefined {
+  const address = instanceNamedBy(text);
+  if (!address) return undefined;
+  const module = address.module.map(({ name, key }): ModuleStep => ({ name, key: knownKey(key) }));
+  return { ...address, module, key: knownKey(address.key) };
+}
+
+/** Explains episodes, each with the chain of its causes. One question explains each episode only once. */
+export class Explainer {
+  readonly #explained = new Set<string>();
 
   constructor(private readonly inquiry: Inquiry) {}
 
-  /** Further down a chain there is a `focus`: the part of its object that the link above reads. */
-  tell(episode: Episode, focus?: Path): Reason {
+  /** `focus` is the part of the object that the link above it in the chain reads. The top of a chain has none. */
+  explain(episode: Episode, focus?: Path): Reason {
     const { inquiry } = this;
     const text = headline(inquiry, episode);
     const subject = this.#subjectOf(episode);
-    // Each argument has causes of its own, while all that a provider works out has those of the whole change.
+    // Each argument has causes of its own, so it is a topic of its own. Computed attributes share those of the change.
     const isArgument =
       subject && focus?.[0] && argumentOf(declaredIn(inquiry.whilePlanning(subject.start), subject.address), focus);
     const topic = `${episode.outcome.seq} ${isArgument ? formatPath(focus) : ""}`;
-    if (this.#told.has(topic)) return leaf(`${text} (see above)`);
-    if (this.#told.size >= MOST_EPISODES)
+    if (this.#explained.has(topic)) return leaf(`${text} (see above)`);
+    if (this.#explained.size >= MOST_EPISODES)
       return leaf(text, { notes: ['ask "cairn why" about that to go further back'] });
     const isAskedAbout = focus === undefined;
-    this.#told.add(topic);
+    this.#explained.add(topic);
     const troubles = setbacks(inquiry, episode, (name) => this.#about(episode, name), subject);
-    // Of what held another node back, only the trouble matters.
+    // Where an episode is told because it held another node back, its trouble matters, and not why it was planned.
     const causes =
       subject && (isAskedAbout || troubles.length === 0) ? [...findings(subject), ...actionCauses(subject, focus)] : [];
     const because =
@@ -58,9 +63,9 @@ export class Teller {
     return { text, because, notes: [...waited, ...settlements(inquiry, episode)] };
   }
 
-  /** The same, with who did it if that was in another run than the one at hand. */
-  #tellWithin({ events }: Pick<Episode, "events">, episode: Episode, focus: Path = []): Reason {
-    const reason = this.tell(episode, focus);
+  /** Explains an episode as a cause of these events, with who did it if that was in another run. */
+  #explainAsCause({ events }: Pick<Episode, "events">, episode: Episode, focus: Path = []): Reason {
+    const reason = this.explain(episode, focus);
     const { run, time } = episode.outcome;
     if (events.some((event) => event.run === run)) return reason;
     return { ...reason, notes: [...originOf(this.inquiry.history.run(run), time), ...(reason.notes ?? [])] };
@@ -81,17 +86,18 @@ export class Teller {
 
   /** What happened to a node, an instance or a whole block that another episode names. */
   #about(context: Episode, name: string): Reason[] {
-    const address = name.replace(/ \((old|doubt|deposed \w+)\)/g, "");
+    const id = tryParseNode(name);
+    const address = id && isObjectNode(id) ? addressOfNode(id) : name;
     const addresses = this.inquiry.history.journal.addressesWithin(address);
     const episodes = addresses.slice(0, MOST_EPISODES).flatMap((each) => this.#episodeBefore(context, each) ?? []);
     const latest = episodes.toSorted((a, b) => b.outcome.seq - a.outcome.seq)[0];
-    return latest ? [this.#tellWithin(context, latest)] : [];
+    return latest ? [this.#explainAsCause(context, latest)] : [];
   }
 
   #subjectOf(episode: Episode): Subject | undefined {
     const { inquiry } = this;
     const address = instanceOf(episode.address);
-    const start = episode.plan ?? episode.events.findLast((event) => dataOf(event).drifted) ?? episode.outcome;
+    const start = episode.plan ?? episode.events.findLast((event) => event.data.drifted) ?? episode.outcome;
     if (!address) return undefined;
     const source = instanceOf(episode.facts.movedFrom ?? episode.address) ?? address;
     const agreement = inquiry.lastAgreement(formatInstance(source), start);
@@ -105,11 +111,11 @@ export class Teller {
       agreement,
       compare: (event, run) => this.compare(episode, event, run),
       about: (name) => this.#about(episode, name),
-      tell: (other) => this.#tellWithin(episode, other),
+      explain: (other) => this.#explainAsCause(episode, other),
     };
   }
 
-  compare(context: Pick<Episode, "events">, event: JournalEvent, earlierRun: string | undefined): Comparison {
+  compare(context: Pick<Episode, "events">, event: RecordedEvent, earlierRun: string | undefined): Comparison {
     const { inquiry } = this;
     const old =
       (earlierRun === undefined ? undefined : inquiry.leftBy(earlierRun, event)) ?? inquiry.beforePlanning(event);
@@ -126,11 +132,16 @@ export class Teller {
     isSecret: boolean,
   ): Reason[] {
     const { history } = this.inquiry;
-    const since = old?.place.moment.seq ?? 0;
+    const since = old?.instance.moment.seq ?? 0;
     const episode = this.#episodeBefore(context, link.name);
-    const edit = lastEdit(history, link.name, Math.max(since, episode?.outcome.seq ?? 0), now?.place.moment.seq ?? 0);
+    const edit = lastEdit(
+      history,
+      link.name,
+      Math.max(since, episode?.outcome.seq ?? 0),
+      now?.instance.moment.seq ?? 0,
+    );
     if (edit && link.address.mode === "managed") return [editReason(history, edit, link.name)];
-    if (episode && episode.outcome.seq > since) return [this.#tellWithin(context, episode, link.path)];
+    if (episode && episode.outcome.seq > since) return [this.#explainAsCause(context, episode, link.path)];
     if (link.address.mode !== "data") return [];
     const name = nameWith(link.name, link.path);
     const { because } = trace.causes(
