@@ -15,7 +15,7 @@ export type { Counts } from "./engine/applying/execution.js";
 export type { DoubtAnswer } from "./engine/recovery/doubts.js";
 export { encodePlan } from "./plan/file.js";
 export type { Action, DeferredChange, OutputChange, Plan, ResourceChange } from "./plan/plan.js";
-export { defineProvider } from "./providers/define.js";
+export { defineProvider } from "./providers/defined/provider.js";
 export type { Batching, Provider, ProviderFactory } from "./providers/provider.js";
 export type { RunStatus } from "./records/run-facts.js";
 export type { Doubt, StoredObject } from "./state/object.js";

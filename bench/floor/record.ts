@@ -2,9 +2,9 @@
 import { readlinkSync, writeFileSync } from "node:fs";
 import { serialize } from "node:v8";
 import { openProject } from "../../src/index.js";
-import { Connection } from "../../src/providers/plugin/connection.js";
+import { PluginConnection } from "../../src/providers/plugin/connection.js";
 
-export type Call = Parameters<Connection["call"]>;
+export type Call = Parameters<PluginConnection["call"]>;
 
 /** What one plugin process was asked, in order. */
 export interface Conversation {
@@ -13,9 +13,9 @@ export interface Conversation {
   readonly calls: Call[];
 }
 
-const conversations = new Map<Connection, Conversation>();
-const { call } = Connection.prototype;
-Connection.prototype.call = function (this: Connection, names, request): Promise<Uint8Array> {
+const conversations = new Map<PluginConnection, Conversation>();
+const { call } = PluginConnection.prototype;
+PluginConnection.prototype.call = function (this: PluginConnection, names, request): Promise<Uint8Array> {
   const conversation = conversations.get(this) ?? {
     source: this.source,
     executable: readlinkSync(`/proc/${this.identity?.pid}/exe`),

@@ -4,7 +4,7 @@ import type { Condition, Import, ModuleNode, Resource, Variable } from "../confi
 import { providerBlockAt, resolveProvider } from "../config/provider-resolution.js";
 import { allModules, moduleAt } from "../config/tree.js";
 import { traversalsIn } from "../eval/references.js";
-import { bodyTraversals } from "../providers/decode.js";
+import { bodyTraversals } from "../providers/body-references.js";
 import type { ProviderSchema } from "../providers/schema.js";
 import { warning } from "../syntax/diagnostic.js";
 import type { Expression, Traversal } from "../syntax/tree.js";

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 
-/** Follows links. */
+/** A link to a folder counts as a folder. */
 export const isDirectory = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 export const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
@@ -45,5 +45,5 @@ export async function withScratch<T>(parent: string, work: (scratch: string) => 
   }
 }
 
-/** By their text alone. A folder is within itself. */
+/** Whether `path` is `directory` or lies below it. Only the texts are compared, and links are not followed. */
 export const isWithin = (directory: string, path: string): boolean => relative(directory, path).split(sep)[0] !== "..";

@@ -13,9 +13,9 @@ import {
   providerName,
   shortName,
 } from "./providers/layout.js";
-import { LOCK_FILE, type Lock, type LockFile, lockOf, readLockFile } from "./providers/lock-file.js";
+import { LOCK_FILE, type LockEntry, type LockFile, lockOf, readLockFile } from "./providers/lock-file.js";
 import { loadSettings } from "./settings/load.js";
-import type { Workplace } from "./user-folders.js";
+import type { WorkingFolders } from "./user-folders.js";
 import { allowsLocked } from "./versions.js";
 
 export interface InstalledProvider {
@@ -23,13 +23,13 @@ export interface InstalledProvider {
   readonly executable: string;
   /** The host that the lock file names it under. */
   readonly host: string;
-  /** It comes from `dev_overrides`, so it has no version and nothing vouches for it. */
+  /** The provider comes from `dev_overrides`, so it has no version and no checksum to verify. */
   readonly overridden: boolean;
 }
 
 /** Finds each provider that `init` installed, and checks it against the lock file. The built-in one is left out. */
 export async function installedProviders(
-  options: Workplace & { readonly required: ReadonlyMap<ProviderSource, readonly string[]> },
+  options: WorkingFolders & { readonly required: ReadonlyMap<ProviderSource, readonly string[]> },
 ): Promise<Map<ProviderSource, InstalledProvider>> {
   const installed = new Map<ProviderSource, InstalledProvider>();
   const required = [...options.required].filter(([source]) => source !== BUILT_IN_PROVIDER);
@@ -39,7 +39,8 @@ export async function installedProviders(
     const { overrides } = loadSettings(options);
     const lockFile = readLockFile(options.directory);
     for (const [source, constraints] of required) {
-      const [name, override] = [providerName(source), overrides.get(source)];
+      const name = providerName(source);
+      const override = overrides.get(source);
       try {
         installed.set(
           source,
@@ -79,11 +80,11 @@ async function locked(
   name: ProviderName,
   constraints: readonly string[],
   lockFile: LockFile,
-  { dataDirectory, environment }: Workplace,
+  { dataDirectory, environment }: WorkingFolders,
 ): Promise<InstalledProvider> {
   const title = shortName(name);
   const entries = aliasesOf(name).flatMap((alias) => lockFile.locks.get(fullName(alias)) ?? []);
-  const folderOf = (lock: Lock): string => packageDirectory(installedRoot(dataDirectory), lock.name, lock.version);
+  const folderOf = (lock: LockEntry): string => packageDirectory(installedRoot(dataDirectory), lock.name, lock.version);
   const lock =
     entries.find((entry) => executableIn(folderOf(entry), name.type)) ??
     entries[0] ??

@@ -5,7 +5,7 @@ export interface SizeLimit {
   readonly text: string;
 }
 
-/** Each holds for the download, and again for what it unpacks to. */
+/** Each limit applies to the download, and again to what it unpacks to. */
 export const PROVIDER_LIMIT: SizeLimit = { bytes: 4 * 2 ** 30, text: "4 GiB" };
 export const MODULE_LIMIT: SizeLimit = { bytes: 2 ** 30, text: "1 GiB" };
 

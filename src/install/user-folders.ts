@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Environment } from "../system/environment.js";
 
 /** Where an installation happens. */
-export interface Workplace {
+export interface WorkingFolders {
   readonly directory: string;
   readonly dataDirectory: string;
   readonly environment: Environment;
@@ -11,7 +11,7 @@ export interface Workplace {
 
 export const homeDirectory = (environment: Environment): string => environment.HOME || homedir();
 
-/** For what cairn can work out again. */
+/** The user's cache of schemas and package hashes. Deleting it loses only time. */
 export const cacheDirectory = (environment: Environment): string =>
   join(environment.XDG_CACHE_HOME || join(homeDirectory(environment), ".cache"), "cairn");
 

@@ -8,7 +8,7 @@ import {
 } from "../config/version.js";
 import { fail } from "../syntax/diagnostic.js";
 
-/** As a provider's version is written: three numbers, and no `v`. */
+/** Whether the text is a provider's version: three numbers, and no leading `v`. */
 export const isVersion = (text: string): boolean => !text.startsWith("v") && parseVersion(text)?.numbers.length === 3;
 
 const readConstraints = (texts: readonly string[]): Constraint[] =>
@@ -25,7 +25,7 @@ export function allowsProvider(constraints: readonly string[], text: string): bo
 export const allowsLocked = (constraints: readonly string[], text: string): boolean =>
   constraints.length === 0 || allowsProvider(constraints, text);
 
-/** What is no version is passed over. */
+/** The newest version that is allowed. Texts that are no versions are ignored. */
 export function newestVersion(texts: readonly string[], allowed: (text: string) => boolean): string | undefined {
   let newest: { text: string; version: Version } | undefined;
   for (const text of texts) {

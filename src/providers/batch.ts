@@ -7,12 +7,12 @@ interface Waiting {
   reject(reason: ProviderLost): void;
 }
 
-/** Sets a timer, and gives its undoing. */
+/** Sets a timer, and gives the function that cancels it. */
 type After = (milliseconds: number, callback: () => void) => () => void;
 
 /** Gathers the apply calls of one type into batches. */
 export class Batcher {
-  /** How many batches have left. */
+  /** How many batches have been sent. */
   sent = 0;
   readonly #items: Waiting[] = [];
   #cancelTimer?: () => void;
@@ -28,7 +28,8 @@ export class Batcher {
 
   apply(request: ApplyRequest): Promise<ApplyReply> {
     return new Promise((resolve, reject) => {
-      if (this.#items.push({ request, resolve, reject }) >= this.size) this.#flush();
+      this.#items.push({ request, resolve, reject });
+      if (this.#items.length >= this.size) this.#flush();
       else this.#cancelTimer ??= this.after(this.batching.waitMilliseconds, () => this.#flush());
     });
   }

@@ -31,7 +31,7 @@ export function blockSchema(
   return { ...contents, type };
 }
 
-/** What the blocks of one type amount to. Each comes with its label, which only a map looks at. */
+/** The value of all nested blocks of one type. Each comes with its label, which is used only for map nesting. */
 export function collectBlocks(nested: NestedBlockSchema, blocks: readonly (readonly [string, Value])[]): Value {
   const { type } = nested.block;
   const items = blocks.map(([, value]) => value);

@@ -15,7 +15,7 @@ export interface Argument {
   readonly constraint: Type;
 }
 
-export interface Repetition {
+export interface DynamicRepetition {
   readonly forEach: Expression;
   readonly iterator: string;
   readonly labels: readonly Expression[];
@@ -26,29 +26,29 @@ export interface BlockSource {
   readonly body: Body;
   readonly range: Range;
   readonly label?: string;
-  readonly repetition?: Repetition;
+  readonly repetition?: DynamicRepetition;
 }
 
 export interface BlockGroup {
   readonly schema: NestedBlockSchema;
   readonly sources: BlockSource[];
-  /** The schema calls it an attribute, a list or set of objects. */
+  /** The group is written as blocks, but the schema has it as an attribute that is a list or set of objects. */
   readonly isAttribute?: boolean;
 }
 
-/** All that can be said of a body under a schema before anything is evaluated. */
-export interface Layout {
+/** A body's arguments and blocks, matched to a schema but not evaluated. All instances of a resource share one. */
+export interface BodyLayout {
   readonly arguments: ReadonlyMap<string, Argument>;
-  /** The block types that are written, or ought to be. */
+  /** The block types that the body holds, and those that the schema requires. */
   readonly groups: ReadonlyMap<string, BlockGroup>;
   readonly diagnostics: readonly Diagnostic[];
 }
 
 const DYNAMIC = { dynamic: ["type"] };
 
-const layouts = new WeakMap<BlockSchema, WeakMap<Body, Layout>>();
+const layouts = new WeakMap<BlockSchema, WeakMap<Body, BodyLayout>>();
 
-export function layoutOf(body: Body, block: BlockSchema): Layout {
+export function layoutOf(body: Body, block: BlockSchema): BodyLayout {
   let byBody = layouts.get(block);
   if (!byBody) {
     byBody = new WeakMap();
@@ -62,7 +62,7 @@ export function layoutOf(body: Body, block: BlockSchema): Layout {
   return layout;
 }
 
-function analyse(body: Body, block: BlockSchema): Layout {
+function analyse(body: Body, block: BlockSchema): BodyLayout {
   const blockTypes = new Map([...block.blocks, ...attributesWrittenAsBlocks(body, block)]);
   const names = [...block.attributes.keys()].filter((name) => !blockTypes.has(name));
   const labels = Array.from(blockTypes, ([name, { nesting }]) => [name, nesting === "map" ? ["key"] : []]);
@@ -111,7 +111,10 @@ function constraintOf({ type, nested }: AttributeSchema): Type {
   return nestedType(nested.nesting, objectType(types, optional));
 }
 
-/** Neither nested attributes nor dynamic types exist in the SDK whose lists of objects may be written as blocks. */
+/**
+ * Whether the schema could come from the legacy SDK, whose lists of objects may be written as blocks. That SDK has
+ * neither nested attributes nor dynamic types.
+ */
 const mayBeLegacy = (block: BlockSchema): boolean =>
   !hasDynamic(block.type) &&
   [...block.attributes.values()].every(({ nested }) => !nested) &&

@@ -1,6 +1,9 @@
 import type { ChildProcess } from "node:child_process";
 
-/** A child in a group of its own does not get the signals of cairn's terminal. On Windows it would get a console. */
+/**
+ * Spawn options that give a child its own process group, so that a Ctrl-C at cairn's terminal does not reach it.
+ * Windows is left out, because a detached child gets a console window there.
+ */
 export const OWN_GROUP = { detached: process.platform !== "win32", windowsHide: true } as const;
 
 /** Signals a child and all that it has started. */
@@ -9,7 +12,7 @@ export function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
   try {
     process.kill(OWN_GROUP.detached ? -child.pid : child.pid, signal);
   } catch {
-    // They have all gone already.
+    // Every process of the group has ended already.
   }
 }
 
@@ -19,12 +22,13 @@ function performExitDuties(): void {
   for (const duty of exitDuties) duty();
 }
 
-/** Does something if this process exits before the returned function is called. */
+/** Runs `duty` when this process exits, unless the returned function has been called by then. */
 export function onExit(duty: () => void): () => void {
   if (exitDuties.size === 0) process.on("exit", performExitDuties);
   exitDuties.add(duty);
   return () => {
-    if (exitDuties.delete(duty) && exitDuties.size === 0) process.off("exit", performExitDuties);
+    exitDuties.delete(duty);
+    if (exitDuties.size === 0) process.off("exit", performExitDuties);
   };
 }
 
@@ -32,7 +36,7 @@ export function onExit(duty: () => void): () => void {
 export async function within<Result>(milliseconds: number, promise: Promise<Result>): Promise<Result | undefined> {
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<undefined>((resolve) => {
-    // If this process was busy, what arrived in time has still to be read.
+    // After a busy spell, timers run before I/O. One more turn lets an answer that came in time win.
     timer = setTimeout(() => setImmediate(resolve, undefined), milliseconds);
   });
   try {

@@ -15,16 +15,13 @@ import { type Argument, type BlockGroup, type BlockSource, layoutOf } from "./bo
 import type { BlockSchema, NestedBlockSchema } from "./schema.js";
 import { isSingular, keyedMembers, mapMembers } from "./shape.js";
 
-export { emptyValue } from "./block-schema.js";
-export { bodyTraversals, rangeOfPath } from "./body-references.js";
-
 interface Context {
   readonly scope: Scope;
   /** The marks of the `for_each` that made this block. */
   readonly marks: Marks;
   /** That `for_each` is not known yet. There may be no such block, so nothing in it is evaluated. */
   readonly isTentative?: boolean;
-  /** A set, since the mistakes in a dynamic block's layout are met again for each element. */
+  /** Each mistake is kept once, although a dynamic block meets it again for each element. */
   readonly diagnostics: Set<Diagnostic>;
 }
 

@@ -1,7 +1,10 @@
 import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../values/json-text.js";
 import type { Type } from "../values/type.js";
 
-/** The same data where nothing is dropped. What does not fit its type is left for the provider to judge. */
+/**
+ * The data without attributes that the type lacks; the very same object if there are none. Data that does not fit its
+ * type is left for the provider to judge.
+ */
 function kept(data: JsonData, type: Type | undefined): JsonData {
   if (!type) return data;
   if (Array.isArray(data)) {

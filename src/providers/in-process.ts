@@ -6,18 +6,18 @@ import { describeProblem, ValueError } from "../values/path.js";
 import type { ObjectType } from "../values/type.js";
 import type { Value } from "../values/value.js";
 import { withoutDroppedAttributes } from "./dropped-attributes.js";
-import type { Provider, RawObject, Reply } from "./provider.js";
+import type { Provider, ProviderReply, RawObject } from "./provider.js";
 import type { BlockSchema } from "./schema.js";
 import { attributeOf } from "./shape.js";
 
-export type Answer = Reply & { readonly value: Value };
+export type ValueReply = ProviderReply & { readonly value: Value };
 
-export const refusal = (summary: string, detail: string): Answer => ({
+export const refusal = (summary: string, detail: string): ValueReply => ({
   value: nullValue(),
   diagnostics: [error(summary, detail)],
 });
 
-const unsupported = async (what: string): Promise<Answer> =>
+const unsupported = async (what: string): Promise<ValueReply> =>
   refusal("Unsupported operation", `This provider does not support ${what}.`);
 
 /** How a provider in this process answers the calls that it has no use for. */
@@ -37,7 +37,9 @@ export const inProcessDefaults: Omit<
   shutDown: async () => {},
 };
 
-/** Decoding a body only sees that a required argument is written. That it is not null is for the provider to check. */
+/**
+ * Reports required arguments that are null. Decoding checks only that they are written, and leaves this to providers.
+ */
 export const nullRequiredArguments = (block: BlockSchema, configuration: Value): Diagnostic[] =>
   [...block.attributes]
     .filter(([name, { required }]) => required && attributeOf(configuration, name).kind === "null")
@@ -47,7 +49,7 @@ export const nullRequiredArguments = (block: BlockSchema, configuration: Value):
     }));
 
 /** Reads a stored object under today's type. Attributes that the type no longer has are dropped. */
-export function readStored({ json, flat = {} }: RawObject, type: ObjectType): Answer {
+export function readStored({ json, flat = {} }: RawObject, type: ObjectType): ValueReply {
   try {
     return {
       value: json === undefined ? decodeFlat(flat, type) : decodeJson(withoutDroppedAttributes(json, type), type),

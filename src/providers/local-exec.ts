@@ -25,7 +25,7 @@ export interface LocalExecOptions {
   onStart?(pid: number): void;
 }
 
-/** The engine gives a command this variable, which all that the command starts inherits, and can be found by. */
+/** An environment variable that a command and all its children inherit, by which they are found after a crash. */
 export const MARK_VARIABLE = "CAIRN_PROVISIONER_ID";
 
 const SUMMARY = "The local-exec provisioner failed";

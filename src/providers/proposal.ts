@@ -11,7 +11,7 @@ import {
   memberAt,
   type NestedShape,
   nestedShape,
-  type Shape,
+  type ObjectShape,
 } from "./shape.js";
 
 /** The configuration, with what it leaves to the provider taken from the prior state. */
@@ -24,7 +24,7 @@ export function proposedValue(block: BlockSchema, prior: Value, configuration: V
 export const plannedDataValue = (block: BlockSchema, configuration: Value): Value =>
   mergeObject(block, unknownValue(block.type), configuration);
 
-function mergeObject(shape: Shape, prior: Value, configuration: Value): Value {
+function mergeObject(shape: ObjectShape, prior: Value, configuration: Value): Value {
   if (prior.kind === "null") return configuration;
   return mapMembers(configuration, (configured, key) => {
     const name = String(key);
@@ -38,7 +38,10 @@ function mergeObject(shape: Shape, prior: Value, configuration: Value): Value {
   });
 }
 
-/** An optional nested attribute that holds something no provider computes came from a configuration, now removed. */
+/**
+ * Whether the prior value of an optional nested attribute came from a configuration that has since been removed. It did
+ * if it holds anything that the provider does not compute.
+ */
 function wasConfigured({ optional, nested }: AttributeSchema, prior: Value): boolean {
   return (
     optional === true && nested !== undefined && holdsUncomputed({ nesting: nested.nesting, shape: nested }, prior)
@@ -64,7 +67,7 @@ function mergeNested({ nesting, shape }: NestedShape, prior: Value, configuratio
 }
 
 /** Members of a set have no keys, so each is paired with the first prior member that it could have produced. */
-function mergeSet(shape: Shape, prior: Value, configuration: Value): Value {
+function mergeSet(shape: ObjectShape, prior: Value, configuration: Value): Value {
   if (prior.kind !== "set") return configuration;
   const unpaired = new Set(prior.items);
   return mapMembers(configuration, (configured) => {
@@ -78,12 +81,12 @@ function mergeSet(shape: Shape, prior: Value, configuration: Value): Value {
 }
 
 /** Whether the prior object differs from the configured one only where the provider was free to choose. */
-function couldProduce(shape: Shape, configuration: Value, prior: Value): boolean {
+function couldProduce(shape: ObjectShape, configuration: Value, prior: Value): boolean {
   return keyedMembers(prior).every(([key, before]) => {
     const configured = memberAt(configuration, key);
     if (!configured) return false;
     if (identical(configured, before)) return true;
-    // Pairing the members of a set within a set would be a guess upon a guess.
+    // A set within a set's member must be identical, since its members cannot be paired reliably.
     if (configured.type.kind === "set") return false;
     const nested = nestedShape(shape, String(key));
     if (!nested) return configured.kind === "null" && shape.attributes.get(String(key))?.computed === true;

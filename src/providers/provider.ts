@@ -4,13 +4,13 @@ import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { ProviderSchema } from "./schema.js";
 
-export interface Reply {
+export interface ProviderReply {
   readonly diagnostics?: readonly Diagnostic[];
 }
 
 export type ProviderDeferral = "resource_config_unknown" | "provider_config_unknown" | "absent_prereq";
 
-interface Deferrable extends Reply {
+interface Deferrable extends ProviderReply {
   readonly deferred?: ProviderDeferral;
 }
 
@@ -51,7 +51,7 @@ export interface ApplyRequest extends Request {
   readonly configuration: Value;
 }
 
-export interface ApplyReply extends RemoteObject, Reply {
+export interface ApplyReply extends RemoteObject, ProviderReply {
   readonly legacyTypeSystem?: boolean;
 }
 
@@ -74,7 +74,7 @@ export interface MoveRequest {
   readonly type: string;
 }
 
-export interface Lease extends Reply {
+export interface EphemeralLease extends ProviderReply {
   readonly private?: Uint8Array;
   /** Milliseconds since the epoch. */
   readonly renewAt?: number;
@@ -97,22 +97,22 @@ export interface Provider {
   /** The operating system's process, if it has one of its own. */
   readonly process?: { readonly pid: number; readonly startTime: string };
   /** May answer with the configuration completed by defaults. */
-  validateSettings(settings: Value): Promise<Reply & { readonly prepared?: Value }>;
+  validateSettings(settings: Value): Promise<ProviderReply & { readonly prepared?: Value }>;
   /** `allowDeferral` holds for every later call too. */
-  configure(settings: Value, allowDeferral: boolean): Promise<Reply>;
-  validate(mode: ResourceMode, type: string, configuration: Value): Promise<Reply>;
-  upgrade(type: string, stored: RawObject): Promise<Reply & { readonly value: Value }>;
-  upgradeIdentity(type: string, stored: RawObject): Promise<Reply & { readonly value: Value }>;
+  configure(settings: Value, allowDeferral: boolean): Promise<ProviderReply>;
+  validate(mode: ResourceMode, type: string, configuration: Value): Promise<ProviderReply>;
+  upgrade(type: string, stored: RawObject): Promise<ProviderReply & { readonly value: Value }>;
+  upgradeIdentity(type: string, stored: RawObject): Promise<ProviderReply & { readonly value: Value }>;
   read(request: Request & { readonly current: RemoteObject }): Promise<RemoteObject & Deferrable>;
   plan(request: PlanRequest): Promise<PlanReply>;
   apply(request: ApplyRequest): Promise<ApplyReply>;
   batching?(type: string): Batching | undefined;
   import(type: string, by: { readonly id: string } | { readonly identity: Value }): Promise<ImportReply>;
-  move(request: MoveRequest): Promise<RemoteObject & Reply>;
+  move(request: MoveRequest): Promise<RemoteObject & ProviderReply>;
   readData(request: Request & { readonly configuration: Value }): Promise<DataReply>;
-  open(type: string, configuration: Value): Promise<Lease & Deferrable & { readonly value: Value }>;
-  renew(type: string, lease: Lease): Promise<Lease>;
-  close(type: string, lease: Lease): Promise<Reply>;
+  open(type: string, configuration: Value): Promise<EphemeralLease & Deferrable & { readonly value: Value }>;
+  renew(type: string, lease: EphemeralLease): Promise<EphemeralLease>;
+  close(type: string, lease: EphemeralLease): Promise<ProviderReply>;
   callFunction(
     name: string,
     values: readonly Value[],

@@ -7,14 +7,25 @@ import { pathsMarked } from "../values/marks.js";
 import type { Path } from "../values/path.js";
 import { deepMarks, EPHEMERAL, type Value } from "../values/value.js";
 import type { BlockSchema, NestedBlockSchema } from "./schema.js";
-import { attributeOf, isSingular, keyedMembers, nestedShape, nullAttributes, type Shape, stepKey } from "./shape.js";
+import {
+  attributeOf,
+  isSingular,
+  keyedMembers,
+  nestedShape,
+  nullAttributes,
+  type ObjectShape,
+  stepKey,
+} from "./shape.js";
 
 type Flag = "sensitive" | "writeOnly";
 
-const flaggedNames = { sensitive: new WeakMap<Shape, string[]>(), writeOnly: new WeakMap<Shape, string[]>() };
+const flaggedNames = {
+  sensitive: new WeakMap<ObjectShape, string[]>(),
+  writeOnly: new WeakMap<ObjectShape, string[]>(),
+};
 
 /** The attributes and block types that have the flag, or have it somewhere inside. Most schemas have none. */
-function namesWith(flag: Flag, shape: Shape): readonly string[] {
+function namesWith(flag: Flag, shape: ObjectShape): readonly string[] {
   let names = flaggedNames[flag].get(shape);
   if (!names) {
     names = [...shape.attributes.keys(), ...(shape.blocks?.keys() ?? [])].filter((name) => {
@@ -26,7 +37,7 @@ function namesWith(flag: Flag, shape: Shape): readonly string[] {
   return names;
 }
 
-function flaggedPaths(flag: Flag, shape: Shape, object: Value, counts: (value: Value) => boolean): Path[] {
+function flaggedPaths(flag: Flag, shape: ObjectShape, object: Value, counts: (value: Value) => boolean): Path[] {
   if (object.kind === "null") return [];
   return namesWith(flag, shape).flatMap((name): Path[] => {
     const step = { attribute: name };
@@ -55,7 +66,7 @@ export const withoutWriteOnly = (block: BlockSchema, value: Value): Value =>
     : nullAttributes(block, value, ({ writeOnly }) => writeOnly === true);
 
 /** Whether the path leads to a write-only attribute, or into one. */
-export function isWriteOnlyPath(block: Shape, path: Path): boolean {
+export function isWriteOnlyPath(block: ObjectShape, path: Path): boolean {
   if (!path[0]) return false;
   const name = String(stepKey(path[0]));
   if (block.attributes.get(name)?.writeOnly) return true;

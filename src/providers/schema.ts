@@ -61,7 +61,7 @@ export interface FunctionSchema {
   readonly description?: string;
 }
 
-/** A Map fits. A large provider decodes an entry only when it is asked for. */
+/** A provider's schemas by name. A Map is one; a plugin's decodes each entry only when it is asked for. */
 export interface Catalogue<Entry> {
   get(name: string): Entry | undefined;
   keys(): Iterable<string>;

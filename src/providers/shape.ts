@@ -5,18 +5,18 @@ import { isMapping, isSequence, type Value } from "../values/value.js";
 import type { AttributeSchema, NestedBlockSchema, Nesting } from "./schema.js";
 
 /** What a block and the object of a nested attribute have in common, so that one walk serves both. */
-export interface Shape {
+export interface ObjectShape {
   readonly attributes: ReadonlyMap<string, AttributeSchema>;
   readonly blocks?: ReadonlyMap<string, NestedBlockSchema>;
 }
 
 export interface NestedShape {
   readonly nesting: Nesting;
-  readonly shape: Shape;
+  readonly shape: ObjectShape;
 }
 
 /** The shape of the objects under a name, if it names a block type or a nested attribute. */
-export function nestedShape(shape: Shape, name: string): NestedShape | undefined {
+export function nestedShape(shape: ObjectShape, name: string): NestedShape | undefined {
   const attribute = shape.attributes.get(name)?.nested;
   if (attribute) return { nesting: attribute.nesting, shape: attribute };
   const block = shape.blocks?.get(name);
@@ -58,7 +58,11 @@ export const mapObjects = (nesting: Nesting, value: Value, change: (object: Valu
   isSingular(nesting) ? change(value) : mapMembers(value, change);
 
 /** Sets to null each chosen attribute, however deep. */
-export function nullAttributes(shape: Shape, object: Value, chosen: (attribute: AttributeSchema) => boolean): Value {
+export function nullAttributes(
+  shape: ObjectShape,
+  object: Value,
+  chosen: (attribute: AttributeSchema) => boolean,
+): Value {
   return mapMembers(object, (member, key) => {
     const attribute = shape.attributes.get(String(key));
     if (attribute && chosen(attribute)) return nullValue(member.type);

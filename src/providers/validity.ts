@@ -15,7 +15,7 @@ import {
   memberAt,
   type NestedShape,
   nestedShape,
-  type Shape,
+  type ObjectShape,
 } from "./shape.js";
 
 // The values here have lost their marks, so any of them may be a secret: problems name places, never values.
@@ -23,19 +23,20 @@ const problem = (path: Path, text: string): string[] => [
   `${path.length > 0 ? formatPath(path) : "The object"} ${text}`,
 ];
 
-/** One place in the three values that a plan is judged by. */
-interface Place {
+/** The prior, configured and planned values at one path. */
+interface ValuesAtPath {
   readonly path: Path;
   readonly prior: Value;
   readonly configured: Value;
   readonly planned: Value;
 }
 
-/** Where a provider's plan takes liberties with the configuration. */
+/** Where a provider's plan contradicts the configuration. */
 export const planProblems = (block: BlockSchema, prior: Value, configuration: Value, planned: Value): string[] =>
   plannedObjectProblems(block, { path: [], prior, configured: configuration, planned });
 
-function presenceProblems({ path, configured, planned }: Place): string[] | undefined {
+/** The verdict where either value is null or unknown. Undefined means that both are there, and must be compared. */
+function presenceProblems({ path, configured, planned }: ValuesAtPath): string[] | undefined {
   if (configured.kind === "unknown") {
     return planned.kind === "unknown" ? [] : problem(path, "is planned with a value, but is not known yet");
   }
@@ -44,16 +45,16 @@ function presenceProblems({ path, configured, planned }: Place): string[] | unde
   return planned.kind === "unknown" ? problem(path, "is configured, but planned as unknown") : undefined;
 }
 
-function plannedObjectProblems(shape: Shape, place: Place): string[] {
+function plannedObjectProblems(shape: ObjectShape, values: ValuesAtPath): string[] {
   return (
-    presenceProblems(place) ??
-    keyedMembers(place.configured).flatMap(([key, configured]) => {
+    presenceProblems(values) ??
+    keyedMembers(values.configured).flatMap(([key, configured]) => {
       const name = String(key);
       const attribute = shape.attributes.get(name);
-      const planned = attributeOf(place.planned, name);
+      const planned = attributeOf(values.planned, name);
       if (!attribute?.writeOnly && identical(planned, configured)) return [];
-      const path = [...place.path, { attribute: name }];
-      const inner = { path, prior: attributeOf(place.prior, name), configured, planned };
+      const path = [...values.path, { attribute: name }];
+      const inner = { path, prior: attributeOf(values.prior, name), configured, planned };
       const nested = nestedShape(shape, name);
       if (attribute) return plannedAttributeProblems(attribute, nested, inner);
       return nested ? plannedNestedProblems(nested, inner, false) : [];
@@ -61,26 +62,30 @@ function plannedObjectProblems(shape: Shape, place: Place): string[] {
   );
 }
 
-function plannedAttributeProblems(attribute: AttributeSchema, nested: NestedShape | undefined, place: Place): string[] {
-  const { path, prior, configured, planned } = place;
+function plannedAttributeProblems(
+  attribute: AttributeSchema,
+  nested: NestedShape | undefined,
+  values: ValuesAtPath,
+): string[] {
+  const { path, prior, configured, planned } = values;
   if (attribute.writeOnly)
     return planned.kind === "null" ? [] : problem(path, "is write-only, but planned with a value");
   if (attribute.computed && (configured.kind === "null" || !attribute.optional)) return [];
   if (configured.kind === "null") {
     return planned.kind === "null" ? [] : problem(path, "is planned, but neither configured nor computed");
   }
-  // Keeping the prior value says that the configured one means the same.
+  // A provider may plan the prior value to say that the configured one is equivalent.
   if (prior.kind !== "null" && identical(planned, prior)) return [];
-  if (nested && !attribute.sensitive) return plannedNestedProblems(nested, place, true);
-  if (nested && plannedNestedProblems(nested, place, true).length === 0) return [];
+  if (nested && !attribute.sensitive) return plannedNestedProblems(nested, values, true);
+  if (nested && plannedNestedProblems(nested, values, true).length === 0) return [];
   return problem(path, "is planned with a value that is neither the configured nor the prior one");
 }
 
-function plannedNestedProblems({ nesting, shape }: NestedShape, place: Place, isAttribute: boolean): string[] {
-  if (isSingular(nesting)) return plannedObjectProblems(shape, place);
-  const presence = presenceProblems(place);
+function plannedNestedProblems({ nesting, shape }: NestedShape, values: ValuesAtPath, isAttribute: boolean): string[] {
+  if (isSingular(nesting)) return plannedObjectProblems(shape, values);
+  const presence = presenceProblems(values);
   if (presence) return presence;
-  const { path, prior, configured, planned } = place;
+  const { path, prior, configured, planned } = values;
   const members = keyedMembers(planned);
   const expected = keyedMembers(configured).length;
   // Members of a set cannot be paired, and those that are not known yet may turn out to be one.

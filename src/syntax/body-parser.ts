@@ -37,6 +37,7 @@ function readItems(tokens: Tokens, diagnostics: Diagnostic[], level: number): It
   return items;
 }
 
+/** Recovers from a mistake: skips to the end of the argument or block that holds it. */
 function skipItem(tokens: Tokens, level: number): void {
   tokens.linesMatter = true;
   tokens.nesting = level;

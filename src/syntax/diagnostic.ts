@@ -7,7 +7,7 @@ export interface Diagnostic {
   /** What went wrong in full sentences, and the way out. */
   readonly detail?: string;
   readonly range?: Range;
-  /** The object that it concerns. */
+  /** The address of the resource instance or other object that the diagnostic is about. */
   readonly address?: string;
   /** The attribute that a provider blames, until the engine has turned it into a range. */
   readonly path?: Path;
@@ -45,7 +45,7 @@ export function fail(summary: string, detail?: string, range?: Range): never {
   throw new DiagnosticError([error(summary, detail, range)]);
 }
 
-/** The diagnostics of something caught. A bug is thrown on. */
+/** The diagnostics of a caught `DiagnosticError`. Any other error is a bug, and is thrown again. */
 export function diagnosticsOf(caught: unknown): readonly Diagnostic[] {
   if (caught instanceof DiagnosticError) return caught.diagnostics;
   throw caught;

@@ -9,7 +9,10 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export const decodeSource = (name: string, bytes: Uint8Array): SourceFile => ({ name, text: decoder.decode(bytes) });
 
-/** Such a file is one line, so a comment at its top would hide all of it, and a plan would delete what it declares. */
+/**
+ * Refuses a file whose lines end with CR alone. It would be read as one line, so a comment at its top would hide all of
+ * it, and a plan would delete what it declares.
+ */
 function checkLineEnds(file: SourceFile): void {
   const text = file.text.trimEnd();
   const start = text.includes("\n") ? -1 : text.indexOf("\r");
@@ -18,12 +21,14 @@ function checkLineEnds(file: SourceFile): void {
   fail("Invalid line endings", detail, { file, start, end: start + 1 });
 }
 
-/** Bytes that are not UTF-8 were decoded as U+FFFD. They do no harm in a comment. */
+/** Refuses bytes that are not UTF-8, which were decoded as U+FFFD, unless they are in a comment. */
 export function checkEncoding(file: SourceFile): void {
   checkLineEnds(file);
   if (!file.text.includes(REPLACEMENT)) return;
   const lexer = new Lexer(file.text);
-  while (lexer.next() !== "end") if (lexer.kind !== "comment") refuseUndecodable(file, lexer.start, lexer.end);
+  while (lexer.next() !== "end") {
+    if (lexer.kind !== "comment") refuseUndecodable(file, lexer.start, lexer.end);
+  }
 }
 
 export function refuseUndecodable(file: SourceFile, from: number, to: number): void {

@@ -1,10 +1,15 @@
+// Expressions and templates. They are parsed in one file because each can hold the other.
+
 import { boolValue, nullValue, numberValue, stringValue } from "../values/construct.js";
 import { parseNumber } from "../values/number.js";
 import type { Value } from "../values/value.js";
 import { fail } from "./diagnostic.js";
+import { unescapeQuoted, unescapeText } from "./escapes.js";
 import type { TokenKind } from "./lexer.js";
+import { spanning } from "./position.js";
 import type { Range } from "./source.js";
-import { readTemplate } from "./template-parser.js";
+import { didYouMean } from "./suggest.js";
+import { assembleTemplate, LEADING_SPACE, type Piece, removeIndentation } from "./template-assembly.js";
 import type { Opening, Tokens } from "./tokens.js";
 import type { BinaryOperator, Expression, ForExpression, ObjectItem, Step } from "./tree.js";
 
@@ -41,6 +46,7 @@ export function readExpression(tokens: Tokens): Expression {
   return expression;
 }
 
+/** Reads binary operations by precedence climbing, taking only operators of the level `lowest` or tighter. */
 function readOperations(tokens: Tokens, lowest: number): Expression {
   const { start, nesting } = tokens;
   let left = readAccesses(tokens, readTerm(tokens));
@@ -162,7 +168,7 @@ function readKey(tokens: Tokens): Expression {
 }
 
 /** Reads `for key, value in collection`, which templates share. */
-export function readForHead(tokens: Tokens): Pick<ForExpression, "keyName" | "valueName" | "collection"> {
+function readForHead(tokens: Tokens): Pick<ForExpression, "keyName" | "valueName" | "collection"> {
   tokens.advance();
   const first = tokens.identifier('a name for each item after "for"');
   const second = tokens.accept(",") ? tokens.identifier("a name for each value after the comma") : undefined;
@@ -197,9 +203,9 @@ function readAccesses(tokens: Tokens, term: Expression): Expression {
   const { start } = term.range;
   let source = term;
   let steps: Step[] = [];
-  // After `.*`, the steps written with a dot apply to each element of this.
+  // The collection before a pending `.*`. The dotted steps that follow apply to each of its elements.
   let splatted: Expression | undefined;
-  const settle = (): Expression => {
+  const foldSteps = (): Expression => {
     const stepped = withSteps(source, steps);
     const range = { ...stepped.range, start };
     source = splatted ? { kind: "splat", source: splatted, each: stepped, range } : stepped;
@@ -213,26 +219,26 @@ function readAccesses(tokens: Tokens, term: Expression): Expression {
       if (tokens.at("*") && !splatted) {
         tokens.advance();
         tokens.descend();
-        splatted = settle();
+        splatted = foldSteps();
         source = { kind: "splatItem", range: tokens.since(stepStart) };
       } else steps.push(readDottedStep(tokens, stepStart));
       continue;
     }
-    if (!tokens.at("[")) return settle();
-    if (splatted) settle();
+    if (!tokens.at("[")) return foldSteps();
+    if (splatted) foldSteps();
     const opening = tokens.open(false);
     if (tokens.accept("*")) {
       tokens.close(opening, "]", '"]" after "[*"');
       tokens.descend();
       const each = readAccesses(tokens, { kind: "splatItem", range: tokens.since(stepStart) });
-      return { kind: "splat", source: settle(), each, range: tokens.since(start) };
+      return { kind: "splat", source: foldSteps(), each, range: tokens.since(start) };
     }
     const key = readExpression(tokens);
     tokens.close(opening, "]", '"]" after the index');
     if (key.kind === "literal") steps.push({ kind: "index", key: key.value, range: tokens.since(stepStart) });
     else {
       tokens.descend();
-      source = { kind: "index", collection: settle(), key, range: tokens.since(start) };
+      source = { kind: "index", collection: foldSteps(), key, range: tokens.since(start) };
     }
   }
 }
@@ -253,4 +259,80 @@ function withSteps(source: Expression, steps: readonly Step[]): Expression {
   const range = { file: source.range.file, start: source.range.start, end: last.range.end };
   if (source.kind === "traversal") return { kind: "traversal", root: source.root, steps, range };
   return { kind: "relative", source, steps, range };
+}
+
+const DIRECTIVES = ["if", "else", "endif", "for", "endfor"];
+
+/** Reads a quoted string or a heredoc. */
+function readTemplate(tokens: Tokens): Expression {
+  const opener = tokens.range;
+  const quoted = tokens.at("openQuote");
+  const introduction = quoted ? "" : tokens.text.trimEnd();
+  const opening = tokens.open(true);
+  const pieces = readPieces(tokens, quoted);
+  if (quoted && !tokens.at("closeQuote")) {
+    const detail =
+      'A quoted string must end on its line. Add the closing quote; for several lines use "\\n" or a heredoc.';
+    fail("Unclosed string", detail, tokens.at("end") ? opener : tokens.range);
+  }
+  if (tokens.at("end")) {
+    const marker = introduction.replace(/^<<-?/, "");
+    const detail = `A heredoc ends with a line that holds only ${marker}, and that line needs a newline after it too.`;
+    fail("Unclosed heredoc", detail, spanning(opener, tokens.range));
+  }
+  tokens.linesMatter = opening.linesMattered;
+  tokens.advance();
+  const range = tokens.since(opening.start);
+  if (introduction.startsWith("<<-")) removeIndentation(pieces);
+  return assembleTemplate(pieces, range);
+}
+
+/** Reads text that is a template from its start to its end. */
+export function readBareTemplate(tokens: Tokens): Expression {
+  const { start } = tokens;
+  const pieces = readPieces(tokens, false);
+  return assembleTemplate(pieces, { ...tokens.range, start });
+}
+
+function readPieces(tokens: Tokens, quoted: boolean): Piece[] {
+  const pieces: Piece[] = [];
+  const { nesting } = tokens;
+  let stripNext = false;
+  for (;;) {
+    if (tokens.at("text")) {
+      const { range } = tokens;
+      const text = quoted ? unescapeQuoted(tokens.text, range) : unescapeText(tokens.text);
+      pieces.push({ kind: "text", text: stripNext ? text.replace(LEADING_SPACE, "") : text, range });
+      stripNext = false;
+      tokens.advance();
+      continue;
+    }
+    if (!tokens.at("${") && !tokens.at("%{")) break;
+    const previous = pieces.at(-1);
+    if (tokens.text.endsWith("~") && previous?.kind === "text") previous.text = previous.text.trimEnd();
+    const interpolates = tokens.at("${");
+    const range = tokens.range;
+    const opening = tokens.open(false);
+    const piece: Piece = interpolates
+      ? { kind: "interpolation", expression: readExpression(tokens), range }
+      : readDirective(tokens, range);
+    stripNext = tokens.text === "~}";
+    const hint = tokens.at(":") ? ' (write "$${" for text that is no interpolation)' : "";
+    tokens.close(opening, "closeSequence", `"}"${hint}`);
+    pieces.push({ ...piece, range: tokens.since(opening.start) });
+    if (piece.kind === "if" || piece.kind === "for") tokens.descend();
+    if (piece.kind === "endif" || piece.kind === "endfor") tokens.nesting = Math.max(nesting, tokens.nesting - 1);
+  }
+  tokens.nesting = nesting;
+  return pieces;
+}
+
+function readDirective(tokens: Tokens, range: Range): Piece {
+  if (tokens.atWord("for")) return { kind: "for", head: readForHead(tokens), range };
+  const wordRange = tokens.range;
+  const word = tokens.identifier('"if" or "for" (write "%%{" for text that is no directive)');
+  if (word === "if") return { kind: "if", condition: readExpression(tokens), range };
+  if (word === "else" || word === "endif" || word === "endfor") return { kind: word, range };
+  const advice = didYouMean(word, DIRECTIVES) || ' Write "%%{" for text that is no directive.';
+  return fail("Unknown template directive", `The directives are ${DIRECTIVES.join(", ")}.${advice}`, wordRange);
 }

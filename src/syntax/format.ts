@@ -26,7 +26,7 @@ export function formatSource(file: SourceFile): string {
   const { body, diagnostics } = parseFile(file);
   if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
   if (body.syntax === "json") return file.text;
-  // Such bytes are harmless in a comment until the file is written back without them.
+  // Bytes that are not UTF-8 are allowed in a comment, but writing the file back would destroy them.
   refuseUndecodable(file, 0, file.text.length);
   let modernised = "";
   let offset = 0;

@@ -1,10 +1,8 @@
 import { stringValue } from "../values/construct.js";
 import { fail } from "./diagnostic.js";
-import { KEYWORD_VALUES, numberLiteral } from "./expression-parser.js";
-import { MAXIMUM_NESTING, refuseNesting } from "./nesting.js";
+import { KEYWORD_VALUES, numberLiteral, readBareTemplate } from "./expression-parser.js";
 import type { Range, SourceFile } from "./source.js";
-import { readBareTemplate } from "./template-parser.js";
-import { Tokens } from "./tokens.js";
+import { MAXIMUM_NESTING, refuseNesting, Tokens } from "./tokens.js";
 import type { Expression, ObjectItem } from "./tree.js";
 
 const SPACE = /[ \t\r\n]*/y;

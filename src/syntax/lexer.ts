@@ -17,7 +17,7 @@ const LINE_COMMENT = /[^\n]*?(?=\r?\n|$)/y;
 const QUOTED_TEXT_STOP = /["\\$%\r\n]/g;
 const LINE_TEXT_STOP = /[$%\n]/g;
 
-/** Cuts native syntax into tokens, one at a time. Its fields describe the latest. */
+/** Cuts native syntax into tokens, one at a time. `kind`, `start` and `end` describe the latest token. */
 export class Lexer {
   kind: TokenKind = "newline";
   start = 0;
@@ -171,12 +171,13 @@ export class Lexer {
     return this.take(character === "$" ? "${" : "%{", this.text[this.start + 2] === "~" ? 3 : 2);
   }
 
-  /** Text comes a line at a time, because a strip marker reaches no further. */
+  /** Template text is cut into lines, because a strip marker (`~`) removes white space from one line only. */
   private lineOfText(): TokenKind {
     const end = this.textEnd(LINE_TEXT_STOP);
     return this.take("text", end - this.start + (this.text[end] === "\n" ? 1 : 0));
   }
 
+  /** Where literal text ends: at the first match of `stop` that is not escaped by a backslash, `$${` or `%%{`. */
   private textEnd(stop: RegExp): number {
     const { text } = this;
     stop.lastIndex = this.start;

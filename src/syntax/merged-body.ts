@@ -4,7 +4,7 @@ import type { Block, Body, BodyContent, BodyShape } from "./tree.js";
 
 type Merge = (first: BodyContent, second: BodyContent) => BodyContent;
 
-/** Merges only when read, because the JSON syntax cannot tell what is a block until then. */
+/** Two bodies that read as one. They are merged at each read, because JSON needs a shape to tell what is a block. */
 class MergedBody implements Body {
   readonly syntax: Body["syntax"];
   readonly range: Range;
@@ -59,7 +59,10 @@ export const joinBodies = (first: Body, second: Body): Body =>
 
 const generatedType = ({ type, labels }: Block): string => (type === "dynamic" ? (labels[0] ?? type) : type);
 
-/** An argument replaces its namesake, and a block all blocks of its type, unless that type is merged in turn. */
+/**
+ * Applies an override file's body. An argument replaces the one of the same name, and a block replaces all blocks of
+ * its type. Blocks of the `mergedTypes` are overridden argument by argument instead.
+ */
 export const overrideBody = (base: Body, override: Body, mergedTypes: readonly string[] = []): Body =>
   new MergedBody(base, override, (a, b) => {
     const replaced = new Set(b.blocks.map(generatedType));

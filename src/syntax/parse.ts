@@ -1,12 +1,11 @@
 import { readFileBody } from "./body-parser.js";
 import { type Diagnostic, diagnosticsOf } from "./diagnostic.js";
 import { checkEncoding } from "./encoding.js";
-import { readExpression } from "./expression-parser.js";
+import { readBareTemplate, readExpression } from "./expression-parser.js";
 import { jsonBody } from "./json-body.js";
 import { JsonParser } from "./json-parser.js";
 import { NativeBody } from "./native-body.js";
 import type { Range, SourceFile } from "./source.js";
-import { readBareTemplate } from "./template-parser.js";
 import { Tokens } from "./tokens.js";
 import type { Body, Expression } from "./tree.js";
 

@@ -4,9 +4,9 @@ export interface SourceFile {
   /** As shown to users: relative to the root module. */
   readonly name: string;
   readonly text: string;
-  /** It gives values to variables, and so a snippet shows none but the one that it is about. */
+  /** The file gives values to variables, any of which may be secret. A snippet shows only the one that it is about. */
   readonly holdsValues?: boolean;
-  /** What no view shows of it. Without this, a view hides what the text alone gives away as secret. */
+  /** The parts of the text to mask wherever it is shown. By default those that look like secrets are masked. */
   readonly hidden?: readonly Span[];
 }
 

@@ -18,7 +18,7 @@ export function asTraversal(expression: Expression): Traversal | undefined {
   }
   if (native.kind === "traversal") return native;
   const { source, steps } = native.kind === "relative" ? native : { source: native, steps: [] };
-  // true, false and null are names too, as that of the null provider is.
+  // The keywords true, false and null also count as names, as in a reference to the provider called null.
   if (source.kind !== "literal" || (source.value.kind !== "null" && source.value.kind !== "bool")) return undefined;
   const root = source.value.kind === "null" ? "null" : String(source.value.value);
   return { kind: "traversal", root, steps, range: native.range };

@@ -4,7 +4,9 @@ import { placeOf, spanning } from "./position.js";
 import type { Range } from "./source.js";
 import type { Expression, ForExpression } from "./tree.js";
 
-export interface TextPiece {
+export const LEADING_SPACE = /^\p{White_Space}*/u;
+
+interface TextPiece {
   readonly kind: "text";
   text: string;
   readonly range: Range;
@@ -81,4 +83,23 @@ function readDirective(opener: OpeningPiece, pieces: Iterator<Piece, undefined>,
   }
   const whenFalse = second?.expression ?? { kind: "literal", value: stringValue(""), range };
   return { kind: "conditional", condition: opener.condition, whenTrue: first.expression, whenFalse, range };
+}
+
+/** Takes off the indentation that all lines share. Blank lines neither count nor change. */
+export function removeIndentation(pieces: readonly Piece[]): void {
+  const indented: TextPiece[] = [];
+  let shared = Infinity;
+  let startsLine = true;
+  for (const piece of pieces) {
+    if (startsLine) {
+      if (piece.kind !== "text") return;
+      const width = piece.text.length - piece.text.replace(LEADING_SPACE, "").length;
+      if (width < piece.text.length || !piece.text.endsWith("\n")) {
+        shared = Math.min(shared, width);
+        indented.push(piece);
+      }
+    }
+    startsLine = piece.kind === "text" && piece.text.endsWith("\n");
+  }
+  for (const piece of indented) piece.text = piece.text.slice(shared);
 }

@@ -1,7 +1,17 @@
 import { fail } from "./diagnostic.js";
 import { Lexer, type TokenKind } from "./lexer.js";
-import { MAXIMUM_NESTING, refuseNesting } from "./nesting.js";
 import type { Range, SourceFile } from "./source.js";
+
+/** Code that walks a syntax tree recurses, so nesting is limited to keep it from overflowing the stack. */
+export const MAXIMUM_NESTING = 256;
+
+export function refuseNesting(range: Range): never {
+  fail(
+    "Nested too deeply",
+    `Blocks and expressions may nest at most ${MAXIMUM_NESTING} levels deep. Move the inner part to a local value.`,
+    range,
+  );
+}
 
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/^\/\*/, 'This comment never ends. Close it with "*/".'],
@@ -109,11 +119,14 @@ export class Tokens {
     fail("Unclosed bracket", "The text ends before what opens here is closed. Add the closing bracket.", range);
   }
 
+  /** Counts one more level of nesting. The caller puts `nesting` back when it leaves that level. */
   descend(): void {
     if (++this.nesting > MAXIMUM_NESTING) refuseNesting(this.range);
   }
 
-  /** Never quotes a word or a number, because the text may be the value of a sensitive variable. */
+  /**
+   * Fails at the current token. The message quotes no word or number, as the text may be a sensitive variable's value.
+   */
   refuse(expected: string): never {
     const { text, range } = this;
     if (this.at("invalid")) {

@@ -54,7 +54,7 @@ export type Expression =
       | { readonly kind: "literal"; readonly value: Value }
       | { readonly kind: "relative"; readonly source: Expression; readonly steps: readonly Step[] }
       | { readonly kind: "index"; readonly collection: Expression; readonly key: Expression }
-      // `each` is applied to every element, which its innermost "splatItem" stands for.
+      // `each` is evaluated for every element of `source`. The innermost "splatItem" in it stands for that element.
       | { readonly kind: "splat"; readonly source: Expression; readonly each: Expression }
       | { readonly kind: "splatItem" }
       | { readonly kind: "parentheses"; readonly inner: Expression }

@@ -4,7 +4,7 @@ import { fail } from "../syntax/diagnostic.js";
 import type { Environment } from "./environment.js";
 import { onDisk } from "./faults.js";
 
-export interface Transport {
+export interface NetworkSettings {
   /** PEM texts. */
   readonly ca?: string;
   readonly cert?: string;
@@ -22,12 +22,12 @@ const NEVER_PROXIED = ["localhost", "127.0.0.1", "[::1]"];
 function proxyUrl(scheme: string, proxy: string): string {
   const text = proxy.replace(/^(?!\w+:\/\/)(?=.)/, "http://");
   if (text === "" || (URL.canParse(text) && /^https?:/i.test(text))) return text;
-  // The value stays unsaid, since it may hold a password.
+  // The message does not quote the value, since it may hold a password.
   return fail("Invalid proxy", `The proxy for ${scheme} must be an http or https URL.`);
 }
 
 /** Sends HTTP requests by way of the proxies, and with the certificate authorities, that the user has set. */
-export function dispatcherFor(transport: Transport, environment: Environment): EnvHttpProxyAgent {
+export function dispatcherFor(transport: NetworkSettings, environment: Environment): EnvHttpProxyAgent {
   const variable = (name: string): string => environment[name] ?? environment[name.toLowerCase()] ?? "";
   const { cert, key, insecure } = transport;
   const authorities = environment.SSL_CERT_FILE;

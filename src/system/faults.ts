@@ -13,17 +13,17 @@ const ADVICE: Readonly<Record<string, string>> = {
   EPERM: PERMISSION_ADVICE,
 };
 
-/** Of anything that was thrown, without a full stop. */
+/** The message of anything that was thrown, without a final full stop. */
 export const messageOf = (caught: unknown): string =>
   caught instanceof AggregateError && caught.errors.length > 0
     ? messageOf(caught.errors[0])
     : (caught instanceof Error ? caught.message || caught.name : String(caught)).replace(/\.$/, "");
 
-/** A full disk or a missing permission is the world's fault, not a bug. */
+/** Whether an error comes from the system, such as a full disk or a missing permission, and so is not a bug. */
 export const isSystemFault = (caught: unknown): caught is NodeJS.ErrnoException =>
   caught instanceof Error && ("syscall" in caught || /^(SQLITE_|ERR_FS_)/.test(codeOf(caught)));
 
-/** Such as "no such file or directory". */
+/** The system's own words for a fault, such as "no such file or directory". */
 export const reasonOf = (fault: NodeJS.ErrnoException): string =>
   getSystemErrorMap().get(fault.errno ?? 0)?.[1] ?? messageOf(fault);
 

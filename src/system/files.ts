@@ -12,7 +12,7 @@ export function unlessMissing<Result>(read: () => Result): Result | undefined {
   }
 }
 
-/** A reader sees the old content or the new, never a part. `temporary` must be on the same file system. */
+/** Writes a file atomically and durably. `temporary` must be on the same file system. */
 export function replaceFile(
   path: string,
   content: string | Uint8Array,

@@ -2,14 +2,14 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { replaceFile, unlessMissing } from "./files.js";
 
-/** It makes git pass over the whole folder, itself included, and tells such a folder from a user's of the same name. */
+/** Each of cairn's own folders has this file. It hides the folder from git, and tells it from a user's of that name. */
 const IGNORE_FILE = ".gitignore";
 const IGNORE_TEXT = "# cairn's journal holds secrets.\n*\n";
 
 /** A journal, or a file that belongs to one, which has not been moved into an own folder yet. */
 const LOOSE_JOURNAL_FILE = /\.tfstate(\.[0-9a-f]{12})?\.journal($|[.-])/;
 
-/** For what belongs to a local state. Patterns such as `terraform.tfstate*` that leave out the state match it too. */
+/** The folder of a local state's journal. Ignore patterns such as `terraform.tfstate*` match it too. */
 export const ownFolderBeside = (statePath: string): string => `${statePath}.cairn`;
 
 export const ownFolderIn = (dataDirectory: string): string => join(dataDirectory, "cairn");
@@ -22,7 +22,7 @@ export const isOwnFolder = (path: string): boolean =>
   /(^|\.)cairn$/.test(basename(path)) &&
   unlessMissing(() => readFileSync(join(path, IGNORE_FILE), "utf8")) === IGNORE_TEXT;
 
-/** Call it before anything is put into the folder. */
+/** Creates one of cairn's own folders. Call it before writing there, so that git never sees a secret. */
 export function makeOwnFolder(path: string): string {
   const temporary = join(path, `${IGNORE_FILE}.${process.pid}`);
   if (!isOwnFolder(path)) replaceFile(join(path, IGNORE_FILE), IGNORE_TEXT, undefined, temporary);
@@ -31,7 +31,10 @@ export function makeOwnFolder(path: string): string {
 
 const realPathOf = (path: string): string => unlessMissing(() => realpathSync.native(path)) ?? path;
 
-/** The lock's record and the empty stand-in for a missing state are there during an apply, and not during its plan. */
+/**
+ * Whether a file exists only while a local state is locked: the lock's record, or the empty stand-in for a missing
+ * state. Such files are there during an apply, but were not during its plan.
+ */
 function isPartOfLock(path: string): boolean {
   const [, stateName] = /^\.(.+)\.lock\.info$/.exec(basename(path)) ?? [];
   const state = stateName === undefined ? path : join(dirname(path), stateName);

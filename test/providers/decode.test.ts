@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { bodyTraversals, emptyValue, rangeOfPath } from "../../src/providers/decode.js";
+import { emptyValue } from "../../src/providers/block-schema.js";
+import { bodyTraversals, rangeOfPath } from "../../src/providers/body-references.js";
 import {
   checkSteps,
   misplacedEphemeralPaths,

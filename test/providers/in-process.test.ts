@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { batchersOf } from "../../src/providers/batch.js";
-import { builtInProvider } from "../../src/providers/built-in.js";
-import { defineProvider } from "../../src/providers/define.js";
+import { builtInProvider } from "../../src/providers/built-in/provider.js";
+import { defineProvider } from "../../src/providers/defined/provider.js";
 import { proposedValue } from "../../src/providers/proposal.js";
 import { nullValue, stringValue } from "../../src/values/construct.js";
 import { fromNative, toNative, UNKNOWN } from "../../src/values/native.js";

@@ -1,5 +1,5 @@
 import { defineProvider, type ProviderFactory, toNative } from "../../src/index.js";
-import { plainObject } from "../../src/providers/defined-resource.js";
+import { plainObject } from "../../src/providers/defined/resource.js";
 import { type ApplyRequest, type Provider, ProviderLost } from "../../src/providers/provider.js";
 import { error } from "../../src/syntax/diagnostic.js";
 import { objectType, stringType } from "../../src/values/type.js";

@@ -1,4 +1,4 @@
-import type { InstallReporter } from "../../install/progress.js";
+import type { InstallReporter } from "../../install/installation.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
 import type { Context } from "../context.js";
 import { plainText } from "../render/style.js";

@@ -1,11 +1,12 @@
 import { isIdentifier } from "../../syntax/identifier.js";
 import { joinBodies } from "../../syntax/merged-body.js";
+import { parseQuotedExpression } from "../../syntax/parse.js";
+import { textOf } from "../../syntax/position.js";
 import { asKeyword, asList } from "../../syntax/static.js";
 import type { Attribute, Block, Body, BodyContent, Expression } from "../../syntax/tree.js";
 import { constantBool, constantString } from "../constant.js";
 import type { Findings } from "../findings.js";
 import type { Declaration } from "../module.js";
-import { unquoted } from "./meta-arguments.js";
 
 /** Reads what a block holds. Whatever is malformed is reported, and then reads as absent. */
 export class Fields {
@@ -94,4 +95,19 @@ export function nameOf(block: Block, findings: Findings, index = 0): string {
     findings.error(`Invalid name in ${block.type} block`, detail, block.labelRanges[index]);
   }
   return name;
+}
+
+/** Before Terraform 0.12 references and keywords were quoted. That still works, with a warning. */
+export function unquoted(expression: Expression, findings: Findings): Expression {
+  if (expression.kind !== "literal" || expression.value.kind !== "string") return expression;
+  const parsed = parseQuotedExpression(expression.value.value, expression.range);
+  // The key of an object is a string even where it is written bare.
+  if (textOf(expression.range).startsWith('"')) {
+    findings.warning(
+      "Quoted reference",
+      "This is a reference or a keyword, not text. Remove the quotes.",
+      expression.range,
+    );
+  }
+  return parsed;
 }

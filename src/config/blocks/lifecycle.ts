@@ -8,8 +8,8 @@ import type { Findings } from "../findings.js";
 import type { Resource } from "../module.js";
 import { parseReference } from "../reference.js";
 import { readConditions } from "./condition.js";
-import { Fields } from "./fields.js";
-import { staticReference, unquoted } from "./meta-arguments.js";
+import { Fields, unquoted } from "./fields.js";
+import { staticReference } from "./meta-arguments.js";
 
 const SHAPE: BodyShape = {
   attributes: ["create_before_destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by", "destroyed_with"],

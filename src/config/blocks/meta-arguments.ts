@@ -1,28 +1,11 @@
 import { fail } from "../../syntax/diagnostic.js";
-import { parseQuotedExpression } from "../../syntax/parse.js";
-import { textOf } from "../../syntax/position.js";
 import type { Range } from "../../syntax/source.js";
 import { asTraversal } from "../../syntax/static.js";
 import type { Expression, Traversal } from "../../syntax/tree.js";
 import { isProviderName } from "../address-text.js";
 import type { Findings } from "../findings.js";
 import type { ProviderReference, Repetition } from "../module.js";
-import type { Fields } from "./fields.js";
-
-/** Before Terraform 0.12 references and keywords were quoted. That still works, with a warning. */
-export function unquoted(expression: Expression, findings: Findings): Expression {
-  if (expression.kind !== "literal" || expression.value.kind !== "string") return expression;
-  const parsed = parseQuotedExpression(expression.value.value, expression.range);
-  // The key of an object is a string even where it is written bare.
-  if (textOf(expression.range).startsWith('"')) {
-    findings.warning(
-      "Quoted reference",
-      "This is a reference or a keyword, not text. Remove the quotes.",
-      expression.range,
-    );
-  }
-  return parsed;
-}
+import { type Fields, unquoted } from "./fields.js";
 
 export function staticReference(expression: Expression, example: string): Traversal {
   const detail = `A plain reference such as ${example} is needed here, with no computed part.`;

@@ -14,7 +14,7 @@ import { buildDeclarations } from "../../graph/declarations.js";
 import { installedProviders, overrideWarnings } from "../../install/installed.js";
 import { cacheDirectory } from "../../install/user-folders.js";
 import { markedOutput } from "../../plan/object-value.js";
-import { builtInProvider } from "../../providers/built-in.js";
+import { builtInProvider } from "../../providers/built-in/provider.js";
 import { type OnCachedSchema, pluginFactory } from "../../providers/plugin/factory.js";
 import type { ProviderFactory } from "../../providers/provider.js";
 import type { StoredObject } from "../../state/object.js";

@@ -7,7 +7,7 @@ import { type SizeLimit, tooLarge } from "../size-limit.js";
 const MOST_ENTRIES = 100_000;
 
 /** The new folder that an archive is unpacked into. Links are made last, so that nothing is written through one. */
-export class Destination {
+export class UnpackFolder {
   private readonly root: string;
   private readonly links: { name: string; path: string; target: string }[] = [];
   private bytes = 0;
@@ -26,7 +26,7 @@ export class Destination {
     mkdirSync(this.admit(name, 0), { recursive: true });
   }
 
-  /** Gives a descriptor, for the caller to fill and close. */
+  /** Creates a file, and gives its descriptor for the caller to fill and close. */
   addFile(name: string, size: number, mode: number): number {
     const path = this.admit(name, size);
     mkdirSync(dirname(path), { recursive: true });
@@ -57,6 +57,7 @@ export class Destination {
     }
   }
 
+  /** Counts an entry against the limits, and gives the path that it may be written to. */
   private admit(name: string, size: number): string {
     this.bytes += size;
     if (this.bytes > this.limit.bytes) tooLarge(`Unpacked, ${this.archive}`, this.limit);

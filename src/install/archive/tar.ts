@@ -2,11 +2,11 @@ import { closeSync, createReadStream, writeFileSync } from "node:fs";
 import { PassThrough, pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { Parser, type ReadEntry } from "tar";
-import type { Destination } from "./destination.js";
+import type { UnpackFolder } from "./destination.js";
 
 export type Compression = "none" | "gzip" | "bzip2" | "xz";
 
-// The last stream of a pipeline fails with it, and reading that one reports the error.
+// `pipeline` needs a callback. An error also destroys its last stream, whose reader then reports it.
 const reportedByReader = (): void => {};
 
 async function decompressed(path: string, compression: Compression): Promise<AsyncIterable<Uint8Array>> {
@@ -26,7 +26,7 @@ async function decompressed(path: string, compression: Compression): Promise<Asy
   }
 }
 
-function unpackEntry(entry: ReadEntry, destination: Destination): void {
+function unpackEntry(entry: ReadEntry, destination: UnpackFolder): void {
   if (entry.type === "Directory") destination.addDirectory(entry.path);
   else if (entry.type === "SymbolicLink") destination.addLink(entry.path, entry.linkpath ?? "");
   else if (entry.type === "Link") destination.addCopy(entry.path, entry.linkpath ?? "");
@@ -38,7 +38,7 @@ function unpackEntry(entry: ReadEntry, destination: Destination): void {
 }
 
 /** The parser calls back from within `write` and `end`, so whatever a callback throws comes out of those. */
-export async function unpackTar(path: string, compression: Compression, destination: Destination): Promise<void> {
+export async function unpackTar(path: string, compression: Compression, destination: UnpackFolder): Promise<void> {
   const parser = new Parser({ strict: true, onReadEntry: (entry) => unpackEntry(entry, destination) });
   parser.on("error", (cause) => {
     throw cause;

@@ -1,6 +1,6 @@
 import { DiagnosticError, fail } from "../../syntax/diagnostic.js";
 import type { SizeLimit } from "../size-limit.js";
-import { Destination } from "./destination.js";
+import { UnpackFolder } from "./destination.js";
 import type { Compression } from "./tar.js";
 
 export type ArchiveFormat = "zip" | Compression;
@@ -21,13 +21,13 @@ export const ARCHIVE_FORMATS: ReadonlyMap<string, ArchiveFormat> = new Map([
 export interface Archive {
   readonly path: string;
   readonly format: ArchiveFormat;
-  /** What messages call it. */
+  /** The archive's name in messages. */
   readonly title: string;
   readonly limit: SizeLimit;
 }
 
 export async function unpack({ path, format, title, limit }: Archive, directory: string): Promise<void> {
-  const destination = new Destination(directory, title, limit);
+  const destination = new UnpackFolder(directory, title, limit);
   try {
     if (format === "zip") await (await import("./zip.js")).unpackZip(path, destination);
     else await (await import("./tar.js")).unpackTar(path, format, destination);

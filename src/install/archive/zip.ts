@@ -2,13 +2,13 @@ import { createWriteStream } from "node:fs";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import yauzl from "yauzl";
-import type { Destination } from "./destination.js";
+import type { UnpackFolder } from "./destination.js";
 
 const KIND_BITS = 0o170000;
 const LINK = 0o120000;
 const LONGEST_LINK = 4096;
 
-export async function unpackZip(path: string, destination: Destination): Promise<void> {
+export async function unpackZip(path: string, destination: UnpackFolder): Promise<void> {
   // Names are left undecoded so that the destination, not the library, judges them.
   const archive = await yauzl.openPromise(path, { decodeStrings: false });
   for await (const entry of archive.eachEntry()) {

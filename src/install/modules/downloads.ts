@@ -1,11 +1,14 @@
 import { cpSync } from "node:fs";
 import { join, relative } from "node:path";
 import { formatModuleSource, type RegistrySource, type RemoteSource } from "../../config/module-source.js";
+import { allowsModule } from "../../config/version.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { isDirectory, moveInto, namesIn, withScratch } from "../files.js";
 import type { Installation } from "../installation.js";
-import { fetchPackage } from "./getters.js";
-import { resolveModule } from "./registry.js";
+import { JsonDocument } from "../network/document.js";
+import type { Registries } from "../network/registries.js";
+import { newestVersion } from "../versions.js";
+import { fetchPackage, type PackageLocation, pointedSource } from "./getters.js";
 
 interface Fetched {
   readonly root: string;
@@ -72,4 +75,40 @@ function folderIn(root: string, subdirectory: string): string {
       `${other ? "More than one folder" : "Nothing"} in it matches "${subdirectory}".`,
     );
   }, root);
+}
+
+/** The newest version that the constraint allows, and where its package is, by the module registry protocol. */
+async function resolveModule(
+  { host, name }: RegistrySource,
+  constraint: string | undefined,
+  registries: Registries,
+): Promise<PackageLocation & { readonly version: string }> {
+  const service = await registries.service(host, "modules.v1");
+  const listing =
+    (await service.get(`${name}/versions`)) ??
+    fail("No such module", `${service.host} has no module ${name}. A local path must start with "./" or "../".`);
+  const versions = JsonDocument.of(listing)
+    .member("modules")
+    .items()
+    .slice(0, 1)
+    .flatMap((module) => module.member("versions").items())
+    .map((entry) => entry.member("version").text());
+  const version = newestVersion(versions, (candidate) => allowsModule(constraint, candidate));
+  if (!version) {
+    const latest = newestVersion(versions, () => true) ?? "missing";
+    fail(
+      "No version fits",
+      `The call asks for "${constraint ?? "any release"}", and the newest on ${service.host} is ${latest}.`,
+    );
+  }
+  const reply =
+    (await service.get(`${name}/${version}/download`)) ??
+    fail("No such module", `${service.host} lists ${name} ${version}, but has no download for it.`);
+  const header = reply.headers["x-terraform-get"];
+  const pointer = typeof header === "string" ? header : JsonDocument.of(reply).member("location").text();
+  return {
+    version: version.replace(/^v/, ""),
+    source: pointedSource(pointer, reply.url),
+    credential: service.credential,
+  };
 }

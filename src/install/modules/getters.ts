@@ -8,7 +8,7 @@ import { shownUrl } from "../../system/http.js";
 import { ARCHIVE_FORMATS, type ArchiveFormat, unpack } from "../archive/unpack.js";
 import { isDirectory, linkInto } from "../files.js";
 import type { Installation } from "../installation.js";
-import { type Client, type Credential, notFound } from "../network/client.js";
+import { type InstallClient, notFound, type RegistryCredential } from "../network/client.js";
 import { parseUrl } from "../network/url.js";
 import { MODULE_LIMIT } from "../size-limit.js";
 import { cloneRepository } from "./git.js";
@@ -18,12 +18,12 @@ const MOST_POINTERS = 10;
 /** Where a package is, and the token of the registry that said so. */
 export interface PackageLocation {
   readonly source: RemoteSource;
-  readonly credential?: Credential;
+  readonly credential?: RegistryCredential;
 }
 
 const getterOf = ({ getter, url }: RemoteSource): string => (getter ?? url.slice(0, url.indexOf(":"))).toLowerCase();
 
-/** Reads where a server says that a package is. */
+/** Parses the location that a server gave for a package. It may be relative to `from`, and may not be a local file. */
 export function pointedSource(pointer: string, from: URL): RemoteSource {
   const source = parseRemoteSource(/^\.{0,2}\//.test(pointer) ? new URL(pointer, from).href : pointer);
   if (getterOf(source) === "file")
@@ -93,7 +93,7 @@ function fileUrl(text: string): URL {
     : fail("Invalid module source", "A file source needs an absolute path.");
 }
 
-/** Leaves the rest of the query as it was written, since a signature may cover it. */
+/** Removes one parameter from the URL and gives its value. The rest stays as written, as a signature may cover it. */
 function takeParameter(url: URL, name: string): string | undefined {
   const value = url.searchParams.get(name) ?? undefined;
   const pairs = url.search.slice(1).split("&");
@@ -115,7 +115,11 @@ function verifyChecksum(path: string, checksum: string, title: string): void {
   if (actual !== expected) fail("Wrong checksum", `${title} has the ${algorithm} checksum ${actual}, not ${expected}.`);
 }
 
-async function followPointer(url: URL, credential: Credential | undefined, client: Client): Promise<RemoteSource> {
+async function followPointer(
+  url: URL,
+  credential: RegistryCredential | undefined,
+  client: InstallClient,
+): Promise<RemoteSource> {
   url.searchParams.set("terraform-get", "1");
   const reply = (await client.get(url, credential)) ?? notFound(url);
   const tags = reply.body.toString().match(/<meta\s[^<>]*>/gi);

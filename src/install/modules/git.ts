@@ -20,7 +20,7 @@ interface Repository {
   readonly sshKey?: string;
 }
 
-/** No part of the result can be taken for an option, by git or by the ssh that it starts. */
+/** Parses a git source, and refuses any part that git, or the ssh that it starts, could take for an option. */
 function readRepository(written: string): Repository {
   const invalid = (problem: string): never => fail("Invalid git source", problem);
   if (!URL.canParse(written)) invalid("It is no URL. After ssh://, put a slash between host and path, not a colon.");

@@ -30,15 +30,15 @@ export async function installModules(
     const site = step.value;
     step = await installer.install(site).then(
       (directory) => walk.next(directory),
-      (caught) => walk.throw(new DiagnosticError(diagnosticsOf(caught).map((problem) => blame(problem, site)))),
+      (caught) => walk.throw(new DiagnosticError(diagnosticsOf(caught).map((problem) => atModuleCall(problem, site)))),
     );
   }
   installer.finish({ complete: step.value.configuration !== undefined });
   return step.value;
 }
 
-/** The call's header is shown rather than its source, which may hold a password. */
-const blame = (problem: Diagnostic, { key, call }: CallSite): Diagnostic => ({
+/** Points a problem at its module block's header. The `source` line is not shown, since it may hold a password. */
+const atModuleCall = (problem: Diagnostic, { key, call }: CallSite): Diagnostic => ({
   ...problem,
   summary: `Module ${key}: ${problem.summary}`,
   range: call.range,
@@ -71,7 +71,7 @@ class ModuleInstaller {
     return localDirectory;
   }
 
-  /** A walk that errors cut short does not show which records are no longer needed. */
+  /** Writes the manifest. Records of unreached calls are dropped only if errors did not cut the walk short. */
   finish({ complete }: { complete: boolean }): void {
     const current = [...this.records].filter(([key]) => !complete || this.packages.has(key));
     writeManifest(this.installation.dataDirectory, new Map(current));
@@ -94,7 +94,10 @@ class ModuleInstaller {
     return directory;
   }
 
-  /** However the run ends, the manifest must not describe a package that another has replaced, nor what it called. */
+  /**
+   * Drops a module and the modules that it calls from the manifest. This comes before its package is replaced, so that
+   * a crash never leaves a manifest that describes the old package.
+   */
   private forget(key: string): void {
     for (const other of this.records.keys()) if (`${other}.`.startsWith(`${key}.`)) this.records.delete(other);
     writeManifest(this.installation.dataDirectory, this.records);

@@ -24,15 +24,15 @@ const LONGEST_WAIT_MILLISECONDS = 30_000;
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const DOCUMENT_LIMIT: SizeLimit = { bytes: 64 << 20, text: "64 MiB" };
 
-/** A token goes to one origin, and to no other that a redirect or a document names. */
-export interface Credential {
-  /** The host that the user's configuration knows it by. */
+/** A registry's token. It is sent to `origin` only, and never to another that a redirect or a document names. */
+export interface RegistryCredential {
+  /** The registry's host name, as `TF_TOKEN_*` and credentials blocks spell it. */
   readonly host: string;
   readonly origin: string;
   readonly token?: string;
 }
 
-export interface Reply {
+export interface FetchedDocument {
   /** After redirects. */
   readonly url: URL;
   readonly headers: Dispatcher.ResponseData["headers"];
@@ -41,20 +41,20 @@ export interface Reply {
 
 export interface Download {
   readonly url: URL;
-  readonly credential?: Credential;
+  readonly credential?: RegistryCredential;
   readonly path: string;
   readonly limit: SizeLimit;
   onProgress(receivedBytes: number, totalBytes: number | undefined): void;
 }
 
 /** GET requests, with proxies, redirects and retries. */
-export class Client {
+export class InstallClient {
   private dispatcher?: Promise<Dispatcher>;
 
   constructor(private readonly environment: Environment) {}
 
   /** Undefined where the server has no such document. */
-  get(url: URL, credential?: Credential): Promise<Reply | undefined> {
+  get(url: URL, credential?: RegistryCredential): Promise<FetchedDocument | undefined> {
     return this.retrying(url, "TF_REGISTRY_DISCOVERY_RETRY", async () => {
       const response = await this.open(url, credential);
       if (!response) return undefined;
@@ -72,7 +72,7 @@ export class Client {
   }
 
   async close(): Promise<void> {
-    // A failure to connect was reported by the request that met it.
+    // If the dispatcher could not be set up, the request that needed it has reported that already.
     await (await this.dispatcher?.catch(() => undefined))?.destroy();
   }
 
@@ -99,7 +99,7 @@ export class Client {
   }
 
   /** Gives a successful response whose body is still to be read, or undefined for status 404. */
-  private async open(url: URL, credential?: Credential): Promise<HttpResponse | undefined> {
+  private async open(url: URL, credential?: RegistryCredential): Promise<HttpResponse | undefined> {
     this.dispatcher ??= import("../../system/dispatcher.js").then(({ dispatcherFor }) =>
       dispatcherFor({}, this.environment),
     );
@@ -124,7 +124,7 @@ export class Client {
 const isTransient = (failure: unknown): failure is Error =>
   failure instanceof Error && !(failure instanceof DiagnosticError);
 
-function authorizationFor(url: URL, credential?: Credential): { authorization?: string } {
+function authorizationFor(url: URL, credential?: RegistryCredential): { authorization?: string } {
   if (credential?.token && credential.origin === url.origin) return { authorization: `Bearer ${credential.token}` };
   const login = loginIn(url);
   return login ? { authorization: basicAuthorization(login) } : {};
@@ -157,7 +157,7 @@ function redirectRefused(first: URL, last: URL, { reason, location }: RefusedRed
   return fail("Too many redirects", `${shownUrl(first)} redirects more than ${MOST_REDIRECTS} times.`);
 }
 
-function refused(url: URL, status: number, credential?: Credential): never {
+function refused(url: URL, status: number, credential?: RegistryCredential): never {
   const answer = `${shownUrl(url)} answered with status ${status}.`;
   if ((status !== 401 && status !== 403) || credential?.origin !== url.origin)
     fail(`Cannot fetch from ${url.host}`, answer);

@@ -1,19 +1,19 @@
 import { fail } from "../../syntax/diagnostic.js";
 import { shownUrl } from "../../system/http.js";
-import type { Reply } from "./client.js";
+import type { FetchedDocument } from "./client.js";
 import { parseUrl } from "./url.js";
 
 /** A part of a server's JSON answer. What is missing reads as empty, unless it is asked for as text. */
-export class Document {
+export class JsonDocument {
   private constructor(
     private readonly data: unknown,
     private readonly url: URL,
     private readonly name: string,
   ) {}
 
-  static of({ url, body }: Reply): Document {
+  static of({ url, body }: FetchedDocument): JsonDocument {
     try {
-      return new Document(JSON.parse(new TextDecoder().decode(body)), url, "the answer");
+      return new JsonDocument(JSON.parse(new TextDecoder().decode(body)), url, "the answer");
     } catch {
       return fail(`Invalid answer from ${url.host}`, `${shownUrl(url)} is not JSON.`);
     }
@@ -27,14 +27,14 @@ export class Document {
     return Object.keys(this.data ?? {});
   }
 
-  member(name: string): Document {
-    return new Document(new Map(Object.entries(this.data ?? {})).get(name), this.url, `"${name}"`);
+  member(name: string): JsonDocument {
+    return new JsonDocument(new Map(Object.entries(this.data ?? {})).get(name), this.url, `"${name}"`);
   }
 
-  items(): Document[] {
+  items(): JsonDocument[] {
     if (!this.present) return [];
     if (!Array.isArray(this.data)) return this.invalid("a list");
-    return this.data.map((item) => new Document(item, this.url, `each of ${this.name}`));
+    return this.data.map((item) => new JsonDocument(item, this.url, `each of ${this.name}`));
   }
 
   text(): string {

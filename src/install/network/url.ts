@@ -4,7 +4,7 @@ import { parseHttpUrl } from "../../system/http.js";
 export const parseUrl = (text: string, base?: URL): URL =>
   parseHttpUrl(text, base) ?? fail("Invalid URL", `"${withoutSecrets(text)}" is no http or https URL.`);
 
-/** So that relative paths resolve below it. */
+/** Ends the URL with a slash, so that relative paths resolve below it. */
 export const asFolder = (url: URL): URL => (url.pathname.endsWith("/") ? url : new URL(`${url.pathname}/`, url));
 
 export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);

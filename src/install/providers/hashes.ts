@@ -33,7 +33,7 @@ export async function contentHash(directory: string): Promise<string> {
   return `h1:${sha256(listing, "base64")}`;
 }
 
-/** Any write to a file moves its change time, which unlike the modification time cannot be set back. */
+/** A digest that changes with any write to a package. It has each file's change time, which cannot be set back. */
 function fingerprint(root: string): string {
   const facts = sortedFiles(root).map((name) => {
     const { size, ino, mtimeNs, ctimeNs } = statSync(join(root, name), { bigint: true });
@@ -59,7 +59,7 @@ export function rememberHash(directory: string, hash: string, environment: Envir
   writeMemo(memoPath(root, environment), fingerprint(root), hash);
 }
 
-/** A package can be near a gigabyte, so it is read only if its files have changed since it last was. */
+/** A package's `h1:` hash, from the cache unless its files have changed. A package can be near a gigabyte. */
 export async function rememberedHash(directory: string, environment: Environment): Promise<string> {
   const root = realpathSync(directory);
   const [path, files] = [memoPath(root, environment), fingerprint(root)];
@@ -70,6 +70,6 @@ export async function rememberedHash(directory: string, environment: Environment
   return hash;
 }
 
-/** A list without hashes demands nothing. */
+/** Whether one of the hashes is allowed. An empty list allows any. */
 export const accepts = (allowed: readonly string[], ...hashes: readonly string[]): boolean =>
   allowed.length === 0 || hashes.some((hash) => allowed.includes(hash));

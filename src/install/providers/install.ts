@@ -1,10 +1,36 @@
-import { BUILT_IN_PROVIDER } from "../../config/address.js";
+import { BUILT_IN_PROVIDER, type ProviderSource } from "../../config/address.js";
+import type { ModuleNode } from "../../config/module.js";
+import { requiredProviders } from "../../config/provider-resolution.js";
+import { allModules } from "../../config/tree.js";
+import type { State } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from "../../syntax/diagnostic.js";
+import { OPENTOFU_HOST } from "../hosts.js";
 import type { Installation } from "../installation.js";
 import { aliasesOf, fullName, providerName, shortName } from "./layout.js";
-import { LOCK_FILE, type Lock, lockOf, readLockFile, writeLockFile } from "./lock-file.js";
-import type { ProviderNeeds } from "./needs.js";
+import { LOCK_FILE, type LockEntry, lockOf, readLockFile, writeLockFile } from "./lock-file.js";
 import { type ProviderOptions, selectProvider } from "./select.js";
+
+export interface ProviderNeeds {
+  /** With the version constraints of each. */
+  readonly required: ReadonlyMap<ProviderSource, readonly string[]>;
+  /** The public host that the state or the configuration names a provider under. */
+  readonly hosts: ReadonlyMap<ProviderSource, string>;
+  /** False where the state was not read, so that a locked provider may be needed without being listed. */
+  readonly complete: boolean;
+}
+
+export function providerNeeds(root: ModuleNode, state: State | undefined): ProviderNeeds {
+  const required = new Map(requiredProviders(root));
+  const hosts = new Map<ProviderSource, string>();
+  for (const { source, writtenHost } of allModules(root).flatMap(({ module }) => [...module.requirements.values()])) {
+    if (writtenHost) hosts.set(source, writtenHost);
+  }
+  for (const { provider } of [...(state?.objects.values() ?? []), ...(state?.doubts.values() ?? [])]) {
+    if (!required.has(provider.source)) required.set(provider.source, []);
+  }
+  for (const source of state?.openTofuProviders ?? []) hosts.set(source, OPENTOFU_HOST);
+  return { required, hosts, complete: state !== undefined };
+}
 
 /** Installs the providers, then brings the lock file up to date. If any of them fails, the file stays as it was. */
 export async function installProviders(
@@ -56,10 +82,13 @@ export async function installProviders(
   progress.warn(warning("The lock file was not updated", detail));
 }
 
-/** A change of constraints alone is no reason to write the file. */
+/**
+ * The changes that call for writing the lock file; new constraints alone do not. Under `-lockfile=readonly` an
+ * essential change is an error, and any other a warning.
+ */
 function changesBetween(
-  before: ReadonlyMap<string, Lock>,
-  after: ReadonlyMap<string, Lock>,
+  before: ReadonlyMap<string, LockEntry>,
+  after: ReadonlyMap<string, LockEntry>,
 ): { text: string; essential: boolean }[] {
   const removed = [...before].filter(([key]) => !after.has(key));
   const changed = [...after].flatMap(([key, { name, version, hashes }]) => {

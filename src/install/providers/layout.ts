@@ -1,9 +1,7 @@
 import { join } from "node:path";
 import type { ProviderSource } from "../../config/address.js";
 import { isFile, namesIn } from "../files.js";
-
-export const TERRAFORM_HOST = "registry.terraform.io";
-export const OPENTOFU_HOST = "registry.opentofu.org";
+import { isPublicHost, OPENTOFU_HOST, TERRAFORM_HOST } from "../hosts.js";
 
 const SYSTEMS: Readonly<Record<string, string>> = { win32: "windows", sunos: "solaris" };
 const PROCESSORS: Readonly<Record<string, string>> = { x64: "amd64", ia32: "386" };
@@ -22,8 +20,6 @@ export function providerName(source: ProviderSource): ProviderName {
   const [host = "", namespace = "", type = ""] = source.split("/");
   return { host, namespace, type };
 }
-
-export const isPublicHost = (host: string): boolean => host === TERRAFORM_HOST || host === OPENTOFU_HOST;
 
 export const fullName = ({ host, namespace, type }: ProviderName): string => `${host}/${namespace}/${type}`;
 

@@ -14,7 +14,7 @@ const HEADER = `# This file is maintained automatically by "terraform init".
 # Manual edits may be lost in future updates.
 `;
 
-export interface Lock {
+export interface LockEntry {
   readonly name: ProviderName;
   readonly version: string;
   readonly constraints: string;
@@ -26,7 +26,7 @@ export interface LockFile {
   readonly header: string;
   readonly lineEnd: string;
   /** By full name. */
-  readonly locks: ReadonlyMap<string, Lock>;
+  readonly locks: ReadonlyMap<string, LockEntry>;
 }
 
 export function readLockFile(directory: string): LockFile {
@@ -37,7 +37,7 @@ export function readLockFile(directory: string): LockFile {
   check(diagnostics);
   const content = body.content({ attributes: [], blocks: { provider: ["source"], module: ["path"] } });
   check(content.diagnostics);
-  const locks = new Map<string, Lock>();
+  const locks = new Map<string, LockEntry>();
   for (const block of content.blocks.filter(({ type }) => type === "provider")) {
     const lock = readLock(block);
     const name = fullName(lock.name);
@@ -54,7 +54,7 @@ function check(diagnostics: readonly Diagnostic[]): void {
   throw new DiagnosticError([...diagnostics, error("The lock file cannot be read", advice)]);
 }
 
-function readLock({ labels: [label = ""], body, headerRange }: Block): Lock {
+function readLock({ labels: [label = ""], body, headerRange }: Block): LockEntry {
   if (label.split("/").length !== 3) {
     fail("Invalid provider in the lock file", "It must be written in full, as HOST/NAMESPACE/TYPE.", headerRange);
   }
@@ -82,15 +82,15 @@ function stringOf(expression: Expression): string {
 }
 
 /** The entry under this name, or else under the other public host. */
-export const lockOf = ({ locks }: LockFile, name: ProviderName): Lock | undefined =>
+export const lockOf = ({ locks }: LockFile, name: ProviderName): LockEntry | undefined =>
   aliasesOf(name)
     .map((alias) => locks.get(fullName(alias)))
     .find(Boolean);
 
-// JSON would write < and > as they are, but knows nothing of template sequences.
+// A quoted HCL string: JSON's quoting, with `${` and `%{` escaped so that they start no template.
 const quote = (text: string): string => JSON.stringify(text).replace(/([$%])\{/g, "$1$1{");
 
-function formatLock({ name, version, constraints, hashes }: Lock): string {
+function formatLock({ name, version, constraints, hashes }: LockEntry): string {
   const lines = constraints
     ? [`version     = ${quote(version)}`, `constraints = ${quote(constraints)}`]
     : [`version = ${quote(version)}`];

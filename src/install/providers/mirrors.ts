@@ -2,15 +2,15 @@ import { join } from "node:path";
 import { fail } from "../../syntax/diagnostic.js";
 import { shownUrl } from "../../system/http.js";
 import { isDirectory, isFile, namesIn } from "../files.js";
-import { Document } from "../network/document.js";
+import { JsonDocument } from "../network/document.js";
 import type { Registries } from "../network/registries.js";
 import { asFolder, isLoopback, parseUrl } from "../network/url.js";
 import { aliasesOf, fullName, PLATFORM, type ProviderName, packageDirectory } from "./layout.js";
-import type { Offer, Origin } from "./origin.js";
+import type { PackageOffer, ProviderOrigin } from "./origin.js";
 
 /** A folder in the packed layout, the unpacked one, or both. */
-export function filesystemMirror(root: string): Origin {
-  const offersOf = (name: ProviderName, version: string): Offer[] => {
+export function filesystemMirror(root: string): ProviderOrigin {
+  const offersOf = (name: ProviderName, version: string): PackageOffer[] => {
     const directory = packageDirectory(root, name, version);
     const archive = join(root, fullName(name), `terraform-provider-${name.type}_${version}_${PLATFORM}.zip`);
     const unvouched = { name, promisedHashes: [], releaseHashes: [] };
@@ -28,16 +28,16 @@ export function filesystemMirror(root: string): Origin {
   };
 }
 
-export function networkMirror(location: string, registries: Registries): Origin {
+export function networkMirror(location: string, registries: Registries): ProviderOrigin {
   const base = asFolder(parseUrl(location));
   if (base.protocol !== "https:" && !isLoopback(base)) {
     fail("Insecure network mirror", `Nothing signs what a mirror serves, so ${shownUrl(base)} must use https.`);
   }
   const credential = registries.credentialFor(base.host, base);
-  const find = async (name: ProviderName, file: string): Promise<[ProviderName, Document] | undefined> => {
+  const find = async (name: ProviderName, file: string): Promise<[ProviderName, JsonDocument] | undefined> => {
     for (const alias of aliasesOf(name)) {
       const reply = await registries.client.get(new URL(`./${fullName(alias)}/${file}`, base), credential);
-      if (reply) return [alias, Document.of(reply)];
+      if (reply) return [alias, JsonDocument.of(reply)];
     }
     return undefined;
   };

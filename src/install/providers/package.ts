@@ -7,7 +7,7 @@ import type { Installation } from "../installation.js";
 import { PROVIDER_LIMIT } from "../size-limit.js";
 import { accepts, archiveHash, contentHash, rememberedHash, rememberHash } from "./hashes.js";
 import { executableIn, installedRoot, type ProviderName, packageDirectory, shortName } from "./layout.js";
-import type { Offer } from "./origin.js";
+import type { PackageOffer } from "./origin.js";
 
 export interface WantedPackage {
   readonly name: ProviderName;
@@ -18,7 +18,7 @@ export interface WantedPackage {
 
 /** Puts the offered package in `.terraform/providers` and gives its `h1:` hash, unless it is not the wanted one. */
 export async function installPackage(
-  offer: Offer,
+  offer: PackageOffer,
   wanted: WantedPackage,
   installation: Installation,
 ): Promise<string | undefined> {
@@ -54,7 +54,7 @@ export async function installPackage(
 }
 
 async function unpackVerified(
-  { location, promisedHashes }: Offer,
+  { location, promisedHashes }: PackageOffer,
   wanted: WantedPackage,
   scratch: string,
   directory: string,
@@ -72,7 +72,7 @@ async function unpackVerified(
       "It does not have the checksum that was announced. Nothing was installed.",
     );
   const packed = await archiveHash(path);
-  // Only a promise of an h1: hash is a reason to open an archive that has not been verified yet.
+  // An archive whose zh: hash does not match is unpacked only if an h1: hash, of its content, may still vouch for it.
   if (!accepts(promisedHashes, packed) && !promisedHashes.some((hash) => hash.startsWith("h1:"))) damaged();
   await unpack({ path, format: "zip", title: `the package of ${title}`, limit: PROVIDER_LIMIT }, directory);
   const hash = await contentHash(directory);

@@ -1,13 +1,14 @@
 import { fail, warning } from "../../syntax/diagnostic.js";
+import { OPENTOFU_HOST } from "../hosts.js";
+import type { InstallReporter } from "../installation.js";
 import { notFound } from "../network/client.js";
-import { Document } from "../network/document.js";
-import type { Registries, Service } from "../network/registries.js";
-import type { InstallReporter } from "../progress.js";
-import { OPENTOFU_HOST, PROCESSOR, type ProviderName, SYSTEM, shortName } from "./layout.js";
-import type { Offer, Origin } from "./origin.js";
+import { JsonDocument } from "../network/document.js";
+import type { Registries, RegistryService } from "../network/registries.js";
+import { PROCESSOR, type ProviderName, SYSTEM, shortName } from "./layout.js";
+import type { PackageOffer, ProviderOrigin } from "./origin.js";
 
 /** Each provider's own registry, by the provider registry protocol. */
-export class RegistryOrigin implements Origin {
+export class RegistryOrigin implements ProviderOrigin {
   readonly title = "its registry";
 
   constructor(
@@ -19,7 +20,7 @@ export class RegistryOrigin implements Origin {
     const service = await this.registries.service(name.host, "providers.v1");
     const reply = await service.get(`${name.namespace}/${name.type}/versions`);
     if (!reply) return [];
-    const listing = Document.of(reply);
+    const listing = JsonDocument.of(reply);
     for (const notice of listing.member("warnings").texts()) {
       this.progress.warn(warning(`${service.host} has a notice about ${shortName(name)}`, notice));
     }
@@ -29,11 +30,11 @@ export class RegistryOrigin implements Origin {
       .map((entry) => entry.member("version").text());
   }
 
-  async offers(name: ProviderName, version: string): Promise<readonly Offer[]> {
+  async offers(name: ProviderName, version: string): Promise<readonly PackageOffer[]> {
     const service = await this.registries.service(name.host, "providers.v1");
     const reply = await service.get(`${name.namespace}/${name.type}/${version}/download/${SYSTEM}/${PROCESSOR}`);
     if (!reply) return [];
-    const [release, title] = [Document.of(reply), `${shortName(name)} ${version}`];
+    const [release, title] = [JsonDocument.of(reply), `${shortName(name)} ${version}`];
     const protocols = release.member("protocols").texts();
     if (protocols.length > 0 && !protocols.some((protocol) => /^[56](\.|$)/.test(protocol))) {
       fail(
@@ -56,8 +57,8 @@ export class RegistryOrigin implements Origin {
   }
 
   private async signedChecksums(
-    service: Service,
-    release: Document,
+    service: RegistryService,
+    release: JsonDocument,
     title: string,
   ): Promise<{ checksums: Map<string, string>; signer?: string }> {
     const fetchLinked = async (member: string): Promise<Buffer> => {

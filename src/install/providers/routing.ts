@@ -1,12 +1,13 @@
 import { join, resolve } from "node:path";
 import { fail } from "../../syntax/diagnostic.js";
 import { isDirectory } from "../files.js";
+import { TERRAFORM_HOST } from "../hosts.js";
 import type { Installation } from "../installation.js";
 import type { InstallationMethod } from "../settings/load.js";
-import { homeDirectory, settingsDirectory, type Workplace } from "../user-folders.js";
-import { aliasesOf, fullName, type ProviderName, TERRAFORM_HOST } from "./layout.js";
+import { homeDirectory, settingsDirectory, type WorkingFolders } from "../user-folders.js";
+import { aliasesOf, fullName, type ProviderName } from "./layout.js";
 import { filesystemMirror, networkMirror } from "./mirrors.js";
-import type { Origin } from "./origin.js";
+import type { ProviderOrigin } from "./origin.js";
 import { RegistryOrigin } from "./registry.js";
 
 /** Where one provider may come from, in order of preference. */
@@ -14,7 +15,7 @@ export function originsOf(
   name: ProviderName,
   installation: Installation,
   pluginDirectories: readonly string[],
-): Origin[] {
+): ProviderOrigin[] {
   const { directory, settings } = installation;
   if (pluginDirectories.length > 0) {
     const missing = pluginDirectories.find((path) => !isDirectory(resolve(directory, path)));
@@ -32,7 +33,7 @@ export function originsOf(
     : [new RegistryOrigin(installation.registries, installation.progress)];
 }
 
-function originOf({ kind, location }: InstallationMethod, { registries, progress }: Installation): Origin {
+function originOf({ kind, location }: InstallationMethod, { registries, progress }: Installation): ProviderOrigin {
   if (kind === "direct") return new RegistryOrigin(registries, progress);
   return kind === "filesystem_mirror" ? filesystemMirror(location) : networkMirror(location, registries);
 }
@@ -47,7 +48,7 @@ function serves({ include, exclude }: InstallationMethod, name: ProviderName): b
   return (include.length === 0 || include.some(matches)) && !exclude.some(matches);
 }
 
-function impliedMirrors({ directory, environment }: Workplace): string[] {
+function impliedMirrors({ directory, environment }: WorkingFolders): string[] {
   const home = homeDirectory(environment);
   const shared = [
     environment.XDG_DATA_HOME || join(home, ".local", "share"),

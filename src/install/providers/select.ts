@@ -1,22 +1,14 @@
 import { formatConstraints } from "../../config/version.js";
 import { type Diagnostic, fail, warning } from "../../syntax/diagnostic.js";
 import { isDirectory } from "../files.js";
+import { OPENTOFU_HOST, TERRAFORM_HOST } from "../hosts.js";
 import type { Installation } from "../installation.js";
 import { allowsLocked, allowsProvider, isVersion, newestVersion } from "../versions.js";
 import { rememberedHash } from "./hashes.js";
-import {
-  executableIn,
-  installedRoot,
-  OPENTOFU_HOST,
-  PLATFORM,
-  type ProviderName,
-  packageDirectory,
-  shortName,
-  TERRAFORM_HOST,
-} from "./layout.js";
-import { LOCK_FILE, type Lock } from "./lock-file.js";
+import { executableIn, installedRoot, PLATFORM, type ProviderName, packageDirectory, shortName } from "./layout.js";
+import { LOCK_FILE, type LockEntry } from "./lock-file.js";
 import { filesystemMirror } from "./mirrors.js";
-import type { Offer, Origin } from "./origin.js";
+import type { PackageOffer, ProviderOrigin } from "./origin.js";
 import { installPackage, type WantedPackage } from "./package.js";
 import { originsOf } from "./routing.js";
 
@@ -31,22 +23,23 @@ export interface ProviderOptions {
 export async function selectProvider(
   name: ProviderName,
   constraints: readonly string[],
-  locked: Lock | undefined,
+  locked: LockEntry | undefined,
   installation: Installation,
   options: ProviderOptions,
-): Promise<Lock> {
+): Promise<LockEntry> {
   const origins = originsOf(name, installation, options.pluginDirectories);
   const version =
     locked && !options.upgrade ? keptVersion(locked, constraints) : await newest(name, constraints, origins);
   const wanted = { name, version, allowedHashes: locked?.version === version ? locked.hashes : [] };
-  const found = (await isInstalled(wanted, installation))
-    ? []
-    : ((await fromCache(wanted, installation)) ?? (await fromOrigins(wanted, origins, installation, options)));
+  let found: readonly string[] = [];
+  if (!(await isInstalled(wanted, installation))) {
+    found = (await fromCache(wanted, installation)) ?? (await fromOrigins(wanted, origins, installation, options));
+  }
   const hashes = [...new Set([...wanted.allowedHashes, ...found])];
   return { name, version, constraints: formatConstraints(constraints), hashes };
 }
 
-function keptVersion({ name, version }: Lock, constraints: readonly string[]): string {
+function keptVersion({ name, version }: LockEntry, constraints: readonly string[]): string {
   if (allowsLocked(constraints, version)) return version;
   return fail(
     `The locked version of ${shortName(name)} no longer fits`,
@@ -54,12 +47,16 @@ function keptVersion({ name, version }: Lock, constraints: readonly string[]): s
   );
 }
 
-const searched = (origins: readonly Origin[]): string =>
+const searched = (origins: readonly ProviderOrigin[]): string =>
   origins.length > 0
     ? `cairn looked in ${origins.map(({ title }) => title).join(" and ")}.`
     : "No method in the CLI configuration's provider_installation block includes it.";
 
-async function newest(name: ProviderName, constraints: readonly string[], origins: readonly Origin[]): Promise<string> {
+async function newest(
+  name: ProviderName,
+  constraints: readonly string[],
+  origins: readonly ProviderOrigin[],
+): Promise<string> {
   const versions: string[] = [];
   for (const origin of origins) versions.push(...(await origin.versions(name)).filter(isVersion));
   const chosen = newestVersion(versions, (version) => allowsProvider(constraints, version));
@@ -89,7 +86,7 @@ async function isInstalled(
   return true;
 }
 
-/** Nothing vouches for the cache, so it serves only what the lock file already knows. */
+/** Installs from the plugin cache. Nothing signs the cache, so it serves only packages that the lock file knows. */
 async function fromCache(wanted: WantedPackage, installation: Installation): Promise<string[] | undefined> {
   const { pluginCache, cacheMayBreakLockFile } = installation.settings;
   if (!pluginCache || !isDirectory(pluginCache)) return undefined;
@@ -105,12 +102,12 @@ async function fromCache(wanted: WantedPackage, installation: Installation): Pro
 
 async function fromOrigins(
   wanted: WantedPackage,
-  origins: readonly Origin[],
+  origins: readonly ProviderOrigin[],
   installation: Installation,
   { lockMode }: ProviderOptions,
 ): Promise<string[]> {
   const title = `${shortName(wanted.name)} ${wanted.version}`;
-  let rejected: Offer | undefined;
+  let rejected: PackageOffer | undefined;
   for (const origin of origins) {
     for (const offer of await origin.offers(wanted.name, wanted.version)) {
       const extending = lockMode === "extend" && offer.signer !== undefined;
@@ -131,7 +128,7 @@ async function fromOrigins(
 }
 
 /** OpenTofu compiles HashiCorp's providers itself. For all others both registries point to the publisher's files. */
-const isOtherBuild = (offer: Offer, { name }: WantedPackage): boolean =>
+const isOtherBuild = (offer: PackageOffer, { name }: WantedPackage): boolean =>
   name.namespace === "hashicorp" && name.host === TERRAFORM_HOST && offer.name.host === OPENTOFU_HOST;
 
 const otherBuildWarning = ({ name }: WantedPackage): Diagnostic =>
@@ -140,7 +137,7 @@ const otherBuildWarning = ({ name }: WantedPackage): Diagnostic =>
     `Terraform accepts it in this folder, but elsewhere downloads HashiCorp's build. If your team uses both tools, run "terraform providers lock" to add those checksums too.`,
   );
 
-function mismatchAdvice(offer: Offer, wanted: WantedPackage): string {
+function mismatchAdvice(offer: PackageOffer, wanted: WantedPackage): string {
   const opening = `The package has none of the checksums in ${LOCK_FILE}, so it was not installed and the file is unchanged.`;
   if (!isOtherBuild(offer, wanted)) {
     return `${opening} Either the package was altered, or the entry was made on another platform or from another build. If you trust it, run "cairn init -lockfile=extend" with a registry that signs it, or remove the entry and run "cairn init".`;

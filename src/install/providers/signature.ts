@@ -23,7 +23,7 @@ export async function signerOf(
         signatures.map(({ keyID, verified }) => verified.then(() => keyID.toHex().toUpperCase())),
       );
     } catch {
-      // An unreadable key and a wrong one come to the same: another of the keys may still fit.
+      // This key is unreadable or did not sign the document. Another of the keys may have.
     }
   }
   return undefined;

@@ -6,8 +6,9 @@ import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";
 import type { Environment } from "../../system/environment.js";
 import { isFile, namesIn, readText } from "../files.js";
-import { homeDirectory, settingsDirectory, type Workplace } from "../user-folders.js";
-import { blockOf, parseSettings, refuse, type Setting, textOf, textsOf } from "./parse.js";
+import { hostKey } from "../hosts.js";
+import { homeDirectory, settingsDirectory, type WorkingFolders } from "../user-folders.js";
+import { blockOf, type CliSetting, parseSettings, refuse, textOf, textsOf } from "./parse.js";
 
 /** One way to get providers, and the patterns of those that it serves. */
 export interface InstallationMethod {
@@ -19,7 +20,7 @@ export interface InstallationMethod {
 }
 
 /** The user's CLI configuration: `.terraformrc` and the files and variables that go with it. */
-export interface Settings {
+export interface CliConfiguration {
   readonly tokens: Map<string, string>;
   /** By host: services that need no discovery. */
   readonly services: Map<string, ReadonlyMap<string, string>>;
@@ -33,9 +34,9 @@ export interface Settings {
 const METHODS = ["direct", "filesystem_mirror", "network_mirror"] as const;
 const LOCATION_SETTING = { direct: undefined, filesystem_mirror: "path", network_mirror: "url" };
 
-export function loadSettings(workplace: Omit<Workplace, "dataDirectory">): Settings {
-  const { directory, environment } = workplace;
-  const settings: Settings = {
+export function loadSettings(folders: Omit<WorkingFolders, "dataDirectory">): CliConfiguration {
+  const { directory, environment } = folders;
+  const settings: CliConfiguration = {
     tokens: new Map(),
     services: new Map(),
     overrides: new Map(),
@@ -44,7 +45,7 @@ export function loadSettings(workplace: Omit<Workplace, "dataDirectory">): Setti
   };
   for (const name of settingsFiles(environment).map((path) => resolve(directory, path))) {
     if (!existsSync(name)) settings.warnings.push(warning("Missing CLI configuration", `There is no file ${name}.`));
-    else for (const setting of parseSettings({ name, text: readText(name) })) adopt(setting, settings, workplace);
+    else for (const setting of parseSettings({ name, text: readText(name) })) adopt(setting, settings, folders);
   }
   if (environment.TF_PLUGIN_CACHE_DIR) settings.pluginCache = resolve(directory, environment.TF_PLUGIN_CACHE_DIR);
   for (const [name, token] of Object.entries(environment)) {
@@ -53,10 +54,6 @@ export function loadSettings(workplace: Omit<Workplace, "dataDirectory">): Setti
   }
   return settings;
 }
-
-/** One spelling for each host: lower case, in ASCII, and without the default port. */
-export const hostKey = (host: string): string =>
-  URL.canParse(`https://${host}`) ? new URL(`https://${host}`).host : host;
 
 function settingsFiles(environment: Environment): string[] {
   const chosen = environment.TF_CLI_CONFIG_FILE || environment.TERRAFORM_CONFIG;
@@ -70,11 +67,12 @@ function settingsFiles(environment: Environment): string[] {
   ];
 }
 
-// Settings for what cairn does not do, such as update checks, are passed over: the file is shared with other tools.
+// Takes one setting of a file into `settings`. Those that cairn has no use for, such as update checks, are ignored,
+// because the file is shared with other tools.
 function adopt(
-  setting: Setting,
-  settings: Settings,
-  { directory, environment }: Omit<Workplace, "dataDirectory">,
+  setting: CliSetting,
+  settings: CliConfiguration,
+  { directory, environment }: Omit<WorkingFolders, "dataDirectory">,
 ): void {
   switch (setting.name) {
     case "plugin_cache_dir": {
@@ -119,7 +117,7 @@ function adopt(
   }
 }
 
-function readMethod(setting: Setting, directory: string): InstallationMethod {
+function readMethod(setting: CliSetting, directory: string): InstallationMethod {
   const kind =
     METHODS.find((method) => method === setting.name) ??
     refuse(setting, `cairn has no installation method "${setting.name}".${didYouMean(setting.name, METHODS)}`);

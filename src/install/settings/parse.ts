@@ -3,10 +3,10 @@
 import { fail } from "../../syntax/diagnostic.js";
 import type { Range, SourceFile } from "../../syntax/source.js";
 
-export type SettingValue = string | readonly SettingValue[] | { readonly settings: readonly Setting[] };
+export type SettingValue = string | readonly SettingValue[] | { readonly settings: readonly CliSetting[] };
 
 /** `a "b" { c = 1 }` is read as `a { b { c = 1 } }`. Numbers and booleans stay text. */
-export interface Setting {
+export interface CliSetting {
   readonly name: string;
   readonly value: SettingValue;
   readonly range: Range;
@@ -39,7 +39,8 @@ function tokensOf(file: SourceFile): Token[] {
   return [...file.text.matchAll(TOKEN)].flatMap<Token>(({ 0: text, 1: blank, 2: quoted, 3: word, index }) => {
     const range = { file, start: index, end: index + text.length };
     if (blank) return [];
-    return { kind: quoted ? "text" : word ? "word" : "mark", text: quoted ? unquote(quoted, range) : text, range };
+    if (quoted) return { kind: "text", text: unquote(quoted, range), range };
+    return { kind: word ? "word" : "mark", text, range };
   });
 }
 
@@ -54,7 +55,7 @@ class Reader {
   }
 
   /** A JSON file is the same with braces around it and colons in it. */
-  document(): readonly Setting[] {
+  document(): readonly CliSetting[] {
     const settings = this.next.text === "{" ? settingsOf(this.value(0), this.next.range) : [];
     const rest = [];
     while (this.next.kind !== "end") rest.push(this.setting(0));
@@ -78,7 +79,7 @@ class Reader {
     return token;
   }
 
-  private setting(depth: number): Setting {
+  private setting(depth: number): CliSetting {
     const { text: name, range } = this.scalar("a name");
     if (depth > DEEPEST) invalid(range, `Settings may be nested ${DEEPEST} deep at most.`);
     const direct = this.take("=") || this.take(":") || (this.next.kind === "mark" && this.next.text === "{");
@@ -102,21 +103,21 @@ class Reader {
   }
 }
 
-export const parseSettings = (file: SourceFile): readonly Setting[] => new Reader(file).document();
+export const parseSettings = (file: SourceFile): readonly CliSetting[] => new Reader(file).document();
 
-function settingsOf(value: SettingValue, range: Range): readonly Setting[] {
+function settingsOf(value: SettingValue, range: Range): readonly CliSetting[] {
   if (typeof value === "string") return invalid(range, "Expected a block.");
   return "settings" in value ? value.settings : value.flatMap((item) => settingsOf(item, range));
 }
 
-export const blockOf = ({ value, range }: Setting): readonly Setting[] => settingsOf(value, range);
+export const blockOf = ({ value, range }: CliSetting): readonly CliSetting[] => settingsOf(value, range);
 
-export const textOf = ({ name, value, range }: Setting): string =>
+export const textOf = ({ name, value, range }: CliSetting): string =>
   typeof value === "string" ? value : invalid(range, `"${name}" must be a string.`);
 
-export const textsOf = (setting: Setting): string[] =>
+export const textsOf = (setting: CliSetting): string[] =>
   Array.isArray(setting.value)
     ? setting.value.map((value) => textOf({ ...setting, value }))
     : invalid(setting.range, `"${setting.name}" must be a list of strings.`);
 
-export const refuse = (setting: Setting, problem: string): never => invalid(setting.range, problem);
+export const refuse = (setting: CliSetting, problem: string): never => invalid(setting.range, problem);

@@ -43,10 +43,10 @@ export class ArchiveClient extends PluginClient {
     return this.packing(planned.value, (value) => super.apply({ ...request, planned: { ...planned, value } }));
   }
 
-  private async packing<Answer extends { readonly value: Value }>(
+  private async packing<Packed extends { readonly value: Value }>(
     archive: Value,
-    call: (archive: Value) => Promise<Answer>,
-  ): Promise<Answer> {
+    call: (archive: Value) => Promise<Packed>,
+  ): Promise<Packed> {
     const [source, excludes] = [attributeOf(archive, "source_dir"), attributeOf(archive, "excludes")];
     const own = source.kind === "string" ? await ownFoldersBelow(resolve(this.directory, source.value)) : [];
     // A version that has no `excludes` gives no type for it.

@@ -1,5 +1,5 @@
 import { within } from "../child-process.js";
-import { ConnectionLost, type Transport } from "./transport.js";
+import { ConnectionLost, type GrpcTransport } from "./transport.js";
 
 /** A stream from the plugin that is to stay open for as long as there are calls. */
 export interface Subscription {
@@ -10,21 +10,24 @@ export interface Subscription {
 /** The waits before each further try of a call that the plugin did not take. */
 const RETRY_MILLISECONDS = [0, 10, 20, 40, 80, 160, 320, 640, 1280];
 
-/** Calls to one plugin, over as many connections as it takes. Only what it certainly never processed is sent again. */
+/**
+ * Makes calls to one plugin, and reconnects when needed. A call is sent again only if the plugin certainly never
+ * processed it, since a repeated create would make a second object.
+ */
 export class Channel {
-  #current: Transport;
-  /** Those that the plugin is closing may still owe replies. */
-  readonly #earlier = new Set<Transport>();
+  #current: GrpcTransport;
+  /** Connections that have been replaced. The plugin may still answer calls on them. */
+  readonly #earlier = new Set<GrpcTransport>();
   /** For each connection, how many calls were made on it and not turned away. */
-  readonly #taken = new WeakMap<Transport, number>();
-  #connecting?: Promise<Transport>;
+  readonly #taken = new WeakMap<GrpcTransport, number>();
+  #connecting?: Promise<GrpcTransport>;
   #isSubscribed = false;
   #isClosed = false;
   readonly #wakeUps = new Set<(value: unknown) => void>();
 
   constructor(
-    first: Transport,
-    private readonly connect: () => Promise<Transport>,
+    first: GrpcTransport,
+    private readonly connect: () => Promise<GrpcTransport>,
     private readonly subscription: Subscription,
   ) {
     this.#current = first;
@@ -34,7 +37,7 @@ export class Channel {
   /** Rejects with a CallRefused or a ConnectionLost. */
   async call(path: string, request: Uint8Array): Promise<Uint8Array> {
     for (let retries = 0; ; ) {
-      let transport: Transport | undefined;
+      let transport: GrpcTransport | undefined;
       try {
         transport = this.#current.takesCalls() ? this.#current : await this.#reconnect();
         this.#subscribe();
@@ -46,8 +49,9 @@ export class Channel {
         const wait = RETRY_MILLISECONDS[retries];
         if (wait === undefined) throw caught;
         await this.#pause(wait);
-        // A plugin that takes only a few calls on each connection is making progress, however many wait their turn.
-        if (!transport || transport.takesCalls() || !this.#taken.get(transport)) retries++;
+        // A try does not count if the connection closed after it took other calls: the plugin is making progress.
+        const madeProgress = transport && !transport.takesCalls() && this.#taken.get(transport);
+        if (!madeProgress) retries++;
       }
     }
   }
@@ -58,7 +62,7 @@ export class Channel {
     for (const wakeUp of this.#wakeUps) wakeUp(undefined);
   }
 
-  #count(transport: Transport, calls: number): void {
+  #count(transport: GrpcTransport, calls: number): void {
     this.#taken.set(transport, (this.#taken.get(transport) ?? 0) + calls);
   }
 
@@ -72,14 +76,14 @@ export class Channel {
     this.#wakeUps.delete(wakeUp);
   }
 
-  #reconnect(): Promise<Transport> {
+  #reconnect(): Promise<GrpcTransport> {
     this.#connecting ??= this.#replaceCurrent().finally(() => {
       this.#connecting = undefined;
     });
     return this.#connecting;
   }
 
-  async #replaceCurrent(): Promise<Transport> {
+  async #replaceCurrent(): Promise<GrpcTransport> {
     if (this.#isClosed) return this.#current;
     const transport = await this.connect().catch(({ message }: Error) => {
       throw new ConnectionLost(message, false);
@@ -96,7 +100,7 @@ export class Channel {
     this.#isSubscribed = true;
     transport.subscribe(this.subscription.path, this.subscription.onMessage, () => {
       this.#isSubscribed = false;
-      // On the same connection it waits for the next call, lest a plugin that refuses it be asked without end.
+      // A new connection is subscribed at once. The same one waits for the next call, so a refusal does not loop.
       if (transport !== this.#current) this.#subscribe();
     });
   }

@@ -6,9 +6,9 @@ import { nullValue, unknownValue } from "../../values/construct.js";
 import { dynamicType } from "../../values/type.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { readStored } from "../in-process.js";
-import { type Provider, ProviderLost, type RemoteObject, type Reply } from "../provider.js";
+import { type Provider, ProviderLost, type ProviderReply, type RemoteObject } from "../provider.js";
 import type { ProviderSchema, ResourceSchema } from "../schema.js";
-import type { Connection } from "./connection.js";
+import type { PluginConnection } from "./connection.js";
 import { type Method, methods } from "./messages.js";
 import { CallRefused, UNIMPLEMENTED } from "./transport.js";
 import {
@@ -44,9 +44,9 @@ export class PluginClient implements Provider {
   private settingsDigest = "";
 
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: PluginConnection,
     private readonly schema: ProviderSchema,
-    /** Digests of the validations that any process of this plugin has passed without a word. */
+    /** Digests of the configurations that any process of this plugin has validated with no diagnostic. */
     private readonly validated: Set<string>,
   ) {
     this.process = connection.identity;
@@ -60,7 +60,7 @@ export class PluginClient implements Provider {
     });
   }
 
-  configure(settings: Value, allowDeferral: boolean): Promise<Reply> {
+  configure(settings: Value, allowDeferral: boolean): Promise<ProviderReply> {
     this.capabilities = { ...this.capabilities, deferral: allowDeferral };
     const request = {
       terraformVersion: TERRAFORM_VERSION,
@@ -72,7 +72,7 @@ export class PluginClient implements Provider {
   }
 
   /** Validation changes nothing, so what has passed under the same settings is not sent again. */
-  async validate(mode: ResourceMode, type: string, value: Value): Promise<Reply> {
+  async validate(mode: ResourceMode, type: string, value: Value): Promise<ProviderReply> {
     const configuration = valueToWire(value, this.schemaOf(mode, type).block.type);
     const digest = `${this.settingsDigest} ${mode} ${type} ${sha256(configuration.msgpack)}`;
     if (this.validated.has(digest)) return {};
@@ -193,7 +193,7 @@ export class PluginClient implements Provider {
     return this.ask(methods.renew, { type, private: lease.private }, leaseFromWire);
   }
 
-  close(type: string, lease: Input<"close", 1>): Promise<Reply> {
+  close(type: string, lease: Input<"close", 1>): Promise<ProviderReply> {
     return this.ask(methods.close, { type, private: lease.private }, () => ({}));
   }
 
@@ -201,7 +201,7 @@ export class PluginClient implements Provider {
     const signature = this.schema.functions.get(name);
     if (!signature) return { error: `${this.connection.source} has no function named "${name}"` };
     const given = values.map((value, index) => ({ value, ...(signature.parameters[index] ?? signature.variadic) }));
-    // Unlike cairn's own functions, a provider's are spared unknown members too.
+    // Unlike cairn's own functions, a provider's is not called with a value that is unknown only in part, either.
     if (given.some(({ value, allowUnknown }) => !allowUnknown && !isWhollyKnown(value))) {
       return { value: unknownValue(signature.returns) };
     }
@@ -228,8 +228,10 @@ export class PluginClient implements Provider {
     return schema ?? fail("Unknown resource type", `${this.connection.source} has no ${mode} resource type "${type}".`);
   }
 
-  /** An identity with unknown parts is an error, which must not cost the object that came with it. */
-  private withStorableIdentity<Answer extends RemoteObject & Reply>(reply: Answer): Answer {
+  /**
+   * Drops an identity that has unknown parts, with an error. The object that came with it is kept, so it is not lost.
+   */
+  private withStorableIdentity<ObjectReply extends RemoteObject & ProviderReply>(reply: ObjectReply): ObjectReply {
     if (!reply.identity || isWhollyKnown(reply.identity)) return reply;
     const detail = `${this.connection.source} left part of an object's identity unknown. This is a fault in the provider.`;
     const fault = hasErrors(reply.diagnostics ?? []) ? [] : [error("Provider produced an invalid identity", detail)];
@@ -241,12 +243,15 @@ export class PluginClient implements Provider {
     return type && valueToWire(value ?? nullValue(type), type);
   }
 
-  /** A call that fails is answered as an empty reply with a diagnostic, unless it may have changed something. */
+  /**
+   * Makes one call. A failure becomes an empty reply with a diagnostic, except for an apply that may have changed
+   * something: that throws `ProviderLost`, which leaves the object in doubt.
+   */
   private async ask<Request, Response extends object, Result>(
     method: Method<Request, Response>,
     request: Request,
     interpret: (reply: Response) => Result,
-  ): Promise<Result & Reply> {
+  ): Promise<Result & ProviderReply> {
     const encoded = method.request.encode(request);
     let diagnostics: Diagnostic[] | undefined;
     try {

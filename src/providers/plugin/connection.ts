@@ -2,16 +2,16 @@ import { StringDecoder } from "node:string_decoder";
 import { DiagnosticError, error, fail } from "../../syntax/diagnostic.js";
 import { within } from "../child-process.js";
 import { ProviderLost } from "../provider.js";
+import { type ClientCertificate, createClientCertificate } from "./certificate.js";
 import { Channel } from "./channel.js";
-import { type Credentials, createCredentials } from "./credentials.js";
 import { dial, parseHandshake } from "./handshake.js";
 import { type Protocol, printed } from "./messages.js";
 import { PluginProcess, type ProcessOptions } from "./plugin-process.js";
 import type { ProcessIdentity } from "./process-identity.js";
 import type { SchemaReplies } from "./schema-index.js";
-import { CallRefused, ConnectionLost, type Transport, UNIMPLEMENTED } from "./transport.js";
+import { CallRefused, ConnectionLost, type GrpcTransport, UNIMPLEMENTED } from "./transport.js";
 
-export interface ConnectionOptions extends ProcessOptions {
+export interface PluginConnectionOptions extends ProcessOptions {
   /** Hears of each process as soon as it exists. */
   onStart?(process: ProcessIdentity): void;
   readonly handshakeMilliseconds?: number;
@@ -22,10 +22,10 @@ const EXIT_MILLISECONDS = 2000;
 const NOTHING = new Uint8Array();
 
 /** Starts a plugin and connects to it. Throws a DiagnosticError, and then leaves nothing running. */
-export async function openConnection(options: ConnectionOptions): Promise<Connection> {
+export async function openConnection(options: PluginConnectionOptions): Promise<PluginConnection> {
   const { source, environment, handshakeMilliseconds = HANDSHAKE_MILLISECONDS } = options;
   // Some plugins start only when they are given a certificate, as Terraform gives one.
-  const credentials = environment.TF_DISABLE_PLUGIN_TLS ? undefined : createCredentials();
+  const credentials = environment.TF_DISABLE_PLUGIN_TLS ? undefined : createClientCertificate();
   let plugin: PluginProcess | undefined;
   try {
     plugin = new PluginProcess(options, credentials?.cert);
@@ -34,7 +34,7 @@ export async function openConnection(options: ConnectionOptions): Promise<Connec
       handshakeMilliseconds,
       Promise.race([shakeHands(source, plugin, credentials), plugin.ended]),
     );
-    if (outcome instanceof Connection) return outcome;
+    if (outcome instanceof PluginConnection) return outcome;
     throw new Error(outcome ?? `was not ready after ${handshakeMilliseconds / 1000} seconds`);
   } catch (caught) {
     plugin?.kill();
@@ -45,17 +45,21 @@ export async function openConnection(options: ConnectionOptions): Promise<Connec
   }
 }
 
-async function shakeHands(source: string, plugin: PluginProcess, credentials?: Credentials): Promise<Connection> {
+async function shakeHands(
+  source: string,
+  plugin: PluginProcess,
+  credentials?: ClientCertificate,
+): Promise<PluginConnection> {
   // Loaded while the plugin starts.
   const [{ connectGrpc }, line] = await Promise.all([import("./grpc.js"), plugin.firstLine]);
   const handshake = parseHandshake(line);
-  const connect = async (): Promise<Transport> => connectGrpc(await dial(handshake, credentials));
+  const connect = async (): Promise<GrpcTransport> => connectGrpc(await dial(handshake, credentials));
   const first = await connect().catch(({ message }: Error) => {
     throw new Error(`could not be connected to: ${message}`);
   });
-  // What a plugin prints goes into a pipe of its own, which blocks it once full.
+  // After the handshake a plugin prints into a pipe that only this stream drains. Unread, it would block the plugin.
   const output = { path: "/plugin.GRPCStdio/StreamStdio", onMessage: printedTo(plugin.log) };
-  return new Connection(source, handshake.protocol, plugin, new Channel(first, connect, output));
+  return new PluginConnection(source, handshake.protocol, plugin, new Channel(first, connect, output));
 }
 
 /** A message may end within a character, so standard output and standard error each have their decoder. */
@@ -71,7 +75,7 @@ function printedTo(log?: (text: string) => void): (message: Uint8Array) => void 
 }
 
 /** A plugin that is ready for calls. */
-export class Connection {
+export class PluginConnection {
   private closing?: Promise<void>;
 
   constructor(
@@ -124,7 +128,8 @@ export class Connection {
   }
 
   private async shutDown(): Promise<void> {
-    // A plugin that obeys hangs up without an answer. One that refuses will not exit by itself.
+    // A plugin that shuts down hangs up without an answer. One that refuses the call will not exit, so it is killed at
+    // once.
     const refused = new Promise((resolve) => {
       this.channel.call("/plugin.GRPCController/Shutdown", NOTHING).catch((caught) => {
         if (caught instanceof CallRefused) resolve(caught);

@@ -1,6 +1,6 @@
 import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { ProviderFactory } from "../provider.js";
-import type { Connection, ConnectionOptions } from "./connection.js";
+import type { PluginConnection, PluginConnectionOptions } from "./connection.js";
 import { schemaCache } from "./schema-cache.js";
 import { indexSchema, type SchemaIndex, schemaIndex } from "./schema-index.js";
 import { decodeSchema, type PluginSchema, readingSchemaOf } from "./wire-schema.js";
@@ -8,7 +8,7 @@ import { decodeSchema, type PluginSchema, readingSchemaOf } from "./wire-schema.
 /** Hears that a schema came from the cache. `isConfirmed` starts the plugin to ask whether that is still its schema. */
 export type OnCachedSchema = (isConfirmed: () => Promise<boolean>) => void;
 
-export interface PluginOptions extends ConnectionOptions {
+export interface PluginOptions extends PluginConnectionOptions {
   readonly version: string;
   /** Where schemas are kept between runs. */
   readonly cacheDirectory?: string;
@@ -20,11 +20,11 @@ export interface PluginOptions extends ConnectionOptions {
 export function pluginFactory(options: PluginOptions): ProviderFactory {
   let loading: Promise<PluginSchema> | undefined;
   /** The process that was started to give the schema, until it is handed out. */
-  let spare: Connection | undefined;
+  let spare: PluginConnection | undefined;
   const validated = new Set<string>();
 
   /** Starts a process and prepares it. If that fails, the process is ended. */
-  async function connect<Result>(prepare: (connection: Connection) => Promise<Result>): Promise<Result> {
+  async function connect<Result>(prepare: (connection: PluginConnection) => Promise<Result>): Promise<Result> {
     const { openConnection } = await import("./connection.js");
     const connection = await openConnection(options);
     try {
@@ -38,14 +38,14 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
   async function load(): Promise<PluginSchema> {
     const { source, cacheDirectory, executable, environment, onCachedSchema } = options;
     const cache = cacheDirectory ? schemaCache(cacheDirectory, executable, environment) : undefined;
-    const ask = async (connection: Connection): Promise<SchemaIndex> => {
+    const ask = async (connection: PluginConnection): Promise<SchemaIndex> => {
       const replies = await connection.fetchSchema();
       const index = readingSchemaOf(source, () => indexSchema(replies));
       cache?.write(index);
       return index;
     };
     const cached = onCachedSchema && cache?.read();
-    // A plugin that must be asked anyway is believed over the cache.
+    // The cache helps only with a plugin that works without being asked for its schema.
     if (cached?.capabilities?.schemaOptional) {
       onCachedSchema?.(() => confirms(cached, ask));
       return decodeSchema(source, cached);
@@ -59,7 +59,7 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
 
   async function confirms(
     cached: SchemaIndex,
-    ask: (connection: Connection) => Promise<SchemaIndex>,
+    ask: (connection: PluginConnection) => Promise<SchemaIndex>,
   ): Promise<boolean> {
     try {
       const current = await connect((connection) => ask(connection).finally(() => connection.close()));
@@ -78,7 +78,7 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
     return loading;
   }
 
-  function takeSpare(): Connection | undefined {
+  function takeSpare(): PluginConnection | undefined {
     const taken = spare;
     spare = undefined;
     return taken;

@@ -1,12 +1,12 @@
 import type { Socket } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
+import { type Exchange, Http2Client } from "./http2/client.js";
 import { encodeHeaders, type Header } from "./http2/headers.js";
-import { type Exchange, Session } from "./http2/session.js";
-import { CallRefused, ConnectionLost, type Transport } from "./transport.js";
+import { CallRefused, ConnectionLost, type GrpcTransport } from "./transport.js";
 
 const PREFIX_BYTES = 5;
 const MEGABYTE = 2 ** 20;
-/** The most that the SDKs take. Refused here, a write that is too large is known not to have happened. */
+/** The largest request that provider SDKs accept. Refusing a larger one here makes certain that it had no effect. */
 const REQUEST_LIMIT_BYTES = 256 * MEGABYTE;
 /** The most that go-plugin's client takes. */
 const REPLY_LIMIT_BYTES = 2048 * MEGABYTE;
@@ -47,7 +47,7 @@ class UnaryCall implements Exchange {
     private readonly settle: (outcome: Uint8Array | Error) => void,
   ) {}
 
-  /** A refusal may come in the only headers that there are. */
+  /** The status is in the trailers, or in the first headers if the call is refused outright. */
   onHeaders(headers: readonly Header[]): void {
     for (const header of headers) {
       if (header[0] === "grpc-status") this.#status = header[1];
@@ -91,8 +91,8 @@ function messageReader(take: (message: Uint8Array) => void): (chunk: Buffer) => 
 }
 
 /** gRPC over one socket. It keeps the process alive only while a call is under way. */
-export function connectGrpc(socket: Socket): Transport {
-  const session = new Session(socket.setNoDelay().unref());
+export function connectGrpc(socket: Socket): GrpcTransport {
+  const client = new Http2Client(socket.setNoDelay().unref());
   const headersByPath = new Map<string, Buffer>();
   const headersFor = (path: string): Buffer => {
     const headers = headersByPath.get(path) ?? requestHeaders("encrypted" in socket ? "https" : "http", path);
@@ -105,7 +105,7 @@ export function connectGrpc(socket: Socket): Transport {
       new Promise((resolve, reject) => {
         if (request.length > REQUEST_LIMIT_BYTES) throw tooLarge("request", REQUEST_LIMIT_BYTES, false);
         if (pending++ === 0) socket.ref();
-        session.request(
+        client.request(
           new UnaryCall(headersFor(path), withPrefix(request), (outcome) => {
             if (--pending === 0) socket.unref();
             if (outcome instanceof Error) reject(outcome);
@@ -114,14 +114,14 @@ export function connectGrpc(socket: Socket): Transport {
         );
       }),
     subscribe: (path, onMessage, onLost) =>
-      session.request({
+      client.request({
         headers: headersFor(path),
         body: withPrefix(new Uint8Array()),
         onHeaders: () => {},
         onData: messageReader(onMessage),
         onEnd: (failure) => failure && onLost(),
       }),
-    takesCalls: () => session.takesRequests,
-    close: () => session.close(),
+    takesCalls: () => client.takesRequests,
+    close: () => client.close(),
   };
 }

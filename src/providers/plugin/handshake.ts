@@ -1,7 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
-import type { Credentials } from "./credentials.js";
+import type { ClientCertificate } from "./certificate.js";
 import type { Protocol } from "./messages.js";
 
 export interface Handshake {
@@ -21,7 +21,7 @@ const LOOPBACKS = new Map([
 ]);
 const LOCAL_HOST = /^(?:localhost|::1|(?:::ffff:)?127(?:\.\d+){3})$/i;
 
-/** Reads a plugin's first line. What it throws completes a sentence about the plugin. */
+/** Parses the first line that a plugin prints. An error's message completes a sentence that starts with its name. */
 export function parseHandshake(line: string): Handshake {
   const [core, version, network, address = "", transport = "netrpc", extra = ""] = line.trim().split("|");
   if (core !== "1" || address === "") {
@@ -45,7 +45,7 @@ export function parseHandshake(line: string): Handshake {
 }
 
 /** Connects to a plugin. If it has offered a certificate, it must show that one, or one that it signed. */
-export async function dial({ endpoint, certificate }: Handshake, credentials?: Credentials): Promise<Socket> {
+export async function dial({ endpoint, certificate }: Handshake, credentials?: ClientCertificate): Promise<Socket> {
   if (certificate === undefined) {
     const socket = connect(endpoint);
     await once(socket, "connect");

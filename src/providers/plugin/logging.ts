@@ -12,7 +12,7 @@ function levelIn(environment: Environment): string {
   return LEVELS.includes(asked) ? asked : "trace";
 }
 
-/** The SDKs log everything unless told otherwise, which costs more than their work does. */
+/** The variables that set a plugin's log levels. Unset, the SDKs log everything, which costs more than their work. */
 export function logLevels(source: string, environment: Environment): Environment {
   const type = source.slice(source.lastIndexOf("/") + 1);
   const loggers = [...SDK_LOGGERS, `PROVIDER_${type.toUpperCase().replaceAll("-", "_")}`];
@@ -37,7 +37,7 @@ export function logWriter(
       return caught as Error;
     }
   };
-  // Only this first failure stops anything: a log that fills its disk must not end an apply.
+  // Only a log that cannot be opened is an error. Later failures are ignored, so a full disk does not end an apply.
   const failure = append("");
   if (failure) fail("Cannot write the provider log", `${failure.message}. Change TF_LOG_PATH, or unset it.`);
   return append;

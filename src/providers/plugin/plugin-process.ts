@@ -41,7 +41,7 @@ function createSocketFolder(): string {
 /** A plugin as the operating system sees it. It neither keeps cairn alive nor outlives it. */
 export class PluginProcess {
   readonly identity?: ProcessIdentity;
-  /** Says how it ended, as the rest of a sentence about it. */
+  /** Resolves when the process ends, to words such as "exited with status 1". */
   readonly ended: Promise<string>;
   readonly firstLine: Promise<string>;
   /** Where its output goes, if the user asked for it. */
@@ -90,11 +90,11 @@ export class PluginProcess {
 
   kill(): void {
     if (!this.hasEnded) signalGroup(this.child, "SIGKILL");
-    // Whoever kills it waits for its end, and nothing else may be keeping cairn alive.
+    // The caller waits for `ended`, so the child must now keep the event loop alive.
     this.child.ref();
   }
 
-  /** A paragraph with what it last wrote to stderr, or nothing. A panic says most at its start. */
+  /** For an error message: the end of the plugin's stderr, or the start of a panic in it. Empty if it wrote nothing. */
   lastWords(): string {
     const lines = this.errorOutput.split("\n").filter((line) => !/^\{"@|^\S+ \S+ \[(TRACE|DEBUG|INFO)\]/.test(line));
     const text = lines.join("\n").trim();

@@ -1,3 +1,6 @@
+// Protocol buffers from tables of fields. pbf reads and writes the wire format, so no .proto file is loaded at
+// start-up.
+
 import Pbf from "pbf";
 import { replaceRawBytes, textOfBytes } from "../../values/raw-bytes.js";
 
@@ -38,7 +41,7 @@ export const flag: Codec<boolean> = {
   write: (writer, content) => writer.writeBoolean(content),
 };
 
-/** The library's own reader of strings drops a byte order mark. */
+/** Strings are decoded here, because pbf's reader drops a byte order mark and replaces bytes that are not UTF-8. */
 export const text: Codec<string> = {
   wireType: DELIMITED,
   read(reader) {
@@ -92,7 +95,7 @@ export function message<const Fields extends Record<string, Field>>(fields: Fiel
     write: (writer, content) => writer.writeRawMessage(writeFields, content),
     decode: (encoded) => readUntil(new Pbf(encoded), encoded.length),
     encode(content) {
-      // Taken from Node's pool, which costs far less than a buffer of its own for each call.
+      // A small `allocUnsafe` buffer comes from Node's pool, which costs far less than a new one for each call.
       const writer = new Pbf(Buffer.allocUnsafe(512));
       writeFields(content, writer);
       return writer.finish();

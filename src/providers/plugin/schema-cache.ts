@@ -2,7 +2,6 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../system/environment.js";
-import { schemaEnvironment } from "./schema-environment.js";
 import { type SchemaIndex, schemaIndex } from "./schema-index.js";
 
 export interface SchemaCache {
@@ -13,7 +12,9 @@ export interface SchemaCache {
 /** Raise this when the index changes its layout. */
 const FORMAT = 2;
 const DIGEST_BYTES = 32;
-/** A smaller plugin gives its schema in a moment. It may also be a script, which says nothing of the code that it runs. */
+/**
+ * Smaller plugins are not cached. They answer quickly, and may be scripts that stay the same when their code changes.
+ */
 const SMALLEST_CACHED_BYTES = 64 * 2 ** 20;
 
 /** A cache only saves time, so whatever goes wrong with it counts as a miss. */
@@ -42,7 +43,7 @@ export function schemaCache(directory: string, executable: string, environment: 
     schemaEnvironment(environment),
   ].join(" ");
   const file = join(directory, `${createHash("sha256").update(binary.path).digest("hex")}.schema`);
-  // A file starts with this, which no other binary, environment or content can match.
+  // A cache file starts with this digest, so it is ignored for another binary or environment, or if it is damaged.
   const seal = (encoded: Uint8Array): Buffer => createHash("sha256").update(`${stamp}\n`).update(encoded).digest();
   return {
     read: () =>
@@ -62,4 +63,21 @@ export function schemaCache(directory: string, executable: string, environment: 
       attempt(() => rmSync(temporary, { force: true }));
     },
   };
+}
+
+/** Variables that describe the CI job, the shell or the terminal, or that are meant for the engine. */
+const SURROUNDINGS =
+  /^(?:ACTIONS|AGENT|ATLANTIS|BITBUCKET|BUILD|BUILDKITE|CI|CIRCLE|CODEBUILD|DRONE|GIT|GITHUB|GITLAB|JENKINS|JOB|RUN|RUNNER|SSH|SYSTEM|TERM|TF_CLI_ARGS|TF_VAR|TMUX|TRAVIS|XDG)_|^(?:_|COLUMNS|HOSTNAME|JOURNAL_STREAM|LINES|OLDPWD|PWD|SHLVL|TEMP|TMP|TMPDIR|TMUX|WINDOWID)$/;
+const ID_OR_CREDENTIAL = /(?:^|_)(?:CREDENTIALS?|EXPIRATION|ID|KEY|NUMBER|PASSWORD|PID|SECRET|SHA|TOKEN)(?:_|$)/;
+
+/**
+ * The part of the environment that a schema may depend on, as a cache key. Some variables get a new value in every job
+ * or shell. For those the key has only whether they are set, which can make a required argument optional.
+ */
+export function schemaEnvironment(environment: Environment): string {
+  const entries = Object.entries(environment).flatMap(([name, value]) => {
+    if (value === undefined) return [];
+    return [JSON.stringify([name, SURROUNDINGS.test(name) || ID_OR_CREDENTIAL.test(name) ? value !== "" : value])];
+  });
+  return entries.sort().join();
 }

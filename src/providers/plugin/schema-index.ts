@@ -13,7 +13,7 @@ export interface SchemaReplies {
   readonly identities: Uint8Array;
 }
 
-/** Entries end to end. The directory is JSON, which is read far faster than thousands of small messages. */
+/** Encoded entries, one after another. The directory is JSON, which is read far faster than thousands of messages. */
 const table = message({ directory: [1, text], content: [2, bytes] });
 type Table = ContentOf<typeof table>;
 
@@ -37,7 +37,7 @@ export const schemaIndex = message({
 });
 export type SchemaIndex = ContentOf<typeof schemaIndex>;
 
-/** Sorted, since a plugin sends the entries of one schema in another order each time. */
+/** Builds a table. The entries are sorted, since a plugin sends them in another order each time. */
 function tabulate(sent: readonly ContentOf<typeof namedEntry>[] = []): Table {
   const entries = [...sent].sort((a, b) => compareKeys(a.name ?? "", b.name ?? ""));
   const contents = entries.map(({ encoded = new Uint8Array() }) => encoded);
@@ -78,9 +78,12 @@ export function lazyCatalogue<Entry>(
   return {
     keys: () => names,
     get(name) {
-      const position = decoded.has(name) ? -1 : names.indexOf(name);
-      if (position >= 0) decoded.set(name, decode(content.subarray(offsets[position], offsets[position + 1]), name));
-      return decoded.get(name);
+      if (decoded.has(name)) return decoded.get(name);
+      const position = names.indexOf(name);
+      if (position < 0) return undefined;
+      const entry = decode(content.subarray(offsets[position], offsets[position + 1]), name);
+      decoded.set(name, entry);
+      return entry;
     },
   };
 }

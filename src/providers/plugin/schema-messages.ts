@@ -1,7 +1,7 @@
 import { diagnostic } from "./messages.js";
 import { bytes, flag, integer, message, text } from "./protobuf.js";
 
-// What is declared as bytes where a message stands is decoded when it is first needed.
+// Some nested messages are declared as bytes here, so that they are decoded only when they are first needed.
 export const namedEntry = message({ name: [1, text], encoded: [2, bytes] });
 
 export const serverCapabilities = message({

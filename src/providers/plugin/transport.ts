@@ -1,5 +1,5 @@
 /** One connection to a plugin. */
-export interface Transport {
+export interface GrpcTransport {
   /** One request and its reply. Rejects with a CallRefused or a ConnectionLost. */
   call(path: string, request: Uint8Array): Promise<Uint8Array>;
   /** Opens a stream from the plugin. `onLost` is called if it ends with no status. */

@@ -5,7 +5,7 @@ import { decodeMessagePack, encodeMessagePack } from "../../values/msgpack.js";
 import type { Path } from "../../values/path.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
-import type { Lease, ProviderDeferral, RawObject, RemoteObject } from "../provider.js";
+import type { EphemeralLease, ProviderDeferral, RawObject, RemoteObject } from "../provider.js";
 import type { ResourceSchema } from "../schema.js";
 import type {
   attributePath,
@@ -49,7 +49,7 @@ export function identityFromWire(wire: WireIdentity | undefined, schema: Resourc
   return identity?.kind === "null" ? undefined : identity;
 }
 
-/** A copy, because a view would keep the whole buffer of the reply alive. */
+/** Copies a provider's private data, because a view would keep the whole buffer of the reply alive. */
 const privateFromWire = (data?: Uint8Array): Uint8Array | undefined =>
   data?.length ? new Uint8Array(data) : undefined;
 
@@ -96,7 +96,7 @@ export function deferralFromWire(wire?: ContentOf<typeof deferred>): ProviderDef
   return wire.reason === 2 ? "provider_config_unknown" : "absent_prereq";
 }
 
-export function leaseFromWire(wire: { private?: Uint8Array; renewAt?: ContentOf<typeof timestamp> }): Lease {
+export function leaseFromWire(wire: { private?: Uint8Array; renewAt?: ContentOf<typeof timestamp> }): EphemeralLease {
   const { seconds = 0, nanoseconds = 0 } = wire.renewAt ?? {};
   return {
     private: privateFromWire(wire.private),

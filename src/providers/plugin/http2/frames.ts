@@ -16,7 +16,7 @@ const PRIORITY = 0x20;
 const HEAD_BYTES = 9;
 const PRIORITY_BYTES = 5;
 
-export interface Frame {
+export interface Http2Frame {
   readonly type: number;
   readonly flags: number;
   /** Zero stands for the connection. */
@@ -33,7 +33,7 @@ export function fourBytes(number: number): Buffer {
   return bytes;
 }
 
-export function encodeFrames(frames: readonly Frame[]): Buffer {
+export function encodeFrames(frames: readonly Http2Frame[]): Buffer {
   const bytes = Buffer.allocUnsafe(frames.reduce((size, { payload }) => size + HEAD_BYTES + payload.length, 0));
   let position = 0;
   for (const { type, flags, stream, payload } of frames) {
@@ -47,13 +47,13 @@ export function encodeFrames(frames: readonly Frame[]): Buffer {
 }
 
 /** What a frame of data or headers carries, without its padding and priority. */
-export function contentOf({ type, flags, payload }: Frame): Buffer {
+export function contentOf({ type, flags, payload }: Http2Frame): Buffer {
   const start = (flags & PADDED ? 1 : 0) + (type === HEADERS && flags & PRIORITY ? PRIORITY_BYTES : 0);
   return start ? payload.subarray(start, payload.length - (flags & PADDED ? payload.readUInt8(0) : 0)) : payload;
 }
 
 /** Gives a function that takes a connection's bytes, however they are cut, and passes on each whole frame. */
-export function frameReader(take: (frame: Frame) => void): (chunk: Buffer) => void {
+export function frameReader(take: (frame: Http2Frame) => void): (chunk: Buffer) => void {
   let rest: Buffer | undefined;
   return (chunk) => {
     const bytes = rest ? Buffer.concat([rest, chunk]) : chunk;

@@ -1,4 +1,35 @@
-import { decodeHuffman } from "./huffman.js";
+/** The length of each byte's code in RFC 7541, in base 36. The code is canonical, so the lengths define it. */
+const CODE_LENGTHS = [
+  "dnsssssssoussussssssssusssssssss6aacd68baa8b8666555666666678f6ca",
+  "d67777777777777777777777878djde6f56565666577666567655677777fbeds",
+  "kmkkmmmnmnnnnnonoomnonnnnlmnmnnomlkmmnnlnmmolmnnllmlnmnnkmmmnmmn",
+  "qqkjmnmpqqqrrqopjlqrrqrollqqsrrrkoklmllnmmppooqnqrqqrrrrrsrrrrrq",
+].join("");
+const LONGEST_CODE = 30;
+
+/** The character of each code. A key is the code with a 1 bit in front, so that leading zeros count. */
+const CHARACTERS = new Map<number, string>();
+for (let length = 1, code = 2; length <= LONGEST_CODE; length++, code *= 2) {
+  const digit = length.toString(36);
+  for (let byte = CODE_LENGTHS.indexOf(digit); byte >= 0; byte = CODE_LENGTHS.indexOf(digit, byte + 1)) {
+    CHARACTERS.set(code++, String.fromCharCode(byte));
+  }
+}
+
+function decodeHuffman(bytes: Uint8Array): string {
+  let text = "";
+  let code = 1;
+  for (const byte of bytes) {
+    for (let bit = 7; bit >= 0; bit--) {
+      code = code * 2 + ((byte >> bit) & 1);
+      const character = CHARACTERS.get(code);
+      if (character === undefined) continue;
+      text += character;
+      code = 1;
+    }
+  }
+  return text;
+}
 
 export type Header = readonly [name: string, value: string];
 
@@ -47,7 +78,8 @@ export class HeaderReader {
   }
 
   #remember(header: Header): Header {
-    if (this.#table.unshift(header) > DYNAMIC_ENTRIES) this.#table.pop();
+    this.#table.unshift(header);
+    if (this.#table.length > DYNAMIC_ENTRIES) this.#table.pop();
     return header;
   }
 
@@ -65,7 +97,7 @@ export class HeaderReader {
     return isCompressed ? decodeHuffman(bytes) : bytes.toString("latin1");
   }
 
-  /** It starts in the bits of `mask`. If it fills them, it goes on with seven bits a byte. */
+  /** Reads an HPACK integer. It starts in the bits of `mask`, and if it fills them goes on with seven bits a byte. */
   #integer(mask: number): number {
     let value = this.#block.readUInt8(this.#position++) & mask;
     for (let goesOn = value === mask, weight = 1; goesOn; weight *= 0x80) {

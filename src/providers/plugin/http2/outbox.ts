@@ -1,19 +1,19 @@
 import type { Socket } from "node:net";
-import { DATA, END_STREAM, encodeFrames, type Frame, HEADERS } from "./frames.js";
+import { DATA, END_STREAM, encodeFrames, HEADERS, type Http2Frame } from "./frames.js";
 
-/** What every peer accepts until it says more. */
+/** HTTP/2's initial flow-control window, which holds until the peer announces another. */
 export const FIRST_WINDOW_BYTES = 65_535;
 const FRAME_BYTES = 16_384;
 
 interface Upload {
   rest: Buffer;
-  /** How far its window is from the size that each stream starts with. */
+  /** The stream's window minus the initial stream window, which the peer may change at any time. */
   credit: number;
 }
 
-/** The sending side of a connection. It keeps to the peer's windows, and gives the frames of one turn one write. */
+/** The sending side of a connection. It obeys flow control, and writes all frames of one tick in one system call. */
 export class Outbox {
-  #frames: Frame[] = [];
+  #frames: Http2Frame[] = [];
   readonly #uploads = new Map<number, Upload>();
   #window = FIRST_WINDOW_BYTES;
   #streamWindow = FIRST_WINDOW_BYTES;
@@ -25,7 +25,8 @@ export class Outbox {
   ) {}
 
   send(type: number, flags: number, stream: number, payload: Buffer): void {
-    if (this.#frames.push({ type, flags, stream, payload }) === 1) process.nextTick(this.#flush);
+    this.#frames.push({ type, flags, stream, payload });
+    if (this.#frames.length === 1) process.nextTick(this.#flush);
   }
 
   /** Sends the whole body of a request, as soon as the peer has room. */
@@ -34,7 +35,7 @@ export class Outbox {
     this.#advance();
   }
 
-  /** Tells whether some of the body was still unsent. */
+  /** Stops a stream's upload, and tells whether some of the body was still unsent. */
   abandon(stream: number): boolean {
     return this.#uploads.delete(stream);
   }

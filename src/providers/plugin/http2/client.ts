@@ -7,11 +7,11 @@ import {
   DATA,
   END_HEADERS,
   END_STREAM,
-  type Frame,
   fourBytes,
   frameReader,
   GO_AWAY,
   HEADERS,
+  type Http2Frame,
   PING,
   RESET,
   read31Bits,
@@ -49,7 +49,7 @@ const setting = (id: number, value: number): Buffer => Buffer.from([0, id, ...fo
  * The client's side of HTTP/2, as far as gRPC uses it. `node:http2` builds a duplex stream for each
  * request, which costs more than the rest of a provider call. See docs/performance.md.
  */
-export class Session {
+export class Http2Client {
   readonly #outbox: Outbox;
   readonly #headers = new HeaderReader();
   readonly #open = new Map<number, Exchange>();
@@ -58,11 +58,11 @@ export class Session {
   readonly #waiting: Exchange[] = [];
   /** Bytes received and not yet given back to the peer's window, by stream. */
   readonly #received = new Map<number, number>();
-  #unfinishedHeaders?: Frame;
+  #unfinishedHeaders?: Http2Frame;
   #nextStream = 1;
-  /** None may start until the peer has said how many it takes. */
+  /** How many streams the peer takes at once. No request starts until its settings have told. */
   #concurrentStreams?: number;
-  /** Why it takes no more requests. */
+  /** Set once the connection takes no more requests, to the reason. */
   #ended?: string;
 
   constructor(private readonly socket: Socket) {
@@ -145,7 +145,7 @@ export class Session {
     if (this.#ended !== undefined && this.#open.size === 0) this.socket.destroy();
   }
 
-  #take(frame: Frame): void {
+  #take(frame: Http2Frame): void {
     const { type, flags, stream, payload } = frame;
     if (type === DATA) this.#takeData(frame);
     else if (type === HEADERS || type === CONTINUATION) this.#takeHeaders(frame);
@@ -160,7 +160,7 @@ export class Session {
     } else if (type === GO_AWAY) this.#goAway(read31Bits(payload, 0));
   }
 
-  #takeData(frame: Frame): void {
+  #takeData(frame: Http2Frame): void {
     const { flags, stream, payload } = frame;
     const exchange = this.#open.get(stream);
     this.#giveBack(0, payload.length);
@@ -176,13 +176,13 @@ export class Session {
     this.#received.set(stream, isDue ? 0 : total);
   }
 
-  #takeHeaders(frame: Frame): void {
+  #takeHeaders(frame: Http2Frame): void {
     const begun = this.#unfinishedHeaders;
     const block = begun ? Buffer.concat([begun.payload, frame.payload]) : contentOf(frame);
     const first = begun ?? frame;
     this.#unfinishedHeaders = frame.flags & END_HEADERS ? undefined : { ...first, payload: block };
     if (this.#unfinishedHeaders) return;
-    // Read even if nobody listens, since later blocks refer to it.
+    // Decode the headers even for a closed stream, since they add to the HPACK table that later blocks refer to.
     const headers = this.#headers.read(block);
     const exchange = this.#open.get(first.stream);
     if (exchange) this.#answered.add(first.stream);
@@ -201,7 +201,7 @@ export class Session {
     this.#startWaiting();
   }
 
-  /** The peer still answers the streams up to the one that it names, and has not touched the others. */
+  /** Handles GOAWAY: the peer will answer the streams up to `lastStream`, and has not processed the others. */
   #goAway(lastStream: number): void {
     this.#ended ??= "it is closing the connection";
     for (const stream of this.#open.keys()) {

@@ -1,3 +1,16 @@
+import {
+  boolType,
+  dynamicType,
+  listType,
+  mapType,
+  numberType,
+  setType,
+  stringType,
+  type Type,
+} from "../../values/type.js";
+import { blockSchema, sortedObjectType } from "../block-schema.js";
+import type { AttributeSchema, BlockSchema } from "../schema.js";
+
 /** A type of the configuration language, such as `"string"` or `{ list: "number" }`. */
 export type TypeDeclaration =
   | "string"
@@ -24,7 +37,7 @@ export interface AttributeDeclaration {
   readonly description?: string;
 }
 
-export type Declarations = Readonly<Record<string, AttributeDeclaration>>;
+export type AttributeDeclarations = Readonly<Record<string, AttributeDeclaration>>;
 
 interface Primitives {
   string: string;
@@ -63,7 +76,7 @@ export type Existing<Attributes> = {
 };
 
 /** What a handler found out. Attributes that it leaves out stay as they were; other members are not looked at. */
-export type Findings<Attributes> = Partial<Wanted<Attributes>>;
+export type HandlerResult<Attributes> = Partial<Wanted<Attributes>>;
 
 export interface HandlerContext<Client> {
   /** What `configure` returned. */
@@ -72,7 +85,7 @@ export interface HandlerContext<Client> {
   readonly signal: AbortSignal;
 }
 
-export type Operation<Attributes> =
+export type WriteOperation<Attributes> =
   | { readonly action: "create"; readonly wanted: Wanted<Attributes> }
   | { readonly action: "update"; readonly wanted: Wanted<Attributes>; readonly existing: Existing<Attributes> }
   | { readonly action: "delete"; readonly existing: Existing<Attributes> };
@@ -85,39 +98,42 @@ export interface BatchDefinition<Attributes, Client> {
   readonly waitMilliseconds: number;
   /** One result for each operation, in order; an Error fails that one alone. Throwing leaves them all in doubt. */
   apply(
-    operations: readonly Operation<Attributes>[],
+    operations: readonly WriteOperation<Attributes>[],
     context: HandlerContext<Client>,
-  ): Eventually<readonly (Findings<Attributes> | Error | undefined)[]>;
+  ): Eventually<readonly (HandlerResult<Attributes> | Error | undefined)[]>;
 }
 
-/** It needs `create` and `delete`, or else `batch`. A handler that throws has failed and changed nothing. */
+/** A resource type. It needs `create` and `delete`, or else `batch`. A handler that throws has changed nothing. */
 export interface ResourceDefinition<Attributes, Client> {
   readonly attributes: Attributes;
   create?(
     wanted: Wanted<NoInfer<Attributes>>,
     context: HandlerContext<Client>,
-  ): Eventually<Findings<NoInfer<Attributes>>>;
+  ): Eventually<HandlerResult<NoInfer<Attributes>>>;
   /** Null says that the object is gone. Without this, objects are taken to stay as they were written. */
   read?(
     existing: Existing<NoInfer<Attributes>>,
     context: HandlerContext<Client>,
-  ): Eventually<Findings<NoInfer<Attributes>> | null>;
+  ): Eventually<HandlerResult<NoInfer<Attributes>> | null>;
   /** Without this or `batch`, any change replaces the object. */
   update?(
     wanted: Wanted<NoInfer<Attributes>>,
     existing: Existing<NoInfer<Attributes>>,
     context: HandlerContext<Client>,
-  ): Eventually<Findings<NoInfer<Attributes>>>;
+  ): Eventually<HandlerResult<NoInfer<Attributes>>>;
   delete?(existing: Existing<NoInfer<Attributes>>, context: HandlerContext<Client>): unknown;
-  /** Gives enough for `read`, which follows. */
-  import?(id: string, context: HandlerContext<Client>): Eventually<Findings<NoInfer<Attributes>>>;
+  /** Gives the attributes that `read` needs to find the object. `read` is called next. */
+  import?(id: string, context: HandlerContext<Client>): Eventually<HandlerResult<NoInfer<Attributes>>>;
   /** Takes the place of `create`, `update` and `delete`. */
   readonly batch?: BatchDefinition<NoInfer<Attributes>, Client>;
 }
 
 export interface DataSourceDefinition<Attributes, Client> {
   readonly attributes: Attributes;
-  read(wanted: Wanted<NoInfer<Attributes>>, context: HandlerContext<Client>): Eventually<Findings<NoInfer<Attributes>>>;
+  read(
+    wanted: Wanted<NoInfer<Attributes>>,
+    context: HandlerContext<Client>,
+  ): Eventually<HandlerResult<NoInfer<Attributes>>>;
 }
 
 export interface ProviderDefinition<Settings, Client, Resources, DataSources> {
@@ -134,3 +150,39 @@ export interface ProviderDefinition<Settings, Client, Resources, DataSources> {
   /** `cascade` blocks, as in a `*.cairn.hcl` file. */
   readonly cascadeRules?: string;
 }
+
+const NAMED_TYPES = new Map([
+  ["string", stringType],
+  ["number", numberType],
+  ["bool", boolType],
+  ["any", dynamicType],
+]);
+
+function declaredType(declared: TypeDeclaration, place: string): Type {
+  if (typeof declared === "object" && declared !== null) {
+    if ("list" in declared) return listType(declaredType(declared.list, place));
+    if ("set" in declared) return setType(declaredType(declared.set, place));
+    if ("map" in declared) return mapType(declaredType(declared.map, place));
+    if ("object" in declared) {
+      return sortedObjectType(Object.entries(declared.object).map(([name, type]) => [name, declaredType(type, place)]));
+    }
+  }
+  const named = typeof declared === "string" ? NAMED_TYPES.get(declared) : undefined;
+  if (named) return named;
+  throw new TypeError(
+    `The type of ${place} must be "string", "number", "bool", "any", {list}, {set}, {map} or {object}.`,
+  );
+}
+
+function declaredAttribute(declared: AttributeDeclaration, place: string): AttributeSchema {
+  const { required, computed, sensitive, description } = declared;
+  if (required && (computed || declared.optional)) {
+    throw new TypeError(`${place} is required, so it cannot be optional or computed too.`);
+  }
+  const optional = declared.optional || (!required && !computed);
+  return { type: declaredType(declared.type, place), required, optional, computed, sensitive, description };
+}
+
+/** The schema of declared attributes. Throws a TypeError, since a mistake here is the program's. */
+export const declaredBlock = (owner: string, declarations: AttributeDeclarations): BlockSchema =>
+  blockSchema(Object.entries(declarations).map(([name, each]) => [name, declaredAttribute(each, `${owner}.${name}`)]));

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { nullValue, objectValue, stringValue, unknownValue } from "../values/construct.js";
-import { identical } from "../values/equality.js";
-import { dynamicType, mapType, objectType, stringType } from "../values/type.js";
-import { isMapping } from "../values/value.js";
-import { blockSchema, emptyValue } from "./block-schema.js";
-import { readStored, refusal } from "./in-process.js";
-import type { Provider } from "./provider.js";
-import type { ResourceSchema } from "./schema.js";
-import { attributeOf, withAttributes } from "./shape.js";
+import { nullValue, objectValue, stringValue, unknownValue } from "../../values/construct.js";
+import { identical } from "../../values/equality.js";
+import { dynamicType, mapType, objectType, stringType } from "../../values/type.js";
+import { isMapping } from "../../values/value.js";
+import { blockSchema, emptyValue } from "../block-schema.js";
+import { readStored, refusal } from "../in-process.js";
+import type { Provider } from "../provider.js";
+import type { ResourceSchema } from "../schema.js";
+import { attributeOf, withAttributes } from "../shape.js";
 
 const block = blockSchema([
   ["id", { type: stringType, computed: true }],

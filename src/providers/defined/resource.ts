@@ -1,28 +1,34 @@
-import { type Diagnostic, error } from "../syntax/diagnostic.js";
-import { nullValue, unknownValue } from "../values/construct.js";
-import { identical } from "../values/equality.js";
-import { fromNative, toNative } from "../values/native.js";
-import { describeProblem, ValueError } from "../values/path.js";
-import type { Value } from "../values/value.js";
-import { unknownAsNull } from "../values/walk.js";
-import { declaredBlock } from "./declarations.js";
-import type { Declarations, Existing, HandlerContext, Operation, ResourceDefinition } from "./definition.js";
-import type { Answer } from "./in-process.js";
-import type { ApplyRequest, PlanReply, PlanRequest } from "./provider.js";
-import type { BlockSchema } from "./schema.js";
-import { attributeOf, mapMembers } from "./shape.js";
+import { type Diagnostic, error } from "../../syntax/diagnostic.js";
+import { nullValue, unknownValue } from "../../values/construct.js";
+import { identical } from "../../values/equality.js";
+import { fromNative, toNative } from "../../values/native.js";
+import { describeProblem, ValueError } from "../../values/path.js";
+import type { Value } from "../../values/value.js";
+import { unknownAsNull } from "../../values/walk.js";
+import type { ValueReply } from "../in-process.js";
+import type { ApplyRequest, PlanReply, PlanRequest } from "../provider.js";
+import type { BlockSchema } from "../schema.js";
+import { attributeOf, mapMembers } from "../shape.js";
+import type {
+  AttributeDeclarations,
+  Existing,
+  HandlerContext,
+  ResourceDefinition,
+  WriteOperation,
+} from "./definition.js";
+import { declaredBlock } from "./definition.js";
 
 type Context = HandlerContext<unknown>;
 
-export const plainObject = (value: Value): Existing<Declarations> =>
-  toNative(unknownAsNull(value)) as Existing<Declarations>;
+export const plainObject = (value: Value): Existing<AttributeDeclarations> =>
+  toNative(unknownAsNull(value)) as Existing<AttributeDeclarations>;
 
 export const handlerFailure = (action: string, caught: unknown): Diagnostic =>
   error(`The provider failed to ${action}`, caught instanceof Error ? caught.message : String(caught));
 
-/** An object with what a handler found out. An attribute that does not fit is reported, and loses none of the others. */
-export function withFindings(block: BlockSchema, object: Value, findings: unknown): Answer {
-  const found = new Map(Object.entries(findings ?? {}));
+/** Merges a handler's result into an object. An attribute of the wrong type is reported, and the others are kept. */
+export function withResult(block: BlockSchema, object: Value, result: unknown): ValueReply {
+  const found = new Map(Object.entries(result ?? {}));
   const diagnostics: Diagnostic[] = [];
   const value = mapMembers(object, (member, key) => {
     const name = String(key);
@@ -38,7 +44,7 @@ export function withFindings(block: BlockSchema, object: Value, findings: unknow
   return { value: unknownAsNull(value), diagnostics };
 }
 
-function operationOf({ prior, planned }: ApplyRequest): Operation<Declarations> {
+function operationOf({ prior, planned }: ApplyRequest): WriteOperation<AttributeDeclarations> {
   if (planned.value.kind === "null") return { action: "delete", existing: plainObject(prior) };
   const wanted = plainObject(planned.value);
   return prior.kind === "null"
@@ -53,7 +59,7 @@ export class DefinedResource {
 
   constructor(
     type: string,
-    readonly definition: ResourceDefinition<Declarations, unknown>,
+    readonly definition: ResourceDefinition<AttributeDeclarations, unknown>,
   ) {
     const { batch } = definition;
     if (!batch && !(definition.create && definition.delete)) {
@@ -82,7 +88,7 @@ export class DefinedResource {
     return { value, requiresReplace };
   }
 
-  async apply(request: ApplyRequest, context: Context): Promise<Answer> {
+  async apply(request: ApplyRequest, context: Context): Promise<ValueReply> {
     if (this.definition.batch) return this.outcome(request, (await this.performBatch([request], context))[0]);
     const result = await this.perform(operationOf(request), context).catch((caught) =>
       caught instanceof Error ? caught : new Error(String(caught)),
@@ -90,7 +96,7 @@ export class DefinedResource {
     return this.outcome(request, result);
   }
 
-  async applyBatch(requests: readonly ApplyRequest[], context: Context): Promise<Answer[]> {
+  async applyBatch(requests: readonly ApplyRequest[], context: Context): Promise<ValueReply[]> {
     const results = await this.performBatch(requests, context);
     return requests.map((request, index) => this.outcome(request, results[index]));
   }
@@ -101,7 +107,7 @@ export class DefinedResource {
     return results;
   }
 
-  private async perform(operation: Operation<Declarations>, context: Context): Promise<unknown> {
+  private async perform(operation: WriteOperation<AttributeDeclarations>, context: Context): Promise<unknown> {
     switch (operation.action) {
       case "create":
         return this.definition.create?.(operation.wanted, context);
@@ -112,12 +118,12 @@ export class DefinedResource {
     }
   }
 
-  private outcome({ prior, planned }: ApplyRequest, result: unknown): Answer {
+  private outcome({ prior, planned }: ApplyRequest, result: unknown): ValueReply {
     const isDelete = planned.value.kind === "null";
     if (result instanceof Error) {
       const action = isDelete ? "delete" : prior.kind === "null" ? "create" : "update";
       return { value: prior, diagnostics: [handlerFailure(`${action} the object`, result)] };
     }
-    return isDelete ? { value: nullValue(this.block.type) } : withFindings(this.block, planned.value, result);
+    return isDelete ? { value: nullValue(this.block.type) } : withResult(this.block, planned.value, result);
   }
 }

@@ -1,15 +1,15 @@
-import { TERRAFORM_VERSION } from "../config/version.js";
-import { callFunction } from "../eval/call.js";
-import { terraformProviderFunctions } from "../eval/functions/terraform-provider.js";
-import { ArgumentError } from "../eval/scope.js";
-import { constantScope } from "../eval/scopes.js";
-import { ValueError } from "../values/path.js";
-import { dynamicType } from "../values/type.js";
-import { blockSchema } from "./block-schema.js";
-import { inProcessDefaults } from "./in-process.js";
-import type { Provider, ProviderFactory } from "./provider.js";
+import { TERRAFORM_VERSION } from "../../config/version.js";
+import { callFunction } from "../../eval/call.js";
+import { terraformProviderFunctions } from "../../eval/functions/terraform-provider.js";
+import { ArgumentError } from "../../eval/scope.js";
+import { constantScope } from "../../eval/scopes.js";
+import { ValueError } from "../../values/path.js";
+import { dynamicType } from "../../values/type.js";
+import { blockSchema } from "../block-schema.js";
+import { inProcessDefaults } from "../in-process.js";
+import type { Provider, ProviderFactory } from "../provider.js";
+import type { FunctionSchema, ProviderSchema } from "../schema.js";
 import { type RemoteStateReader, readRemoteOutputs, remoteStateSchema, validateRemoteState } from "./remote-state.js";
-import type { FunctionSchema, ProviderSchema } from "./schema.js";
 import { terraformData, terraformDataSchema } from "./terraform-data.js";
 
 const builtInSchema = (): ProviderSchema => ({

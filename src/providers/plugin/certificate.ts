@@ -1,7 +1,7 @@
 import { generateKeyPairSync, sign, X509Certificate } from "node:crypto";
 
 /** A private key and its certificate, as PEM. */
-export interface Credentials {
+export interface ClientCertificate {
   readonly key: string;
   readonly cert: string;
 }
@@ -26,7 +26,7 @@ const extension = (id: string, content: Buffer): Buffer => sequence(objectId(id)
  * A self-signed certificate (RFC 5280) for "localhost", which makes a plugin accept no other client. It is written
  * out here because the libraries for it take longer to load than a small plan takes.
  */
-export function createCredentials(): Credentials {
+export function createClientCertificate(): ClientCertificate {
   const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const host = Buffer.from("localhost");
   const version3 = explicit(0, integer(2));

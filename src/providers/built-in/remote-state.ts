@@ -1,14 +1,14 @@
-import { isCredentialName } from "../config/secret-spans.js";
-import { type Diagnostic, diagnosticsOf, error } from "../syntax/diagnostic.js";
-import { nullValue, objectValue } from "../values/construct.js";
-import { pathsMarked, unmarkDeep } from "../values/marks.js";
-import { dynamicType, stringType } from "../values/type.js";
-import { isMapping, SENSITIVE, type Value } from "../values/value.js";
-import { blockSchema } from "./block-schema.js";
-import { nullRequiredArguments, refusal } from "./in-process.js";
-import type { DataReply } from "./provider.js";
-import type { ResourceSchema } from "./schema.js";
-import { attributeOf, withAttributes } from "./shape.js";
+import { isCredentialName } from "../../config/secret-spans.js";
+import { type Diagnostic, diagnosticsOf, error } from "../../syntax/diagnostic.js";
+import { nullValue, objectValue } from "../../values/construct.js";
+import { pathsMarked, unmarkDeep } from "../../values/marks.js";
+import { dynamicType, stringType } from "../../values/type.js";
+import { isMapping, SENSITIVE, type Value } from "../../values/value.js";
+import { blockSchema } from "../block-schema.js";
+import { nullRequiredArguments, refusal } from "../in-process.js";
+import type { DataReply } from "../provider.js";
+import type { ResourceSchema } from "../schema.js";
+import { attributeOf, withAttributes } from "../shape.js";
 
 /** The outputs of a state elsewhere with their marks, or undefined if there is no such state. Throws a DiagnosticError. */
 export type RemoteStateReader = (
@@ -60,7 +60,8 @@ export async function readRemoteOutputs(configuration: Value, read: RemoteStateR
     }
     const outputs = objectValue(new Map([...entriesOf("defaults"), ...found]));
     const credentials = [...entriesOf("config")].filter(([name]) => isCredentialName(name));
-    // Terraform drops the marks. With them, an output or a for_each that it accepts would be refused.
+    // Terraform drops a remote output's sensitive mark, and with it cairn would refuse outputs and for_each values that
+    // Terraform accepts. So the value is unmarked, and the secrets are named by path for masking.
     const secretPaths = [
       ...pathsMarked(outputs, SENSITIVE).map((path) => [{ attribute: "outputs" }, ...path]),
       ...credentials.map(([attribute]) => [{ attribute: "config" }, { attribute }]),
