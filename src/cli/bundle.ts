@@ -8,6 +8,6 @@ export function commandIn(folder: string, cachedData?: Buffer): Script {
   return new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 }
 
-/** Only the very Node that wrote a cache may read it, and V8's own check does not tell all releases apart. */
+/** The file of V8's code cache. It is named for the Node that wrote it, as V8's own check misses some releases. */
 export const codeCacheIn = (folder: string): string =>
   join(folder, `command-${process.version}-${process.platform}-${process.arch}.cache`);

@@ -25,7 +25,7 @@ export interface Interruption {
   readonly forceSignal: AbortSignal;
 }
 
-/** Longer than a run takes to end its providers by force and to record that. */
+/** How long a command may go on after a second signal. It is enough to kill the providers and record that. */
 const OVERDUE_MILLISECONDS = 8000;
 
 /** The surroundings of one command. Its settings are filled in as the command line is read. */
@@ -100,8 +100,11 @@ export class Context {
 
   /** Warnings go to standard output and errors to standard error, as Terraform's do. */
   async report(diagnostics: readonly Diagnostic[], warningsTo: BufferedOutput = this.stdout): Promise<void> {
-    if (this.messages) for (const diagnostic of diagnostics) this.messages.diagnostic(diagnostic);
-    if (this.messages || diagnostics.length === 0) return;
+    if (this.messages) {
+      for (const diagnostic of diagnostics) this.messages.diagnostic(diagnostic);
+      return;
+    }
+    if (diagnostics.length === 0) return;
     const { renderDiagnostics } = await import("./render/diagnostic.js");
     for (const [severity, output] of [["warning", warningsTo] as const, ["error", this.stderr] as const]) {
       const chosen = diagnostics.filter((diagnostic) => diagnostic.severity === severity);
@@ -119,7 +122,9 @@ export class Context {
     const [gentle, forced] = [new AbortController(), new AbortController()];
     for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
       this.host.on(name, () => {
-        if (name !== "SIGINT" || !this.interceptInterrupt?.()) (gentle.signal.aborted ? forced : gentle).abort();
+        if (name === "SIGINT" && this.interceptInterrupt?.()) return;
+        if (gentle.signal.aborted) forced.abort();
+        else gentle.abort();
       });
     }
     forced.signal.addEventListener("abort", () => setTimeout(() => this.onOverdue?.(), OVERDUE_MILLISECONDS).unref());

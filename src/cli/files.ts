@@ -14,7 +14,7 @@ export async function readNamedFile(context: Context, name: string): Promise<str
   return onDisk(`Cannot read ${name}`, () => new TextDecoder().decode(readFileSync(resolve(context.directory, name))));
 }
 
-/** What a slip of the shell's completion must not replace. */
+/** Files that `-out` and `-backup` refuse to overwrite, since a slip of tab completion could name one. */
 const IRREPLACEABLE = /\.(tf|tfvars)(\.json)?$|\.hcl$|(^|[/\\])terraform\.tfstate$/;
 
 /** Plans and states hold secrets, so only their owner may read them, even where the file existed before. */

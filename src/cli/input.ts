@@ -20,7 +20,7 @@ export interface AskOptions {
 export class LineInput {
   /** A question waits for its answer. */
   isAsking = false;
-  /** The further lines of a paste. */
+  /** The lines of a paste after its first, which wait for later prompts. */
   private readonly typedAhead: string[] = [];
   private pipedLines?: AsyncIterator<string, undefined>;
 
@@ -72,7 +72,7 @@ export class LineInput {
     { signal, history, completer, survivesInterrupt }: AskOptions,
     onReady?: () => void,
   ): Promise<string | undefined> {
-    // What was pasted at a prompt with a history is meant for that prompt, and never approves anything.
+    // Pasted lines go only to prompts with a history, such as the console's, so that a paste never approves a plan.
     const pasted = history && this.typedAhead.shift();
     if (pasted !== undefined) {
       this.output.line(prompt + pasted);

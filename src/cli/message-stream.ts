@@ -19,7 +19,7 @@ export class MessageStream {
     this.output.line(JSON.stringify({ ...envelope(message, level), ...fields, type }));
   }
 
-  /** For fields that hold exact numbers. */
+  /** Like `send`, but slower, for fields with numbers that `JSON.stringify` would round. */
   sendExact(type: string, message: string, fields: object, level: "info" | "warn" | "error" = "info"): void {
     this.output.line(stringifyJson({ ...envelope(message, level), ...fields, type }));
   }

@@ -38,7 +38,7 @@ export function lockOptions(args: Arguments): { lock: boolean; lockTimeoutMillis
   };
 }
 
-/** For a command that takes the lock. From here on a signal asks it to stop, and no longer kills it. */
+/** The options of a command that takes the lock. After this call a signal stops the run, and no longer kills cairn. */
 export function runOptions(context: Context, args: Arguments): RunOptions {
   const interruption = context.trapSignals();
   return {

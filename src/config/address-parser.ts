@@ -27,7 +27,7 @@ export function refuseAddress(reason: string, range?: Range): never {
   fail("Invalid address", reason, range);
 }
 
-/** Splits names into module calls and a resource, whatever their keys are made of. */
+/** Splits an address's segments into module calls and a resource. A key may be a constant or an expression. */
 export function addressOf<Key>(segments: readonly Segment<Key>[], range: Range): Address<Key> {
   const module: Segment<Key>[] = [];
   let index = 0;

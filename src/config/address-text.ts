@@ -6,10 +6,12 @@ import {
   type InstanceAddress,
   type InstanceKey,
   type ModuleAddress,
+  OPENTOFU_HOST,
   type ProviderAddress,
   type ProviderSource,
   type ResourceName,
   type Target,
+  TERRAFORM_HOST,
   UNKNOWN_KEY,
 } from "./address.js";
 import { addressOf, readAddressText, refuseAddress, segmentsOf, targetOf } from "./address-parser.js";
@@ -107,7 +109,6 @@ export const parseProvider = (text: string): ProviderAddress =>
     return alias ? { module, source, alias: alias.name } : { module, source };
   });
 
-const DEFAULT_HOST = "registry.terraform.io";
 const HOST = /^[\p{L}\p{N}][\p{L}\p{N}.-]*(?::\d{1,5})?$/u;
 
 /** Whether text can be the namespace, the type or the local name of a provider. */
@@ -115,7 +116,7 @@ export const isProviderName = (text: string): boolean => /^[\p{L}\p{N}]+(?:-[\p{
 
 /** Reads `[[host/]namespace/]type`. */
 export function parseProviderSource(text: string, range?: Range): ProviderSource {
-  const [type = "", namespace = "hashicorp", host = DEFAULT_HOST, extra] = text.toLowerCase().split("/").reverse();
+  const [type = "", namespace = "hashicorp", host = TERRAFORM_HOST, extra] = text.toLowerCase().split("/").reverse();
   const refuse = (reason: string): never => fail("Invalid provider source", `${JSON.stringify(text)} ${reason}`, range);
   // The namespace "-" is what state from before Terraform 0.13 was upgraded to.
   if (
@@ -128,13 +129,13 @@ export function parseProviderSource(text: string, range?: Range): ProviderSource
   }
   if (type.startsWith("terraform-"))
     refuse('has a type that starts with "terraform-". Leave out "terraform-provider-".');
-  return `${host === "registry.opentofu.org" ? DEFAULT_HOST : host.replace(/:443$/, "")}/${namespace}/${type}`;
+  return `${host === OPENTOFU_HOST ? TERRAFORM_HOST : host.replace(/:443$/, "")}/${namespace}/${type}`;
 }
 
 /** A key that is not known yet may turn out to be any. */
 const keysAgree = (wanted: InstanceKey, actual: InstanceKey): boolean => wanted === actual || actual === UNKNOWN_KEY;
 
-/** Only the last name of a target stands for all of its instances when it has no key. */
+/** Whether a target covers an instance. A missing key means "all instances" only on the target's last name. */
 export function targetContains({ module, resource }: Target, address: InstanceAddress): boolean {
   const withinModule = module.every(({ name, key }, index) => {
     const step = address.module[index];

@@ -37,9 +37,12 @@ export interface Target {
  */
 export type ProviderSource = string;
 
+export const TERRAFORM_HOST = "registry.terraform.io";
+export const OPENTOFU_HOST = "registry.opentofu.org";
+
 export const BUILT_IN_PROVIDER: ProviderSource = "terraform.io/builtin/terraform";
 
-/** One configuration of a provider. A module that holds one has a single instance, so names are enough. */
+/** One configuration of a provider. Its module cannot have count or for_each, so the path needs no keys. */
 export interface ProviderAddress {
   readonly module: readonly string[];
   readonly source: ProviderSource;

@@ -14,7 +14,7 @@ import type { ModuleCall, ModuleNode } from "./module.js";
 import { parseModuleSource } from "./module-source.js";
 import { parseReference, type Reference } from "./reference.js";
 
-/** What can be known before any module is loaded. Each is asked for only if a source needs it. */
+/** What a module's `source` and `version` may use. The functions are called only if an expression needs them. */
 export interface EarlyInputs {
   readonly directory: string;
   rootValues(root: ModuleNode): ReadonlyMap<string, Value>;

@@ -9,7 +9,7 @@ import { Fields } from "./blocks/fields.js";
 import { pathOf } from "./blocks/lifecycle.js";
 import { staticReference } from "./blocks/meta-arguments.js";
 import { constantString } from "./constant.js";
-import { Findings } from "./findings.js";
+import { DiagnosticCollector } from "./diagnostic-collector.js";
 import type { CascadeRule } from "./module.js";
 
 const REQUIRED = ["child", "container", "match"];
@@ -19,14 +19,14 @@ const SHAPE: BodyShape = { attributes: [...REQUIRED, "when"], required: REQUIRED
 export function parseCascadeRules(file: SourceFile): { rules: CascadeRule[]; diagnostics: readonly Diagnostic[] } {
   const { body, diagnostics } = parseFile(file);
   if (diagnostics.length > 0) return { rules: [], diagnostics };
-  const findings = new Findings();
-  const fields = new Fields(body.content({ attributes: [], blocks: { cascade: [] } }), findings);
-  const rules = fields.blocks("cascade").flatMap((block) => readRule(block, findings) ?? []);
-  return { rules: findings.failed ? [] : rules, diagnostics: findings.diagnostics };
+  const problems = new DiagnosticCollector();
+  const fields = new Fields(body.content({ attributes: [], blocks: { cascade: [] } }), problems);
+  const rules = fields.blocks("cascade").flatMap((block) => readRule(block, problems) ?? []);
+  return { rules: problems.failed ? [] : rules, diagnostics: problems.diagnostics };
 }
 
-function readRule(block: Block, findings: Findings): CascadeRule | undefined {
-  const fields = new Fields(block.body.content(SHAPE), findings);
+function readRule(block: Block, problems: DiagnosticCollector): CascadeRule | undefined {
+  const fields = new Fields(block.body.content(SHAPE), problems);
   const child = fields.read("child", readType);
   const container = fields.read("container", readType);
   const match = fields.read("match", readMatch);
@@ -70,7 +70,7 @@ function readPath(expression: Expression): Path {
 }
 
 function readWhen(expression: Expression): Expression {
-  const stranger = traversalsIn(expression).find(({ root }) => root !== "child" && root !== "container");
-  if (stranger) fail('Invalid "when"', "It can refer only to child and container.", stranger.range);
+  const foreign = traversalsIn(expression).find(({ root }) => root !== "child" && root !== "container");
+  if (foreign) fail('Invalid "when"', "It can refer only to child and container.", foreign.range);
   return expression;
 }

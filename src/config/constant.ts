@@ -9,7 +9,7 @@ import type { Value } from "../values/value.js";
 
 const NO_NAMES: Scope = constantScope();
 
-/** These all throw a DiagnosticError for a reference or a function call. */
+/** The value of an expression that must be constant. A reference or a function call throws a DiagnosticError. */
 export const constantValue = (expression: Expression): Value => evaluate(asConstant(expression), NO_NAMES);
 
 export function constantString(expression: Expression, name: string): string {

@@ -4,10 +4,11 @@ import { fail } from "../syntax/diagnostic.js";
 import { decodeSource } from "../syntax/encoding.js";
 import type { Range, SourceFile } from "../syntax/source.js";
 import { onDisk } from "../system/faults.js";
+import { groupBy } from "../values/group-by.js";
 import { compareKeys } from "../values/text.js";
 
-/** The files of a folder whose names match, in the order of those names. `blame` is what asked for the folder. */
-export type FolderReader = (folder: string, pattern: RegExp, blame?: Range) => readonly SourceFile[];
+/** Reads the files of a folder whose names match, in the order of those names. Errors point at `calledFrom`. */
+export type FolderReader = (folder: string, pattern: RegExp, calledFrom?: Range) => readonly SourceFile[];
 
 const MAXIMUM_FILE_MEBIBYTES = 128;
 
@@ -24,11 +25,11 @@ export function readSourceFile(directory: string, name: string): SourceFile {
 
 export const diskReader =
   (directory: string): FolderReader =>
-  (folder, pattern, blame) =>
+  (folder, pattern, calledFrom) =>
     onDisk(
       `Cannot read the folder ${folder}`,
       () => readdirSync(resolve(directory, folder), { withFileTypes: true }),
-      blame,
+      calledFrom,
     )
       .filter((entry) => pattern.test(entry.name) && !entry.isDirectory())
       .map(({ name }) => posix.join(folder, name))
@@ -36,11 +37,9 @@ export const diskReader =
       .map((name) => readSourceFile(directory, name));
 
 export function memoryReader(files: Readonly<Record<string, string>>): FolderReader {
-  const folders = new Map<string, SourceFile[]>();
-  for (const name of Object.keys(files).sort(compareKeys)) {
-    const siblings = folders.get(posix.dirname(name)) ?? [];
-    siblings.push({ name, text: files[name] as string });
-    folders.set(posix.dirname(name), siblings);
-  }
+  const sorted = Object.entries(files)
+    .sort(([a], [b]) => compareKeys(a, b))
+    .map(([name, text]): SourceFile => ({ name, text }));
+  const folders = groupBy(sorted, ({ name }) => posix.dirname(name));
   return (folder, pattern) => (folders.get(folder) ?? []).filter(({ name }) => pattern.test(posix.basename(name)));
 }

@@ -5,17 +5,20 @@ import { sourceMatches } from "./module-source.js";
 import type { CallSite } from "./tree-builder.js";
 import { allowsModule } from "./version.js";
 
-interface InstalledModule {
+/** One module call in `.terraform/modules/modules.json`, with Terraform's names for its members. */
+export interface ModuleRecord {
+  /** The names of the calls that lead to it, joined with dots. */
   readonly Key: string;
   readonly Source: string;
   readonly Version?: string;
+  /** From the root module. */
   readonly Dir: string;
 }
 
-function readManifest(path: string): Map<string, InstalledModule> {
+function readManifest(path: string): Map<string, ModuleRecord> {
   if (!existsSync(path)) return new Map();
   try {
-    const records: InstalledModule[] = JSON.parse(readFileSync(path, "utf8")).Modules ?? [];
+    const records: ModuleRecord[] = JSON.parse(readFileSync(path, "utf8")).Modules ?? [];
     const complete = records.filter(({ Source, Dir }) => typeof Source === "string" && typeof Dir === "string");
     return new Map(complete.map((record) => [record.Key, record]));
   } catch {
@@ -25,7 +28,7 @@ function readManifest(path: string): Map<string, InstalledModule> {
 
 /** Finds modules where init has put them, as recorded in the manifest in `dataDirectory`. */
 export function installedModuleFinder(directory: string, dataDirectory: string): (site: CallSite) => string {
-  let manifest: Map<string, InstalledModule> | undefined;
+  let manifest: Map<string, ModuleRecord> | undefined;
   return ({ key, call, localDirectory }) => {
     if (localDirectory !== undefined) return localDirectory;
     manifest ??= readManifest(resolve(directory, dataDirectory, "modules", "modules.json"));

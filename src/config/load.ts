@@ -9,8 +9,6 @@ import type { ConfigurationSnapshot, Module } from "./module.js";
 import { decodeModule } from "./module-decoder.js";
 import { type CallSite, type LoadResult, MODULE_FILE, type ModuleWalk, TreeBuilder } from "./tree-builder.js";
 
-export { parseCascadeRules } from "./cascade-rules.js";
-
 /** The values given for the root module's variables, unconverted. Called only if a module's source needs one. */
 export type RootValues = (root: Module) => ReadonlyMap<string, Value>;
 

@@ -13,7 +13,7 @@ import { readImport, readMoved, readRemoved } from "./blocks/refactoring.js";
 import { readCheck, readResource } from "./blocks/resource.js";
 import { checkRequiredVersion, readSettings } from "./blocks/settings.js";
 import { readVariable } from "./blocks/variable.js";
-import { Findings } from "./findings.js";
+import { DiagnosticCollector } from "./diagnostic-collector.js";
 import type {
   Check,
   Import,
@@ -69,46 +69,51 @@ class FileBlocks {
 
   add(block: Block): void {
     if (block.type === "terraform") this.settings.push(block);
-    else (block.type === "locals" ? this.locals : this.others).push(block);
+    else if (block.type === "locals") this.locals.push(block);
+    else this.others.push(block);
   }
 }
 
 /** `files` are one folder's, in the order of their names. */
 export function decodeModule(directory: string, files: readonly SourceFile[]): DecodedModule {
-  const findings = new Findings();
+  const problems = new DiagnosticCollector();
   const primary = new FileBlocks();
   const overriding = new FileBlocks();
   for (const file of files) {
     const { body, diagnostics } = parseFile(file);
     const content = body.content(FILE_SHAPE);
-    findings.add(diagnostics.length > 0 ? diagnostics : content.diagnostics);
+    problems.add(diagnostics.length > 0 ? diagnostics : content.diagnostics);
     const blocks = OVERRIDE_FILE.test(file.name) ? overriding : primary;
-    // What survives a syntax error is incomplete, and decoding it would report mistakes that nobody made.
+    // After a syntax error only `terraform` blocks are kept. The rest is incomplete, and would give false errors.
     for (const block of content.blocks) if (diagnostics.length === 0 || block.type === "terraform") blocks.add(block);
   }
-  findings.diagnostics.unshift(...checkRequiredVersion(primary.settings, overriding.settings));
+  problems.diagnostics.unshift(...checkRequiredVersion(primary.settings, overriding.settings));
 
-  const settings = readSettings(primary.settings, overriding.settings, findings);
-  const locals = readLocals(primary.locals, overriding.locals, findings);
+  const settings = readSettings(primary.settings, overriding.settings, problems);
+  const locals = readLocals(primary.locals, overriding.locals, problems);
   const declarations = new Declarations();
-  for (const block of applyOverrides(primary.others, overriding.others, findings))
-    declare(block, declarations, findings);
-  addImpliedRequirements(settings.requirements, declarations, findings);
+  for (const block of applyOverrides(primary.others, overriding.others, problems))
+    declare(block, declarations, problems);
+  addImpliedRequirements(settings.requirements, declarations, problems);
   const module: Module = { directory, locals, ...settings, ...declarations };
-  return { module: findings.failed ? undefined : module, diagnostics: findings.diagnostics };
+  return { module: problems.failed ? undefined : module, diagnostics: problems.diagnostics };
 }
 
-function readLocals(blocks: readonly Block[], overrides: readonly Block[], findings: Findings): Map<string, Local> {
+function readLocals(
+  blocks: readonly Block[],
+  overrides: readonly Block[],
+  problems: DiagnosticCollector,
+): Map<string, Local> {
   const localsIn = ({ body }: Block): Local[] =>
-    Array.from(attributesOf(body, findings.diagnostics).values(), ({ name, expression, nameRange, range }) => {
-      if (!isIdentifier(name)) findings.error("Invalid name of a local value", `"${name}" is not a name.`, nameRange);
+    Array.from(attributesOf(body, problems.diagnostics).values(), ({ name, expression, nameRange, range }) => {
+      if (!isIdentifier(name)) problems.error("Invalid name of a local value", `"${name}" is not a name.`, nameRange);
       return { name, expression, range: nameRange, extent: range };
     });
   const locals = new Map<string, Local>();
-  for (const local of blocks.flatMap(localsIn)) findings.declare(locals, "local value", local.name, local);
+  for (const local of blocks.flatMap(localsIn)) problems.declare(locals, "local value", local.name, local);
   for (const local of overrides.flatMap(localsIn)) {
     if (locals.has(local.name)) locals.set(local.name, local);
-    else reportMissingBase(`local.${local.name}`, local.range, findings);
+    else reportMissingBase(`local.${local.name}`, local.range, problems);
   }
   return locals;
 }
@@ -125,56 +130,56 @@ class Declarations {
   readonly imports: Import[] = [];
 }
 
-function declare(block: MergedBlock, into: Declarations, findings: Findings): void {
+function declare(block: MergedBlock, into: Declarations, problems: DiagnosticCollector): void {
   const named = <Item extends Variable | Output | ModuleCall | Check>(items: Map<string, Item>, item?: Item): void =>
-    item && findings.declare(items, block.type, item.name, item);
+    item && problems.declare(items, block.type, item.name, item);
   const resource = (item?: Resource): void =>
-    item && findings.declare(into.resources, "resource", formatResourceName(item), item);
+    item && problems.declare(into.resources, "resource", formatResourceName(item), item);
   const listed = <Item>(items: Item[], item?: Item): void => {
     if (item) items.push(item);
   };
   switch (block.type) {
     case "variable":
-      named(into.variables, readVariable(block, findings, block.overrideRange));
+      named(into.variables, readVariable(block, problems, block.overrideRange));
       break;
     case "output":
-      named(into.outputs, readOutput(block, findings));
+      named(into.outputs, readOutput(block, problems));
       break;
     case "module":
-      named(into.calls, readModuleCall(block, findings));
+      named(into.calls, readModuleCall(block, problems));
       break;
     case "provider": {
-      const provider = readProviderBlock(block, findings);
-      findings.declare(into.providers, "provider configuration", formatProviderName(provider), provider);
+      const provider = readProviderBlock(block, problems);
+      problems.declare(into.providers, "provider configuration", formatProviderName(provider), provider);
       break;
     }
     case "check": {
-      const { check, data } = readCheck(block, findings);
+      const { check, data } = readCheck(block, problems);
       named(into.checks, check);
       resource(data);
       break;
     }
     case "moved":
-      listed(into.moved, readMoved(block, findings));
+      listed(into.moved, readMoved(block, problems));
       break;
     case "removed":
-      listed(into.removed, readRemoved(block, findings));
+      listed(into.removed, readRemoved(block, problems));
       break;
     case "import":
-      listed(into.imports, readImport(block, findings));
+      listed(into.imports, readImport(block, problems));
       break;
     case "action":
-      findings.error("The action block is not supported", "cairn does not run actions. Remove it.", block.headerRange);
+      problems.error("The action block is not supported", "cairn does not run actions. Remove it.", block.headerRange);
       break;
     default:
-      resource(readResource(block, findings));
+      resource(readResource(block, problems));
   }
 }
 
 function addImpliedRequirements(
   requirements: Map<string, ProviderRequirement>,
   { providers, resources, imports }: Declarations,
-  findings: Findings,
+  problems: DiagnosticCollector,
 ): void {
   const undeclaredImports = imports.filter(
     ({ to }) => to.module.length === 0 && !resources.has(formatResourceName(to)),
@@ -187,7 +192,7 @@ function addImpliedRequirements(
   for (const { localName, version, range } of uses) {
     let requirement = requirements.get(localName);
     if (!requirement && !isProviderName(localName)) {
-      findings.error("Invalid provider name", `"${localName}" cannot be the name of this block's provider.`, range);
+      problems.error("Invalid provider name", `"${localName}" cannot be the name of this block's provider.`, range);
     }
     requirement ??= {
       source: impliedSource(localName.toLowerCase()),

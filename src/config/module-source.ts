@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { fail } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
+import { TERRAFORM_HOST } from "./address.js";
 
 export interface RegistrySource {
   readonly kind: "registry";
@@ -22,7 +23,6 @@ export type ModuleSource = { readonly kind: "local"; readonly path: string } | R
 
 const REGISTRY_ADDRESS = /^(?:([^/:@]+\.[^/:@]+(?::\d+)?)\/)?((?:[0-9A-Za-z][\w-]{0,63}\/){2}[0-9a-z]{1,64})$/;
 const CODE_HOSTS = ["github.com", "bitbucket.org"];
-const DEFAULT_HOST = "registry.terraform.io";
 
 export function parseModuleSource(text: string, range?: Range): ModuleSource {
   if (/^\.\.?[/\\]/.test(text)) {
@@ -30,7 +30,7 @@ export function parseModuleSource(text: string, range?: Range): ModuleSource {
     return { kind: "local", path: path.startsWith("../") ? path : `./${path}` };
   }
   const [address, subdirectory] = splitSubdirectory(text);
-  const [, host = DEFAULT_HOST, name] = REGISTRY_ADDRESS.exec(address) ?? [];
+  const [, host = TERRAFORM_HOST, name] = REGISTRY_ADDRESS.exec(address) ?? [];
   if (!name || CODE_HOSTS.includes(host)) return parseRemoteSource(text, range);
   const canonicalHost = host.toLowerCase().replace(/:443$/, "");
   return { kind: "registry", host: canonicalHost, name, subdirectory: cleanSubdirectory(subdirectory, range) };
@@ -66,7 +66,7 @@ export function formatModuleSource(source: ModuleSource): string {
 
 /** Whether what was installed is what a call asks for. The two public registries count as one. */
 export function sourceMatches(recorded: string, written: string, range?: Range): boolean {
-  const unified = (text: string): string => text.replace(/^registry\.opentofu\.org\//, `${DEFAULT_HOST}/`);
+  const unified = (text: string): string => text.replace(/^registry\.opentofu\.org\//, `${TERRAFORM_HOST}/`);
   return unified(recorded) === unified(formatModuleSource(parseModuleSource(written, range)));
 }
 

@@ -6,23 +6,23 @@ import type { Value } from "../values/value.js";
 import type { ProviderSource, ResourceName, Target } from "./address.js";
 
 /** In every declaration `range` is the header, where errors point, and `extent` the whole of it. */
-export interface Declaration {
+export interface DeclaredAt {
   readonly range: Range;
   readonly extent: Range;
 }
 
 /** A validation, precondition, postcondition or assertion. */
-export interface Condition extends Declaration {
+export interface Condition extends DeclaredAt {
   readonly condition: Expression;
   readonly message: Expression;
 }
 
-export interface Variable extends Declaration {
+export interface Variable extends DeclaredAt {
   readonly name: string;
   readonly description?: string;
   /** Undefined where no type is written, which also makes `-var` take its text literally. */
   readonly constraint?: TypeConstraint;
-  /** Already converted. Undefined where the variable is required. */
+  /** The default, converted to the variable's type. Undefined where the variable is required. */
   readonly default?: Value;
   readonly sensitive: boolean;
   readonly ephemeral: boolean;
@@ -32,12 +32,12 @@ export interface Variable extends Declaration {
   readonly validations: readonly Condition[];
 }
 
-export interface Local extends Declaration {
+export interface Local extends DeclaredAt {
   readonly name: string;
   readonly expression: Expression;
 }
 
-export interface Output extends Declaration {
+export interface Output extends DeclaredAt {
   readonly name: string;
   readonly description?: string;
   readonly expression: Expression;
@@ -64,15 +64,15 @@ export interface ProviderRequirement {
   readonly versions: readonly string[];
   /** The aliases alone: `west` for `aws.west`. */
   readonly configurationAliases: readonly string[];
-  /** It is not in `required_providers`, but a block needs it. */
+  /** The provider is not in `required_providers`, but a block needs it. */
   readonly implied?: boolean;
   readonly range: Range;
 }
 
-export interface ProviderBlock extends Declaration {
+export interface ProviderBlock extends DeclaredAt {
   readonly localName: string;
   readonly alias?: string;
-  /** Deprecated here, and already among the module's requirements. */
+  /** The deprecated `version` argument. It has been added to the module's requirements too. */
   readonly version?: string;
   readonly body: Body;
 }
@@ -82,14 +82,14 @@ export interface Repetition {
   readonly forEach?: Expression;
 }
 
-export interface Provisioner extends Declaration {
+export interface Provisioner extends DeclaredAt {
   readonly type: string;
   readonly when: "create" | "destroy";
   readonly onFailure: "fail" | "continue";
   readonly body: Body;
 }
 
-export interface Resource extends Declaration, ResourceName, Repetition {
+export interface Resource extends DeclaredAt, ResourceName, Repetition {
   /** Without the meta-arguments. */
   readonly body: Body;
   /** As written, or as the type implies. */
@@ -107,9 +107,9 @@ export interface Resource extends Declaration, ResourceName, Repetition {
   readonly check?: string;
 }
 
-export interface ModuleCall extends Declaration, Repetition {
+export interface ModuleCall extends DeclaredAt, Repetition {
   readonly name: string;
-  /** Where these are computed, only `ModuleNode.call` has their values; `Module.calls` has the text as written. */
+  /** If `source` or `version` is computed, `ModuleNode.call` has its value and `Module.calls` its text as written. */
   readonly source: string;
   readonly sourceRange: Range;
   readonly version?: string;
@@ -122,24 +122,24 @@ export interface ModuleCall extends Declaration, Repetition {
   readonly dependsOn: readonly Traversal[];
 }
 
-export interface Check extends Declaration {
+export interface Check extends DeclaredAt {
   readonly name: string;
   readonly assertions: readonly Condition[];
 }
 
 /** Addresses in `moved` and `removed` are relative to the module that holds the block. */
-export interface Moved extends Declaration {
+export interface Moved extends DeclaredAt {
   readonly from: Target;
   readonly to: Target;
 }
 
-export interface Removed extends Declaration {
+export interface Removed extends DeclaredAt {
   readonly from: Target;
   readonly destroy: boolean;
   readonly provisioners: readonly Provisioner[];
 }
 
-export interface Import extends Declaration {
+export interface Import extends DeclaredAt {
   /** The address, with each key as an expression. */
   readonly to: ResourceName & {
     readonly module: readonly { readonly name: string; readonly key?: Expression }[];
@@ -198,7 +198,7 @@ export interface CascadeRule {
   readonly child: string;
   readonly container: string;
   readonly match: readonly { readonly child: Path; readonly container: Path; readonly range: Range }[];
-  /** Over `child` and `container`. */
+  /** A further condition, which can refer to `child` and `container`. */
   readonly when?: Expression;
   readonly childRange: Range;
   readonly containerRange: Range;
@@ -209,14 +209,14 @@ export interface UnreadBlock {
   /** Such as `aws_vpc.main`, `module.app`, `var.size` or `backend`. Absent for a file that does not parse. */
   readonly name?: string;
   readonly range: Range;
-  /** A `.tf` file of the same name stands in for its file. */
+  /** The folder has a `.tf` file with the same base name as the block's `.tofu` file. */
   readonly hasTwin: boolean;
-  /** It may declare instances that the `.tf` files do not. */
+  /** The block may declare instances that the `.tf` files do not. */
   readonly addsInstances: boolean;
 }
 
 export interface Configuration {
-  /** By the folder of their module. */
+  /** What `.tofu` files declare and cairn does not run, by the folder of the module. */
   readonly unread: ReadonlyMap<string, readonly UnreadBlock[]>;
   readonly root: ModuleNode;
   readonly cascadeRules: readonly CascadeRule[];

@@ -5,7 +5,7 @@ import type { Block, BodyShape } from "../syntax/tree.js";
 import type { Target } from "./address.js";
 import { formatResourceName } from "./address-text.js";
 import { readMoved, readRemoved } from "./blocks/refactoring.js";
-import { Findings } from "./findings.js";
+import { DiagnosticCollector } from "./diagnostic-collector.js";
 import type { Module, UnreadBlock } from "./module.js";
 import { FILE_SHAPE } from "./module-decoder.js";
 
@@ -18,12 +18,12 @@ const BACKEND = "backend";
 const SETTINGS_SHAPE: BodyShape = { attributes: [], blocks: { backend: ["type"], cloud: [] } };
 const REPETITION_SHAPE: BodyShape = { attributes: ["count", "for_each"] };
 
-/** As much of a block as tells whether another file declares the same. */
+/** Enough of a block to tell whether another file declares the same. */
 interface Outline {
   readonly name?: string;
   readonly range: Range;
   readonly text: string;
-  /** The part of it that decides which instances there are. */
+  /** The text of what decides which instances there are, such as `count` or `for_each`. */
   readonly instances: string;
 }
 
@@ -48,11 +48,11 @@ function outlinesOf(block: Block): Outline[] {
         instances: "",
       }));
     case "moved": {
-      const moved = readMoved(block, new Findings());
+      const moved = readMoved(block, new DiagnosticCollector());
       return moved ? [{ name: nameOf(moved.from), range, text, instances: text }] : [];
     }
     case "removed": {
-      const removed = readRemoved(block, new Findings());
+      const removed = readRemoved(block, new DiagnosticCollector());
       return removed?.destroy === false ? [{ name: nameOf(removed.from), range, text, instances: "kept" }] : [];
     }
     default: {
@@ -90,7 +90,7 @@ export function unreadBlocks(unread: readonly SourceFile[], read: readonly Sourc
   });
 }
 
-/** Without its backend a configuration has an empty state, and everything would be created again. */
+/** Refuses a backend that only a `.tofu` file declares. cairn would find no state, and create everything again. */
 export function checkUnreadBackend(root: Module, unread: readonly UnreadBlock[] = []): Diagnostic[] {
   const block = root.backend ? undefined : unread.find(({ name }) => name === BACKEND);
   if (!block) return [];

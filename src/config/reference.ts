@@ -3,7 +3,9 @@ import type { Range } from "../syntax/source.js";
 import type { Traversal } from "../syntax/tree.js";
 import type { ResourceMode, ResourceName } from "./address.js";
 
-/** What a traversal names. `consumed` counts the steps that do so, never an instance key or an output's name. */
+/**
+ * What a traversal refers to. `consumed` counts the steps that name it, without an instance key or an output's name.
+ */
 export type Reference = { readonly range: Range; readonly consumed: number } & (
   | { readonly kind: "variable" | "local" | "path" | "terraform" | "count" | "each"; readonly name: string }
   | { readonly kind: "self" }

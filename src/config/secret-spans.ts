@@ -5,7 +5,7 @@ import type { Range, SourceFile } from "../syntax/source.js";
 import type { Expression } from "../syntax/tree.js";
 import { MASK, mergedSpans, type Span } from "../values/secret-texts.js";
 
-/** Backends have no schema that says so, and a provider's is not at hand while its block is being read. */
+/** Argument names that suggest a secret. Names must do, since source text is masked without any schema at hand. */
 const CREDENTIAL = /(?:password|passphrase|secret|token|conn_str|(?:secret|access|api|private|customer)_key(?:_pem)?)$/;
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@"]*:)[^\s/"]+(?=@)/g;
 const JSON_STRING = /"(?:\\.|[^"\\\n])*"?/g;
@@ -23,9 +23,9 @@ export function literalsIn(expression: Expression): Range[] {
     if (part.range.start < quotedUntil) return;
     if (part.kind === "jsonString") quotedUntil = part.range.end;
     const isText = part.kind === "jsonString" && !/^\$\{[^"{}]*\}$/.test(part.text);
-    const isValue = part.kind === "literal" && ["string", "number"].includes(part.value.kind);
-    if ((isText || (isValue && !(part.value.kind === "string" && part.value.value === ""))) && !keys.has(part))
-      ranges.push(part.range);
+    const value = part.kind === "literal" ? part.value : undefined;
+    const isValue = value?.kind === "number" || (value?.kind === "string" && value.value !== "");
+    if ((isText || isValue) && !keys.has(part)) ranges.push(part.range);
   });
   return ranges;
 }
@@ -58,7 +58,7 @@ function following(tokens: readonly Token[], index: number, endsWithLine: boolea
 
 const isLiteral = ({ kind }: Token): boolean => kind === "text" || kind === "number" || kind === "comment";
 
-/** In a constant, whatever is not a plain string is a mistake, and may be the secret without its quotes. */
+/** The span of an argument's whole value. It covers bare words too, as one may be the secret without its quotes. */
 function wholeValue(tokens: readonly Token[]): Span[] {
   const value = tokens[0]?.kind === "=" ? tokens.slice(1) : tokens;
   const [first, last] = [value[0], value.at(-1)];
@@ -74,7 +74,7 @@ const declaresSecret = (body: readonly Token[]): boolean =>
       body[index + 2]?.text !== "false",
   );
 
-/** It reads tokens, since the line of a syntax error has no tree. */
+/** The secrets in a file of native syntax. They are found by tokens, because a line with a syntax error has no tree. */
 function nativeSpans(file: SourceFile, isSecretDefault: (variable: string) => boolean): Span[] {
   const tokens = tokensOf(file.text);
   const isBroken = parseFile(file).diagnostics.length > 0;
@@ -157,6 +157,7 @@ export function amongValues(file: SourceFile, spans: readonly Span[]): Span[] {
 
 const spansByFile = new WeakMap<SourceFile, readonly Span[]>();
 
+/** All that is masked in a file. In a file of variable values, that is every value. */
 function secretSpansOf(file: SourceFile): readonly Span[] {
   const spans =
     spansByFile.get(file) ?? mergedSpans(file.holdsValues ? valuesIn(file) : (file.hidden ?? declaredSecrets(file)));
@@ -164,7 +165,7 @@ function secretSpansOf(file: SourceFile): readonly Span[] {
   return spans;
 }
 
-/** What may not be shown of a file when this range of it is. */
+/** The parts of a file to mask when this range of it is shown. */
 export function hiddenSpans({ file, start, end }: Range): readonly Span[] {
   const spans = secretSpansOf(file);
   if (!file.holdsValues) return spans;
@@ -182,12 +183,8 @@ export function withoutSpans(
   for (const span of hidden.filter((it) => it.end > start && it.start < end)) {
     const secret = text.slice(Math.max(start, span.start), Math.min(end, span.end));
     const quote = /^".*"$/s.test(secret) ? '"' : "";
-    shown +=
-      text.slice(position, Math.max(start, span.start)) +
-      quote +
-      MASK +
-      quote +
-      (secret.match(/\r?\n/g) ?? []).join("");
+    const lineBreaks = (secret.match(/\r?\n/g) ?? []).join("");
+    shown += text.slice(position, Math.max(start, span.start)) + quote + MASK + quote + lineBreaks;
     position = Math.min(end, span.end);
   }
   return shown + text.slice(position, end);

@@ -4,8 +4,8 @@ import type { Range, SourceFile } from "../syntax/source.js";
 import { WRONG_VERSION } from "./blocks/settings.js";
 import { checkCall } from "./call-checks.js";
 import { parseCascadeRules } from "./cascade-rules.js";
+import { DiagnosticCollector } from "./diagnostic-collector.js";
 import type { FolderReader } from "./files.js";
-import { Findings } from "./findings.js";
 import type { Configuration, ConfigurationSnapshot, Module, ModuleCall, ModuleNode, UnreadBlock } from "./module.js";
 import { decodeModule } from "./module-decoder.js";
 import { parseModuleSource } from "./module-source.js";
@@ -18,7 +18,7 @@ export const MODULE_FILE = /^[^.].*\.tf(?:\.json)?$/s;
 const CASCADE_FILE = /^[^.].*\.cairn\.hcl$/s;
 
 const MAXIMUM_CALL_DEPTH = 64;
-/** Modules that each call the next one twice reach any number within that depth. */
+/** Depth alone is no limit: modules that each call the next one twice double the calls at every level. */
 const MAXIMUM_CALLS = 50_000;
 
 export interface LoadResult {
@@ -48,7 +48,7 @@ export type CallResolver = (parent: ModuleNode, call: ModuleCall, key: string) =
 type GrowingNode = ModuleNode & { readonly children: Map<string, ModuleNode> };
 
 export class TreeBuilder {
-  private readonly findings = new Findings();
+  private readonly problems = new DiagnosticCollector();
   private readonly modules = new Map<string, Module | undefined>();
   private readonly files: SourceFile[] = [];
   private readonly unread = new Map<string, readonly UnreadBlock[]>();
@@ -60,16 +60,18 @@ export class TreeBuilder {
   ) {}
 
   *build(): ModuleWalk {
-    const { findings } = this;
+    const { problems } = this;
     const module = this.moduleIn(".");
     const root: GrowingNode | undefined = module && { path: [], module, children: new Map() };
-    if (root) yield* this.addChildren(root);
-    if (root) checkTree(root, findings);
-    if (root) findings.add(checkUnreadBackend(root.module, this.unread.get(".")));
+    if (root) {
+      yield* this.addChildren(root);
+      checkTree(root, problems);
+      problems.add(checkUnreadBackend(root.module, this.unread.get(".")));
+    }
     const cascades = (this.read(".", CASCADE_FILE) ?? []).map(parseCascadeRules);
-    for (const { diagnostics } of cascades) findings.add(diagnostics);
-    const diagnostics = withoutRepeats(findings.diagnostics).sort(wrongVersionFirst);
-    if (!root || findings.failed) return { diagnostics };
+    for (const { diagnostics } of cascades) problems.add(diagnostics);
+    const diagnostics = withoutRepeats(problems.diagnostics).sort(wrongVersionFirst);
+    if (!root || problems.failed) return { diagnostics };
     const cascadeRules = cascades.flatMap(({ rules }) => rules);
     return {
       configuration: { root, cascadeRules, unread: this.unread, snapshot: snapshotOf(root, this.files) },
@@ -77,19 +79,19 @@ export class TreeBuilder {
     };
   }
 
-  private read(directory: string, pattern: RegExp, blame?: Range): readonly SourceFile[] | undefined {
-    const files = this.findings.attempt(() => this.readFolder(directory, pattern, blame));
+  private read(directory: string, pattern: RegExp, calledFrom?: Range): readonly SourceFile[] | undefined {
+    const files = this.problems.attempt(() => this.readFolder(directory, pattern, calledFrom));
     for (const file of files ?? []) this.files.push(file);
     return files;
   }
 
-  private moduleIn(directory: string, blame?: Range): Module | undefined {
+  private moduleIn(directory: string, calledFrom?: Range): Module | undefined {
     if (!this.modules.has(directory)) {
-      const files = this.read(directory, MODULE_FILE, blame);
+      const files = this.read(directory, MODULE_FILE, calledFrom);
       const { module, diagnostics = [] } = files ? decodeModule(directory, files) : {};
-      this.findings.add(diagnostics);
-      const unread = files && this.read(directory, OPENTOFU_FILE, blame);
-      if (files?.length === 0 && unread?.[0]) this.findings.add([onlyForOpenTofu(unread[0], blame)]);
+      this.problems.add(diagnostics);
+      const unread = files && this.read(directory, OPENTOFU_FILE, calledFrom);
+      if (files?.length === 0 && unread?.[0]) this.problems.add([onlyForOpenTofu(unread[0], calledFrom)]);
       if (files && unread?.length) this.unread.set(directory, unreadBlocks(unread, files));
       this.modules.set(directory, module);
     }
@@ -113,12 +115,12 @@ export class TreeBuilder {
         checkRecursion(parent, directory, call);
         const module = this.moduleIn(directory, call.range);
         if (!module) continue;
-        checkCall(parent, call, module, this.findings);
+        checkCall(parent, call, module, this.problems);
         const child: GrowingNode = { path, module, parent, call, children: new Map() };
         parent.children.set(call.name, child);
         yield* this.addChildren(child);
       } catch (caught) {
-        this.findings.add(diagnosticsOf(caught));
+        this.problems.add(diagnosticsOf(caught));
       }
     }
   }
@@ -138,7 +140,7 @@ function checkRecursion(parent: ModuleNode, directory: string, call: ModuleCall)
   }
 }
 
-/** A module for another version of Terraform may well explain every other error. */
+/** Puts errors about `required_version` first, since a module for another version may cause all the others. */
 const wrongVersionFirst = (a: Diagnostic, b: Diagnostic): number =>
   Number(b.summary === WRONG_VERSION) - Number(a.summary === WRONG_VERSION);
 

@@ -1,62 +1,62 @@
 import { placeOf, textOf } from "../syntax/position.js";
 import { didYouMean } from "../syntax/suggest.js";
 import { formatResourceName, formatTarget } from "./address-text.js";
-import type { Findings } from "./findings.js";
+import type { DiagnosticCollector } from "./diagnostic-collector.js";
 import type { Import, Module, ModuleNode, ProviderReference } from "./module.js";
 import { formatProviderName, isEmptyProviderBlock, resolveProvider, sourceOf } from "./provider-resolution.js";
 import { allModules, moduleAt } from "./tree.js";
 
 /** The checks that depend on where a module stands in the tree. */
-export function checkTree(root: ModuleNode, findings: Findings): void {
-  checkRootOutputs(root.module, findings);
-  checkImports(root.module, findings);
+export function checkTree(root: ModuleNode, problems: DiagnosticCollector): void {
+  checkRootOutputs(root.module, problems);
+  checkImports(root.module, problems);
   for (const node of allModules(root)) {
-    if (node.parent) warnOfRootOnlyBlocks(node.module, findings);
-    checkAliases(node, findings);
-    checkRemoved(node, findings);
+    if (node.parent) warnOfRootOnlyBlocks(node.module, problems);
+    checkAliases(node, problems);
+    checkRemoved(node, problems);
   }
 }
 
-function checkRootOutputs({ outputs }: Module, findings: Findings): void {
+function checkRootOutputs({ outputs }: Module, problems: DiagnosticCollector): void {
   for (const { ephemeral, deprecatedRange, range } of outputs.values()) {
     if (ephemeral) {
-      findings.error(
+      problems.error(
         "Ephemeral output in the root module",
         "Root outputs are stored, so none can be ephemeral.",
         range,
       );
     }
     if (deprecatedRange) {
-      findings.error("Deprecated output in the root module", "It has no caller to warn. Remove this.", deprecatedRange);
+      problems.error("Deprecated output in the root module", "It has no caller to warn. Remove this.", deprecatedRange);
     }
   }
 }
 
-function checkImports({ imports, resources }: Module, findings: Findings): void {
+function checkImports({ imports, resources }: Module, problems: DiagnosticCollector): void {
   const destinations = new Map<string, Import["to"]>();
   for (const { to, forEach, provider } of imports) {
-    if (!forEach) findings.declare(destinations, "import into", textOf(to.range).replace(/^"|"$/g, ""), to);
+    if (!forEach) problems.declare(destinations, "import into", textOf(to.range).replace(/^"|"$/g, ""), to);
     const resource = resources.get(formatResourceName(to));
     if (!provider || !resource || formatProviderName(provider) === formatProviderName(resource.provider)) continue;
     const detail = `The resource uses the provider ${formatProviderName(resource.provider)}. Set "provider" on the resource, and not here.`;
-    findings.error("Invalid import block", detail, provider.range);
+    problems.error("Invalid import block", detail, provider.range);
   }
 }
 
-function warnOfRootOnlyBlocks({ backend, imports, providers }: Module, findings: Findings): void {
-  if (backend) findings.warning("Backend ignored", "Only the root module's backend is used.", backend.headerRange);
+function warnOfRootOnlyBlocks({ backend, imports, providers }: Module, problems: DiagnosticCollector): void {
+  if (backend) problems.warning("Backend ignored", "Only the root module's backend is used.", backend.headerRange);
   for (const { range } of imports) {
-    findings.warning("Import ignored", "Only the root module's import blocks are used. Move this one there.", range);
+    problems.warning("Import ignored", "Only the root module's import blocks are used. Move this one there.", range);
   }
   for (const block of providers.values()) {
     if (!isEmptyProviderBlock(block)) continue;
     const detail =
       "To be given a configuration, name the provider in required_providers, with any configuration_aliases.";
-    findings.warning("Empty provider block is deprecated", detail, block.range);
+    problems.warning("Empty provider block is deprecated", detail, block.range);
   }
 }
 
-function checkAliases(node: ModuleNode, findings: Findings): void {
+function checkAliases(node: ModuleNode, problems: DiagnosticCollector): void {
   const { module } = node;
   const references: ProviderReference[] = [
     ...Array.from(module.resources.values(), ({ provider }) => provider),
@@ -67,7 +67,7 @@ function checkAliases(node: ModuleNode, findings: Findings): void {
     if (reference.alias === undefined || isAvailable(node, reference, reference.alias)) continue;
     const name = formatProviderName(reference);
     const detail = `No provider block declares ${name}, and no caller passes it.${didYouMean(name, module.providers.keys())}`;
-    findings.error("Undeclared provider configuration", detail, reference.range);
+    problems.error("Undeclared provider configuration", detail, reference.range);
   }
 }
 
@@ -82,7 +82,7 @@ function isAvailable(node: ModuleNode, reference: ProviderReference, alias: stri
   );
 }
 
-function checkRemoved(node: ModuleNode, findings: Findings): void {
+function checkRemoved(node: ModuleNode, problems: DiagnosticCollector): void {
   for (const { from, range } of node.module.removed) {
     const holder = moduleAt(
       node,
@@ -91,6 +91,6 @@ function checkRemoved(node: ModuleNode, findings: Findings): void {
     const declaration = from.resource ? holder?.module.resources.get(formatResourceName(from.resource)) : holder?.call;
     if (!declaration) continue;
     const detail = `The block at ${placeOf(range)} says that ${formatTarget(from)} was removed. Delete one of the two.`;
-    findings.error("Removed but still declared", detail, declaration.range);
+    problems.error("Removed but still declared", detail, declaration.range);
   }
 }

@@ -9,8 +9,8 @@ import { stringValue } from "../values/construct.js";
 import { isPrimitiveType } from "../values/type.js";
 import type { Value } from "../values/value.js";
 import { constantValue } from "./constant.js";
+import { DiagnosticCollector } from "./diagnostic-collector.js";
 import { diskReader, readSourceFile } from "./files.js";
-import { Findings } from "./findings.js";
 import type { Variable } from "./module.js";
 
 /** A `-var` or a `-var-file`. */
@@ -50,28 +50,28 @@ export function collectVariables(sources: VariableSources): {
   values: Map<string, GivenValue>;
   diagnostics: readonly Diagnostic[];
 } {
-  const findings = new Findings();
-  const latest = new Map(assignmentsInOrder(sources, findings).map((assignment) => [assignment.name, assignment]));
+  const problems = new DiagnosticCollector();
+  const latest = new Map(assignmentsInOrder(sources, problems).map((assignment) => [assignment.name, assignment]));
   const values = new Map<string, GivenValue>();
   const undeclared: Assignment[] = [];
   for (const assignment of latest.values()) {
     const { name, range, explicit } = assignment;
     const variable = sources.declared.get(name);
-    if (variable) findings.attempt(() => values.set(name, { value: assignment.read(variable), range, explicit }));
+    if (variable) problems.attempt(() => values.set(name, { value: assignment.read(variable), range, explicit }));
     else undeclared.push(assignment);
   }
-  reportUndeclared(undeclared, sources.declared, findings);
-  return { values, diagnostics: findings.diagnostics };
+  reportUndeclared(undeclared, sources.declared, problems);
+  return { values, diagnostics: problems.diagnostics };
 }
 
-function assignmentsInOrder(sources: VariableSources, findings: Findings): Assignment[] {
+function assignmentsInOrder(sources: VariableSources, problems: DiagnosticCollector): Assignment[] {
   const { directory, environment } = sources;
   const secrets = [...sources.declared.values()].filter(isSecret);
   const fromFile = (file: SourceFile, explicit: boolean): Assignment[] => {
-    const own = new Findings();
+    const own = new DiagnosticCollector();
     const assignments = fileAssignments({ ...file, holdsValues: true }, explicit, own);
     const mayHoldSecret = secrets.some(({ name }) => file.text.includes(name));
-    findings.add(mayHoldSecret ? own.diagnostics.map(withoutSnippet) : own.diagnostics);
+    problems.add(mayHoldSecret ? own.diagnostics.map(withoutSnippet) : own.diagnostics);
     return assignments;
   };
   const fromEnvironment = Object.entries(environment).flatMap(([key, text]) =>
@@ -80,11 +80,11 @@ function assignmentsInOrder(sources: VariableSources, findings: Findings): Assig
       : [],
   );
   const fromFolder = [DEFAULT_FILE, AUTOMATIC_FILE]
-    .flatMap((pattern) => findings.attempt(() => diskReader(directory)(".", pattern)) ?? [])
+    .flatMap((pattern) => problems.attempt(() => diskReader(directory)(".", pattern)) ?? [])
     .flatMap((file) => fromFile(file, false));
   const fromArguments = sources.arguments.flatMap(
     ({ kind, text }) =>
-      findings.attempt(() =>
+      problems.attempt(() =>
         kind === "file" ? fromFile(readSourceFile(directory, text), true) : [flagAssignment(text)],
       ) ?? [],
   );
@@ -113,32 +113,34 @@ function flagAssignment(text: string): Assignment {
   return textAssignment(name, text.slice(equals + 1), "flag");
 }
 
-function fileAssignments(file: SourceFile, explicit: boolean, findings: Findings): Assignment[] {
+function fileAssignments(file: SourceFile, explicit: boolean, problems: DiagnosticCollector): Assignment[] {
   const { body, diagnostics } = parseFile(file);
-  findings.add(diagnostics);
+  problems.add(diagnostics);
   const declaration = body.everything().blocks.find(({ type }) => type === "variable");
   if (declaration) {
     const detail = `Variables are declared in .tf files. Here, only give the value: ${declaration.labels[0] ?? "name"} = ...`;
-    findings.error("Declaration in a variable file", detail, declaration.headerRange);
+    problems.error("Declaration in a variable file", detail, declaration.headerRange);
     return [];
   }
-  return Array.from(attributesOf(body, findings.diagnostics).values(), ({ name, expression }) => ({
+  return Array.from(attributesOf(body, problems.diagnostics).values(), ({ name, expression }) => ({
     name,
     origin: "file",
     explicit,
     range: expression.range,
-    read: (variable) => discreetly(variable, () => constantValue(expression)),
+    read: (variable) => withoutQuotingSecret(variable, () => constantValue(expression)),
   }));
 }
 
 /** Text is taken literally, unless the variable has a type that is not primitive. Throws a DiagnosticError. */
 export function parseVariableText(variable: Variable, text: string): Value {
   if (!variable.constraint || isPrimitiveType(variable.constraint.type)) return stringValue(text);
-  return discreetly(variable, () => constantValue(parseExpression({ name: `<value for var.${variable.name}>`, text })));
+  return withoutQuotingSecret(variable, () =>
+    constantValue(parseExpression({ name: `<value for var.${variable.name}>`, text })),
+  );
 }
 
-/** An error about a secret must not quote it, or show its line. */
-function discreetly(variable: Variable, read: () => Value): Value {
+/** Runs `read`. For a secret variable, an error is replaced by one that neither quotes the value nor shows its line. */
+function withoutQuotingSecret(variable: Variable, read: () => Value): Value {
   if (!isSecret(variable)) return read();
   try {
     return read();
@@ -152,20 +154,20 @@ function discreetly(variable: Variable, read: () => Value): Value {
 function reportUndeclared(
   assignments: readonly Assignment[],
   declared: VariableSources["declared"],
-  findings: Findings,
+  problems: DiagnosticCollector,
 ): void {
   const summary = "Value for an undeclared variable";
   const describe = ({ name }: Assignment): string =>
     `the root module declares no variable "${name}".${didYouMean(name, declared.keys())}`;
   for (const assignment of assignments.filter(({ origin }) => origin === "flag")) {
-    findings.error(summary, `-var sets a value, but ${describe(assignment)}`);
+    problems.error(summary, `-var sets a value, but ${describe(assignment)}`);
   }
   // Files are often shared between configurations. The warning has no range, since the line may hold a secret.
   const inFiles = assignments.filter(({ origin }) => origin === "file");
   for (const assignment of inFiles.slice(0, UNDECLARED_WARNINGS)) {
-    findings.warning(summary, `${assignment.range?.file.name} sets a value, but ${describe(assignment)}`);
+    problems.warning(summary, `${assignment.range?.file.name} sets a value, but ${describe(assignment)}`);
   }
   const others = inFiles.slice(UNDECLARED_WARNINGS).map(({ name }) => name);
   if (others.length > 0)
-    findings.warning("Values for undeclared variables", `Also not declared: ${others.join(", ")}.`);
+    problems.warning("Values for undeclared variables", `Also not declared: ${others.join(", ")}.`);
 }

@@ -1,27 +1,30 @@
+// Versions and constraints by Terraform's rules. npm's semver does not fit: it has no `!=`, gives `~>` another meaning,
+// and refuses versions with more or fewer than three numbers.
+
 /** The release of Terraform whose language cairn speaks, and as which it answers `required_version`. */
 export const TERRAFORM_VERSION = "1.15.5";
 
-export interface Version {
-  /** As many as were written. Missing ones count as zero. */
+export interface ParsedVersion {
+  /** The numbers between the dots, as many as were written. Missing ones count as zero. */
   readonly numbers: readonly number[];
   /** Empty for a release. */
   readonly prerelease: string;
 }
 
-export interface Constraint {
+export interface VersionConstraint {
   readonly operator: "=" | "!=" | ">" | ">=" | "<" | "<=" | "~>";
-  readonly version: Version;
+  readonly version: ParsedVersion;
 }
 
 const VERSION = /^v?(\d+(?:\.\d+)*)(?:-([\dA-Za-z.-]+))?(?:\+[\dA-Za-z.-]+)?$/;
 const OPERATOR = /^(?:!=|>=|<=|~>|=|>|<)/;
 
-export function parseVersion(text: string): Version | undefined {
+export function parseVersion(text: string): ParsedVersion | undefined {
   const [, numbers, prerelease = ""] = VERSION.exec(text) ?? [];
   return numbers === undefined ? undefined : { numbers: numbers.split(".").map(Number), prerelease };
 }
 
-export function compareVersions(a: Version, b: Version): number {
+export function compareVersions(a: ParsedVersion, b: ParsedVersion): number {
   for (let index = 0; index < Math.max(a.numbers.length, b.numbers.length); index++) {
     const difference = (a.numbers[index] ?? 0) - (b.numbers[index] ?? 0);
     if (difference !== 0) return difference;
@@ -41,11 +44,11 @@ function comparePrereleases(a: readonly string[], b: readonly string[]): number 
 }
 
 /** Reads a list such as `>= 1.2, < 2`. Undefined if any part is malformed; empty text constrains nothing. */
-export function parseConstraints(text: string): Constraint[] | undefined {
+export function parseConstraints(text: string): VersionConstraint[] | undefined {
   if (text.trim() === "") return [];
-  const constraints: Constraint[] = [];
+  const constraints: VersionConstraint[] = [];
   for (const part of text.split(",").map((untrimmed) => untrimmed.trim())) {
-    const operator = OPERATOR.exec(part)?.[0] as Constraint["operator"] | undefined;
+    const operator = OPERATOR.exec(part)?.[0] as VersionConstraint["operator"] | undefined;
     const version = parseVersion(part.slice(operator?.length).trim());
     if (!version) return undefined;
     constraints.push({ operator: operator ?? "=", version });
@@ -54,7 +57,7 @@ export function parseConstraints(text: string): Constraint[] | undefined {
 }
 
 /** A prerelease is only ever chosen by naming it exactly. */
-export function satisfies(version: Version, constraints: readonly Constraint[]): boolean {
+export function satisfies(version: ParsedVersion, constraints: readonly VersionConstraint[]): boolean {
   if (version.prerelease !== "" && !constraints.some(({ operator }) => operator === "=")) return false;
   return constraints.every((constraint) => meets(version, constraint));
 }
@@ -66,7 +69,7 @@ export function allowsModule(constraint: string | undefined, text: string): bool
   return version !== undefined && constraints !== undefined && satisfies(version, constraints);
 }
 
-function meets(version: Version, { operator, version: bound }: Constraint): boolean {
+function meets(version: ParsedVersion, { operator, version: bound }: VersionConstraint): boolean {
   const order = compareVersions(version, bound);
   switch (operator) {
     case "=":
@@ -102,7 +105,7 @@ export function formatConstraints(texts: readonly string[]): string {
   return [...new Set(constraints.map(formatConstraint))].join(", ");
 }
 
-function formatConstraint({ operator, version: { numbers, prerelease } }: Constraint): string {
+function formatConstraint({ operator, version: { numbers, prerelease } }: VersionConstraint): string {
   const length = operator === "~>" && numbers.length < 3 ? 2 : 3;
   const version = [...numbers, 0, 0].slice(0, length).join(".") + (prerelease && `-${prerelease}`);
   return operator === "=" ? version : `${operator} ${version}`;

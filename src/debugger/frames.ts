@@ -1,6 +1,6 @@
 import type { InstanceKey, ModuleAddress } from "../config/address.js";
 import { formatModule } from "../config/address-text.js";
-import type { Declaration as Written } from "../config/module.js";
+import type { DeclaredAt as Written } from "../config/module.js";
 import { providerBlockAt } from "../config/provider-resolution.js";
 import { moduleAt } from "../config/tree.js";
 import type { Inspection, Inspector } from "../engine/checking/inspection.js";

@@ -1,6 +1,6 @@
 import type { InstanceAddress, InstanceKey, Target } from "../config/address.js";
 import { formatResourceName, formatTarget, parseTarget } from "../config/address-text.js";
-import type { Configuration, Declaration } from "../config/module.js";
+import type { Configuration, DeclaredAt } from "../config/module.js";
 import { allModules } from "../config/tree.js";
 import { fail } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
@@ -17,7 +17,7 @@ export interface BreakpointSite {
 
 interface Block {
   readonly target: Target;
-  readonly source: Declaration;
+  readonly source: DeclaredAt;
 }
 
 const fits = (wanted: InstanceKey, actual: InstanceKey): boolean => wanted === undefined || wanted === actual;

@@ -1,5 +1,4 @@
-export const TERRAFORM_HOST = "registry.terraform.io";
-export const OPENTOFU_HOST = "registry.opentofu.org";
+import { OPENTOFU_HOST, TERRAFORM_HOST } from "../config/address.js";
 
 export const isPublicHost = (host: string): boolean => host === TERRAFORM_HOST || host === OPENTOFU_HOST;
 

@@ -1,17 +1,17 @@
 import {
-  type Constraint,
   compareVersions,
+  type ParsedVersion,
   parseConstraints,
   parseVersion,
   satisfies,
-  type Version,
+  type VersionConstraint,
 } from "../config/version.js";
 import { fail } from "../syntax/diagnostic.js";
 
 /** Whether the text is a provider's version: three numbers, and no leading `v`. */
 export const isVersion = (text: string): boolean => !text.startsWith("v") && parseVersion(text)?.numbers.length === 3;
 
-const readConstraints = (texts: readonly string[]): Constraint[] =>
+const readConstraints = (texts: readonly string[]): VersionConstraint[] =>
   texts.flatMap(
     (text) => parseConstraints(text) ?? fail("Invalid version constraint", `"${text}" is not like ">= 1.2, < 2".`),
   );
@@ -27,7 +27,7 @@ export const allowsLocked = (constraints: readonly string[], text: string): bool
 
 /** The newest version that is allowed. Texts that are no versions are ignored. */
 export function newestVersion(texts: readonly string[], allowed: (text: string) => boolean): string | undefined {
-  let newest: { text: string; version: Version } | undefined;
+  let newest: { text: string; version: ParsedVersion } | undefined;
   for (const text of texts) {
     const version = parseVersion(text);
     if (version && (!newest || compareVersions(version, newest.version) > 0) && allowed(text))

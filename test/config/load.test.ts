@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { formatProvider } from "../../src/config/address-text.js";
-import { loadSnapshot, parseCascadeRules } from "../../src/config/load.js";
+import { parseCascadeRules } from "../../src/config/cascade-rules.js";
+import { loadSnapshot } from "../../src/config/load.js";
 import { providerBlockAt, requiredProviders, resolveProvider } from "../../src/config/provider-resolution.js";
 import { allModules, moduleAt } from "../../src/config/tree.js";
 import { textOf } from "../../src/syntax/position.js";

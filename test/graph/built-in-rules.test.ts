@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseCascadeRules } from "../../src/config/load.js";
+import { parseCascadeRules } from "../../src/config/cascade-rules.js";
 import { BUILT_IN_RULES } from "../../src/graph/built-in-rules.js";
 import { defineProvider, openProject } from "../../src/index.js";
 import { Folder } from "../support/cli.js";

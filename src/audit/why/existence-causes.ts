@@ -1,6 +1,6 @@
 import type { InstanceAddress, InstanceKey } from "../../config/address.js";
 import { formatResourceName } from "../../config/address-text.js";
-import type { Declaration, Repetition } from "../../config/module.js";
+import type { DeclaredAt, Repetition } from "../../config/module.js";
 import { removalOf } from "../../graph/moves.js";
 import { lastEvent, type RecordedEvent } from "../../records/events.js";
 import { isDeposedNode, parseNode } from "../../records/node-id.js";
@@ -18,7 +18,7 @@ interface Level {
   readonly name: string;
   readonly key: InstanceKey;
   readonly scope: RecordedScope;
-  readonly block: (Declaration & Repetition) | undefined;
+  readonly block: (DeclaredAt & Repetition) | undefined;
 }
 
 function levelsOf(root: RecordedScope | undefined, address: InstanceAddress): (Level | undefined)[] {

@@ -11,7 +11,9 @@ import { readNamedFile } from "../files.js";
 import { plainLine, plainText } from "../render/style.js";
 
 const FORMATTABLE = /\.(tf|tfvars|(tftest|tfmock|tfquery|cairn)\.hcl)$/;
-const [FAILED, UNTIDY] = [2, 3];
+/** The exit statuses of `terraform fmt`. */
+const FAILED = 2;
+const UNTIDY = 3;
 
 function filesIn(directory: string, recursive: boolean): string[] {
   return readdirSync(directory, { withFileTypes: true })
@@ -39,7 +41,7 @@ async function showDifference(context: Context, name: string, before: string, af
   context.stdout.write(context.stdout.isTerminal ? plainText(text) : text);
 }
 
-/** Tells whether the file was tidy already. */
+/** Formats one file as the flags ask, and tells whether it was in the standard layout already. */
 async function formatFile(context: Context, args: Arguments, path: string): Promise<boolean> {
   const name = relative(context.directory, path);
   const bytes = readFileSync(path);

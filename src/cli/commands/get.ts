@@ -19,7 +19,7 @@ export const get: CommandHandler = async (context, args) => {
   return 0;
 };
 
-/** For module sources that use const variables. */
+/** The root variables' values, which a module's source needs if it uses a const variable. */
 export const constantValues =
   ({ directory, environment }: Context, args: Arguments): RootValues =>
   ({ variables: declared }) => {

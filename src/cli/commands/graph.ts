@@ -1,5 +1,6 @@
 import { formatBlock } from "../../config/address-text.js";
 import { allModules } from "../../config/tree.js";
+import { addToGroup } from "../../values/group-by.js";
 import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 
@@ -8,7 +9,10 @@ type Edges = ReadonlyMap<string, readonly string[]>;
 /** All that can be reached from `starts`, without going on past a node where `stops` holds. */
 function reach(edges: Edges, starts: Iterable<string>, stops: (node: string) => boolean = () => false): Set<string> {
   const reached = new Set(starts);
-  for (const node of reached) if (!stops(node)) for (const next of edges.get(node) ?? []) reached.add(next);
+  for (const node of reached) {
+    if (stops(node)) continue;
+    for (const next of edges.get(node) ?? []) reached.add(next);
+  }
   return reached;
 }
 
@@ -36,9 +40,7 @@ function toDot(edges: Edges): string {
   const byModule = new Map<string, string[]>([["", []]]);
   for (const node of nodes) {
     const prefix = /^(?:module\.[^.]+\.)*/.exec(node)?.[0] ?? "";
-    const members = byModule.get(prefix) ?? [];
-    members.push(`${quoted(node)} [label=${quoted(node.slice(prefix.length))}];`);
-    byModule.set(prefix, members);
+    addToGroup(byModule, prefix, `${quoted(node)} [label=${quoted(node.slice(prefix.length))}];`);
   }
   const clusters = [...byModule].flatMap(([prefix, members]) => {
     if (!prefix) return members;

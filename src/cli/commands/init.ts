@@ -39,7 +39,7 @@ async function initialise(context: Context, args: Arguments, installation: Insta
   const configuration = loaded(result);
   for (const diagnostic of result.diagnostics) progress.warn(diagnostic);
 
-  // The commands that repair a state need providers too, so a fault of the backend's does not hold those back.
+  // Providers are installed even if the backend fails, because the commands that repair a state need them.
   const problems: Diagnostic[] = [];
   const note = (caught: unknown): undefined => void problems.push(...diagnosticsOf(caught));
   const state = await prepareState(context, args, installation, configuration.root.module.backend).catch(note);
@@ -51,7 +51,7 @@ async function initialise(context: Context, args: Arguments, installation: Insta
   if (problems.length > 0) throw new DiagnosticError(problems);
 }
 
-/** Going on without the state is a decision too, so a slip or the end of the input must not make it. */
+/** Takes only "yes" or "no". Leaving the state behind is as grave as copying it, so neither is the default. */
 async function askToCopy(context: Context, question: string): Promise<boolean> {
   context.stdout.line(`\n${context.style.bold(question)}\n  Enter 'yes' to copy it, or 'no' to go on without it.\n\n`);
   const answer = (await context.input.ask("  Enter a value: ", {}))?.trim();

@@ -21,7 +21,7 @@ export const pullAt: CommandHandler = async (context, args) => {
   return 0;
 };
 
-/** Resolves to how many there were. */
+/** Prints the changes, and resolves to their number. */
 async function showChanges(context: Context, args: Arguments, changes: Iterable<StateChange>): Promise<number> {
   const viewing = { showSensitive: args.enabled("show-sensitive") };
   let count = 0;

@@ -3,7 +3,6 @@ import { positionOf } from "../../syntax/position.js";
 import type { Range } from "../../syntax/source.js";
 import { detailOf, type Snippet, snippetOf } from "./snippet.js";
 import { counted, plainLine, plainText, type Style } from "./style.js";
-import { wrap } from "./wrap.js";
 
 export interface DiagnosticOptions {
   /** The terminal's columns. */
@@ -95,7 +94,7 @@ function sourceLines(range: Range, style: Style): string[] {
     const [before, inside, after] = splitLine(line, snippet, offset);
     const gutter = `${String(snippet.firstLine + index).padStart(4)}: `;
     result.push(gutter + before + style.underline(inside) + after);
-    // Without colour nothing else shows the range.
+    // Carets mark the range where underlining cannot.
     if (lines.length === 1 && !(style.color && inside))
       result.push(" ".repeat(gutter.length + [...before].length) + "^".repeat([...inside].length || 1));
     offset += line.length + 1;
@@ -132,13 +131,11 @@ export function diagnosticToJson(diagnostic: Diagnostic) {
   };
 }
 
-function rangeToJson({ file, start, end }: Range) {
-  const position = (offset: number) => {
-    const { line, column, byte } = positionOf(file, offset);
-    return { line, column, byte };
-  };
-  return { filename: file.name, start: position(start), end: position(end) };
-}
+const rangeToJson = ({ file, start, end }: Range) => ({
+  filename: file.name,
+  start: positionOf(file, start),
+  end: positionOf(file, end),
+});
 
 function snippetToJson(range: Range) {
   const { context, code, firstLine, start, end } = snippetOf(range);
@@ -150,4 +147,20 @@ function snippetToJson(range: Range) {
     highlight_end_offset: Buffer.byteLength(code.slice(0, end)),
     values: [],
   };
+}
+
+/** Breaks prose between words. Indented lines are laid out by their author, and stay as they are. */
+function wrap(text: string, width: number): string[] {
+  return text.split("\n").flatMap((paragraph) => {
+    if (paragraph.length <= width || /^\s/.test(paragraph)) return [paragraph];
+    const lines: string[] = [];
+    let line = "";
+    for (const word of paragraph.split(" ")) {
+      if (line && line.length + word.length >= width) {
+        lines.push(line);
+        line = word;
+      } else line = line ? `${line} ${word}` : word;
+    }
+    return [...lines, line];
+  });
 }

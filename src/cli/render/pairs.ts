@@ -5,7 +5,7 @@ import { pathsMarked } from "../../values/marks.js";
 import { formatNumber } from "../../values/number.js";
 import { deepMarks, isMapping, isSequence, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
 
-/** One place before and after a change. A side is missing where the place does not exist. */
+/** A value before and after a change. A side is missing where the attribute or element does not exist. */
 export interface Pair {
   readonly before?: Value;
   readonly after?: Value;
@@ -16,9 +16,9 @@ export interface Member extends Pair {
   readonly steps: readonly (string | number | undefined)[];
 }
 
-export type Edit = "same" | "add" | "remove" | "change";
+export type DiffKind = "same" | "add" | "remove" | "change";
 
-export function editOf({ before, after }: Pair): Edit {
+export function diffKindOf({ before, after }: Pair): DiffKind {
   if (!before) return after ? "add" : "same";
   if (!after) return "remove";
   if (!isWhollyKnown(after)) return "change";
@@ -59,7 +59,7 @@ export function pairItems({ before, after }: Pair): Member[] {
   return (after.kind === "set" ? matchMembers(...texts) : align(...texts, true)).map(member);
 }
 
-/** Equal for equal values, whatever their marks. */
+/** A text that is equal for equal values, whatever their marks. */
 function fingerprint(value: Value): string {
   if (isSequence(value)) return `[${value.items.map(fingerprint)}]`;
   if (isMapping(value))
@@ -78,13 +78,14 @@ function matchMembers(before: readonly string[], after: readonly string[]): Posi
   return [...matched.filter(([, to]) => to === undefined), ...added, ...matched.filter(([, to]) => to !== undefined)];
 }
 
-/** The search for the shortest edit costs the sequences' length times this. Past it, items are compared by position. */
+/** Diffing costs the length times the number of edits. Past this many, items are compared by position. */
 const MOST_EDITS = 500;
 
 let library: typeof import("diff") | undefined;
 
 /** Lines up two sequences. With `pairUp`, what is removed and added at one place is paired off. */
 export function align(before: readonly string[], after: readonly string[], pairUp: boolean): Positions[] {
+  // `diff` is loaded on first use, since it would slow the start of every plan.
   library ??= createRequire(import.meta.url)("diff") as typeof import("diff");
   const runs = library.diffArrays([...before], [...after], { maxEditLength: MOST_EDITS }) ?? [];
   const positions: Positions[] = [];

@@ -5,14 +5,15 @@ import type { Action, DeferralReason, OutputChange, Plan, PlanMode, ResourceChan
 import { countChanges, hasChanges, hasEffect } from "../../plan/summary.js";
 import { BY_IDENTITY, type Doubt } from "../../state/object.js";
 import { compareKeys } from "../../values/construct.js";
+import { groupBy } from "../../values/group-by.js";
 import { withMarks } from "../../values/marks.js";
+import { type Path, stepKey } from "../../values/path.js";
 import type { PublicWords } from "../../values/public-words.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
-import { changeLines, headingLines, joinLines, renderChange, symbolOf } from "./change.js";
-import { changeTitle, objectName } from "./change-heading.js";
-import { driftToShow } from "./drift.js";
+import { changedPaths } from "../../values/walk.js";
+import { changeLines, changeTitle, headingLines, joinLines, objectName, renderChange, symbolOf } from "./change.js";
+import { diffContext, indent } from "./diff-context.js";
 import { withoutNulls } from "./pairs.js";
-import { indent, placeFor } from "./place.js";
 import type { Style } from "./style.js";
 import { entryLines, nameOf, quoted } from "./value-difference.js";
 
@@ -153,7 +154,7 @@ function outputParagraphs(outputs: readonly OutputChange[], style: Style): strin
       before: marked(before, beforeSensitive || (afterSensitive && after.kind === "null")),
       after: marked(after, afterSensitive),
     });
-    return entryLines(pair, placeFor(style), {
+    return entryLines(pair, diffContext(style), {
       label: `${nameOf(name).padEnd(width)} = `,
       suffix: pair.before && !pair.after ? style.dim(" -> null") : "",
     });
@@ -181,3 +182,24 @@ function closingParagraphs(plan: Plan, style: Style): string[] {
   const verdict = isPartial ? "There is nothing to do for the chosen objects." : NOTHING_TO_DO[plan.settings.mode];
   return [`${style.bold(style.green("No changes."))} ${verdict}\n`];
 }
+
+/** The drift to show: all of it in a refresh-only plan, and otherwise only what may explain the plan's changes. */
+function driftToShow(plan: Plan): readonly ResourceChange[] {
+  if (plan.settings.mode === "refresh-only") return plan.drift;
+  if (plan.drift.length === 0 || !hasChanges(plan)) return [];
+  const relevant = groupBy(plan.relevantAttributes, ({ address }) => formatInstance(address));
+  return plan.drift.filter(({ address, action, before, after }) => {
+    // A reference without a key is to every instance.
+    const paths = [address, { ...address, key: undefined }]
+      .flatMap((named) => relevant.get(formatInstance(named)) ?? [])
+      .map(({ path }) => path);
+    if (action === "no-op" || paths.length === 0) return false;
+    return changedPaths(before, after).some((changed) => paths.some((path) => overlap(changed, path)));
+  });
+}
+
+const overlap = (a: Path, b: Path): boolean =>
+  a.every((step, index) => {
+    const other = b[index];
+    return !other || stepKey(other) === stepKey(step);
+  });

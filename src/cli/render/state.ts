@@ -13,7 +13,7 @@ import { typeToJson } from "../../values/type-text.js";
 import { SENSITIVE } from "../../values/value.js";
 import { resourceLines } from "./block-difference.js";
 import { headerOf, joinLines } from "./change.js";
-import { indent, placeFor } from "./place.js";
+import { diffContext, indent } from "./diff-context.js";
 import { plainLine, plainText, type Style } from "./style.js";
 
 /** What `show` prints. */
@@ -25,7 +25,7 @@ export function renderState(state: State, schemas: Schemas, style: Style): strin
   return paragraphs.join("\n") || "The state is empty.\n";
 }
 
-/** What `state show` prints. `secrets` are the unmarked ones of its state. */
+/** What `state show` prints. `secrets` are the texts to mask although they carry no sensitive mark. */
 export function renderObject(
   object: StoredObject,
   schemas: Schemas,
@@ -34,12 +34,12 @@ export function renderObject(
 ): string {
   const schema = schemaOf(object, schemas);
   const value = secrets.mark(markPaths(objectValueOf(object, schema), object.secretPaths ?? [], SENSITIVE));
-  const place = placeFor(style, { showUnchanged: true, publicWords: secrets.publicWords });
+  const context = diffContext(style, { showUnchanged: true, publicWords: secrets.publicWords });
   const status = object.deposed ? ` (deposed object ${object.deposed})` : object.tainted ? " (tainted)" : "";
   return joinLines([
     style.bold(plainLine(`# ${formatInstance(object.address)}:${status}`)),
     `${headerOf(object.address)} {`,
-    ...indent(resourceLines({ before: value, after: value }, schema?.block, place), "  "),
+    ...indent(resourceLines({ before: value, after: value }, schema?.block, context), "  "),
     "}",
   ]);
 }

@@ -39,7 +39,7 @@ export function plainText(text: string): string {
     .replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** Like `plainText`, for a place where a line break could pass for a line of cairn's own. */
+/** Like `plainText`, but line breaks are escaped too, so that users' text cannot pass for a line of cairn's own. */
 export const plainLine = (text: string): string => plainText(text).replaceAll("\n", "\\n");
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -26,7 +26,7 @@ function bodyLines({ notes = [], source, because }: Reason, style: Style): strin
   return [...details.map((line) => rail + line), ...branches];
 }
 
-/** A tree whose leaves are where it all began. */
+/** Draws an explanation as a tree, whose leaves are the root causes. */
 export function renderExplanation({ run, time, reason }: Explanation, style: Style): string {
   const notes = [...originOf(run, time), ...(reason.notes ?? [])];
   return [style.bold(plainLine(reason.text)), ...bodyLines({ ...reason, notes }, style)].join("\n");

@@ -12,7 +12,10 @@ const SHOWN_CHARACTERS = 70;
 export const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
-/** What helps to find the object by hand. Sensitive attributes were recorded as null. */
+/**
+ * Some planned attributes, names and tags first, to help the user find the object. Sensitive ones were recorded as
+ * null.
+ */
 function plannedAttributes({ planned }: Doubt): string[] {
   const attributes = planned === undefined ? null : parseJson(planned);
   return Object.entries(isJsonObject(attributes) ? attributes : {})
@@ -26,7 +29,7 @@ function plannedAttributes({ planned }: Doubt): string[] {
     );
 }
 
-/** What is known, and what is not. */
+/** Tells what was asked of the provider, and what is known of the outcome. */
 function facts(doubt: Doubt): string[] {
   const when = `at ${new Date(doubt.time).toISOString().replace(/\.\d+/, "")}`;
   if (doubt.action === "provision") {

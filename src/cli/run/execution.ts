@@ -29,7 +29,7 @@ export async function approved({ context, args, project, options }: PreparedRun,
   return context.confirm(`${question}${where}?`, options.signal);
 }
 
-/** The session's options, with doubts put to the user where there is one to ask. */
+/** The run's options, with an `answerDoubt` that asks the user if there is a terminal. */
 export function askingAboutDoubts({ context, options, progress }: PreparedRun): ExecutionOptions {
   if (!context.mayAsk || !context.stdout.isTerminal || !context.input.isTerminal) return options;
   return {
@@ -41,7 +41,7 @@ export function askingAboutDoubts({ context, options, progress }: PreparedRun): 
   };
 }
 
-/** The same, and each round's plan is shown and approved. */
+/** The options of `askingAboutDoubts`, with an `approve` that shows each round's plan and asks. */
 export function approvingRounds(prepared: PreparedRun): ExecutionOptions {
   const { context, args, progress } = prepared;
   if (context.messages && !args.enabled("auto-approve")) {

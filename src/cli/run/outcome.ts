@@ -11,7 +11,7 @@ export function exitStatus({ status, diagnostics }: RunResult): number {
   return status === "succeeded" ? EXIT.done : EXIT.failed;
 }
 
-/** In a CI log, this line exposes a journal that is later rewritten or cut short. */
+/** Prints the journal's head hash. Kept in a CI log, it exposes a journal that is later rewritten or cut short. */
 export function showHead(context: Context, { run, head }: RunResult): void {
   if (!head) return;
   const line = `Journal head: ${head}`;

@@ -17,7 +17,7 @@ export interface PreparedRun {
   readonly progress: Progress;
 }
 
-/** A caller that has its own use for the terminal turns `mayRedraw` off. */
+/** Sets up a run, and calls `work` with it. The debugger turns `mayRedraw` off, as it needs the terminal for itself. */
 export async function withPreparedRun(
   context: Context,
   args: Arguments,
@@ -51,7 +51,7 @@ export async function withPreparedRun(
   }
 }
 
-/** Terraform ignores `-state` there. Obeying it instead would plan the whole configuration anew. */
+/** Refuses `-state` with a remote backend. Terraform ignores the flag, and obeying it would plan everything anew. */
 async function requireLocalBackend(project: OpenedProject): Promise<void> {
   const { backend } = (await project.configuration()).root.module;
   if (backend && backend.labels[0] !== "local") {

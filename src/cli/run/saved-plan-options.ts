@@ -5,7 +5,7 @@ import type { Arguments } from "../arguments.js";
 
 const ADDRESS_FLAGS = { target: "targets", exclude: "excludes", replace: "replace" } as const;
 const MODE_FLAGS = ["destroy", "refresh-only"] as const;
-/** These say how a plan is made, and not what it is to do. */
+/** Flags that affect only how a plan is made. With a saved plan they get a warning, not an error. */
 const METHOD_FLAGS = ["refresh", "defer", "cascade"] as const;
 
 const spelt = (addresses: readonly string[]): string =>

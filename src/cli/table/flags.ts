@@ -35,7 +35,7 @@ export const VARIABLE_FLAGS: Flags = {
   "var-file": { value: "FILE", help: "Read input variables from a file. May be repeated." },
 };
 
-/** For commands that evaluate nothing else. */
+/** For commands that need variables only to work out module sources. */
 export const SOURCE_VARIABLE_FLAGS: Flags = {
   var: { value: "NAME=VALUE", secret: true, help: "Set a variable that a module's source uses. May be repeated." },
   "var-file": { value: "FILE", help: "Read such variables from a file. May be repeated." },

@@ -1,7 +1,7 @@
 import { traversalsIn } from "../../eval/references.js";
 import type { Traversal } from "../../syntax/tree.js";
 import type { Condition } from "../module.js";
-import { declarationOf, Fields } from "./fields.js";
+import { declaredAt, Fields } from "./fields.js";
 
 const NAMES = ["condition", "error_message"];
 
@@ -14,16 +14,16 @@ const ANYTHING: Subject = { description: "a variable, a resource or another name
 
 /** Reads the blocks of one type. A condition that never mentions its subject checks nothing, and is refused. */
 export function readConditions(parent: Fields, type: string, subject = ANYTHING): Condition[] {
-  const { findings } = parent;
+  const { problems } = parent;
   return parent.blocks(type).flatMap((block) => {
-    const fields = new Fields(block.body.content({ attributes: NAMES, required: NAMES }), findings);
+    const fields = new Fields(block.body.content({ attributes: NAMES, required: NAMES }), problems);
     const condition = fields.expression("condition");
     const message = fields.expression("error_message");
     if (!condition || !message) return [];
-    if (findings.attempt(() => traversalsIn(condition).some(subject.matches)) === false) {
+    if (problems.attempt(() => traversalsIn(condition).some(subject.matches)) === false) {
       const detail = `The condition must refer to ${subject.description}, or it checks nothing.`;
-      findings.error(`Invalid ${type} condition`, detail, condition.range);
+      problems.error(`Invalid ${type} condition`, detail, condition.range);
     }
-    return { condition, message, ...declarationOf(block) };
+    return { condition, message, ...declaredAt(block) };
   });
 }

@@ -5,16 +5,16 @@ import { textOf } from "../../syntax/position.js";
 import { asKeyword, asList } from "../../syntax/static.js";
 import type { Attribute, Block, Body, BodyContent, Expression } from "../../syntax/tree.js";
 import { constantBool, constantString } from "../constant.js";
-import type { Findings } from "../findings.js";
-import type { Declaration } from "../module.js";
+import type { DiagnosticCollector } from "../diagnostic-collector.js";
+import type { DeclaredAt } from "../module.js";
 
-/** Reads what a block holds. Whatever is malformed is reported, and then reads as absent. */
+/** Reads a block's arguments and nested blocks. A malformed one is reported, and then reads as absent. */
 export class Fields {
   constructor(
     private readonly content: BodyContent,
-    readonly findings: Findings,
+    readonly problems: DiagnosticCollector,
   ) {
-    findings.add(content.diagnostics);
+    problems.add(content.diagnostics);
   }
 
   attribute(name: string): Attribute | undefined {
@@ -25,10 +25,10 @@ export class Fields {
     return this.attribute(name)?.expression;
   }
 
-  /** `read` may throw a DiagnosticError. */
+  /** Reads an argument with the given function. A DiagnosticError that it throws is reported. */
   read<Result>(name: string, read: (expression: Expression, name: string) => Result): Result | undefined {
     const expression = this.expression(name);
-    return expression && this.findings.attempt(() => read(expression, name));
+    return expression && this.problems.attempt(() => read(expression, name));
   }
 
   string(name: string): string | undefined {
@@ -41,10 +41,10 @@ export class Fields {
 
   keyword<Word extends string>(name: string, words: readonly Word[]): Word | undefined {
     return this.read(name, (expression) => {
-      const written = asKeyword(unquoted(expression, this.findings));
+      const written = asKeyword(unquoted(expression, this.problems));
       const detail = `It must be the bare word ${words.join(" or ")}.`;
       return (
-        words.find((word) => word === written) ?? this.findings.error(`Invalid "${name}"`, detail, expression.range)
+        words.find((word) => word === written) ?? this.problems.error(`Invalid "${name}"`, detail, expression.range)
       );
     });
   }
@@ -54,8 +54,8 @@ export class Fields {
     const expression = this.expression(name);
     if (!expression) return [];
     const items = asList(expression);
-    if (!items) this.findings.error(`Invalid "${name}"`, "It must be a list written out in [ and ].", expression.range);
-    return (items ?? []).flatMap((item) => this.findings.attempt(() => readItem(item)) ?? []);
+    if (!items) this.problems.error(`Invalid "${name}"`, "It must be a list written out in [ and ].", expression.range);
+    return (items ?? []).flatMap((item) => this.problems.attempt(() => readItem(item)) ?? []);
   }
 
   blocks(type: string): Block[] {
@@ -64,7 +64,7 @@ export class Fields {
 
   singleBlock(type: string): Block | undefined {
     const [first, second] = this.blocks(type);
-    if (first && second) this.findings.duplicate(`${type} block`, second.headerRange, first.headerRange);
+    if (first && second) this.problems.duplicate(`${type} block`, second.headerRange, first.headerRange);
     return first;
   }
 
@@ -75,35 +75,35 @@ export class Fields {
   }
 
   refuseBlocks(type: string, summary: string, detail: string): void {
-    for (const block of this.blocks(type)) this.findings.error(summary, detail, block.headerRange);
+    for (const block of this.blocks(type)) this.problems.error(summary, detail, block.headerRange);
   }
 
   refuseAttribute(name: string, summary: string, detail: string): void {
     const attribute = this.attribute(name);
-    if (attribute) this.findings.error(summary, detail, attribute.nameRange);
+    if (attribute) this.problems.error(summary, detail, attribute.nameRange);
   }
 }
 
-export const declarationOf = (block: Block): Declaration => ({ range: block.headerRange, extent: block.range });
+export const declaredAt = (block: Block): DeclaredAt => ({ range: block.headerRange, extent: block.range });
 
-/** A label that expressions must be able to refer to. */
-export function nameOf(block: Block, findings: Findings, index = 0): string {
+/** A block's name label. It is reported unless it is an identifier, since expressions must be able to refer to it. */
+export function nameOf(block: Block, problems: DiagnosticCollector, index = 0): string {
   const name = block.labels[index] ?? "";
   if (!isIdentifier(name)) {
     const detail =
       "A name starts with a letter or an underscore, and holds only letters, digits, underscores and dashes.";
-    findings.error(`Invalid name in ${block.type} block`, detail, block.labelRanges[index]);
+    problems.error(`Invalid name in ${block.type} block`, detail, block.labelRanges[index]);
   }
   return name;
 }
 
 /** Before Terraform 0.12 references and keywords were quoted. That still works, with a warning. */
-export function unquoted(expression: Expression, findings: Findings): Expression {
+export function unquoted(expression: Expression, problems: DiagnosticCollector): Expression {
   if (expression.kind !== "literal" || expression.value.kind !== "string") return expression;
   const parsed = parseQuotedExpression(expression.value.value, expression.range);
   // The key of an object is a string even where it is written bare.
   if (textOf(expression.range).startsWith('"')) {
-    findings.warning(
+    problems.warning(
       "Quoted reference",
       "This is a reference or a keyword, not text. Remove the quotes.",
       expression.range,

@@ -4,7 +4,7 @@ import type { Block, BodyShape, Expression, Step, Traversal } from "../../syntax
 import { toSafeInteger } from "../../values/number.js";
 import type { Path, PathStep } from "../../values/path.js";
 import type { ResourceMode } from "../address.js";
-import type { Findings } from "../findings.js";
+import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { Resource } from "../module.js";
 import { parseReference } from "../reference.js";
 import { readConditions } from "./condition.js";
@@ -28,9 +28,9 @@ const DEFAULT_LIFECYCLE = {
 
 type Lifecycle = Pick<Resource, keyof typeof DEFAULT_LIFECYCLE>;
 
-export function readLifecycle(block: Block | undefined, mode: ResourceMode, findings: Findings): Lifecycle {
+export function readLifecycle(block: Block | undefined, mode: ResourceMode, problems: DiagnosticCollector): Lifecycle {
   if (!block) return DEFAULT_LIFECYCLE;
-  const fields = new Fields(block.body.content(SHAPE), findings);
+  const fields = new Fields(block.body.content(SHAPE), problems);
   fields.refuseBlocks(
     "action_trigger",
     "action_trigger is not supported",
@@ -58,7 +58,7 @@ function readIgnoreChanges(fields: Fields): Resource["ignoreChanges"] {
     if (constant.kind === "literal" && constant.value.kind === "string" && constant.value.value === "*") {
       fail("Invalid ignore_changes", "To ignore every attribute, write ignore_changes = all.", item.range);
     }
-    return { path: pathOf(staticReference(unquoted(item, fields.findings), 'tags["owner"]')), range: item.range };
+    return { path: pathOf(staticReference(unquoted(item, fields.problems), 'tags["owner"]')), range: item.range };
   });
 }
 

@@ -3,7 +3,7 @@ import type { Range } from "../../syntax/source.js";
 import { asTraversal } from "../../syntax/static.js";
 import type { Expression, Traversal } from "../../syntax/tree.js";
 import { isProviderName } from "../address-text.js";
-import type { Findings } from "../findings.js";
+import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { ProviderReference, Repetition } from "../module.js";
 import { type Fields, unquoted } from "./fields.js";
 
@@ -13,7 +13,7 @@ export function staticReference(expression: Expression, example: string): Traver
 }
 
 export const readDependsOn = (fields: Fields): Traversal[] =>
-  fields.list("depends_on", (item) => staticReference(unquoted(item, fields.findings), "aws_instance.web"));
+  fields.list("depends_on", (item) => staticReference(unquoted(item, fields.problems), "aws_instance.web"));
 
 export function readRepetition(fields: Fields): Repetition {
   const count = fields.expression("count");
@@ -33,8 +33,8 @@ export function checkProviderName(name: string, range: Range | undefined): void 
   fail("Invalid provider name", detail, range);
 }
 
-export function readProviderReference(expression: Expression, findings: Findings): ProviderReference {
-  const { root, steps } = staticReference(unquoted(expression, findings), "aws or aws.west");
+export function readProviderReference(expression: Expression, problems: DiagnosticCollector): ProviderReference {
+  const { root, steps } = staticReference(unquoted(expression, problems), "aws or aws.west");
   const { range } = expression;
   const [alias, extra] = steps;
   checkProviderName(root, range);

@@ -2,10 +2,10 @@ import { fail } from "../../syntax/diagnostic.js";
 import { textOf } from "../../syntax/position.js";
 import { attributesOf } from "../../syntax/static.js";
 import type { Block, BodyShape, Expression } from "../../syntax/tree.js";
-import type { Findings } from "../findings.js";
+import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { ModuleCall, ProviderReference } from "../module.js";
 import { formatProviderName } from "../provider-resolution.js";
-import { declarationOf, Fields, nameOf } from "./fields.js";
+import { declaredAt, Fields, nameOf } from "./fields.js";
 import { readDependsOn, readProviderReference, readRepetition } from "./meta-arguments.js";
 
 const SHAPE: BodyShape = {
@@ -14,10 +14,10 @@ const SHAPE: BodyShape = {
   blocks: { _: [], lifecycle: [], locals: [], provider: ["type"] },
 };
 
-export function readModuleCall(block: Block, findings: Findings): ModuleCall | undefined {
-  const name = nameOf(block, findings);
+export function readModuleCall(block: Block, problems: DiagnosticCollector): ModuleCall | undefined {
+  const name = nameOf(block, problems);
   const content = block.body.partialContent(SHAPE);
-  const fields = new Fields(content, findings);
+  const fields = new Fields(content, problems);
   for (const type of ["lifecycle", "locals", "provider"]) {
     fields.refuseBlocks(type, "Unsupported block type", `A module block cannot hold a ${type} block.`);
   }
@@ -31,12 +31,12 @@ export function readModuleCall(block: Block, findings: Findings): ModuleCall | u
       sourceExpression,
       version: versionExpression && writtenText(versionExpression),
       versionExpression,
-      arguments: attributesOf(fields.withEscaped(content.remainder), findings.diagnostics),
-      providers: fields.read("providers", (expression) => readPassedProviders(expression, findings)),
+      arguments: attributesOf(fields.withEscaped(content.remainder), problems.diagnostics),
+      providers: fields.read("providers", (expression) => readPassedProviders(expression, problems)),
       ignoreNestedDeprecations: fields.bool("ignore_nested_deprecations") ?? false,
       dependsOn: readDependsOn(fields),
       ...readRepetition(fields),
-      ...declarationOf(block),
+      ...declaredAt(block),
     }
   );
 }
@@ -47,15 +47,15 @@ function writtenText(expression: Expression): string {
   return textOf(expression.range);
 }
 
-function readPassedProviders(expression: Expression, findings: Findings): ModuleCall["providers"] {
+function readPassedProviders(expression: Expression, problems: DiagnosticCollector): ModuleCall["providers"] {
   if (expression.kind !== "object") {
     fail('Invalid "providers"', "It must be a map written out, such as { aws = aws.west }.", expression.range);
   }
   const passed = expression.items.map(({ key, value }) => ({
-    inChild: readProviderReference(key, findings),
-    inParent: readProviderReference(value, findings),
+    inChild: readProviderReference(key, problems),
+    inParent: readProviderReference(value, problems),
   }));
   const seen = new Map<string, ProviderReference>();
-  for (const { inChild } of passed) findings.declare(seen, "passed provider", formatProviderName(inChild), inChild);
+  for (const { inChild } of passed) problems.declare(seen, "passed provider", formatProviderName(inChild), inChild);
   return passed;
 }

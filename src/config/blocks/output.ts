@@ -1,9 +1,9 @@
 import { readTypeConstraint } from "../../eval/type-constraint.js";
 import type { Block, BodyShape } from "../../syntax/tree.js";
-import type { Findings } from "../findings.js";
+import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { Output } from "../module.js";
 import { readConditions } from "./condition.js";
-import { declarationOf, Fields, nameOf } from "./fields.js";
+import { declaredAt, Fields, nameOf } from "./fields.js";
 import { readDependsOn } from "./meta-arguments.js";
 
 const SHAPE: BodyShape = {
@@ -12,9 +12,9 @@ const SHAPE: BodyShape = {
   blocks: { precondition: [], postcondition: [] },
 };
 
-export function readOutput(block: Block, findings: Findings): Output | undefined {
-  const name = nameOf(block, findings);
-  const fields = new Fields(block.body.content(SHAPE), findings);
+export function readOutput(block: Block, problems: DiagnosticCollector): Output | undefined {
+  const name = nameOf(block, problems);
+  const fields = new Fields(block.body.content(SHAPE), problems);
   fields.refuseBlocks("postcondition", "Postcondition in an output", "An output can have only preconditions.");
   const expression = fields.expression("value");
   return (
@@ -29,7 +29,7 @@ export function readOutput(block: Block, findings: Findings): Output | undefined
       deprecatedRange: fields.attribute("deprecated")?.range,
       dependsOn: readDependsOn(fields),
       preconditions: readConditions(fields, "precondition"),
-      ...declarationOf(block),
+      ...declaredAt(block),
     }
   );
 }

@@ -5,11 +5,11 @@ import { didYouMean } from "../../syntax/suggest.js";
 import type { Attribute, Block, BodyShape, Expression } from "../../syntax/tree.js";
 import { parseProviderSource } from "../address-text.js";
 import { constantString } from "../constant.js";
-import type { Findings } from "../findings.js";
+import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { ProviderBlock, ProviderRequirement } from "../module.js";
 import { impliedSource } from "../provider-resolution.js";
 import { parseConstraints } from "../version.js";
-import { declarationOf, Fields } from "./fields.js";
+import { declaredAt, Fields } from "./fields.js";
 import { checkProviderName, readProviderReference } from "./meta-arguments.js";
 
 const RESERVED_ARGUMENTS = ["count", "for_each", "depends_on", "source"];
@@ -19,11 +19,11 @@ const SHAPE: BodyShape = {
   blocks: { _: [], lifecycle: [], locals: [] },
 };
 
-export function readProviderBlock(block: Block, findings: Findings): ProviderBlock {
+export function readProviderBlock(block: Block, problems: DiagnosticCollector): ProviderBlock {
   const [localName = ""] = block.labels;
-  findings.attempt(() => checkProviderName(localName, block.headerRange));
+  problems.attempt(() => checkProviderName(localName, block.headerRange));
   const content = block.body.partialContent(SHAPE);
-  const fields = new Fields(content, findings);
+  const fields = new Fields(content, problems);
   const reserved = (name: string): string =>
     `"${name}" is reserved, and has no meaning in a provider block. Remove it.`;
   for (const name of RESERVED_ARGUMENTS) fields.refuseAttribute(name, "Reserved argument", reserved(name));
@@ -31,10 +31,10 @@ export function readProviderBlock(block: Block, findings: Findings): ProviderBlo
   const version = fields.read("version", readVersionConstraint);
   if (version !== undefined) {
     const detail = "A version in a provider block is deprecated. Move it to required_providers.";
-    findings.warning("Version in a provider block", detail, fields.expression("version")?.range);
+    problems.warning("Version in a provider block", detail, fields.expression("version")?.range);
   }
   const body = fields.withEscaped(content.remainder);
-  return { localName, alias: fields.read("alias", readAlias), version, body, ...declarationOf(block) };
+  return { localName, alias: fields.read("alias", readAlias), version, body, ...declaredAt(block) };
 }
 
 function readAlias(expression: Expression): string {
@@ -54,7 +54,10 @@ export const readVersionConstraint = (expression: Expression): string =>
 const REQUIREMENT_KEYS = ["source", "version", "configuration_aliases"];
 
 /** Reads one entry of required_providers: an object, or in the old form only a version constraint. */
-export function readRequirement({ name, expression, nameRange }: Attribute, findings: Findings): ProviderRequirement {
+export function readRequirement(
+  { name, expression, nameRange }: Attribute,
+  problems: DiagnosticCollector,
+): ProviderRequirement {
   checkProviderName(name, nameRange);
   const { range } = expression;
   if (expression.kind !== "object") {
@@ -80,16 +83,16 @@ export function readRequirement({ name, expression, nameRange }: Attribute, find
     source: written === undefined ? impliedSource(name) : parseProviderSource(written, source?.range),
     writtenHost: written?.toLowerCase().split("/").at(-3),
     versions: version ? [readVersionConstraint(version)] : [],
-    configurationAliases: aliases ? readAliases(aliases, name, findings) : [],
+    configurationAliases: aliases ? readAliases(aliases, name, problems) : [],
     range,
   };
 }
 
-function readAliases(expression: Expression, name: string, findings: Findings): string[] {
+function readAliases(expression: Expression, name: string, problems: DiagnosticCollector): string[] {
   const refuse = ({ range }: Expression): never =>
     fail("Invalid configuration_aliases", `It is a list of this provider's aliases, such as [${name}.west].`, range);
   return (asList(expression) ?? refuse(expression)).flatMap((item) => {
-    const { localName, alias } = readProviderReference(item, findings);
+    const { localName, alias } = readProviderReference(item, problems);
     return localName === name ? (alias ?? []) : refuse(item);
   });
 }

@@ -1,39 +1,39 @@
 import { traversalsIn } from "../../eval/references.js";
 import type { Block, Body, BodyShape, Traversal } from "../../syntax/tree.js";
-import type { Findings } from "../findings.js";
+import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { Provisioner } from "../module.js";
-import { declarationOf, Fields } from "./fields.js";
+import { declaredAt, Fields } from "./fields.js";
 
 const SHAPE: BodyShape = { attributes: ["when", "on_failure"], blocks: { connection: [], _: [] } };
 
 /** Reads the provisioner and connection blocks of a resource or a removed block. */
 export function readProvisioners(parent: Fields): Provisioner[] {
-  const provisioners = parent.blocks("provisioner").map((block) => readProvisioner(block, parent.findings));
-  // Only the provisioners that are refused would use a connection, so it is checked and then dropped.
+  const provisioners = parent.blocks("provisioner").map((block) => readProvisioner(block, parent.problems));
+  // A connection block is checked and then dropped, since local-exec, the only supported provisioner, uses none.
   const connection = parent.singleBlock("connection");
   if (connection && provisioners.some(({ when }) => when === "destroy")) {
-    checkDestroyReferences(connection.body, parent.findings);
+    checkDestroyReferences(connection.body, parent.problems);
   }
   return provisioners;
 }
 
-function readProvisioner(block: Block, findings: Findings): Provisioner {
+function readProvisioner(block: Block, problems: DiagnosticCollector): Provisioner {
   const [type = ""] = block.labels;
   if (type !== "local-exec") {
     const detail = `cairn runs only "local-exec". Replace "${type}" with a local-exec command, such as ssh or scp.`;
-    findings.error(`The "${type}" provisioner is not supported`, detail, block.headerRange);
+    problems.error(`The "${type}" provisioner is not supported`, detail, block.headerRange);
   }
   const content = block.body.partialContent(SHAPE);
-  const fields = new Fields(content, findings);
+  const fields = new Fields(content, problems);
   const body = fields.withEscaped(content.remainder);
   const when = fields.keyword("when", ["create", "destroy"]) ?? "create";
   const onFailure = fields.keyword("on_failure", ["fail", "continue"]) ?? "fail";
   const connection = fields.singleBlock("connection");
   if (when === "destroy") {
-    checkDestroyReferences(body, findings);
-    if (connection) checkDestroyReferences(connection.body, findings);
+    checkDestroyReferences(body, problems);
+    if (connection) checkDestroyReferences(connection.body, problems);
   }
-  return { type, when, onFailure, body, ...declarationOf(block) };
+  return { type, when, onFailure, body, ...declaredAt(block) };
 }
 
 const DESTROY_TIME_ATTRIBUTES: ReadonlyMap<string, string> = new Map([
@@ -47,11 +47,11 @@ function outlivesConfiguration({ root, steps: [step] }: Traversal): boolean {
   return step?.kind === "attribute" && DESTROY_TIME_ATTRIBUTES.get(root) === step.name;
 }
 
-function checkDestroyReferences(body: Body, findings: Findings): void {
+function checkDestroyReferences(body: Body, problems: DiagnosticCollector): void {
   for (const { expression } of body.everything().attributes.values()) {
-    for (const traversal of findings.attempt(() => traversalsIn(expression)) ?? []) {
+    for (const traversal of problems.attempt(() => traversalsIn(expression)) ?? []) {
       if (outlivesConfiguration(traversal)) continue;
-      findings.error(
+      problems.error(
         "Invalid reference in a destroy provisioner",
         "It may run when all else is gone, so it can use only self, count.index, each.key, path and terraform.workspace. Store the value in the resource and read it through self.",
         traversal.range,

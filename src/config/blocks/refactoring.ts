@@ -5,9 +5,9 @@ import type { Block, BodyShape, Expression } from "../../syntax/tree.js";
 import type { Value } from "../../values/value.js";
 import type { Target } from "../address.js";
 import { addressOf, appendKey, appendSteps, refuseAddress, type Segment, targetOf } from "../address-parser.js";
-import type { Findings } from "../findings.js";
+import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { Import, Moved, Removed } from "../module.js";
-import { declarationOf, Fields } from "./fields.js";
+import { declaredAt, Fields } from "./fields.js";
 import { readProviderReference, staticReference } from "./meta-arguments.js";
 import { readProvisioners } from "./provisioner.js";
 
@@ -27,14 +27,14 @@ function readEndpoint(expression: Expression): Target {
   return refuseAddress("An ephemeral resource is never in the state, so it cannot be named here.", expression.range);
 }
 
-export function readMoved(block: Block, findings: Findings): Moved | undefined {
-  const fields = new Fields(block.body.content(MOVED_SHAPE), findings);
+export function readMoved(block: Block, problems: DiagnosticCollector): Moved | undefined {
+  const fields = new Fields(block.body.content(MOVED_SHAPE), problems);
   const from = fields.read("from", readEndpoint);
   const to = fields.read("to", readEndpoint);
   if (!from || !to) return undefined;
-  if (from.resource?.mode === to.resource?.mode) return { from, to, ...declarationOf(block) };
+  if (from.resource?.mode === to.resource?.mode) return { from, to, ...declaredAt(block) };
   const detail = '"from" and "to" must be of one kind: both modules, both resources or both data sources.';
-  return findings.error("Invalid moved block", detail, block.headerRange);
+  return problems.error("Invalid moved block", detail, block.headerRange);
 }
 
 function readRemovedAddress(expression: Expression): Target {
@@ -48,34 +48,34 @@ function readRemovedAddress(expression: Expression): Target {
   return target;
 }
 
-export function readRemoved(block: Block, findings: Findings): Removed | undefined {
-  const fields = new Fields(block.body.content(REMOVED_SHAPE), findings);
+export function readRemoved(block: Block, problems: DiagnosticCollector): Removed | undefined {
+  const fields = new Fields(block.body.content(REMOVED_SHAPE), problems);
   const from = fields.read("from", readRemovedAddress);
   const lifecycle = fields.singleBlock("lifecycle")?.body.content({ attributes: ["destroy"] });
-  const destroy = (lifecycle && new Fields(lifecycle, findings).bool("destroy")) ?? true;
+  const destroy = (lifecycle && new Fields(lifecycle, problems).bool("destroy")) ?? true;
   const provisioners = readProvisioners(fields);
   for (const { when, range } of provisioners) {
     if (when === "destroy" && (!from || from.resource)) continue;
     const detail = "A removed block can hold a provisioner only for a resource, and only with when = destroy.";
-    findings.error("Invalid provisioner in a removed block", detail, range);
+    problems.error("Invalid provisioner in a removed block", detail, range);
   }
-  return from && { from, destroy, provisioners, ...declarationOf(block) };
+  return from && { from, destroy, provisioners, ...declaredAt(block) };
 }
 
-export function readImport(block: Block, findings: Findings): Import | undefined {
-  const fields = new Fields(block.body.content(IMPORT_SHAPE), findings);
+export function readImport(block: Block, problems: DiagnosticCollector): Import | undefined {
+  const fields = new Fields(block.body.content(IMPORT_SHAPE), problems);
   const id = fields.expression("id");
   const identity = fields.expression("identity");
   if (!id === !identity) {
-    findings.error("Invalid import block", 'It needs exactly one of "id" and "identity".', block.headerRange);
+    problems.error("Invalid import block", 'It needs exactly one of "id" and "identity".', block.headerRange);
   }
   const to = fields.read("to", readImportAddress);
-  const provider = fields.read("provider", (expression) => readProviderReference(expression, findings));
+  const provider = fields.read("provider", (expression) => readProviderReference(expression, problems));
   if (to && to.module.length > 0) {
     const detail = "A resource in a module takes its provider from that module. Pass it in the module block instead.";
     fields.refuseAttribute("provider", "Invalid import block", detail);
   }
-  return to && { to, id, identity, forEach: fields.expression("for_each"), provider, ...declarationOf(block) };
+  return to && { to, id, identity, forEach: fields.expression("for_each"), provider, ...declaredAt(block) };
 }
 
 function readImportAddress(expression: Expression): Import["to"] {

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { asKeyword, attributesOf } from "../../syntax/static.js";
 import type { Block, Body, BodyShape, Expression } from "../../syntax/tree.js";
-import { Findings } from "../findings.js";
+import { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { Module, ProviderRequirement } from "../module.js";
 import { allowsModule, TERRAFORM_VERSION } from "../version.js";
 import { Fields } from "./fields.js";
@@ -26,65 +26,69 @@ const REFUSED_BLOCKS: Readonly<Record<string, string>> = {
   encryption: "cairn does not encrypt state as OpenTofu does. Use a backend that encrypts what it stores.",
 };
 
-export interface Settings extends Pick<Module, "providerMeta" | "backend"> {
+export interface TerraformSettings extends Pick<Module, "providerMeta" | "backend"> {
   readonly requirements: Map<string, ProviderRequirement>;
 }
 
 /** Reads a module's terraform blocks: those of its ordinary files, then those of its override files. */
-export function readSettings(blocks: readonly Block[], overrides: readonly Block[], findings: Findings): Settings {
-  const contents = (from: readonly Block[]): Fields[] => from.map((block) => checkedFields(block, findings));
+export function readSettings(
+  blocks: readonly Block[],
+  overrides: readonly Block[],
+  problems: DiagnosticCollector,
+): TerraformSettings {
+  const contents = (from: readonly Block[]): Fields[] => from.map((block) => checkedFields(block, problems));
   const [primary, overriding] = [contents(blocks), contents(overrides)];
   const inForce = (type: string): Block[] => {
     const [first, second] = primary.flatMap((fields) => fields.blocks(type));
-    if (first && second) findings.duplicate(`${type} block`, second.headerRange, first.headerRange);
+    if (first && second) problems.duplicate(`${type} block`, second.headerRange, first.headerRange);
     return [...(first ? [first] : []), ...overriding.flatMap((fields) => fields.singleBlock(type) ?? [])];
   };
   const requirements = new Map<string, ProviderRequirement>();
   for (const { body } of inForce("required_providers")) {
-    for (const [name, attribute] of attributesOf(body, findings.diagnostics)) {
-      findings.attempt(() => requirements.set(name, readRequirement(attribute, findings)));
+    for (const [name, attribute] of attributesOf(body, problems.diagnostics)) {
+      problems.attempt(() => requirements.set(name, readRequirement(attribute, problems)));
     }
   }
-  const providerMeta = new Map([...readProviderMeta(primary, findings), ...readProviderMeta(overriding, findings)]);
+  const providerMeta = new Map([...readProviderMeta(primary, problems), ...readProviderMeta(overriding, problems)]);
   return { requirements, providerMeta, backend: inForce("backend").at(-1) };
 }
 
-function checkedFields(block: Block, findings: Findings): Fields {
-  const fields = new Fields(block.body.content(SHAPE), findings);
+function checkedFields(block: Block, problems: DiagnosticCollector): Fields {
+  const fields = new Fields(block.body.content(SHAPE), problems);
   for (const [type, detail] of Object.entries(REFUSED_BLOCKS)) {
     fields.refuseBlocks(type, `The ${type} block is not supported`, detail);
   }
   fields.keyword("language", ["TF2021"]);
   fields.list("experiments", (item) => {
     const summary = `The experiment ${asKeyword(item) ?? "named here"} is not supported`;
-    return findings.error(summary, "cairn has no language experiments. Remove it from the list.", item.range);
+    return problems.error(summary, "cairn has no language experiments. Remove it from the list.", item.range);
   });
   return fields;
 }
 
-function readProviderMeta(contents: readonly Fields[], findings: Findings): Map<string, Body> {
+function readProviderMeta(contents: readonly Fields[], problems: DiagnosticCollector): Map<string, Body> {
   const bodies = new Map<string, Body>();
   for (const { labels, body, headerRange } of contents.flatMap((fields) => fields.blocks("provider_meta"))) {
     const [name = ""] = labels;
-    findings.attempt(() => checkProviderName(name, headerRange));
-    findings.declare(bodies, "provider_meta", name, body);
+    problems.attempt(() => checkProviderName(name, headerRange));
+    problems.declare(bodies, "provider_meta", name, body);
   }
   return bodies;
 }
 
 export const WRONG_VERSION = "Unsupported Terraform version";
 
-/** Looks at nothing else, because a module for another version may be wrong in any other way. */
+/** Checks `required_version` alone, since the rest of a module for another version may not even decode. */
 export function checkRequiredVersion(blocks: readonly Block[], overrides: readonly Block[]): Diagnostic[] {
   const constraintsIn = (from: readonly Block[]): Expression[] =>
     from.flatMap(({ body }) => body.partialContent(SHAPE).attributes.get("required_version")?.expression ?? []);
   const overriding = constraintsIn(overrides).slice(-1);
-  const findings = new Findings();
+  const problems = new DiagnosticCollector();
   for (const expression of overriding.length > 0 ? overriding : constraintsIn(blocks)) {
-    const text = findings.attempt(() => readVersionConstraint(expression));
+    const text = problems.attempt(() => readVersionConstraint(expression));
     if (allowsModule(text, TERRAFORM_VERSION)) continue;
     const detail = `This module needs Terraform ${text}, and cairn answers as Terraform ${TERRAFORM_VERSION}. Widen the constraint, or use a version of the module that allows it.`;
-    findings.error(WRONG_VERSION, detail, expression.range);
+    problems.error(WRONG_VERSION, detail, expression.range);
   }
-  return findings.diagnostics;
+  return problems.diagnostics;
 }

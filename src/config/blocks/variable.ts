@@ -5,10 +5,10 @@ import type { Block, BodyShape, Expression, Traversal } from "../../syntax/tree.
 import { describeProblem, ValueError } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import { constantValue } from "../constant.js";
-import type { Findings } from "../findings.js";
+import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { Variable } from "../module.js";
 import { readConditions } from "./condition.js";
-import { declarationOf, Fields, nameOf } from "./fields.js";
+import { declaredAt, Fields, nameOf } from "./fields.js";
 
 const SHAPE: BodyShape = {
   attributes: ["description", "default", "type", "sensitive", "ephemeral", "nullable", "const", "deprecated"],
@@ -20,13 +20,13 @@ const RESERVED_NAMES = [
   ...["_", "lifecycle", "locals", "provider"],
 ];
 
-export function readVariable(block: Block, findings: Findings, overrideRange?: Range): Variable {
-  const name = nameOf(block, findings);
+export function readVariable(block: Block, problems: DiagnosticCollector, overrideRange?: Range): Variable {
+  const name = nameOf(block, problems);
   if (RESERVED_NAMES.includes(name)) {
     const detail = `"${name}" has a meaning of its own in module blocks. Choose another name.`;
-    findings.error("Reserved variable name", detail, block.labelRanges[0]);
+    problems.error("Reserved variable name", detail, block.labelRanges[0]);
   }
-  const fields = new Fields(block.body.content(SHAPE), findings);
+  const fields = new Fields(block.body.content(SHAPE), problems);
   const constraint = fields.read("type", readTypeConstraint);
   const nullable = fields.bool("nullable") ?? true;
   const isOwnName = ({ root, steps: [step] }: Traversal): boolean =>
@@ -55,16 +55,16 @@ export function readVariable(block: Block, findings: Findings, overrideRange?: R
     constant: fields.bool("const") ?? false,
     deprecated: fields.string("deprecated"),
     validations: readConditions(fields, "validation", { description: `var.${name}`, matches: isOwnName }),
-    ...declarationOf(block),
+    ...declaredAt(block),
   };
   if (variable.constant && (variable.sensitive || variable.ephemeral)) {
     const detail = "A const variable may end up in a module's source, so it can be neither sensitive nor ephemeral.";
-    findings.error("Invalid const variable", detail, variable.range);
+    problems.error("Invalid const variable", detail, variable.range);
   }
   return variable;
 }
 
-/** Converts a value to the variable's type, or blames `range`. */
+/** Converts a value to the variable's type, or fails with an error that points at `range`. */
 export function fitToVariable(value: Value, variable: Pick<Variable, "name" | "constraint">, range: Range): Value {
   try {
     return variable.constraint ? applyConstraint(value, variable.constraint) : value;

@@ -1,5 +1,5 @@
 import type { ProviderSource } from "../../config/address.js";
-import { parseCascadeRules } from "../../config/load.js";
+import { parseCascadeRules } from "../../config/cascade-rules.js";
 import type { CascadeRule } from "../../config/module.js";
 import { evaluateAs } from "../../eval/evaluate.js";
 import { withNames } from "../../eval/scopes.js";

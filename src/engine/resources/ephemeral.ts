@@ -1,7 +1,7 @@
 import type { ResourceDeclaration } from "../../graph/declaration.js";
 import { closeNodeOf, doneNodeOf } from "../../graph/walk-graph.js";
 import type { DeferralReason } from "../../plan/plan.js";
-import type { Lease } from "../../providers/provider.js";
+import type { EphemeralLease } from "../../providers/provider.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import { unknownValue } from "../../values/construct.js";
 import { markPaths, pathsMarked, unmarkDeep } from "../../values/marks.js";
@@ -54,7 +54,7 @@ export function ephemeralTasks(walk: Walk, declaration: ResourceDeclaration, def
 }
 
 /** Renews a lease for as long as it is held. Running the task ends that, and closes it. */
-function hold(instance: Instance, actor: NodeActor<"ephemeral">, first: Lease): Task {
+function hold(instance: Instance, actor: NodeActor<"ephemeral">, first: EphemeralLease): Task {
   const { walk, address, connection } = instance;
   const { clock } = walk.context;
   let lease = first;

@@ -4,8 +4,8 @@ import { formatInstance, formatResourceName } from "../../config/address-text.js
 import type { Resource } from "../../config/module.js";
 import type { Scope } from "../../eval/scope.js";
 import type { ResourceDeclaration } from "../../graph/declaration.js";
-import { rangeOfPath } from "../../providers/decode.js";
-import type { Provider, Reply } from "../../providers/provider.js";
+import { rangeOfPath } from "../../providers/body-references.js";
+import type { Provider, ProviderReply } from "../../providers/provider.js";
 import type { ResourceSchema } from "../../providers/schema.js";
 import { misplacedEphemeralPaths } from "../../providers/schema-paths.js";
 import { type Diagnostic, DiagnosticError, error, fail } from "../../syntax/diagnostic.js";
@@ -56,7 +56,7 @@ export class ObjectAccess {
   }
 
   /** A reply's diagnostics, fit to be shown. They may quote a secret that comes with them for the first time. */
-  locate({ diagnostics, value }: Reply & { readonly value?: Value }): Diagnostic[] {
+  locate({ diagnostics, value }: ProviderReply & { readonly value?: Value }): Diagnostic[] {
     const { secrets } = this.walk.context;
     const { block } = this.schema;
     if (value && diagnostics?.length) secrets.note(value, block);
@@ -64,7 +64,7 @@ export class ObjectAccess {
   }
 
   /** The reply, unless it has errors. */
-  accept<Answer extends Reply>(reply: Answer): Answer {
+  accept<Answer extends ProviderReply>(reply: Answer): Answer {
     if (reply.diagnostics?.length) this.walk.diagnostics.accept(this.locate(reply));
     return reply;
   }

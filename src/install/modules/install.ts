@@ -1,4 +1,5 @@
 import { join, relative, resolve } from "node:path";
+import type { ModuleRecord } from "../../config/installed-modules.js";
 import { type RootValues, walkConfiguration } from "../../config/load.js";
 import type { ModuleCall } from "../../config/module.js";
 import {
@@ -16,7 +17,7 @@ import { isDirectory, isWithin } from "../files.js";
 import type { Installation } from "../installation.js";
 import { withoutSecrets } from "../network/url.js";
 import { Downloads } from "./downloads.js";
-import { type ModuleRecord, modulesRoot, readManifest, writeManifest } from "./manifest.js";
+import { modulesRoot, readManifest, writeManifest } from "./manifest.js";
 
 /** Installs every module that the root module calls, directly or not, and loads the configuration on the way. */
 export async function installModules(

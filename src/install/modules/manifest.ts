@@ -1,16 +1,7 @@
 import { join } from "node:path";
+import type { ModuleRecord } from "../../config/installed-modules.js";
 import { replaceFile } from "../../system/files.js";
 import { isFile, readText } from "../files.js";
-
-/** Terraform's record of one module call, with Terraform's names. */
-export interface ModuleRecord {
-  /** The names of the calls that lead to it, joined with dots. */
-  readonly Key: string;
-  readonly Source: string;
-  readonly Version?: string;
-  /** From the root module. */
-  readonly Dir: string;
-}
 
 export const modulesRoot = (dataDirectory: string): string => join(dataDirectory, "modules");
 

@@ -1,5 +1,6 @@
+import { OPENTOFU_HOST, TERRAFORM_HOST } from "../../config/address.js";
 import { fail } from "../../syntax/diagnostic.js";
-import { hostKey, isPublicHost, OPENTOFU_HOST, TERRAFORM_HOST } from "../hosts.js";
+import { hostKey, isPublicHost } from "../hosts.js";
 import type { CliConfiguration } from "../settings/load.js";
 import type { FetchedDocument, InstallClient, RegistryCredential } from "./client.js";
 import { JsonDocument } from "./document.js";

@@ -1,10 +1,9 @@
-import { BUILT_IN_PROVIDER, type ProviderSource } from "../../config/address.js";
+import { BUILT_IN_PROVIDER, OPENTOFU_HOST, type ProviderSource } from "../../config/address.js";
 import type { ModuleNode } from "../../config/module.js";
 import { requiredProviders } from "../../config/provider-resolution.js";
 import { allModules } from "../../config/tree.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from "../../syntax/diagnostic.js";
-import { OPENTOFU_HOST } from "../hosts.js";
 import type { Installation } from "../installation.js";
 import { aliasesOf, fullName, providerName, shortName } from "./layout.js";
 import { LOCK_FILE, type LockEntry, lockOf, readLockFile, writeLockFile } from "./lock-file.js";

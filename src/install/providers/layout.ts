@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { ProviderSource } from "../../config/address.js";
+import { OPENTOFU_HOST, TERRAFORM_HOST } from "../../config/address.js";
 import { isFile, namesIn } from "../files.js";
-import { isPublicHost, OPENTOFU_HOST, TERRAFORM_HOST } from "../hosts.js";
+import { isPublicHost } from "../hosts.js";
 
 const SYSTEMS: Readonly<Record<string, string>> = { win32: "windows", sunos: "solaris" };
 const PROCESSORS: Readonly<Record<string, string>> = { x64: "amd64", ia32: "386" };

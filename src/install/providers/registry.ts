@@ -1,5 +1,5 @@
+import { OPENTOFU_HOST } from "../../config/address.js";
 import { fail, warning } from "../../syntax/diagnostic.js";
-import { OPENTOFU_HOST } from "../hosts.js";
 import type { InstallReporter } from "../installation.js";
 import { notFound } from "../network/client.js";
 import { JsonDocument } from "../network/document.js";

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
+import { TERRAFORM_HOST } from "../../config/address.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { isDirectory } from "../files.js";
-import { TERRAFORM_HOST } from "../hosts.js";
 import type { Installation } from "../installation.js";
 import type { InstallationMethod } from "../settings/load.js";
 import { homeDirectory, settingsDirectory, type WorkingFolders } from "../user-folders.js";

@@ -1,7 +1,7 @@
+import { OPENTOFU_HOST, TERRAFORM_HOST } from "../../config/address.js";
 import { formatConstraints } from "../../config/version.js";
 import { type Diagnostic, fail, warning } from "../../syntax/diagnostic.js";
 import { isDirectory } from "../files.js";
-import { OPENTOFU_HOST, TERRAFORM_HOST } from "../hosts.js";
 import type { Installation } from "../installation.js";
 import { allowsLocked, allowsProvider, isVersion, newestVersion } from "../versions.js";
 import { rememberedHash } from "./hashes.js";

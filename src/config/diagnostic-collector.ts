@@ -3,7 +3,7 @@ import { placeOf } from "../syntax/position.js";
 import type { Range } from "../syntax/source.js";
 
 /** Gathers diagnostics, so that one run reports every mistake it can find. */
-export class Findings {
+export class DiagnosticCollector {
   readonly diagnostics: Diagnostic[] = [];
 
   get failed(): boolean {

@@ -1,13 +1,13 @@
 import type { AttributeSchema } from "../../providers/schema.js";
 import { type Path, stepKey } from "../../values/path.js";
 import type { PublicWords } from "../../values/public-words.js";
-import type { Edit, Member } from "./pairs.js";
+import type { DiffKind, Member } from "./pairs.js";
 import { counted, type Style } from "./style.js";
 
-// A difference is drawn as lines whose first column is that of its marker. What contains it indents them.
+// A difference is drawn as lines that start with their marker (+, - or ~). The enclosing value indents them.
 
 /** What drawing one part of a difference needs to know about its surroundings. */
-export interface Place {
+export interface DiffContext {
   readonly style: Style;
   /** The paths from here that force a replacement. */
   readonly replacePaths: readonly Path[];
@@ -16,12 +16,12 @@ export interface Place {
   readonly isDestroyed: boolean;
   /** Under a schema a null attribute is one that is not set. Elsewhere it is data. */
   readonly hasSchema: boolean;
-  /** Of the nearest objects, where they are nested attributes. */
+  /** The schemas of the attributes being drawn, where there are any. */
   readonly attributes?: ReadonlyMap<string, AttributeSchema>;
   readonly publicWords?: PublicWords;
 }
 
-export const placeFor = (style: Style, settings: Partial<Place> = {}): Place => ({
+export const diffContext = (style: Style, settings: Partial<DiffContext> = {}): DiffContext => ({
   style,
   replacePaths: [],
   showUnchanged: false,
@@ -32,15 +32,15 @@ export const placeFor = (style: Style, settings: Partial<Place> = {}): Place => 
   ...settings,
 });
 
-export function placeOf({ steps }: Member, outer: Place): Place {
+export function contextOf({ steps }: Member, outer: DiffContext): DiffContext {
   if (outer.replacePaths.length === 0) return outer;
   const inside = outer.replacePaths.filter(([first]) => first && steps.includes(stepKey(first)));
   return { ...outer, replacePaths: inside.map((path) => path.slice(1)) };
 }
 
-export function markerOf(edit: Edit, style: Style): string {
-  if (edit === "same") return " ";
-  return edit === "add" ? style.green("+") : edit === "remove" ? style.red("-") : style.yellow("~");
+export function markerOf(kind: DiffKind, style: Style): string {
+  if (kind === "same") return " ";
+  return kind === "add" ? style.green("+") : kind === "remove" ? style.red("-") : style.yellow("~");
 }
 
 export const forcesReplacement = (style: Style): string => style.red(" # forces replacement");
