@@ -1,8 +1,8 @@
-import { expect, it } from "vitest";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
 import { systemClock } from "../../journal/clock.js";
 import { Scheduler } from "../../src/engine/scheduling/scheduler.js";
 import { FAILED, SUCCEEDED } from "../../src/engine/scheduling/task.js";
-import { Actors } from "../../src/engine/walk/actors.js";
 import { Digraph } from "../../src/graph/digraph.js";
 
 /** Runs tasks named by single letters. "ab" makes b wait for a. */
@@ -69,13 +69,63 @@ it.each([
   expect(ran).toBeLessThan(50);
 });
 
-it("records no transition that the chart does not allow", () => {
-  const recorded: string[] = [];
-  const actors = new Actors();
-  actors.log = { record: ({ from, to }) => recorded.push(`${from} ${to}`) };
-  const actor = actors.at("sim_thing.a", "object");
-  actor.send("PLAN");
-  actor.rest();
-  expect(() => actor.send("APPLIED")).toThrow("cannot take APPLIED while it is planning");
-  expect(recorded).toEqual(["pending planning"]);
+describe("a graph that grows", () => {
+  const graphOf = (links: string) => {
+    const graph = new Digraph();
+    for (const [before, after] of links.split(" ")) after ? graph.link(before, after) : graph.add(before);
+    return graph;
+  };
+
+  /** `growth` gives, by node, the parts that its task finds and the links that it adds. Upper-case letters are joins. */
+  async function grow(links: string, growth, failing = "") {
+    const seen: string[] = [];
+    const tasksOf = (nodes) => [...nodes].filter((node) => node > "Z").map(task);
+    const withTasks = (graph) => ({ ...graph, tasks: tasksOf(graph.nodes) });
+    const task = (node: string) => ({
+      node,
+      cost: 1,
+      async run() {
+        seen.push(node);
+        if (!growth[node]) return failing.includes(node) ? FAILED : SUCCEEDED;
+        const { parts = "", adds } = growth[node];
+        return { kind: "grew", parts: tasksOf(parts), additions: adds && withTasks(graphOf(adds)) };
+      },
+      skip: (blockedBy) => seen.push(`(${node} by ${blockedBy})`),
+    });
+    await new Scheduler({ parallelism: 1, clock: systemClock, isStopping: () => false }).run(withTasks(graphOf(links)));
+    return seen.join(" ");
+  }
+
+  it("lets a task's dependents wait for its parts, in the order that it gives them", async () => {
+    expect(await grow("az", { a: { parts: "pq", adds: "qp" } })).toBe("a q p z");
+  });
+
+  it("keeps a failure within one added branch", async () => {
+    const order = await grow("aZ Zz", { a: { adds: "bc de eZ" } }, "b");
+    expect(order.split(/ (?![^(]*\))/).sort()).toEqual(["(c by b)", "a", "b", "d", "e", "z"]);
+    expect(order).toMatch(/d.*e.*z/);
+  });
+
+  it("skips a new node that waits for an earlier failure", async () => {
+    expect(await grow("xy yw a", { a: { adds: "xb" } }, "x")).toBe("x (y by x) (w by x) a (b by x)");
+  });
+
+  it("refuses an edge that comes too late, or that closes a cycle", async () => {
+    await expect(grow("ab", { b: { adds: "ca" } })).rejects.toThrow("a is given something to wait for after");
+    await expect(grow("ab bc", { a: { adds: "cb" } })).rejects.toThrow("has a cycle");
+  });
+
+  it("runs each task once, after all that it waits for, wherever the graph is cut in two", async () => {
+    const letter = fc.integer({ min: 1, max: 9 }).map((index) => "abcdefghij"[index]);
+    const link = fc.uniqueArray(letter, { minLength: 2, maxLength: 2 }).map((pair) => pair.sort().join(""));
+    const links = fc.array(link, { minLength: 1, maxLength: 12 });
+    const property = fc.asyncProperty(links, links, async (first, later) => {
+      const behindA = first.map(([before]) => `a${before}`);
+      const order = (await grow([...behindA, ...first].join(" "), { a: { adds: later.join(" ") } })).split(" ");
+      expect(order.toSorted()).toEqual([...new Set(["a", ...first, ...later].join(""))].sort());
+      for (const [before, after] of [...first, ...later])
+        expect(order.indexOf(before)).toBeLessThan(order.indexOf(after));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 200 });
+  });
 });
