@@ -10,7 +10,6 @@ import type { ApplyStatus } from "../history/status.js";
 import type { Schemas } from "../plan/object-value.js";
 import type { Plan, PlanSettings, ResourceChange } from "../plan/plan.js";
 import type { ProviderFactory } from "../providers/provider.js";
-import type { ProviderSchema } from "../providers/schema.js";
 import type { RunStatus } from "../records/run-facts.js";
 import type { Doubt } from "../state/object.js";
 import type { State } from "../state/state.js";
@@ -36,6 +35,7 @@ export interface ProjectOptions {
   readonly workspace?: string;
   /** In-process providers by source address, such as "example/queue". They need no `init`. */
   readonly providers?: Readonly<Record<string, ProviderFactory>>;
+  /** What answers in place of some providers. */
   readonly substitutes?: ProviderSubstitutes;
   /** The command line, as the journal is to record it. */
   readonly command?: string;

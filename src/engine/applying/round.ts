@@ -29,7 +29,7 @@ import type { Durations } from "./durations.js";
 import { Execution, type Tally } from "./execution.js";
 import { isFinished, OperationTasks } from "./operation.js";
 
-/** What an apply writes to. */
+/** A run that has begun: what its walks write to. */
 export interface ActiveRun {
   readonly log: RunLog;
   readonly actors: Actors;

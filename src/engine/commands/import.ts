@@ -6,7 +6,7 @@ import type { State } from "../../state/state.js";
 import { fail, hasErrors } from "../../syntax/diagnostic.js";
 import { inspect } from "../checking/inspection.js";
 import { expand } from "../modules/expansion.js";
-import { adopting } from "../recovery/doubts.js";
+import { adoptJob } from "../recovery/doubts.js";
 import { type ProviderJob, runProviderJobs } from "../recovery/provider-jobs.js";
 import { importObject, nothingToImport } from "../resources/refresh.js";
 import { declarationOf, valuesIn } from "../resources/stored-objects.js";
@@ -62,7 +62,7 @@ export async function importInto(command: Command, text: string, id: string): Pr
     };
     const doubt = state.doubts.get(key);
     if (!doubt) await requireDeclared(context, state, address);
-    const job = doubt ? adopting(state, doubt, id) : { node: key, address, provider, run: importing };
+    const job = doubt ? adoptJob(state, doubt, id) : { node: key, address, provider, run: importing };
     const { actors, tally } = await command.begin(store, context);
     const diagnostics = await runProviderJobs(context, actors, state, [job], true);
     command.report(diagnostics);

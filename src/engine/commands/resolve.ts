@@ -4,7 +4,7 @@ import { type Doubt, objectKey } from "../../state/object.js";
 import type { StateStore } from "../../store/store.js";
 import { fail, hasErrors } from "../../syntax/diagnostic.js";
 import type { DoubtAnswer } from "../recovery/doubts.js";
-import { adopting, allowRetry } from "../recovery/doubts.js";
+import { adoptJob, allowRetry } from "../recovery/doubts.js";
 import { runProviderJobs } from "../recovery/provider-jobs.js";
 import { approvedPlan, lastApproval } from "../recovery/rebuild.js";
 import { approvedInputs } from "../run/approved-inputs.js";
@@ -31,7 +31,7 @@ export async function resolve(
     allowRetry((await command.begin(store)).actors, doubt);
     return "succeeded";
   }
-  const job = adopting(state, doubt, answer.adopt);
+  const job = adoptJob(state, doubt, answer.adopt);
   const open = state.undertaking?.status === "open" ? state.undertaking : undefined;
   const inputs = open
     ? await approvedInputs(command, await approvedPlan(store, lastApproval(journal, open)))

@@ -32,7 +32,7 @@ const providerSettings = ({ root }: Configuration): Range[] =>
 
 export interface FileReadSettings {
   readonly configuration: Configuration;
-  /** It salts the digests, so that none can be looked up or compared with another plan's. */
+  /** The plan's time salts the digests, so that none can be looked up or compared with another plan's. */
   readonly planTime: number;
   /** For an apply: what its plan found. Calls that the plan never made are not checked. */
   readonly planned?: FileFindings;

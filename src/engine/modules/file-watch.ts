@@ -14,7 +14,7 @@ import type { FileReads } from "./file-reads.js";
 
 /** The built-in functions whose results come from the disk. */
 const READER = /^(?:core::)?(file.*|templatefile)$/;
-/** Those that would swallow or reword the error of a read inside them. */
+/** The functions that would swallow or reword the error of a read inside them. */
 const ENCLOSER = /^(?:core::)?(try|can|templatestring)$/;
 
 /** The outermost watched call under way. A template's calls lie in no place, so they share its range. */

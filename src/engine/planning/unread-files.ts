@@ -33,7 +33,7 @@ function harmedBy(draft: Draft, stored: State, prefix: string, unread: UnreadBlo
     return changes.filter(({ action, address }) => action === "delete" && mayDeclare(blockOf(address))).map(objectKey);
   }
   const address = prefix + name;
-  // A twin is there for Terraform to read, unless OpenTofu made the objects from the other file.
+  // A block that a .tf file declares too is there for Terraform to read, unless OpenTofu made the objects from the other file.
   const wasInUse = !hasTwin || stored.openTofuProviders.size > 0;
   const named = [...declarations.values()].filter((it) => isAt(address, it)).map(({ id }) => id);
   const shaped = new Set(wasInUse ? [...named, ...ancestry.below(named)] : []);

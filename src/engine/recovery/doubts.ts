@@ -14,7 +14,7 @@ import type { Actors, NodeActor } from "../walk/actors.js";
 import type { CommandContext } from "../walk/command-context.js";
 import { type ProviderJob, runProviderJobs } from "./provider-jobs.js";
 
-/** Their creates change nothing outside the state, or do the same again, so a repeat is harmless. */
+/** The providers whose creates may be repeated, since they change nothing outside the state or do the same again. */
 const HARMLESS_PROVIDERS = new Set([
   BUILT_IN_PROVIDER,
   ...["null", "random", "time", "tls", "local"].map((type) => `registry.terraform.io/hashicorp/${type}`),
@@ -45,7 +45,7 @@ const jobFor = (doubt: Doubt, run: ProviderJob["run"]): ProviderJob => ({
 });
 
 /** An update or a delete is settled by reading the object. */
-export function reading(state: State, doubt: Doubt): ProviderJob {
+export function readJob(state: State, doubt: Doubt): ProviderJob {
   return jobFor(doubt, async (access, actor) => {
     const key = objectKey(doubt);
     const stored = state.objects.get(key);
@@ -57,7 +57,7 @@ export function reading(state: State, doubt: Doubt): ProviderJob {
   });
 }
 
-/** The stored object that is this one. Ids tell them apart, or identities where there is no id. */
+/** The object in the state that is the same real object as the candidate, by identity if both have one, or by id. */
 function holderOf(state: State, candidate: StoredObject): StoredObject | undefined {
   const storedId = ({ attributes }: StoredObject): unknown => {
     const data = parseJson(attributes || "{}");
@@ -71,7 +71,7 @@ function holderOf(state: State, candidate: StoredObject): StoredObject | undefin
   });
 }
 
-/** What is found has the secrets that its create was to have. */
+/** An object that was found gets the sensitive marks that its create was planned with. */
 const markedAs = ({ schema }: ObjectAccess, doubt: Doubt, found: Reading): Reading["value"] =>
   withSensitivity(schema.block, found.value, doubt.sensitivePaths ?? []);
 
@@ -86,7 +86,7 @@ function identityOf({ schema }: ObjectAccess, doubt: Doubt): { readonly identity
 }
 
 /** A create is looked for by its identity. What is found may be someone else's, so it is only offered. */
-function probing(state: State, doubt: Doubt): ProviderJob {
+function probeJob(state: State, doubt: Doubt): ProviderJob {
   return jobFor(doubt, async (access, actor) => {
     const key = identityOf(access, doubt);
     if (!key) return;
@@ -100,7 +100,7 @@ function probing(state: State, doubt: Doubt): ProviderJob {
 }
 
 /** Takes the object with this id as the result of a create. */
-export function adopting(state: State, doubt: Doubt, id: string): ProviderJob {
+export function adoptJob(state: State, doubt: Doubt, id: string): ProviderJob {
   const key = objectKey(doubt);
   if (doubt.action !== "create")
     fail("Only a create can adopt an object", `The doubt about ${key} is no create. Answer it with -retry.`);
@@ -156,9 +156,9 @@ export async function settleDoubts(
   await run(
     [...state.doubts.values()].flatMap((doubt) => {
       if (except?.has(objectKey(doubt))) return [];
-      if (doubt.action === "update" || doubt.action === "delete") return [reading(state, doubt)];
+      if (doubt.action === "update" || doubt.action === "delete") return [readJob(state, doubt)];
       if (doubt.action !== "create") return [];
-      if (!HARMLESS_PROVIDERS.has(doubt.provider.source)) return doubt.identity ? [probing(state, doubt)] : [];
+      if (!HARMLESS_PROVIDERS.has(doubt.provider.source)) return doubt.identity ? [probeJob(state, doubt)] : [];
       allowRetry(actors, doubt);
       return [];
     }),
@@ -168,7 +168,7 @@ export async function settleDoubts(
     const isQuestion = doubt.action === "create" || doubt.action === "provision";
     const answer = isQuestion && ask && !context.options.signal?.aborted ? await ask(doubt) : "wait";
     if (answer === "retry") allowRetry(actors, doubt);
-    else if (answer !== "wait") adoptions.push(adopting(state, doubt, answer.adopt));
+    else if (answer !== "wait") adoptions.push(adoptJob(state, doubt, answer.adopt));
   }
   await run(adoptions);
   return warnings;

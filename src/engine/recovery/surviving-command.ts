@@ -50,7 +50,7 @@ function signalQuietly(group: number, signal: NodeJS.Signals): void {
   try {
     process.kill(OWN_GROUP.detached ? -group : group, signal);
   } catch {
-    // They have gone already, or are another user's. The caller looks again.
+    // The processes have gone already, or are another user's. The caller looks again.
   }
 }
 

@@ -49,7 +49,7 @@ export class ObjectAccess {
     return this.walk.connections.get(this.connectionRequest);
   }
 
-  /** The part that all of its requests share. */
+  /** The fields that every request to the provider about this object has. */
   get request(): { readonly type: string; readonly meta?: Value } {
     const { walk, declaration, address, providerAddress } = this;
     return { type: address.type, meta: declaration && metaOf(walk, declaration.module, providerAddress) };
@@ -110,7 +110,7 @@ export class Instance extends ObjectAccess {
     override readonly declaration: ResourceDeclaration,
     readonly module: ModuleInstance,
     readonly repeat: Repeat,
-    /** Where it is a placeholder: the block or call whose keys are unknown. */
+    /** Set if the instance is a placeholder: the block or call whose keys are unknown. */
     readonly unknownKeys?: Expansion,
   ) {
     super(walk, module.addressOf(declaration.resource, repeat.key), declaration.provider, declaration);
@@ -157,7 +157,7 @@ export class Instance extends ObjectAccess {
     );
   }
 
-  /** Tells expressions that its value has changed. */
+  /** Lets expressions see the instance's new value: this one, or else the one that is stored now. */
   publish(value?: Value): void {
     if (value) this.walk.evaluator.values.set(this.key, value);
     const block = this.module.resources.get(formatResourceName(this.resource));

@@ -11,7 +11,7 @@ import { givesAway } from "../../values/secret-texts.js";
 import type { Type } from "../../values/type.js";
 import { isMapping, SENSITIVE, type Value } from "../../values/value.js";
 
-/** By the attributes' owner, so that an object is decoded at most once, and not at all by the run that stored it. */
+/** The decoded value of each stored object, so that an object is decoded at most once, and not at all by the run that stored it. */
 const decoded = new WeakMap<StoredObject, Value>();
 
 /** A provider's value with the marks that it cannot know of, and those of its schema. */
@@ -70,7 +70,7 @@ export function toStored(placement: Placement, schema: ResourceSchema, remote: R
   return object;
 }
 
-/** The same object under other terms. */
+/** A copy of a stored object with the same attributes, and some of its other fields changed. */
 export function amended(object: StoredObject, terms: Partial<Placement>): StoredObject {
   const result = { ...object, ...terms };
   const value = decoded.get(object);

@@ -51,7 +51,7 @@ export class Command {
     private readonly events: Pick<Observer<JournalEvent>, "next">,
   ) {}
 
-  /** Validation, planning and applying may each find the same thing, and it is told once. */
+  /** Keeps diagnostics for the result, each once: validation, planning and applying may all find the same thing. */
   readonly report = (diagnostics: readonly Diagnostic[]): void => {
     for (const diagnostic of diagnostics) {
       const { severity, summary, detail, range, address } = diagnostic;
@@ -158,7 +158,7 @@ export class Command {
     return { log, tally, actors, state: store.state, durations: new Durations(store.journal) };
   }
 
-  /** Each node that waited for the journal has met the same fault, which is no fault of that node's. */
+  /** Reports a failure of the journal once, in place of the copy that each node waiting for the journal has reported. */
   #reportFaults(faults: readonly Diagnostic[]): void {
     const details = new Set(faults.map(({ detail }) => detail));
     this.#diagnostics = this.#diagnostics.filter(({ address, detail }) => !(address && details.has(detail)));

@@ -67,7 +67,7 @@ export class ProjectFolder {
     };
   }
 
-  /** The same folder, whose plugins may take their schemas from the cache if somebody listens. */
+  /** The same folder, whose plugins take their schemas from the cache if `onCachedSchema` is there to hear of it. */
   withCachedSchemas(onCachedSchema?: OnCachedSchema): ProjectFolder {
     const { directory, workspace, newId } = this.host;
     return new ProjectFolder({ ...this.options, directory, workspace, newId }, onCachedSchema);
@@ -157,7 +157,7 @@ export class ProjectFolder {
         secrets,
       };
       return await use(context).catch((caught: unknown) => {
-        // A subclass tells its catcher something, and so is thrown on as it is.
+        // A subclass of DiagnosticError is thrown on as it is, since its catcher goes by its class.
         const isPlain = caught instanceof DiagnosticError && caught.constructor === DiagnosticError;
         throw isPlain ? new DiagnosticError(caught.diagnostics.map((it) => secrets.conceal(it))) : caught;
       });

@@ -24,6 +24,7 @@ export class Rounds {
     private readonly options: ExecutionOptions,
     /** The runs that have worked on it, this one included. */
     private readonly runs: readonly string[],
+    /** The instances that earlier rounds have written or read. */
     private readonly settled = new Set<string>(),
   ) {}
 
@@ -111,7 +112,7 @@ export class Rounds {
   }
 }
 
-/** A doubt needs a person, so it outranks a failure. */
+/** The status of a run that has left work undone. A doubt needs a person, so it outranks a failure. */
 export const unfinished = (state: State): RunStatus => (state.doubts.size ? "in_doubt" : "failed");
 
 export const deferredWorkOf = ({ deferred }: Plan): DeferredWork[] =>

@@ -3,7 +3,7 @@ import TinyQueue from "tinyqueue";
 /** Calls that go to their provider together, and so share a slot. */
 export interface Batch {
   readonly size: number;
-  /** How many batches have left. Who comes after one has left needs a new slot. */
+  /** How many batches have left. A call that comes after one has left needs a new slot. */
   readonly sent: number;
 }
 

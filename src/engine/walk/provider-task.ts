@@ -17,7 +17,7 @@ import type { Task } from "../scheduling/task.js";
 import { SUCCEEDED } from "../scheduling/task.js";
 import type { Walk } from "./walk.js";
 
-/** Says for a provider whose configuration is unknown what would make it known. Absent where nothing is deferred. */
+/** Names the block whose pending change keeps a provider's settings unknown. A walk that cannot defer has none. */
 export type PendingSource = (provider: string) => string | undefined;
 
 /** Points a provider's diagnostics at the arguments that they blame. */
@@ -48,6 +48,7 @@ async function settingsOf(
   return emptyValue(schema);
 }
 
+/** The task that evaluates a provider's settings, starts its process and configures it. Validation only checks them. */
 export function providerTask(walk: Walk, declaration: DeclarationOf<"provider">, pendingSource?: PendingSource): Task {
   const { id, address } = declaration;
   const { configuration, providers, schemas, clock } = walk.context;

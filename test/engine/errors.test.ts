@@ -1,0 +1,69 @@
+import { expect, test } from "vitest";
+import { openProject } from "../../src/index.js";
+import { Folder } from "../support/cli.js";
+
+/** A project in a folder, with every transition that it records. */
+function watched(folder: Folder) {
+  const project = openProject({ directory: folder.dir, environment: folder.env });
+  const events = [];
+  project.events.subscribe((event) => events.push(event));
+  const of = (node: string) => events.filter((event) => event.node === node);
+  const failuresOf = (node: string) =>
+    of(node).flatMap(({ name, to, data }) => (name === "FAIL" ? [`${to}: ${data.errors[0].summary}`] : []));
+  return { project, of, failuresOf };
+}
+
+test("a postcondition that fails on an update with nothing to write fails its node, and a resume checks it again", async () => {
+  const folder = new Folder({
+    "main.tf": `variable "word" {}
+      resource "terraform_data" "a" { input = var.word }
+      resource "terraform_data" "b" {
+        input = length(terraform_data.a.output)
+        lifecycle {
+          postcondition {
+            condition     = terraform_data.a.output == "old"
+            error_message = "It is new."
+          }
+        }
+      }`,
+  });
+  const { project, failuresOf } = watched(folder);
+  expect((await project.apply({ variables: { word: "old" } })).status).toBe("succeeded");
+  const variables = { word: "new" };
+  expect((await project.apply({ variables })).status).toBe("failed");
+  expect(failuresOf("terraform_data.b")).toEqual(["failed: Postcondition failed"]);
+  expect((await project.status()).operations).toContainEqual(
+    expect.objectContaining({ node: "terraform_data.b", state: "failed" }),
+  );
+  expect((await project.resume({ variables })).diagnostics).toMatchObject([{ summary: "Postcondition failed" }]);
+});
+
+test("an ephemeral resource whose postcondition fails is closed, and ends as failed", async () => {
+  const folder = await new Folder({
+    "main.tf": `ephemeral "sim_token" "key" {
+      name = "key"
+      lifecycle {
+        postcondition {
+          condition     = self.value == ""
+          error_message = "It is not empty."
+        }
+      }
+    }`,
+  }).initialise();
+  const { project, of, failuresOf } = watched(folder);
+  expect((await project.plan()).status).toBe("failed");
+  expect(failuresOf("ephemeral.sim_token.key")).toEqual(["open: Postcondition failed"]);
+  expect(of("ephemeral.sim_token.key").slice(-2)).toMatchObject([{ name: "CLOSE" }, { name: "CLOSED", to: "failed" }]);
+});
+
+test("an answer to a doubt that fails is recorded, and leaves the doubt open", async () => {
+  const folder = await new Folder({ "main.tf": 'resource "sim_thing" "db" { name = "db" }' }).initialise();
+  await folder.crashAt("create db", "after", "apply -auto-approve");
+  const { project, failuresOf } = watched(folder);
+  expect((await project.resolve("sim_thing.db", { adopt: "db-7" })).status).toBe("failed");
+  expect(failuresOf("sim_thing.db (doubt)")).toEqual(["inDoubt: No such object to import"]);
+  expect((await project.status()).doubts).toHaveLength(1);
+  expect((await project.resolve("sim_thing.db", { adopt: "db-1" })).status).toBe("succeeded");
+  expect((await project.resume()).status).toBe("succeeded");
+  expect(folder.objects()).toEqual(["db-1"]);
+});
