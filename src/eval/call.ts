@@ -68,7 +68,7 @@ export function evaluateCall(call: CallExpression, evaluation: Evaluation, evalu
   const written = call.arguments.map((argument) => evaluatePart(argument, evaluation));
   const values = call.expandFinal ? expandFinal(call, written, evaluation) : written;
   if (!values) return UNDECIDED;
-  // Our own checks quote no value, but what a function says of its arguments may.
+  // The checks of arguments quote no value. The function's own errors may, so they are withheld if one is secret.
   let secret = false;
   try {
     const convertedValues = convertArguments(definition, values);
@@ -80,7 +80,7 @@ export function evaluateCall(call: CallExpression, evaluation: Evaluation, evalu
   }
 }
 
-/** Undefined while the number of arguments is not known. */
+/** The arguments with the last one expanded by `...`. Undefined if their number is not known yet. */
 function expandFinal(call: CallExpression, written: readonly Value[], { problems }: Evaluation): Value[] | undefined {
   const final = written.at(-1) ?? UNDECIDED;
   if (isSequence(final)) return written.slice(0, -1).concat(final.items.map((item) => withMarks(item, final.marks)));

@@ -49,8 +49,8 @@ export function evaluateConditional(
 }
 
 /**
- * Beside a list or map whose element type is open, Terraform does not convert the members of a tuple or object to one
- * type, and refuses them if they differ. `try` and `can` make a value of that refusal.
+ * Whether the taken branch is a tuple or object of mixed types that Terraform would refuse. It does so when the other
+ * branch is a list or map of undecided element type. cairn must too, since `try` and `can` show the refusal.
  */
 function isLeftUneven(taken: Value, other: Type, result: Type): boolean {
   if (taken.kind !== "tuple" && taken.kind !== "object") return false;
@@ -79,7 +79,7 @@ function looser(a: Limit, b: Limit, direction: number): Limit {
   return order === direction ? a : b;
 }
 
-/** All that holds whichever branch is taken. */
+/** The result of an unknown condition: an unknown, with the refinements that hold for both branches. */
 function eitherOf(a: Value, b: Value, type: Type): Value {
   if (a.kind === "null" && b.kind === "null") return nullValue(type);
   const [first, second] = [rangeOf(a), rangeOf(b)];

@@ -16,7 +16,7 @@ export interface Defaults {
   readonly element?: Defaults;
 }
 
-/** Never fails: whether the result fits the type is for conversion to say. */
+/** Fills in the defaults of optional attributes. It never fails: the conversion that follows checks the type. */
 export function applyDefaults(value: Value, defaults: Defaults): Value {
   if (!isContainer(value)) return value;
   const filled =

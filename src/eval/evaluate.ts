@@ -12,7 +12,7 @@ import { evaluateConditional } from "./conditional.js";
 import {
   converted,
   type Evaluation,
-  type Problem,
+  type LazyDiagnostic,
   type Purpose,
   report,
   reportThrown,
@@ -30,7 +30,7 @@ import { followSteps, indexInto } from "./traverse.js";
 /** Throws a DiagnosticError with every mistake that it finds. */
 export function evaluate(expression: Expression, scope: Scope): Value {
   if (expression.kind === "literal") return expression.value;
-  const problems: Problem[] = [];
+  const problems: LazyDiagnostic[] = [];
   const value = evaluatePart(expression, { scope, problems });
   throwProblems(problems);
   return value;
@@ -38,21 +38,21 @@ export function evaluate(expression: Expression, scope: Scope): Value {
 
 /** Undefined if the expression fails. Much cheaper than catching what `evaluate` throws. */
 export function tryEvaluate(expression: Expression, scope: Scope): Value | undefined {
-  const problems: Problem[] = [];
+  const problems: LazyDiagnostic[] = [];
   const value = evaluatePart(expression, { scope, problems });
   return problems.length === 0 ? value : undefined;
 }
 
 /** Evaluates and converts. `what` names the place in an error, as in "count". The result may be null or unknown. */
 export function evaluateAs(expression: Expression, scope: Scope, type: Type, what: string): Value {
-  const problems: Problem[] = [];
+  const problems: LazyDiagnostic[] = [];
   const purpose = { summary: `Invalid value for ${what}`, subject: "The value" };
   const value = converted(evaluate(expression, scope), type, purpose, expression.range, problems);
   throwProblems(problems);
   return value ?? UNDECIDED;
 }
 
-/** For a value that may reach the state. */
+/** Refuses an infinite number in a value that may reach the state, whose JSON cannot hold one. */
 export function refuseInfinity(value: Value, range: Range): void {
   if (holdsInfinity(value))
     fail(
@@ -62,7 +62,9 @@ export function refuseInfinity(value: Value, range: Range): void {
     );
 }
 
-/** Counted across templates and try(), which start evaluations of their own on the same stack. */
+/**
+ * Guards the stack. The count is global because templates and try() start evaluations of their own on the same stack.
+ */
 const MAXIMUM_NESTING = 700;
 let nesting = 0;
 

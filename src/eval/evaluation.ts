@@ -8,8 +8,8 @@ import type { Type } from "../values/type.js";
 import type { Value } from "../values/value.js";
 import type { Scope } from "./scope.js";
 
-/** Worded only if it is shown. Most are dropped by try() or by a conditional, and suggestions cost time. */
-export type Problem = () => Diagnostic;
+/** A diagnostic that is built only if it is shown. try() and conditionals drop most, and suggestions cost time. */
+export type LazyDiagnostic = () => Diagnostic;
 
 /**
  * An expression that fails notes a problem and still gives a value, as precise as can be. That finds several mistakes
@@ -17,7 +17,7 @@ export type Problem = () => Diagnostic;
  */
 export interface Evaluation {
   readonly scope: Scope;
-  readonly problems: Problem[];
+  readonly problems: LazyDiagnostic[];
   /** The element that the innermost splat is at. */
   readonly splatItem?: Value;
   /** The product of the lengths of the `for` expressions around this place. */
@@ -29,13 +29,18 @@ export type Evaluator = (expression: Expression, evaluation: Evaluation) => Valu
 
 export const UNDECIDED: Value = unknownValue();
 
-/** Gives the placeholder for a result that could not be had. */
-export function report(problems: Problem[], summary: string, detail: string | (() => string), range?: Range): Value {
+/** Notes a problem, and gives the unknown value that stands in for the result. */
+export function report(
+  problems: LazyDiagnostic[],
+  summary: string,
+  detail: string | (() => string),
+  range?: Range,
+): Value {
   problems.push(() => error(summary, typeof detail === "string" ? detail : detail(), range));
   return UNDECIDED;
 }
 
-export function reportThrown(problems: Problem[], caught: unknown, range: Range): Value {
+export function reportThrown(problems: LazyDiagnostic[], caught: unknown, range: Range): Value {
   for (const diagnostic of diagnosticsOf(caught))
     problems.push(() => ({ ...diagnostic, range: diagnostic.range ?? range }));
   return UNDECIDED;
@@ -44,7 +49,7 @@ export function reportThrown(problems: Problem[], caught: unknown, range: Range)
 /** A mistake inside a loop repeats for each element, and the first few say it all. */
 const MAXIMUM_PROBLEMS_SHOWN = 20;
 
-export function throwProblems(problems: readonly Problem[]): void {
+export function throwProblems(problems: readonly LazyDiagnostic[]): void {
   if (problems.length === 0) return;
   const diagnostics = problems.slice(0, MAXIMUM_PROBLEMS_SHOWN).map((problem) => problem());
   const distinct = new Map(
@@ -67,7 +72,7 @@ export function converted(
   type: Type,
   purpose: Purpose,
   range: Range,
-  problems: Problem[],
+  problems: LazyDiagnostic[],
 ): Value | undefined {
   try {
     return convert(value, type);
@@ -84,7 +89,7 @@ export function required(
   type: Type,
   purpose: Purpose,
   range: Range,
-  problems: Problem[],
+  problems: LazyDiagnostic[],
 ): Value | undefined {
   if (value.kind !== "null") return converted(value, type, purpose, range, problems);
   report(problems, purpose.summary, `${purpose.subject} must not be null.`, range);

@@ -9,7 +9,7 @@ import { type ContainerValue, isContainer, type Marks, sizeOf, type Value } from
 import {
   type Evaluation,
   type Evaluator,
-  type Problem,
+  type LazyDiagnostic,
   type Purpose,
   report,
   required,
@@ -23,7 +23,7 @@ const KEY: Purpose = { summary: "Invalid object key", subject: "The key" };
 
 /** Nothing can interrupt an evaluation, so one that would take many minutes is not begun. */
 const REFUSED_REPETITIONS = 1_000_000_000;
-/** So many that going on would show nothing new. */
+/** A loop stops after this many problems, since going on would show nothing new. */
 const ENOUGH_PROBLEMS = 10_000;
 
 export function evaluateFor(expression: ForExpression, evaluation: Evaluation, evaluatePart: Evaluator): Value {
@@ -56,7 +56,7 @@ export function evaluateFor(expression: ForExpression, evaluation: Evaluation, e
 }
 
 /** The elements of a marked collection are unmarked inside the loop, so any message might quote them. */
-function withholdDetails(problems: Problem[], start: number): void {
+function withholdDetails(problems: LazyDiagnostic[], start: number): void {
   for (const problem of problems.splice(start)) problems.push(() => ({ ...problem(), detail: WITHHELD }));
 }
 
@@ -87,7 +87,7 @@ function collect(
   const start = outer.problems.length;
   let known = true;
   let marks: Marks = 0;
-  /** Conditions and keys shape the result, so their marks and their being unknown apply to all of it. */
+  /** Evaluates a condition or a key. If it is marked or unknown, so is the whole result. */
   const shaping = (part: Expression, evaluation: Evaluation, type: Type, purpose: Purpose): Value => {
     const given = evaluatePart(part, evaluation);
     const value =

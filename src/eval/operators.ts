@@ -12,7 +12,7 @@ import {
   converted,
   type Evaluation,
   type Evaluator,
-  type Problem,
+  type LazyDiagnostic,
   type Purpose,
   report,
   required,
@@ -23,7 +23,7 @@ type Binary = Extract<Expression, { kind: "binary" }>;
 interface Operation {
   readonly operand: Type;
   readonly result: Type;
-  /** The operands are converted, and null only if their type is left open. */
+  /** Gets operands that have been converted to `operand`. They can be null only if that type is dynamic. */
   apply(left: Value, right: Value): Value;
 }
 
@@ -115,7 +115,7 @@ export function evaluateBinary(expression: Binary, evaluation: Evaluation, evalu
 
 /** The left operand's problems run from `start` to `middle`, and the right one's from there to the end. */
 interface OperandProblems {
-  readonly problems: Problem[];
+  readonly problems: LazyDiagnostic[];
   readonly start: number;
   readonly middle: number;
 }
@@ -146,8 +146,9 @@ function combine(expression: Binary, givenLeft: Value, givenRight: Value, found:
 }
 
 /**
- * Both sides are always evaluated, but only the problems of the side that controls the result count. An unknown on the
- * left controls it for now, since it may yet turn out to guard the right. Here a null passes for false.
+ * The result of `&&` or `||` where one side decides it, or may yet. Both sides are always evaluated, so this drops the
+ * problems of the side that does not count. An unknown left side hides the right side's problems, since it may turn out
+ * to guard it. A null counts as false.
  */
 function shortCircuit(decisive: boolean, left: Value, right: Value, found: OperandProblems): Value | undefined {
   const { problems, start, middle } = found;

@@ -54,7 +54,10 @@ function templateOf(parse: () => Expression): readonly Expression[] {
   }
 }
 
-/** In source order, each part with the names that for expressions bind around it. Chains can be too long to recurse. */
+/**
+ * Visits each part of an expression in source order, with the names that `for` expressions bind around it. It keeps its
+ * own stack, since a chain of operators can be too long for recursion.
+ */
 export function visitParts(root: Expression, visit: (expression: Expression, bound: readonly string[]) => void): void {
   const pending: (readonly [Expression, readonly string[]])[] = [[root, []]];
   for (let next = pending.pop(); next; next = pending.pop()) {

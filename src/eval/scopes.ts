@@ -4,7 +4,7 @@ import type { CallExpression } from "../syntax/tree.js";
 import type { Value } from "../values/value.js";
 import type { FunctionDefinition, Scope } from "./scope.js";
 
-/** The names hide those of the outer scope. */
+/** A scope with further names, which hide any of the same name in the outer scope. */
 export function withNames(scope: Scope, names: ReadonlyMap<string, Value>): Scope {
   return {
     resolve(traversal) {

@@ -8,7 +8,9 @@ import { type Evaluation, type Evaluator, report, UNDECIDED } from "./evaluation
 
 type Splat = Extract<Expression, { kind: "splat" }>;
 
-/** Each of N instances may ask for `element(other[*].id, count.index)`, which must not cost N squared. */
+/**
+ * Each splat's last result. N instances may each evaluate `element(other[*].id, count.index)`, at a cost of N squared.
+ */
 const lastResults = new WeakMap<Splat, { readonly source: Value; readonly result: Value }>();
 
 const needsOnlyItem = (each: Expression): boolean =>

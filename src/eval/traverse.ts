@@ -8,17 +8,17 @@ import { quoteString } from "../values/text.js";
 import { type CollectionType, numberType, type ObjectType, stringType, type TupleType } from "../values/type.js";
 import { aType } from "../values/type-text.js";
 import { isMapping, isSequence, type Value } from "../values/value.js";
-import { type Problem, type Purpose, report, required, throwProblems, UNDECIDED } from "./evaluation.js";
+import { type LazyDiagnostic, type Purpose, report, required, throwProblems, UNDECIDED } from "./evaluation.js";
 
 /** Throws a DiagnosticError for a step that leads nowhere. */
 export function applySteps(value: Value, steps: readonly Step[]): Value {
-  const problems: Problem[] = [];
+  const problems: LazyDiagnostic[] = [];
   const result = followSteps(value, steps, 0, problems);
   throwProblems(problems);
   return result;
 }
 
-export function followSteps(value: Value, steps: readonly Step[], start: number, problems: Problem[]): Value {
+export function followSteps(value: Value, steps: readonly Step[], start: number, problems: LazyDiagnostic[]): Value {
   let current = value;
   for (let index = start; index < steps.length; index++) {
     const step = steps[index] as Step;
@@ -45,7 +45,7 @@ function describeMissing(value: Value, name: string, nameIsSecret: boolean): str
   return `${lack} ${quoteString(name)}.${value.marks === 0 ? didYouMean(name, names) : ""}`;
 }
 
-function attributeOf(value: Value, name: string, range: Range, problems: Problem[]): Value {
+function attributeOf(value: Value, name: string, range: Range, problems: LazyDiagnostic[]): Value {
   const { type } = value;
   if (value.kind === "null") {
     const detail = `This value is null, so it has no attribute ${quoteString(name)}. Test it for null first, or use try().`;
@@ -71,7 +71,7 @@ function attributeOf(value: Value, name: string, range: Range, problems: Problem
 
 const INDEX: Purpose = { summary: "Invalid index", subject: "The index" };
 
-export function indexInto(collection: Value, key: Value, range: Range, problems: Problem[]): Value {
+export function indexInto(collection: Value, key: Value, range: Range, problems: LazyDiagnostic[]): Value {
   const { type, marks } = collection;
   const refuse = (detail: string | (() => string)): Value => report(problems, INDEX.summary, detail, range);
   if (collection.kind === "null")

@@ -56,7 +56,7 @@ function refuseName(name: string, expression: Expression): never {
 export function readTypeConstraint(written: Expression): TypeConstraint {
   const expression = asNative(written);
   const keyword = asKeyword(expression);
-  // From before collections named their elements, and still allowed for the whole type only.
+  // A bare `list` or `map` is the form of Terraform 0.11. It is still allowed, but not inside another type.
   if (keyword === "list" || keyword === "map") return { type: { kind: keyword, element: dynamicType } };
   return read(expression);
 }

@@ -4,7 +4,7 @@
  */
 export const FULL_PRECISION = 512;
 
-/** The denominator is positive. */
+/** An exact fraction, whose denominator is positive. */
 export interface Fraction {
   readonly numerator: bigint;
   readonly denominator: bigint;
@@ -65,7 +65,7 @@ export function shortestDecimal(
   const { mantissa, exponent } = nearestFloat(magnitudeOf(fraction), precision);
   let power = Math.floor(exponent * Math.log10(2)) - 2;
   const quarter = scale(scale({ numerator: 1n, denominator: 1n }, 2n, exponent - 2), 10n, -power);
-  // Ties round to an even mantissa, so only that owns the ends of its interval.
+  // A tie rounds to the even mantissa, so the ends of the rounding interval belong to an even mantissa only.
   const open = mantissa % 2n;
   // Terraform takes the interval to be as wide below as above, even at a power of two.
   let below = ((mantissa * 4n - 2n) * quarter.numerator - 1n + open) / quarter.denominator;

@@ -33,7 +33,7 @@ export { compareKeys };
 /** Everything that walks a value recurses, so no value may nest deeper than this. */
 export const MAXIMUM_DEPTH = 512;
 
-/** A few doublings would otherwise fill the memory, or make a value that no walk comes to the end of. */
+/** Limits on a collection's length, and on all that a value holds. A few doublings would otherwise fill the memory. */
 const MAXIMUM_ELEMENTS = 10_000_000;
 const MAXIMUM_EXTENT = 100_000_000;
 
@@ -63,7 +63,7 @@ export const boolValue = (bool: boolean): BoolValue => (bool ? TRUE : FALSE);
 
 export const nullValue = (type: Type = dynamicType): NullValue => ({ kind: "null", type, marks: 0 });
 
-/** Keeps the refinements that say something about the type. If they leave one possibility, gives that instead. */
+/** An unknown value with the refinements that apply to its type. If they allow only one value, gives that instead. */
 export function unknownValue(type: Type = dynamicType, refinements?: Refinements): Value {
   const kept = refinements && relevantRefinements(type, refinements);
   if (!kept) return { kind: "unknown", type, marks: 0 };
@@ -126,7 +126,7 @@ function sequence(kind: SequenceValue["kind"], type: Type, items: readonly Value
   return { kind, type, marks, nestedMarks, hasUnknown, depth, extent, items };
 }
 
-/** For callers whose entries are in order already and fit the type. The map becomes part of the value. */
+/** Builds a map or object unchecked: the entries must be sorted and fit the type. The Map is not copied. */
 export function trustedMapping(kind: MappingValue["kind"], type: Type, entries: MappingValue["entries"]): MappingValue {
   const { nestedMarks, hasUnknown, depth, extent } = summarise(entries.values(), entries.size);
   return { kind, type, marks: 0, nestedMarks, hasUnknown, depth, extent, entries };
@@ -164,7 +164,7 @@ export function setValue(items: readonly Value[], elementType: Type = dynamicTyp
 export const tupleValue = (items: readonly Value[]): SequenceValue =>
   sequence("tuple", tupleType(items.map((item) => item.type)), items);
 
-/** Of two entries with one key, the later wins. */
+/** Sorts entries by their normalised keys. Of two with one key, the later wins. */
 function inKeyOrder(entries: Entries): Map<string, Value> {
   const map = new Map<string, Value>();
   let ordered = true;

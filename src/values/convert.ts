@@ -48,7 +48,7 @@ import {
   type Value,
 } from "./value.js";
 
-/** Gives the same value if its type fits already. Throws a ValueError. */
+/** Converts a value to a type, or throws a ValueError. A value that has the type already is returned as it is. */
 export function convert(value: Value, type: Type): Value {
   if (value.type === type || type.kind === "dynamic" || typesEqual(value.type, withoutOptional(type))) return value;
   if (value.marks === 0) return convertContent(value, type);
@@ -135,7 +135,7 @@ function toTuple({ items }: SequenceValue, type: TupleType): Value {
   return tupleValue(items.map((item, index) => convertMember(item, type.elements[index] as Type, index)));
 }
 
-/** Terraform rebuilds such a null bare, and modules depend on it to output an object with an unset secret. */
+/** Terraform drops the marks of a null member when it converts. Modules rely on that to output an unset secret. */
 const unmarkNull = (member: Value): Value => (member.kind === "null" ? withoutMarks(member) : member);
 
 /** Attributes that the type does not name are dropped. */
@@ -158,7 +158,7 @@ function toCollection(value: ContainerValue, type: CollectionType): Value {
   if (!element) throw noCommonType(type);
   if (sizeOf(value) === 0) requireConvertible(value.type, type);
   if (value.kind === "set" && type.kind === "list" && value.hasUnknown && value.items.length > 1) {
-    // Neither the order nor the number of its elements is settled.
+    // With unknown members, a set's order and length are not settled, so the list is unknown as a whole.
     requireConvertible(value.type, type);
     return unknownValue(fillDynamic(value.type, withoutOptional(type)));
   }

@@ -18,7 +18,7 @@ import { isPrimitiveType, type ObjectType, type Type, withoutOptional } from "./
 import { aType, sortedAttributes } from "./type-text.js";
 import type { Value } from "./value.js";
 
-/** What sets one serialisation apart, once a library has turned its bytes into JavaScript data. */
+/** What differs between JSON and MessagePack, once their bytes have been parsed into JavaScript data. */
 export interface DataFormat {
   /** The value, if the data stands for an unknown. */
   unknown?(data: unknown, type: Type): Value | undefined;

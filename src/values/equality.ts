@@ -24,6 +24,7 @@ export function equals(a: Value, b: Value): Value {
   return withMarks(result, deepMarks(a) | deepMarks(b));
 }
 
+/** Whether two values are equal, or undefined if that depends on an unknown. */
 function decide(a: Value, b: Value): boolean | undefined {
   if (a.kind === "unknown") return b.kind === "unknown" ? undefined : decideWithUnknown(a, b);
   if (b.kind === "unknown") return decideWithUnknown(b, a);

@@ -1,3 +1,4 @@
+import { addToGroup } from "./group-by.js";
 import { fromJsonData } from "./json.js";
 import type { JsonData } from "./json-text.js";
 import { isPrimitiveType, type Type } from "./type.js";
@@ -13,8 +14,7 @@ function byFirstStep(flat: Flat): Map<string, Flat> {
   const groups = new Map<string, [string, string][]>();
   for (const [key, text] of flat) {
     const [step = "", ...rest] = key.split(".");
-    const entry: [string, string] = [rest.join("."), text];
-    if (!groups.get(step)?.push(entry)) groups.set(step, [entry]);
+    addToGroup(groups, step, [rest.join("."), text]);
   }
   return groups;
 }

@@ -18,7 +18,7 @@ const MAXIMUM_NESTING = 1200;
 const MAY_HOLD_LONG_NUMBER = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
 const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 
-/** Errors never quote the text, which may be secret. */
+/** Parses JSON and keeps long numbers exact. Errors never quote the text, which may be secret. */
 export function parseJson(text: string): JsonData {
   let data: JsonData;
   try {
@@ -45,7 +45,7 @@ function checkNesting(data: JsonData, depth: number): void {
   for (const member of Array.isArray(data) ? data : Object.values(data)) checkNesting(member, depth + 1);
 }
 
-/** JSON.parse does not tell how a number was written, but it does once the number is a string. */
+/** Puts each number in quotes, so that a second JSON.parse gives its digits as they were written. */
 function quoteNumbers(text: string): string {
   let inString = false;
   return text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
@@ -68,7 +68,7 @@ function withExactNumbers(data: JsonData, written: JsonData): JsonData {
   );
 }
 
-/** A plain number wherever that loses nothing. */
+/** A number for JSON: a plain one if a double holds it exactly, and otherwise the Decimal. */
 export function numberToJson(number: Numeric): number | Decimal {
   const double = toDouble(number);
   if (typeof number !== "number") return numbersEqual(fromDouble(double), number) ? double : number;
@@ -79,7 +79,7 @@ export function numberToJson(number: Numeric): number | Decimal {
 const NEEDS_ESCAPE = /[^ !#-%'-;=?-[\]-~]/;
 const UNSAFE_IN_HTML = /[<>&\u2028\u2029]/g;
 
-/** Writes a raw byte as the escape of its stand-in, which only cairn reads as that byte. */
+/** Quotes a string as Go does, but keeps bytes that are not UTF-8 in a form that cairn reads back: see raw-bytes.ts. */
 export function quoteJsonExactly(text: string): string {
   if (!NEEDS_ESCAPE.test(text)) return `"${text}"`;
   return JSON.stringify(text).replace(
@@ -88,7 +88,9 @@ export function quoteJsonExactly(text: string): string {
   );
 }
 
-/** JSON.stringify escapes a surrogate only if it is alone. */
+/**
+ * Matches a raw byte's escape. No valid character looks like one, since JSON.stringify escapes only lone surrogates.
+ */
 const BACKSLASH_OR_RAW_BYTE = /(\\\\)|\\udb[89a-f][\da-f]/g;
 
 /** Turns exact JSON into what Go writes, which has U+FFFD for each raw byte. */

@@ -26,7 +26,7 @@ function writeType(type: Type): string {
   return `["object",{${attributes.map(([name, member]) => `${quoteJson(name)}:${writeType(member)}`).join(",")}}]`;
 }
 
-/** The JSON of a value's type. Many values have a type of their own, so this skips the detour through data. */
+/** A type as JSON text. It is written directly, which is faster than stringifying `typeToJson` for every value. */
 export const typeJsonText = perType(writeType);
 
 function refuseUnknown(): never {
@@ -83,7 +83,7 @@ export const fromJsonData = (data: JsonData, type: Type): Value => decodeData(da
 
 export const decodeJson = (text: string, type: Type): Value => fromJsonData(parseJson(text), type);
 
-/** Arrays become tuples, and objects objects. The text is a stranger's, so no escape in it stands for a raw byte. */
+/** The value of untyped JSON, in which arrays are tuples. The JSON comes from outside, so it can hold no raw bytes. */
 export const impliedValue = (data: JsonData): Value => implied(data, 0);
 
 function implied(data: JsonData, depth: number): Value {

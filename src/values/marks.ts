@@ -1,4 +1,5 @@
 import { nullValue, unmarkDeep, withMembers } from "./construct.js";
+import { addToGroup } from "./group-by.js";
 import { type Path, type PathStep, stepKey } from "./path.js";
 import { deepMarks, EPHEMERAL, isContainer, type Marks, SENSITIVE, type Value } from "./value.js";
 import { membersWithSteps } from "./walk.js";
@@ -42,10 +43,7 @@ function markFrom(value: Value, paths: readonly Path[], mark: Marks, depth: numb
       here = true;
       continue;
     }
-    const key = stepKey(path[depth] as PathStep);
-    const group = byMember.get(key);
-    if (group) group.push(path);
-    else byMember.set(key, [path]);
+    addToGroup(byMember, stepKey(path[depth] as PathStep), path);
   }
   const marked = here ? withMarks(value, mark) : value;
   if (byMember.size === 0 || !isContainer(marked)) return marked;

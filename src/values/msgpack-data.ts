@@ -1,4 +1,5 @@
-// MessagePack to and from JavaScript data. The libraries for it alter strings: see raw-bytes.ts.
+// MessagePack to and from JavaScript data. It is written by hand because the libraries drop a string's byte order mark
+// and replace bytes that are not UTF-8, and a provider must get its strings back exactly: see raw-bytes.ts.
 import { ValueError } from "./path.js";
 import { bytesOfText, hasRawBytes, textOfBytes } from "./raw-bytes.js";
 
@@ -72,7 +73,7 @@ class Reader {
     return code < NEGATIVE ? this.#map(this.#unsigned(2 << (code - MAP_16))) : code - 0x100;
   }
 
-  /** Gives the position from before. */
+  /** Moves past `length` bytes, and gives the position where they start. */
   #skip(length: number): number {
     this.position += length;
     if (this.position > this.bytes.length) throw new RangeError("the data is cut short");
@@ -181,7 +182,7 @@ class Writer {
     this.bytes.writeUIntBE(value, position, width);
   }
 
-  /** In the narrowest of a format's widths of 8, 16 and 32 bits. */
+  /** Writes a size in the narrowest of a format's widths of 8, 16 and 32 bits. */
   #size(narrowest: number, size: number): void {
     const step = size < 0x100 ? 0 : size < 0x10000 ? 1 : 2;
     this.#unsigned(narrowest + step, 1 << step, size);

@@ -8,11 +8,11 @@ import {
 } from "./binary-float.js";
 import { ValueError } from "./path.js";
 
-/** A binary float, and the shortest text without an exponent that stands for it. Only this file makes one. */
+/** A number that is not a safe integer: a binary float, with its shortest decimal text. Only this file makes one. */
 export class Decimal {
   readonly #computed?: Fraction;
 
-  /** `computed` is kept since the text of a power of two can lie nearer to the float below it. */
+  /** `computed` is the exact value. It is kept because the text of a power of two can parse to the float below it. */
   constructor(
     readonly text: string,
     readonly precision = FULL_PRECISION,
@@ -140,7 +140,10 @@ export function fromBigInt(integer: bigint, precision?: number): Numeric {
   return Number.isSafeInteger(double) ? double : fromFraction({ numerator: integer, denominator: 1n }, precision);
 }
 
-/** Fractions are equal if they read the same. A whole number of few bits reads as fewer digits than it has. */
+/**
+ * Numbers are equal if their texts are. Whole numbers of different precisions are compared by value, because the text
+ * of one with few bits is rounded.
+ */
 export function numbersEqual(a: Numeric, b: Numeric): boolean {
   if (typeof a === "number" || typeof b === "number") return a === b;
   return a.text === b.text || (a.precision !== b.precision && isInteger(a) && toBigInt(a) === toBigInt(b));
@@ -149,7 +152,7 @@ export function numbersEqual(a: Numeric, b: Numeric): boolean {
 const signOf = (number: Numeric): number =>
   typeof number === "number" ? Math.sign(number) : number.text.startsWith("-") ? -1 : 1;
 
-/** Stands in for a number where only its sign and whether it is zero or infinite matter. */
+/** Reduces a number to -Infinity, -1, 0, 1 or Infinity, for the cases of arithmetic where nothing else matters. */
 const classOf = (number: Numeric): number => (isInfinite(number) ? toDouble(number) : signOf(number));
 
 /** -1, 0 or 1. */

@@ -20,11 +20,11 @@ import { sortedAttributes, typeFromJson } from "./type-text.js";
 import { EPHEMERAL, type Refinements, SENSITIVE, type Value } from "./value.js";
 
 /**
- * The text is the JSON array `[type, content]`. The type tells how to read the content, so an object is only the array
- * of its attributes in order, and a map the array of its keys and values in turn. That leaves JSON's objects free to
- * stand for `{"marks", "value"}` and `{"unknown": refinements}`.
+ * A packed value is the JSON array `[type, content]`. The type tells how to read the content, so an object is just the
+ * array of its attributes in order, and a map the array of its keys and values in turn. That leaves JSON objects free
+ * to stand for `{"marks", "value"}` and `{"unknown": refinements}`.
  *
- * JSON has no other raw tab, so this one shows where the type ends, and a type that was seen before is not read again.
+ * The separator holds the only raw tab in the text. It shows where the type ends, so a known type is not parsed again.
  */
 const SEPARATOR = ",\t";
 

@@ -3,7 +3,7 @@ export type PathStep = { readonly attribute: string } | { readonly key: string |
 
 export type Path = readonly PathStep[];
 
-/** Bad data, as opposed to bad source: the caller knows where in the configuration it came from. */
+/** An error in a value. It has no source range: the caller knows where the value came from, and adds one. */
 export class ValueError extends Error {
   constructor(
     message: string,
@@ -30,7 +30,7 @@ export function formatPath(path: Path): string {
     .join("");
 }
 
-/** Something caught while working on a member, as its container should throw it. */
+/** Puts a step in front of a ValueError's path, for a container to throw when one of its members has failed. */
 export function beneath(step: PathStep, caught: unknown): unknown {
   return caught instanceof ValueError ? new ValueError(caught.message, [step, ...caught.path]) : caught;
 }

@@ -15,10 +15,10 @@ export const precisionOf = ({ value, precision }: NumberValue): number =>
 export const withPrecision = (number: Numeric, precision: number): NumberValue =>
   precision === FULL_PRECISION ? numberValue(number) : { ...numberValue(number), precision };
 
-/** A length, a position or an index. */
+/** A length, a position or an index, with the 64 bits that Terraform gives those. */
 export const countValue = (count: number): NumberValue => withPrecision(count, COUNT_PRECISION);
 
-/** Exactly this double, where `numberValue` gives the decimal that it is written as. */
+/** The exact value of a double. `numberValue` would take the shortest decimal that stands for it instead. */
 export function doubleValue(double: number): NumberValue {
   if (!Number.isFinite(double) || Number.isSafeInteger(double)) return withPrecision(double, DOUBLE_PRECISION);
   let [whole, denominator] = [double, 1n];

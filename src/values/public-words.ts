@@ -33,7 +33,7 @@ export class PublicWords {
   /** `publicTexts` is called only once a secret that is an ordinary word has been found somewhere. */
   constructor(private readonly publicTexts: () => Iterable<string> = () => []) {}
 
-  /** Has `publicTexts` asked again, for texts that change. */
+  /** Drops the cached words. Call it when the public texts have changed. */
   forget(): void {
     this.#names = undefined;
   }

@@ -48,13 +48,6 @@ const COMPLETE_CHARACTER = /[-_:;/\\,.(){}[\]|?!~ \t@#$%^&*+"']$/;
 export function stablePrefix(text: string): string {
   if (COMPLETE_CHARACTER.test(text)) return text;
   const characters = Array.from(text);
-  return characters
-    .slice(
-      0,
-      Math.max(
-        0,
-        characters.findLastIndex((character) => !/\p{M}/u.test(character)),
-      ),
-    )
-    .join("");
+  const lastBase = characters.findLastIndex((character) => !/\p{M}/u.test(character));
+  return characters.slice(0, Math.max(0, lastBase)).join("");
 }

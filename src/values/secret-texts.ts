@@ -18,10 +18,10 @@ const SHORTEST_BARE = 3;
 /** A shorter secret counts only as a word of its own. */
 const SHORTEST_INSIDE_WORDS = 6;
 
-/** It keeps every offset, which `toLowerCase` alone does not. */
+/** Lowers the case of ASCII letters only. `toLowerCase` can change a text's length, which would shift the offsets. */
 const folded = (text: string): string => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 
-/** A number for the characters that begin at an offset, the same in either case. Looking one up makes no string. */
+/** A case-insensitive hash of the three characters at an offset. A search looks it up without making a substring. */
 const beginningAt = (text: string, start: number): number =>
   ((text.charCodeAt(start) | 32) * 961 + (text.charCodeAt(start + 1) | 32) * 31 + (text.charCodeAt(start + 2) | 32)) &
   0xffff;
@@ -38,13 +38,13 @@ export function textsIn(value: Value): string[] {
   return text === undefined ? [] : [text];
 }
 
-/** Those in its sensitive and ephemeral parts. */
+/** The strings and numbers in the sensitive and ephemeral parts of a value. */
 export function secretsIn(value: Value): string[] {
   if (value.marks !== 0) return textsIn(value);
   return isContainer(value) && deepMarks(value) ? [...membersOf(value)].flatMap(secretsIn) : [];
 }
 
-/** In order, with those that touch made one. */
+/** Sorts spans, and joins those that touch or overlap. */
 export function mergedSpans(spans: readonly Span[]): Span[] {
   const merged: Span[] = [];
   for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
@@ -56,9 +56,11 @@ export function mergedSpans(spans: readonly Span[]): Span[] {
 }
 
 /**
- * Finds secrets by their text, where they carry no mark: in a message, or in a copy that a provider has made.
- * One that is also a public word is not found.
- * A secret may lapse. It is added with the last moment at which it is one, and is not found at a later moment.
+ * Finds secrets by their text, where they carry no mark: in a message, or in a copy that a provider has made. A secret
+ * that is also a public word is not looked for.
+ *
+ * A text may stop being secret. `add` takes the last moment at which it is one, and a search at a later moment skips
+ * it.
  */
 export class SecretTexts {
   readonly #added = new Map<string, number>();
@@ -114,7 +116,7 @@ export class SecretTexts {
     return this.spansIn(text, moment).length > 0;
   }
 
-  /** Masking a text twice gives what masking it once does. */
+  /** Replaces each secret with a placeholder. Placeholders are left alone, so masking twice changes nothing more. */
   mask(text: string, moment = 0): string {
     const masked = (part: string): string =>
       this.spansIn(part, moment).reduceRight(

@@ -54,7 +54,10 @@ const ESCAPERS: readonly ((text: string) => string)[] = [
 /** A shorter text would be found in encoded data by chance. */
 const SHORTEST_ENCODED = 6;
 
-/** Inside longer data a text begins at one of three offsets, and shares its outer characters with its neighbours. */
+/**
+ * How bytes look inside longer Base64, at each of the three alignments. The characters at either end are left out,
+ * since they depend on the neighbouring bytes.
+ */
 function inBase64(bytes: Buffer): string[] {
   return [0, 1, 2].map((offset) =>
     Buffer.concat([Buffer.alloc(offset), bytes])

@@ -1,7 +1,7 @@
 /** Nothing below the combining marks changes under normalisation. */
 const MAY_COMPOSE = /[\u0300-\uffff]/;
 
-/** All but those that stand for the bytes of raw-bytes.ts. */
+/** Lone surrogates, apart from those that stand for raw bytes: see raw-bytes.ts. */
 const LONE_SURROGATE = /[\ud800-\udb7f]|[\udc00-\udfff]/gu;
 
 /** All of Terraform's strings, keys included, are Unicode in its composed form. */
@@ -11,7 +11,7 @@ export const normaliseText = (text: string): string =>
 /** Surrogates stand for code points above all others, though their code units are lower than some. */
 const rank = (unit: number): number => (unit >= 0xd800 && unit < 0xe000 ? unit + 0x10000 : unit);
 
-/** By code point, which is also the order of UTF-8 bytes. */
+/** Compares by code point, which is the order of UTF-8 bytes and so Terraform's. `<` compares UTF-16 units. */
 export function compareKeys(a: string, b: string): number {
   const shared = Math.min(a.length, b.length);
   for (let index = 0; index < shared; index++) {

@@ -17,7 +17,7 @@ import {
 
 export type TypeJson = string | readonly TypeJson[] | { readonly [name: string]: TypeJson };
 
-/** In the order that an object's entries have. */
+/** An object type's attributes, sorted as the entries of its values are. */
 export const sortedAttributes = perType((type: ObjectType): readonly (readonly [string, Type])[] =>
   [...type.attributes].sort((a, b) => compareKeys(a[0], b[0])),
 );

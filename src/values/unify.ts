@@ -104,7 +104,7 @@ function byPreference(a: Type, b: Type): number {
 
 function preferredAmong(types: readonly Type[]): Type | undefined {
   const distinct = [...new Set(types)];
-  // What refused one candidate mostly refuses the next, and asking it first keeps long tuples linear.
+  // The type that ruled out the last candidate. It mostly rules out the next too, so trying it first keeps this linear.
   let obstacle: Type | undefined;
   for (const candidate of distinct.toSorted(byPreference)) {
     if (obstacle && !canConvert(obstacle, candidate)) continue;
@@ -116,7 +116,7 @@ function preferredAmong(types: readonly Type[]): Type | undefined {
 
 export const canConvert = (from: Type, to: Type): boolean => mismatch(from, to) === undefined;
 
-/** Built only on demand, since unification meets many mismatches and reports none. */
+/** Builds the error for a mismatch. Unification meets many mismatches and reports none, so building is put off. */
 type Mismatch = () => ValueError;
 
 const within = (step: PathStep, inner: Mismatch | undefined): Mismatch | undefined =>
@@ -151,7 +151,9 @@ export function chosenElement(from: Type, to: CollectionType): Type | undefined 
   return vague ? undefined : element;
 }
 
-/** Why no value of one type converts to another. Without a mismatch a particular value still may not: "x" to number. */
+/**
+ * Why no value of one type converts to another, if that is so. A particular value may fail anyway, as "x" to number.
+ */
 export function mismatch(from: Type, to: Type): Mismatch | undefined {
   if (from === to || from.kind === "dynamic" || to.kind === "dynamic") return undefined;
   if (!kindsConvert(from.kind, to.kind)) return () => wrongKind(from, to);

@@ -80,7 +80,7 @@ export const isContainer = (value: Value): value is ContainerValue => "depth" in
 export const membersOf = (container: ContainerValue): Iterable<Value> =>
   "items" in container ? container.items : container.entries.values();
 
-/** For a set that holds unknowns this is only the most that it can come to. */
+/** The number of members. For a set that holds unknowns it is an upper bound, since they may turn out equal. */
 export const sizeOf = (container: ContainerValue): number =>
   "items" in container ? container.items.length : container.entries.size;
 

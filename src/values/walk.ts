@@ -41,7 +41,7 @@ export function transform(value: Value, replace: (value: Value, path: Path) => V
   return visit(value, []);
 }
 
-/** Arithmetic can give one, but JSON, and so the state, cannot hold it. */
+/** Whether a value holds an infinite number. Arithmetic can give one, but JSON, and so the state, cannot hold it. */
 export function holdsInfinity(value: Value): boolean {
   if (!isContainer(value)) return value.kind === "number" && isInfinite(value.value);
   for (const member of membersOf(value)) if (holdsInfinity(member)) return true;

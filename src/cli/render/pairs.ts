@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { lazyLibrary } from "../../eval/functions/lazy.js";
 import { compareKeys } from "../../values/construct.js";
 import { identical } from "../../values/equality.js";
 import { pathsMarked } from "../../values/marks.js";
@@ -81,13 +81,11 @@ function matchMembers(before: readonly string[], after: readonly string[]): Posi
 /** Diffing costs the length times the number of edits. Past this many, items are compared by position. */
 const MOST_EDITS = 500;
 
-let library: typeof import("diff") | undefined;
+const diff = lazyLibrary<typeof import("diff")>("diff");
 
 /** Lines up two sequences. With `pairUp`, what is removed and added at one place is paired off. */
 export function align(before: readonly string[], after: readonly string[], pairUp: boolean): Positions[] {
-  // `diff` is loaded on first use, since it would slow the start of every plan.
-  library ??= createRequire(import.meta.url)("diff") as typeof import("diff");
-  const runs = library.diffArrays([...before], [...after], { maxEditLength: MOST_EDITS }) ?? [];
+  const runs = diff().diffArrays([...before], [...after], { maxEditLength: MOST_EDITS }) ?? [];
   const positions: Positions[] = [];
   let [from, to] = [0, 0];
   const advance = (fromEnd: number, toEnd: number, paired: boolean): void => {

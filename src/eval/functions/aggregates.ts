@@ -10,7 +10,7 @@ import { boolType, dynamicType, numberType, type Type } from "../../values/type.
 import type { NumberValue, SequenceValue, Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
 import { isSetOfUnknownSize, orderedType, sequenceType } from "./members.js";
-import { anyValue, define, type Family, list, typed, wrongType } from "./signature.js";
+import { anyValue, define, type FunctionFamily, list, typed, wrongType } from "./signature.js";
 import { graphemeCount } from "./unicode.js";
 
 const sequence = typed<SequenceValue>("list", dynamicType);
@@ -126,4 +126,12 @@ const sum = define({
   },
 });
 
-export const aggregateFunctions: Family = { alltrue: allTrue, anytrue: anyTrue, contains, index, length, one, sum };
+export const aggregateFunctions: FunctionFamily = {
+  alltrue: allTrue,
+  anytrue: anyTrue,
+  contains,
+  index,
+  length,
+  one,
+  sum,
+};

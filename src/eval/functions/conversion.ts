@@ -20,7 +20,7 @@ import { evaluate } from "../evaluate.js";
 import { WITHHELD } from "../evaluation.js";
 import type { ExpressionFunction, ValueFunction } from "../scope.js";
 import { applyConstraint, readTypeConstraint } from "../type-constraint.js";
-import { ANYTHING, anyValue, define, type Family } from "./signature.js";
+import { ANYTHING, anyValue, define, type FunctionFamily } from "./signature.js";
 
 const converter = (type: Type): ValueFunction =>
   define({
@@ -44,7 +44,7 @@ const convertFunction: ExpressionFunction = {
     if (value.kind === "unknown") return withMarks(unknownValue(withoutOptional(constraint.type)), value.marks);
     const marks = deepMarks(value);
     try {
-      // Unlike a variable, this converts before it fills in defaults too.
+      // Unlike a variable's value, this one is converted before the defaults are filled in, as well as after.
       return withMarks(applyConstraint(convert(unmarkDeep(value), constraint.type), constraint), marks);
     } catch (caught) {
       if (!(caught instanceof ValueError)) throw caught;
@@ -65,14 +65,14 @@ function typeText(type: Type, indent: string): string {
   return "element" in type ? `${type.kind}(${typeText(type.element, indent)})` : type.kind;
 }
 
-/** Only the console has it. It gives the text that the console shows, without quotes, for a type. */
+/** `type`, which only the console has. It gives the text that the console shows for a value's type. */
 export const typeFunction = define({
   parameters: [anyValue("value", ANYTHING)],
   returns: stringType,
   call: ([value]) => stringValue(typeText(value.type, "")),
 });
 
-export const conversionFunctions: Family = {
+export const conversionFunctions: FunctionFamily = {
   convert: convertFunction,
   tobool: converter(boolType),
   tolist: converter(listType(dynamicType)),

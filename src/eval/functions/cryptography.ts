@@ -6,7 +6,7 @@ import { stringType } from "../../values/type.js";
 import { ArgumentError } from "../scope.js";
 import { decodeBase64 } from "./encoding.js";
 import { lazyLibrary } from "./lazy.js";
-import { define, type Family, integer, stringFunction, text } from "./signature.js";
+import { define, type FunctionFamily, integer, stringFunction, text } from "./signature.js";
 
 const bcryptLibrary = lazyLibrary<typeof import("bcryptjs")>("bcryptjs");
 const sshKeys = lazyLibrary<typeof import("sshpk")>("sshpk");
@@ -18,7 +18,7 @@ const digest =
       .update(typeof data === "string" ? bytesOfText(data) : data)
       .digest(encoding);
 
-/** Each also has a form that reads a file. */
+/** The hash functions. Each also has a form that reads a file, such as `filemd5`. */
 export const DIGESTS = {
   base64sha256: digest("sha256", "base64"),
   base64sha512: digest("sha512", "base64"),
@@ -38,7 +38,7 @@ const NAMESPACES = new Map([
   ["x500", "6ba7b814-9dad-11d1-80b4-00c04fd430c8"],
 ]);
 
-/** Unlike the usual libraries, this takes a namespace of any version and variant. */
+/** A version 5 UUID. The usual libraries refuse a namespace of an unknown version or variant, which Terraform takes. */
 function nameBasedUuid(namespace: string, name: string): string {
   const written = (NAMESPACES.get(namespace) ?? namespace).replace(/^urn:uuid:(.{36})$|^\{(.{36})\}$/i, "$1$2");
   if (!/^[\da-f]{8}(-?)(?:[\da-f]{4}\1){3}[\da-f]{12}$/i.test(written)) {
@@ -87,7 +87,9 @@ function readRsaKey(source: string): string {
 /** `00 02`, at least eight bytes that are not zero, and `00` precede the message. */
 const SHORTEST_PADDING = 10;
 
-/** Node 20 no longer removes PKCS #1 v1.5 padding, for fear of timing attacks on servers. */
+/**
+ * Decrypts raw, and removes the PKCS #1 v1.5 padding itself. Node 20 refuses to, for fear of timing attacks on servers.
+ */
 function rsaDecrypt(encoded: string, keySource: string): string {
   const ciphertext = decodeBase64(encoded, 0);
   const key = readRsaKey(keySource);
@@ -103,7 +105,7 @@ function rsaDecrypt(encoded: string, keySource: string): string {
   return padded.toString("utf8", end + 1);
 }
 
-export const cryptographyFunctions: Family = {
+export const cryptographyFunctions: FunctionFamily = {
   ...Object.fromEntries(Object.entries(DIGESTS).map(([name, hash]) => [name, stringFunction([text("str")], hash)])),
   bcrypt,
   rsadecrypt: stringFunction([text("ciphertext"), text("privatekey")], rsaDecrypt),

@@ -1,11 +1,16 @@
 import { isUtf8 } from "node:buffer";
+import { listValue, objectValue, stringValue } from "../../values/construct.js";
 import { bytesOfText, replaceRawBytes } from "../../values/raw-bytes.js";
+import { dynamicType, objectType, stringType } from "../../values/type.js";
 import { ArgumentError } from "../scope.js";
 import { decodeText, encodeText } from "./character-sets.js";
 import { gzip } from "./gzip/gzip.js";
-import { type Family, stringFunction, text } from "./signature.js";
+import { lazyLibrary } from "./lazy.js";
+import { define, type FunctionFamily, stringFunction, text } from "./signature.js";
 
-/** Node's decoder skips whatever it does not understand. Only line breaks may be skipped. */
+/**
+ * Decodes Base64 strictly. Node's decoder skips any character that it does not know, and Terraform only line breaks.
+ */
 export function decodeBase64(encoded: string, index: number): Buffer {
   const joined = encoded.replace(/[\r\n]/g, "");
   if (joined.length % 4 !== 0 || !/^[A-Za-z0-9+/]*={0,2}$/.test(joined)) {
@@ -27,7 +32,38 @@ const urlEncode = (string: string): string =>
       byte === " " ? "+" : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`,
     );
 
-export const encodingFunctions: Family = {
+const csv = lazyLibrary<typeof import("csv-parse/sync")>("csv-parse/sync");
+
+function readRecords(source: string): string[][] {
+  try {
+    // CRLF becomes LF inside quoted fields too.
+    return csv().parse(source.replace(/\r(?=\n|$)/g, ""), { record_delimiter: "\n", skip_empty_lines: true });
+  } catch (caught) {
+    if (!(caught instanceof csv().CsvError)) throw caught;
+    const problem =
+      caught.code === "CSV_RECORD_INCONSISTENT_FIELDS_LENGTH"
+        ? "does not have as many fields as the header"
+        : "has a quotation mark that is out of place or never closed";
+    throw new ArgumentError(0, `line ${caught.lines} of the CSV text ${problem}`);
+  }
+}
+
+const csvDecode = define({
+  parameters: [text("str")],
+  returns: dynamicType,
+  call([source]) {
+    const [header, ...records] = readRecords(source);
+    if (!header) throw new ArgumentError(0, "the CSV text has no header line");
+    if (new Set(header).size < header.length) throw new ArgumentError(0, "two columns of the CSV text share a name");
+    const type = objectType(header.map((name) => [name, stringType]));
+    const row = (fields: string[]) => header.map((name, column) => [name, stringValue(fields[column] ?? "")] as const);
+    const rows = records.map((fields) => objectValue(row(fields), type));
+    return listValue(rows, type);
+  },
+});
+
+export const encodingFunctions: FunctionFamily = {
+  csvdecode: csvDecode,
   base64decode: stringFunction([text("str")], base64Decode),
   base64encode: stringFunction([text("str")], (string) => bytesOfText(string).toString("base64")),
   base64gzip: stringFunction([text("str")], (string) => gzip(bytesOfText(string)).toString("base64")),

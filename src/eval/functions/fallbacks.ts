@@ -10,7 +10,7 @@ import { isSequence, isWhollyKnown, type Value } from "../../values/value.js";
 import { evaluate, tryEvaluate } from "../evaluate.js";
 import type { ExpressionFunction, Scope } from "../scope.js";
 import { orderedType } from "./members.js";
-import { anyValue, define, type Family } from "./signature.js";
+import { anyValue, define, type FunctionFamily } from "./signature.js";
 
 const candidate = anyValue("vals", { allowNull: true, allowUnknown: true, allowDynamic: true });
 
@@ -114,4 +114,4 @@ const can: ExpressionFunction = {
   },
 };
 
-export const fallbackFunctions: Family = { can, coalesce, coalescelist: coalesceList, try: tryFunction };
+export const fallbackFunctions: FunctionFamily = { can, coalesce, coalescelist: coalesceList, try: tryFunction };

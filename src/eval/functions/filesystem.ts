@@ -9,13 +9,13 @@ import { quoteString } from "../../values/text.js";
 import { setType, stringType } from "../../values/type.js";
 import { ArgumentError } from "../scope.js";
 import { DIGESTS } from "./cryptography.js";
-import type { FunctionHost } from "./host.js";
 import { lazyLibrary } from "./lazy.js";
-import { boolFunction, define, type Family, stringFunction, text } from "./signature.js";
+import type { FunctionHost } from "./signature.js";
+import { boolFunction, define, type FunctionFamily, stringFunction, text } from "./signature.js";
 
 const glob = lazyLibrary<typeof import("glob")>("glob");
 
-/** With `.`, `..` and doubled or final slashes worked out, without asking the disk. */
+/** Normalises a path by its text alone, and drops a final slash. */
 const cleaned = (path: string): string => posix.normalize(path).replace(/(?<=.)\/$/, "");
 
 function expandHome(host: FunctionHost, path: string): string {
@@ -81,7 +81,7 @@ function fileSet(host: FunctionHost, path: string, pattern: string): string[] {
 }
 
 /** The functions that read the disk. */
-export function fileFunctions(host: FunctionHost): Family {
+export function fileFunctions(host: FunctionHost): FunctionFamily {
   const digests = Object.entries(DIGESTS).map(([name, hash]) => [
     `file${name}`,
     stringFunction([text("path")], (path) => hash(readBytes(host, path))),
@@ -99,7 +99,7 @@ export function fileFunctions(host: FunctionHost): Family {
   };
 }
 
-export const pathFunctions = (host: FunctionHost): Family => ({
+export const pathFunctions = (host: FunctionHost): FunctionFamily => ({
   abspath: stringFunction([text("path")], (path) => resolve(host.directory, path)),
   basename: stringFunction([text("path")], (path) => basename(path) || (path === "" ? "." : "/")),
   dirname: stringFunction([text("path")], (path) => cleaned(path.slice(0, path.lastIndexOf("/") + 1))),

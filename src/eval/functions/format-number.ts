@@ -31,7 +31,7 @@ function shortestDigits(number: Numeric): Digits {
   return trimmed(whole + fraction, whole.length);
 }
 
-/** Rounding goes by the binary value, in which 2.675 is a little less than it looks. */
+/** All the digits of a number's binary value. Rounding goes by those, in which 2.675 is a little less than it looks. */
 function exactDigits(number: Numeric): Digits {
   const { numerator, denominator } = toFraction(number);
   const places = denominator.toString(2).length;
@@ -39,7 +39,7 @@ function exactDigits(number: Numeric): Digits {
   return trimmed(digits, digits.length - places);
 }
 
-/** To so many significant digits; a tie goes to the even one. */
+/** Rounds to `count` significant digits. A tie goes to the even one. */
 function rounded({ digits, point }: Digits, count: number): Digits {
   if (count < 0) return ZERO;
   const kept = BigInt(digits.slice(0, count));

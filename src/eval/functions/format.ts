@@ -18,7 +18,7 @@ import { ArgumentError } from "../scope.js";
 import { formatFloat, formatInteger, type Verb } from "./format-number.js";
 import { remembering } from "./lazy.js";
 import { isSetOfUnknownSize } from "./members.js";
-import { anyValue, define, type Family, NOT_NULL, text } from "./signature.js";
+import { anyValue, define, type FunctionFamily, NOT_NULL, text } from "./signature.js";
 import { graphemeCount, graphemes } from "./unicode.js";
 
 const WIDEST = 1_000_000;
@@ -129,4 +129,4 @@ const formatList = define({
   },
 });
 
-export const formatFunctions: Family = { format, formatlist: formatList };
+export const formatFunctions: FunctionFamily = { format, formatlist: formatList };

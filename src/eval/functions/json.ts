@@ -5,7 +5,7 @@ import { rangeOf } from "../../values/range.js";
 import { boolType, dynamicType, numberType, stringType, type Type, typesEqual } from "../../values/type.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
-import { anyValue, define, type Family, text } from "./signature.js";
+import { anyValue, define, type FunctionFamily, text } from "./signature.js";
 
 const OPENINGS: Readonly<Partial<Record<Type["kind"], string>>> = {
   string: '"',
@@ -16,7 +16,7 @@ const OPENINGS: Readonly<Partial<Record<Type["kind"], string>>> = {
   set: "[",
 };
 
-/** The text of a value that is not wholly known. It starts alike in JSON and in Terraform's own syntax. */
+/** The encoding of a value that is not wholly known: an unknown string, whose first character may be certain. */
 export const unknownEncoding = (value: Value): Value =>
   unknownValue(stringType, { prefix: rangeOf(value).notNull ? OPENINGS[value.type.kind] : undefined });
 
@@ -48,9 +48,10 @@ function checkRepeatedKeys(source: string): void {
   for (const { 0: token, 1: quoted, 2: colon, index } of source.matchAll(STRUCTURE)) {
     const container = open.at(-1);
     if (token === "{" || token === "[") open.push({ texts: new Map() });
-    else if (container && quoted && colon)
-      Object.assign(container, { key: JSON.parse(quoted), start: index + token.length });
-    else if (container && !quoted) {
+    else if (container && quoted && colon) {
+      container.key = JSON.parse(quoted);
+      container.start = index + token.length;
+    } else if (container && !quoted) {
       if (token !== ",") open.pop();
       if (container.key === undefined) continue;
       const [earlier, later] = [container.texts.get(container.key), source.slice(container.start, index)];
@@ -72,4 +73,4 @@ const jsonDecode = define({
   },
 });
 
-export const jsonFunctions: Family = { jsondecode: jsonDecode, jsonencode: jsonEncode };
+export const jsonFunctions: FunctionFamily = { jsondecode: jsonDecode, jsonencode: jsonEncode };

@@ -3,12 +3,10 @@ import type { FunctionDefinition } from "../scope.js";
 import { aggregateFunctions } from "./aggregates.js";
 import { conversionFunctions, typeFunction } from "./conversion.js";
 import { cryptographyFunctions } from "./cryptography.js";
-import { csvFunctions } from "./csv.js";
 import { encodingFunctions } from "./encoding.js";
 import { fallbackFunctions } from "./fallbacks.js";
 import { fileFunctions, pathFunctions } from "./filesystem.js";
 import { formatFunctions } from "./format.js";
-import type { FunctionHost } from "./host.js";
 import { jsonFunctions } from "./json.js";
 import { listFunctions } from "./lists.js";
 import { mapFunctions } from "./maps.js";
@@ -17,13 +15,12 @@ import { networkFunctions } from "./network.js";
 import { numberFunctions } from "./numbers.js";
 import { regexFunctions } from "./regex.js";
 import { setFunctions } from "./sets.js";
+import type { FunctionHost } from "./signature.js";
 import { stringFunctions } from "./strings.js";
 import { templateFunctions } from "./templates.js";
 import { timeFunctions } from "./time.js";
 import { yamlDecodeFunction } from "./yaml/decode.js";
 import { yamlEncodeFunction } from "./yaml/encode.js";
-
-export type { FunctionHost };
 
 function postponedIfImpure(definition: FunctionDefinition): FunctionDefinition {
   if (!("impure" in definition && definition.impure)) return definition;
@@ -37,7 +34,6 @@ export function builtInFunctions(host: FunctionHost): ReadonlyMap<string, Functi
     aggregateFunctions,
     conversionFunctions,
     cryptographyFunctions,
-    csvFunctions,
     encodingFunctions,
     fallbackFunctions,
     formatFunctions,

@@ -7,7 +7,7 @@ import { unify } from "../../values/unify.js";
 import { isSequence, type NumberValue, type SequenceValue, type Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
 import { elementType, fingerprint, isSetOfUnknownSize, marksOf, orderedType, sequenceType } from "./members.js";
-import { anyValue, bigIntegerOf, define, type Family, integerOf, list, MARKED, typed } from "./signature.js";
+import { anyValue, bigIntegerOf, define, type FunctionFamily, integerOf, list, MARKED, typed } from "./signature.js";
 
 const sequence = (name: string) => typed<SequenceValue>(name, dynamicType, MARKED);
 
@@ -169,7 +169,7 @@ const matchKeys = define({
   },
 });
 
-export const listFunctions: Family = {
+export const listFunctions: FunctionFamily = {
   chunklist: chunkList,
   concat,
   distinct,

@@ -1,5 +1,6 @@
 import { listValue, mapValue, objectValue, stringValue, tupleValue, unknownValue } from "../../values/construct.js";
 import { convert } from "../../values/convert.js";
+import { addToGroup } from "../../values/group-by.js";
 import { withMarks } from "../../values/marks.js";
 import { ValueError } from "../../values/path.js";
 import {
@@ -18,7 +19,7 @@ import { sortedAttributes } from "../../values/type-text.js";
 import { deepMarks, isMapping, type MappingValue, type SequenceValue, type Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
 import { elementType, marksOf, orderedType } from "./members.js";
-import { ANYTHING, anyValue, define, type Family, list, MARKED, typed, wrongType } from "./signature.js";
+import { ANYTHING, anyValue, define, type FunctionFamily, list, MARKED, typed, wrongType } from "./signature.js";
 import { stringList, stringsIn } from "./strings.js";
 
 function mappingType(value: Value, index: number): CollectionType | ObjectType {
@@ -166,15 +167,11 @@ const transpose = define({
     const owners = new Map<string, string[]>();
     for (const [key, strings] of lists.entries) {
       if (strings.kind !== "list") throw new ArgumentError(0, "none of its lists may be null");
-      for (const string of stringsIn(strings, 0)) {
-        const known = owners.get(string);
-        if (known) known.push(key);
-        else owners.set(string, [key]);
-      }
+      for (const string of stringsIn(strings, 0)) addToGroup(owners, string, key);
     }
     const entries = Array.from(owners, ([string, names]) => [string, stringList(names)] as const);
     return mapValue(entries, stringListType);
   },
 });
 
-export const mapFunctions: Family = { keys, lookup, merge, transpose, values, zipmap: zipMap };
+export const mapFunctions: FunctionFamily = { keys, lookup, merge, transpose, values, zipmap: zipMap };

@@ -4,7 +4,7 @@ import { boolType } from "../../values/type.js";
 import { EPHEMERAL, SENSITIVE, type Value } from "../../values/value.js";
 import { transform } from "../../values/walk.js";
 import type { ValueFunction } from "../scope.js";
-import { ANYTHING, anyValue, define, type Family } from "./signature.js";
+import { ANYTHING, anyValue, define, type FunctionFamily } from "./signature.js";
 
 const remarking = (change: (value: Value) => Value): ValueFunction =>
   define({
@@ -31,7 +31,7 @@ const isSensitive = define({
   },
 });
 
-export const markFunctions: Family = {
+export const markFunctions: FunctionFamily = {
   ephemeralasnull: remarking((value) => transform(value, nullIfEphemeral)),
   issensitive: isSensitive,
   nonsensitive: remarking((value) => withoutMarks(value, SENSITIVE)),

@@ -1,7 +1,7 @@
 import { listType, stringType } from "../../values/type.js";
 import { ArgumentError } from "../scope.js";
 import { lazyLibrary, remembering } from "./lazy.js";
-import { bigInteger, define, type Family, integer, stringFunction, text } from "./signature.js";
+import { bigInteger, define, type FunctionFamily, integer, stringFunction, text } from "./signature.js";
 import { stringList } from "./strings.js";
 
 const addresses = lazyLibrary<typeof import("ipaddr.js")>("ipaddr.js");
@@ -17,7 +17,7 @@ const LONGEST_EXTENSION = 32;
 
 const sizeOf = (hostBits: number): bigint => 1n << BigInt(hostBits);
 
-/** Leading zeros are allowed and never mean octal, as they would to the library. */
+/** Parses an IP address. IPv4 is read here, since ipaddr.js takes a leading zero for octal and Terraform does not. */
 function addressBytes(address: string): number[] | undefined {
   const dotted = DOTTED.exec(address)?.[0];
   const octets = dotted?.split(".").map(Number) ?? [];
@@ -112,7 +112,7 @@ const subnets = define({
   },
 });
 
-export const networkFunctions: Family = {
+export const networkFunctions: FunctionFamily = {
   cidrhost: stringFunction([text("prefix"), bigInteger("hostnum")], host),
   cidrnetmask: stringFunction([text("prefix")], netmask),
   cidrsubnet: stringFunction([text("prefix"), integer("newbits"), bigInteger("netnum")], subnet),

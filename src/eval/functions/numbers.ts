@@ -23,7 +23,16 @@ import {
 import { listType, numberType } from "../../values/type.js";
 import type { NumberValue, StringValue } from "../../values/value.js";
 import { ArgumentError, type ValueFunction } from "../scope.js";
-import { anyValue, countFunction, define, type Family, integer, numeric, typed, wrongType } from "./signature.js";
+import {
+  anyValue,
+  countFunction,
+  define,
+  type FunctionFamily,
+  integer,
+  numeric,
+  typed,
+  wrongType,
+} from "./signature.js";
 import { exponential, logarithm } from "./transcendental.js";
 
 const LONGEST_RANGE = 1024;
@@ -45,7 +54,9 @@ function power(base: number, exponent: number): number {
   const size = Math.abs(exponent);
   let whole = Math.ceil(size - 0.5);
   const fraction = size - whole;
-  let result = size === 0.5 ? Math.sqrt(base) : fraction === 0 ? 1 : exponential(fraction * logarithm(base));
+  let result = 1;
+  if (size === 0.5) result = Math.sqrt(base);
+  else if (fraction !== 0) result = exponential(fraction * logarithm(base));
   for (let square = base; whole > 0; whole = Math.floor(whole / 2), square *= square) {
     if (whole % 2 === 1) result *= square;
   }
@@ -126,7 +137,7 @@ const range = define({
   },
 });
 
-export const numberFunctions: Family = {
+export const numberFunctions: FunctionFamily = {
   abs: keepingPrecision((number) => (number === 0 ? 0 : compareNumbers(number, 0) < 0 ? negate(number) : number)),
   ceil: keepingPrecision(ceiling),
   floor: keepingPrecision(floor),

@@ -5,7 +5,7 @@ import { dynamicType, listType, stringType, type Type } from "../../values/type.
 import type { Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
 import { lazyLibrary, remembering } from "./lazy.js";
-import { define, type Family, text } from "./signature.js";
+import { define, type FunctionFamily, text } from "./signature.js";
 
 const re2 = lazyLibrary<typeof import("re2js")>("re2js");
 
@@ -18,7 +18,7 @@ const compile = remembering((pattern: string): RE2JS => {
   }
 });
 
-/** Gives the one matcher at each match in turn. An empty match right after another match does not count. */
+/** Yields the same matcher at each match in turn. As in Go, an empty match right after another does not count. */
 function* matchesIn(pattern: RE2JS, string: string): Generator<Matcher> {
   const matcher = pattern.matcher(string);
   let previousEnd = -1;
@@ -90,4 +90,4 @@ const regexAll = define({
   },
 });
 
-export const regexFunctions: Family = { regex, regexall: regexAll };
+export const regexFunctions: FunctionFamily = { regex, regexall: regexAll };

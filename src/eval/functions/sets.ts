@@ -8,7 +8,7 @@ import { unify } from "../../values/unify.js";
 import { isSequence, type Refinements, type SequenceValue, type Value } from "../../values/value.js";
 import { ArgumentError, type ValueFunction } from "../scope.js";
 import { elementType, fingerprint, isSetOfUnknownSize, marksOf, sequenceType } from "./members.js";
-import { anyValue, define, type Family, typed } from "./signature.js";
+import { anyValue, define, type FunctionFamily, typed } from "./signature.js";
 
 const LARGEST_PRODUCT = 1 << 22;
 
@@ -94,7 +94,7 @@ const setProduct = define({
   },
 });
 
-export const setFunctions: Family = {
+export const setFunctions: FunctionFamily = {
   setintersection: operation(filteredBy(true)),
   setproduct: setProduct,
   setsubtract: { ...operation(filteredBy(false)), parameters: [set("a"), set("b")], variadic: undefined },

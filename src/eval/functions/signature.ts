@@ -6,7 +6,24 @@ import { aType } from "../../values/type-text.js";
 import type { NumberValue, Refinements, SequenceValue, StringValue, Value } from "../../values/value.js";
 import { ArgumentError, type FunctionDefinition, type Parameter, type Scope, type ValueFunction } from "../scope.js";
 
-export type Family = Readonly<Record<string, FunctionDefinition>>;
+/** All that the built-in functions know of the world. */
+export interface FunctionHost {
+  /** Relative paths start here. */
+  readonly directory: string;
+  /** What `~` stands for. By default, the user's home. */
+  readonly home?: string;
+  /** In milliseconds since 1970. */
+  now(): number;
+  /** Without it, `plantimestamp` is unknown. */
+  readonly planTime?: number;
+  /** Functions that give another result on each call, such as `uuid`, give an unknown value instead. */
+  readonly pure: boolean;
+  /** Adds the console's `type` function. */
+  readonly console?: boolean;
+}
+
+/** A group of built-in functions, by name. */
+export type FunctionFamily = Readonly<Record<string, FunctionDefinition>>;
 
 /** A parameter that also says in what form the function wants its argument. */
 interface Reader<Argument> extends Parameter {

@@ -5,7 +5,7 @@ import { boolType, listType, stringType } from "../../values/type.js";
 import type { SequenceValue, Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
 import { replaceMatches } from "./regex.js";
-import { boolFunction, define, type Family, integer, list, stringFunction, text, typed } from "./signature.js";
+import { boolFunction, define, type FunctionFamily, integer, list, stringFunction, text, typed } from "./signature.js";
 import { graphemes, lowerCase, titleCase, upperCase } from "./unicode.js";
 
 const WIDEST_INDENT = 1 << 20;
@@ -104,7 +104,7 @@ const compact = define({
   },
 });
 
-export const stringFunctions: Family = {
+export const stringFunctions: FunctionFamily = {
   chomp: stringFunction([text("str")], chomp),
   compact,
   endswith: boolFunction([text("str"), text("suffix")], (string, suffix) => string.endsWith(suffix)),

@@ -13,9 +13,9 @@ import { evaluate } from "../evaluate.js";
 import { traversalsIn } from "../references.js";
 import { ArgumentError, type ExpressionFunction, type Scope } from "../scope.js";
 import { readText } from "./filesystem.js";
-import type { FunctionHost } from "./host.js";
 import { remembering } from "./lazy.js";
-import { anyValue, define, type Family, text, wrongType } from "./signature.js";
+import type { FunctionHost } from "./signature.js";
+import { anyValue, define, type FunctionFamily, text, wrongType } from "./signature.js";
 
 interface Template {
   readonly expression: Expression;
@@ -109,7 +109,7 @@ function templateString(barred: readonly string[]): ExpressionFunction {
 }
 
 /** A template from a string may come from anywhere, so it may not call the `fileFunctionNames`. */
-export const templateFunctions = (host: FunctionHost, fileFunctionNames: readonly string[]): Family => ({
+export const templateFunctions = (host: FunctionHost, fileFunctionNames: readonly string[]): FunctionFamily => ({
   templatefile: define({
     parameters: [text("path"), anyValue("vars")],
     returns: dynamicType,

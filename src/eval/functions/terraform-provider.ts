@@ -1,4 +1,5 @@
 import { DiagnosticError, hasErrors } from "../../syntax/diagnostic.js";
+import { stringLiteral } from "../../syntax/escapes.js";
 import { formatSource } from "../../syntax/format.js";
 import { isIdentifier } from "../../syntax/identifier.js";
 import { parseFile } from "../../syntax/parse.js";
@@ -14,29 +15,14 @@ import { unknownEncoding } from "./json.js";
 import { anyValue, define, text, wrongType } from "./signature.js";
 import { checkVariableNames } from "./templates.js";
 
-const SHORT_ESCAPES: Readonly<Record<string, string>> = {
-  "\n": "\\n",
-  "\r": "\\r",
-  "\t": "\\t",
-  '"': '\\"',
-  "\\": "\\\\",
-  "${": "$${",
-  "%{": "%%{",
-};
-
-function escaped(found: string): string {
-  const code = (found.codePointAt(0) ?? 0).toString(16);
-  return SHORT_ESCAPES[found] ?? (code.length > 4 ? `\\U${code.padStart(8, "0")}` : `\\u${code.padStart(4, "0")}`);
-}
-
-const quoted = (string: string): string =>
-  `"${string.replace(/["\\]|[$%]\{|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, escaped)}"`;
-
 const assignments = ({ entries }: MappingValue): string =>
-  Array.from(entries, ([key, member]) => `${isIdentifier(key) ? key : quoted(key)} = ${sourceOf(member)}\n`).join("");
+  Array.from(
+    entries,
+    ([key, member]) => `${isIdentifier(key) ? key : stringLiteral(key)} = ${sourceOf(member)}\n`,
+  ).join("");
 
 function sourceOf(value: Value): string {
-  if (value.kind === "string") return quoted(value.value);
+  if (value.kind === "string") return stringLiteral(value.value);
   if (value.kind === "number") return formatNumber(value.value);
   if (value.kind === "bool") return String(value.value);
   if (isSequence(value)) return `[${value.items.map(sourceOf).join(", ")}]`;

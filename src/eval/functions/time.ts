@@ -1,8 +1,8 @@
 import { stringValue, unknownValue } from "../../values/construct.js";
 import { stringType } from "../../values/type.js";
 import { ArgumentError } from "../scope.js";
-import type { FunctionHost } from "./host.js";
-import { countFunction, define, type Family, stringFunction, text } from "./signature.js";
+import type { FunctionHost } from "./signature.js";
+import { countFunction, define, type FunctionFamily, stringFunction, text } from "./signature.js";
 import {
   formatOffset,
   formatTimestamp,
@@ -114,7 +114,7 @@ function addTime(written: string, duration: string): string {
 const compareTimes = (a: string, b: string): number =>
   Math.sign(Number(parseTimestamp(a, 0, LENIENT).nanoseconds - parseTimestamp(b, 1, LENIENT).nanoseconds));
 
-export const timeFunctions = (host: FunctionHost): Family => ({
+export const timeFunctions = (host: FunctionHost): FunctionFamily => ({
   formatdate: stringFunction([text("format"), text("time")], formatDate),
   plantimestamp: define({
     parameters: [],

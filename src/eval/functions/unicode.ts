@@ -13,7 +13,7 @@ const INSIDE_CONJUNCT = /(?<=\p{M}|\u200d)(?=\p{Lo})/u;
 
 let segmenter: Intl.Segmenter | undefined;
 
-/** What a reader takes for characters. */
+/** Splits a text into grapheme clusters, which are what Terraform counts as characters. */
 export function graphemes(text: string): string[] {
   if (!MAY_JOIN.test(text)) return text.split("");
   segmenter ??= new Intl.Segmenter("und");

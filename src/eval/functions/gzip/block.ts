@@ -1,6 +1,5 @@
-import type { BitWriter } from "./bit-writer.js";
 import { type Code, canonicalCode, shortestCode, tally } from "./huffman.js";
-import type { Block, Token } from "./matching.js";
+import type { DeflateBlock, DeflateToken } from "./matching.js";
 
 // The alphabets and the three kinds of block are those of RFC 1951, 3.2.4 to 3.2.7.
 const END_OF_BLOCK = 256;
@@ -37,7 +36,7 @@ function rangeWord(alphabet: Alphabet, firstSymbol: number, offset: number, lead
   return word(alphabet, symbol, offset & ((1 << extraCount) - 1), extraCount);
 }
 
-function tokenWords(token: Token): Word[] {
+function tokenWords(token: DeflateToken): Word[] {
   if (typeof token === "number") return [word("literal", token)];
   const length = token.length === 258 ? word("literal", 285) : rangeWord("literal", 257, token.length - 3, 2);
   return [length, rangeWord("distance", 0, token.distance - 1, 1)];
@@ -119,8 +118,11 @@ export function writeStored(writer: BitWriter, bytes: Uint8Array, final: boolean
   for (const byte of bytes) writer.write(byte, 8);
 }
 
-/** Takes the smallest of the three kinds. In a tie the fixed code wins, and storing loses. */
-export function writeBlock(writer: BitWriter, { tokens, raw }: Block): void {
+/**
+ * Writes a block in the smallest of DEFLATE's three forms. In a tie fixed codes beat dynamic ones, and both beat
+ * storing.
+ */
+export function writeBlock(writer: BitWriter, { tokens, raw }: DeflateBlock): void {
   const words = tokens.flatMap(tokenWords).concat(word("literal", END_OF_BLOCK));
   const literalCounts = countsOf(words, "literal", LITERAL_SYMBOLS);
   const distanceCounts = countsOf(words, "distance", DISTANCE_SYMBOLS);
@@ -141,4 +143,28 @@ export function writeBlock(writer: BitWriter, { tokens, raw }: Block): void {
   }
   const body = words.flatMap((each) => encoded(each, each.alphabet === "literal" ? layout.literal : layout.distance));
   for (const [bits, count] of layout.header.concat(body)) writer.write(bits, count);
+}
+
+/** Packs bits into bytes, the least significant first. */
+export class BitWriter {
+  private readonly written: number[] = [];
+  private pending = 0;
+  private pendingCount = 0;
+
+  /** Takes at most 16 bits at a time. */
+  write(bits: number, count: number): void {
+    this.pending |= bits << this.pendingCount;
+    for (this.pendingCount += count; this.pendingCount >= 8; this.pendingCount -= 8) {
+      this.written.push(this.pending & 0xff);
+      this.pending >>>= 8;
+    }
+  }
+
+  finishByte(): void {
+    this.write(0, (8 - this.pendingCount) % 8);
+  }
+
+  bytes(): Uint8Array {
+    return Uint8Array.from(this.written);
+  }
 }

@@ -33,7 +33,10 @@ function paired(coins: readonly Coin[]): Coin[] {
   });
 }
 
-/** By package-merge. Several codes are equally short, so it matters that a package goes before a symbol in a tie. */
+/**
+ * The shortest code within a length limit, by package-merge. Several are equally short, and the bytes match Terraform's
+ * only if a package goes before a symbol in a tie.
+ */
 export function shortestCode(counts: readonly number[], limit = LONGEST_CODE): Code {
   const byWeight = (a: Coin, b: Coin): number => a.weight - b.weight;
   const singles = counts

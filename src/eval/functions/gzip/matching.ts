@@ -4,10 +4,10 @@ interface Match {
 }
 
 /** A byte, or a repeat of earlier bytes. */
-export type Token = number | Match;
+export type DeflateToken = number | Match;
 
-export interface Block {
-  readonly tokens: readonly Token[];
+export interface DeflateBlock {
+  readonly tokens: readonly DeflateToken[];
   /** The bytes that the tokens stand for, unless some of them have left the buffer. */
   readonly raw?: Uint8Array;
 }
@@ -57,7 +57,7 @@ function longestMatch(input: Uint8Array, earlier: Int32Array, position: number, 
 }
 
 /** Lazy matching: a match is held back for one byte, in case a longer one starts there. */
-export function* blocksOf(input: Uint8Array): Generator<Block> {
+export function* blocksOf(input: Uint8Array): Generator<DeflateBlock> {
   const earlier = hashChains(input);
   // Go reads through a buffer that it moves on by half when it runs low, and forgets what has left it.
   let bufferStart = 0;
@@ -68,7 +68,7 @@ export function* blocksOf(input: Uint8Array): Generator<Block> {
     const match = longestMatch(input, earlier, position, Math.max(bufferStart, position - WINDOW));
     return match && match.length > toBeat ? match : undefined;
   };
-  let tokens: Token[] = [];
+  let tokens: DeflateToken[] = [];
   let blockStart = 0;
   let better: Match | undefined;
   for (let position = 0; position < input.length; ) {

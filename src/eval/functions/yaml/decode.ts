@@ -1,3 +1,6 @@
+// yamldecode. It is written by hand because its values must be Terraform's, and no library both tells a scalar's style
+// and tag and is lenient where Terraform is. bench/differential/yaml.mjs compares the two on random text.
+
 import { MAXIMUM_DEPTH, nullValue, objectValue, tupleValue } from "../../../values/construct.js";
 import { convert } from "../../../values/convert.js";
 import { ValueError } from "../../../values/path.js";
@@ -6,7 +9,7 @@ import { isMapping, type Value } from "../../../values/value.js";
 import { define, text } from "../signature.js";
 import { refuseYaml } from "./cursor.js";
 import { readScalar } from "./scalar.js";
-import { type Token, Tokenizer, tooDeep } from "./tokens.js";
+import { Tokenizer, tooDeep, type YamlToken } from "./tokens.js";
 
 const STANDARD_TAGS = "tag:yaml.org,2002:";
 const VERSION_DIRECTIVE = /^%YAML[ \t]+0?1\.0?1[ \t]*(#.*)?$/;
@@ -25,7 +28,7 @@ class DocumentReader {
   #position = 0;
   #depth = 0;
 
-  constructor(private readonly tokens: readonly Token[]) {}
+  constructor(private readonly tokens: readonly YamlToken[]) {}
 
   document(): Value {
     if (this.#next.kind === "end") throw new ValueError("the YAML holds no document");
@@ -37,15 +40,15 @@ class DocumentReader {
     return value;
   }
 
-  get #next(): Token {
-    return this.tokens[this.#position] as Token;
+  get #next(): YamlToken {
+    return this.tokens[this.#position] as YamlToken;
   }
 
-  #skip(kind: Token["kind"]): Token | undefined {
+  #skip(kind: YamlToken["kind"]): YamlToken | undefined {
     return this.#next.kind === kind ? this.tokens[this.#position++] : undefined;
   }
 
-  #expect(kind: Token["kind"], reason: string): void {
+  #expect(kind: YamlToken["kind"], reason: string): void {
     if (!this.#skip(kind)) this.#refuse(reason);
   }
 
@@ -53,7 +56,7 @@ class DocumentReader {
     return refuseYaml(this.#next.line, reason);
   }
 
-  /** Tells whether there were any. */
+  /** Reads the %YAML and %TAG directives, and tells whether there were any. */
   #readDirectives(): boolean {
     let hasVersion = false;
     for (; this.#next.kind === "directive"; this.#position++) {
@@ -66,7 +69,7 @@ class DocumentReader {
   }
 
   /** The name of a standard tag, such as "int". */
-  #tagName({ text: written, line }: Token): string {
+  #tagName({ text: written, line }: YamlToken): string {
     const [, verbatim, handle = "", suffix] = /^!<(.*)>$|^(!(?:[\w-]*!)?)(.+)$/.exec(written) ?? [];
     const prefix = this.#tagPrefixes.get(handle) ?? (handle === "!!" ? STANDARD_TAGS : handle);
     const tag = (verbatim ?? prefix + suffix).replace(/%([\da-f]{2})/gi, (_, code: string) =>
@@ -83,7 +86,7 @@ class DocumentReader {
     return { anchor: (first ?? this.#skip("anchor"))?.text, tag: tag && this.#tagName(tag) };
   }
 
-  #scalar(): Token | undefined {
+  #scalar(): YamlToken | undefined {
     return this.#skip("plain") ?? this.#skip("quoted") ?? this.#skip("block");
   }
 
@@ -171,7 +174,7 @@ class DocumentReader {
     return entries;
   }
 
-  /** No alias can refer to an anchor on a key. */
+  /** Reads a mapping's key. An anchor on it is ignored, so no alias can refer to it. */
   #key(): string | typeof MERGE {
     const { tag } = this.#properties();
     const scalar = this.#scalar();

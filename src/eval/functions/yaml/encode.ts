@@ -6,7 +6,8 @@ import { stringType } from "../../../values/type.js";
 import { isContainer, isMapping, isSequence, isWhollyKnown, sizeOf, type Value } from "../../../values/value.js";
 import { anyValue, define } from "../signature.js";
 
-// The text often ends up in user data or a hash, so it must match Terraform's byte for byte. No library's does.
+// yamlencode. Its text often ends up in user data or a hash, so it must match Terraform's byte for byte. No library's
+// does, so it is written by hand.
 
 const INDENT = 2;
 const FOLD_AFTER_COLUMN = 80;
@@ -33,7 +34,7 @@ function escaped(character: string): string {
 const needsEscape = (character: string): boolean =>
   character === '"' || character === "\\" || BREAK.test(character) || UNPRINTABLE.test(character);
 
-/** Starts at `column`. Without an `indent` for further lines it stays on one. */
+/** A double-quoted scalar that starts at `column`. It is folded over several lines only if `indent` is given. */
 function quoted(string: string, column: number, indent?: number): string {
   // Terraform escapes every character of a string that starts with a byte order mark.
   const escapeAll = string.startsWith("\ufeff");

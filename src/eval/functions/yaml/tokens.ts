@@ -5,7 +5,7 @@ import { readBlock, readPlain, readQuoted } from "./scalar-text.js";
 
 type Punctuation = "[" | "]" | "{" | "}" | "," | "-" | "?" | ":" | "---" | "...";
 
-export interface Token {
+export interface YamlToken {
   /** "sequence", "mapping" and "dedent" are the brackets that indentation stands for, and every key has a "?". */
   readonly kind:
     | Punctuation
@@ -40,7 +40,7 @@ export const tooDeep = (): ValueError =>
 
 /** Splits YAML 1.1 into tokens, as leniently about indentation as Terraform does. */
 export class Tokenizer {
-  readonly #tokens: Token[] = [];
+  readonly #tokens: YamlToken[] = [];
   readonly #cursor: Cursor;
   /** The columns of the open block collections. */
   readonly #indents: number[] = [];
@@ -52,7 +52,7 @@ export class Tokenizer {
     this.#cursor = new Cursor(source);
   }
 
-  tokens(): Token[] {
+  tokens(): YamlToken[] {
     const cursor = this.#cursor;
     for (this.#skipSpace(); cursor.character; this.#skipSpace()) {
       this.#keys.forEach((key, depth) => {
@@ -77,7 +77,7 @@ export class Tokenizer {
     return this.#indents.at(-1) ?? -1;
   }
 
-  #add(kind: Token["kind"], text = "", line = this.#cursor.line): void {
+  #add(kind: YamlToken["kind"], text = "", line = this.#cursor.line): void {
     this.#tokens.push({ kind, text, line });
   }
 
@@ -140,8 +140,10 @@ export class Tokenizer {
     if (isOpening) this.#noteKey();
     else this.#dropKey();
     const kind = this.#cursor.take(/./y) as Punctuation;
-    if (isOpening && this.#keys.push(undefined) > MAXIMUM_DEPTH + 1) throw tooDeep();
-    if (!isOpening && kind !== "," && this.#isInFlow) this.#keys.pop();
+    if (isOpening) {
+      this.#keys.push(undefined);
+      if (this.#keys.length > MAXIMUM_DEPTH + 1) throw tooDeep();
+    } else if (kind !== "," && this.#isInFlow) this.#keys.pop();
     this.#mayStartKey = isOpening || kind === ",";
     this.#add(kind);
   }
@@ -186,6 +188,9 @@ export class Tokenizer {
   }
 
   #dedentTo(column: number): void {
-    for (; !this.#isInFlow && this.#indent > column; this.#indents.pop()) this.#add("dedent");
+    while (!this.#isInFlow && this.#indent > column) {
+      this.#add("dedent");
+      this.#indents.pop();
+    }
   }
 }

@@ -46,8 +46,8 @@ const PING_DELAY_MILLISECONDS = 20;
 const setting = (id: number, value: number): Buffer => Buffer.from([0, id, ...fourBytes(value)]);
 
 /**
- * The client's side of HTTP/2, as far as gRPC uses it. `node:http2` builds a duplex stream for each
- * request, which costs more than the rest of a provider call. See docs/performance.md.
+ * The client's side of HTTP/2, as far as gRPC uses it. It is written by hand because `node:http2` builds a duplex
+ * stream for each request, which costs more than the rest of a provider call. docs/performance.md has the figures.
  */
 export class Http2Client {
   readonly #outbox: Outbox;
