@@ -15,7 +15,7 @@ function lastOwnSeq({ journal }: History): number | undefined {
   return written === undefined && !lastEvent(journal, { name: "plan.approved" }) ? undefined : journal.last()?.seq;
 }
 
-/** Turns `state` into an earlier one, and gives that. Doubts stay, and the serial never goes back. */
+/** Turns `state` into an earlier one, and returns that. Doubts stay, and the serial never goes back. */
 export function restoreState(history: History, state: State, at?: string): StateMoment {
   const own = lastOwnSeq(history);
   const seq =

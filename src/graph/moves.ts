@@ -6,11 +6,11 @@ import { type Diagnostic, error, warning } from "../syntax/diagnostic.js";
 import { prefixOf } from "./declaration.js";
 
 /** A `moved` block, and the module that its addresses start from. */
-export interface Move extends Moved {
+export interface MovedBlock extends Moved {
   readonly base: readonly string[];
 }
 
-export const movesOf = (root: ModuleNode): Move[] =>
+export const movesOf = (root: ModuleNode): MovedBlock[] =>
   allModules(root).flatMap(({ path, module }) => module.moved.map((moved) => ({ ...moved, base: path })));
 
 const finalKey = (target: Target): unknown => (target.resource ? target.resource.key : target.module.at(-1)?.key);
@@ -19,7 +19,7 @@ const finalKey = (target: Target): unknown => (target.resource ? target.resource
 export const movesWhole = ({ from, to }: Moved): boolean => finalKey(from) === undefined && finalKey(to) === undefined;
 
 /** Where a move takes an instance, if it speaks of it. */
-export function follow(move: Move, address: InstanceAddress): InstanceAddress | undefined {
+export function follow(move: MovedBlock, address: InstanceAddress): InstanceAddress | undefined {
   const { base, from, to } = move;
   if (base.some((name, depth) => address.module[depth]?.name !== name)) return undefined;
   const outer = address.module.slice(0, base.length);
@@ -61,7 +61,7 @@ function implyKey(
 }
 
 /** Follows the first move that fits, again and again. Each move is taken at most once, so a cycle of moves ends. */
-function followAll(moves: readonly Move[], start: InstanceAddress): { to: InstanceAddress; steps: number } {
+function followAll(moves: readonly MovedBlock[], start: InstanceAddress): { to: InstanceAddress; steps: number } {
   for (const move of moves) {
     const next = follow(move, start);
     if (!next) continue;
@@ -85,7 +85,7 @@ export function relocate(
   addresses: readonly InstanceAddress[],
 ): { readonly relocations: readonly Relocation[]; readonly diagnostics: readonly Diagnostic[] } {
   // What moves inside a module goes before the module itself, whose old name it may use.
-  const specificity = ({ base, from }: Move): number =>
+  const specificity = ({ base, from }: MovedBlock): number =>
     (base.length + from.module.length) * 2 + (from.resource ? 1 : 0);
   const moves = movesOf(root).sort((a, b) => specificity(b) - specificity(a));
   const mentioned = new Set(

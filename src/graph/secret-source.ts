@@ -10,7 +10,7 @@ import { placesFedBy } from "./secret-flow.js";
 import { inputsOf, isDeclaredSecret, partAt, sourceOf } from "./value-flow.js";
 
 /** The places of a declaration's value that are secret for a reason that the configuration does not state. */
-export type SecretPlaces = (declaration: Declaration) => readonly Path[];
+export type SecretPathsOf = (declaration: Declaration) => readonly Path[];
 
 /** Where a configuration spells out its secrets: the literals that flow into a secret place through named values. */
 export class SecretSource {
@@ -20,7 +20,7 @@ export class SecretSource {
 
   constructor(
     private readonly declarations: Declarations,
-    placesOf: SecretPlaces,
+    placesOf: SecretPathsOf,
   ) {
     const pending: (readonly [Declaration, Expression])[] = [];
     const follow = (declaration: Declaration, path: Path): void => {

@@ -48,7 +48,7 @@ export const closeNodeOf = (declaration: ResourceDeclaration | DeclarationOf<"pr
 const BEFORE_CHECKS = formatNode({ kind: "beforeChecks" });
 
 /** What an apply adds to the declarations. */
-export interface Work {
+export interface WalkOperations {
   readonly operations?: readonly Operation[];
   readonly destroying?: boolean;
   /** The managed blocks that have no instance. */
@@ -59,7 +59,7 @@ export interface Work {
 export function buildWalkGraph(
   declarations: Declarations,
   uses: readonly ProviderUse[],
-  { operations = [], destroying = false, vacant }: Work = {},
+  { operations = [], destroying = false, vacant }: WalkOperations = {},
 ): WalkGraph {
   const graph = new Digraph();
   const edges: SoftEdge[] = [];

@@ -6,9 +6,8 @@ import type { Effect, State } from "./state.js";
 import { type TrackedEffect, TrackedState } from "./tracked-state.js";
 
 /** Its value "state" is the fold of all before it. */
-export const STATE_SNAPSHOT = "state.snapshot";
+const STATE_SNAPSHOT = "state.snapshot";
 export const STATE_EXPORTING = "state.exporting";
-export const STATE_EXPORTED = "state.exported";
 /** Another tool changed the state file, and the journal follows. */
 export const STATE_ADOPTED = "state.adopted";
 

@@ -1,6 +1,6 @@
 import { sha256 } from "../../journal/row.js";
+import { runEvent } from "../records/events.js";
 import { formatStateFile } from "../state/file-writer.js";
-import { STATE_EXPORTING } from "../state/history.js";
 import type { TrackedState } from "../state/tracked-state.js";
 import { confirmation, type Finding } from "./reconcile.js";
 import type { Storage } from "./storage.js";
@@ -59,7 +59,7 @@ export class Exporter {
     const text = formatStateFile(state);
     const hash = sha256(text);
     this.recorder.note({
-      event: { name: STATE_EXPORTING, data: { serial } },
+      event: runEvent("state.exporting", { serial }),
       effects: [identify, { kind: "announce", hash }],
     });
     await this.recorder.durable();

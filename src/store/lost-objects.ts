@@ -1,5 +1,6 @@
 import type { Journal } from "../../journal/journal.js";
 import { sha256 } from "../../journal/row.js";
+import { readEvents, runEvent } from "../records/events.js";
 import { stateAt } from "../state/history.js";
 import { type Doubt, objectKey, type StoredObject, storedIdOf } from "../state/object.js";
 import { shownIdOf } from "../state/object-secrets.js";
@@ -11,7 +12,6 @@ import type { Finding } from "./reconcile.js";
 // of them is set aside, never merged. What it made is carried over as doubts, so that nothing is created twice.
 
 export const LOST_PREFIX = "lost-";
-const RECALLED = "objects.recalled";
 
 /** An object that a copy knew of, or may have made, after it parted from the shared journal. */
 interface LostObject {
@@ -71,7 +71,7 @@ export function lostRecordOf(copy: Journal, parted: number | undefined, sent: nu
 }
 
 export const isRecalled = (journal: Journal, name: string): boolean =>
-  [...journal.events({ name: RECALLED })].some(({ data }) => data?.record === name);
+  [...readEvents(journal, { name: "objects.recalled" })].some(({ data }) => data.record === name);
 
 /** Puts in doubt each lost object that the state lacks and has room for, and names those for which it has none. */
 export function recall(state: State, { name, objects, unrelated }: LostRecord): Finding {
@@ -96,7 +96,7 @@ export function recall(state: State, { name, objects, unrelated }: LostRecord): 
     '"cairn resolve -adopt=ID ADDRESS" takes in one that is in doubt. Import or delete the others.',
   ];
   return {
-    event: { name: RECALLED, data: { record: name, objects: lines } },
+    event: runEvent("objects.recalled", { record: name, objects: lines }),
     effects: effects.length > 0 ? [...effects, { kind: "supersede" }] : [],
     warning: lines.length > 0 ? warning("The state has lost track of some objects", detail.join("\n")) : undefined,
   };

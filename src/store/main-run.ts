@@ -1,11 +1,12 @@
-import { type Facts, JOURNAL_PRUNED, type NewEvent, RUN_FINISHED, RUN_STARTED } from "../../journal/event.js";
+import { type Facts, type NewEvent, RUN_STARTED } from "../../journal/event.js";
 import { classify, JournalFault } from "../../journal/fault.js";
 import { dropBefore, findCut } from "../../journal/prune.js";
 import { RunWriter } from "../../journal/writer.js";
+import { runEvent } from "../records/events.js";
 import type { RunStatus } from "../records/run-facts.js";
 import { encodeEffect } from "../state/effect-codec.js";
 import { formatStateFile } from "../state/file-writer.js";
-import { STATE_SNAPSHOT, trackedStateAt } from "../state/history.js";
+import { trackedStateAt } from "../state/history.js";
 import { type Effect, resumableRuns } from "../state/state.js";
 import type { TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, DiagnosticError, error, warning } from "../syntax/diagnostic.js";
@@ -84,7 +85,7 @@ export class MainRun implements RunLog {
     const { head, runs, events } = cut;
     if (events === 0) return { runs, events };
     const state = trackedStateAt(journal, cut.seq - 1).encode();
-    this.#writer.append({ name: JOURNAL_PRUNED, data: { before, head, runs, events }, values: { state } });
+    this.#writer.append(runEvent("journal.pruned", { before, head, runs, events }, { state }));
     if (replica) this.#snapshot();
     await this.durable();
     try {
@@ -109,7 +110,7 @@ export class MainRun implements RunLog {
     if (wantsSnapshot && !this.#isOverlapped()) this.#snapshot();
     const stateFileBehind = exportProblems.length > 0 || undefined;
     const ending = stateFileBehind && status === "succeeded" ? "failed" : status;
-    this.#writer.append({ name: RUN_FINISHED, data: { status: ending, counts, stateFileBehind } });
+    this.#writer.append(runEvent("run.finished", { status: ending, counts, stateFileBehind }));
     const { head, problems } = await this.#flush().then(
       async () => ({ head: this.#writer.head, problems: [...exportProblems, ...(await this.#tidy())] }),
       async (failure: DiagnosticError) => {
@@ -150,7 +151,7 @@ export class MainRun implements RunLog {
   }
 
   #snapshot(): void {
-    this.#writer.append({ name: STATE_SNAPSHOT, values: { state: this.tracked.encode() } });
+    this.#writer.append(runEvent("state.snapshot", {}, { state: this.tracked.encode() }));
     this.tracked.effectsSinceSnapshot = 0;
     this.#hasSnapshot = true;
   }

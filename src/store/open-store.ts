@@ -1,6 +1,7 @@
-import { type Facts, RUN_FINISHED, RUN_STARTED } from "../../journal/event.js";
+import { type Facts, RUN_STARTED } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { RunWriter } from "../../journal/writer.js";
+import { runEvent } from "../records/events.js";
 import { STATE_EXPORTING, trackedStateAt } from "../state/history.js";
 import { openTofuProvidersIn } from "../state/registry-host.js";
 import type { TrackedState } from "../state/tracked-state.js";
@@ -37,7 +38,7 @@ function planRun(id: string, facts: Facts, { journal, journalName }: Storage): O
     keepSecret: () => undefined,
     prune: () => Promise.reject(new Error("pruning needs write access")),
     async finish(status, counts) {
-      writer.append({ name: RUN_FINISHED, data: { status, counts } });
+      writer.append(runEvent("run.finished", { status, counts }));
       await durable();
       const diagnostics = writer.failure
         ? [warning("This run is not recorded", `${journalName}: ${messageOf(writer.failure)}.`)]

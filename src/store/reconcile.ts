@@ -1,9 +1,9 @@
 import type { NewEvent } from "../../journal/event.js";
 import { sha256 } from "../../journal/row.js";
+import { readEvents, runEvent } from "../records/events.js";
 import { differences } from "../state/difference.js";
 import { parseStateFile } from "../state/file-reader.js";
 import { formatStateFile } from "../state/file-writer.js";
-import { STATE_ADOPTED, STATE_EXPORTED } from "../state/history.js";
 import { objectKey } from "../state/object.js";
 import { type Effect, State } from "../state/state.js";
 import type { TrackedEffect, TrackedState } from "../state/tracked-state.js";
@@ -35,14 +35,14 @@ export const stateIn = (content: Buffer | undefined, name: string): State | unde
   content && !isBlank(content) ? parseStateFile(content.toString(), name) : undefined;
 
 export const confirmation = (tracked: TrackedState, hash: string): Finding => ({
-  event: { name: STATE_EXPORTED, data: { replaced: tracked.file.known } },
+  event: runEvent("state.exported", { replaced: tracked.file.known }),
   effects: [{ kind: "confirm", hash }],
 });
 
 function overruling({ state }: TrackedState, hash: string, theirs?: State): Finding {
   const serial = Math.max(state.serial, theirs?.lineage === state.lineage ? theirs.serial : 0);
   return {
-    event: { name: "state.overruled" },
+    event: runEvent("state.overruled", {}),
     effects: [
       { kind: "identify", lineage: state.lineage, serial },
       { kind: "overrule", hash },
@@ -68,7 +68,7 @@ function vanishingWarning(ours: State, theirs: State, name: string): Diagnostic 
 function adoption({ state }: TrackedState, hash: string, theirs: State, changes: Effect[], name: string): Finding {
   const supersedes = changes.some(({ kind }) => kind !== "checks");
   return {
-    event: { name: STATE_ADOPTED, data: { lineage: theirs.lineage, serial: theirs.serial, changes: changes.length } },
+    event: runEvent("state.adopted", { lineage: theirs.lineage, serial: theirs.serial, changes: changes.length }),
     effects: [
       ...changes,
       ...(supersedes ? [{ kind: "supersede" } as const] : []),
@@ -120,9 +120,9 @@ function readTheirs(file: StateFile, ours: State, isReplaceable: boolean): State
 
 /** A reader takes no lock, so an export may have replaced the file since it was read. */
 function wasReplacedMeanwhile({ journal, file }: Storage, hash: string): boolean {
-  for (const event of journal.events({ name: STATE_EXPORTED, descending: true })) {
+  for (const event of readEvents(journal, { name: "state.exported", descending: true })) {
     if (event.time <= file.readAt) break;
-    if (event.data?.replaced === hash) return true;
+    if (event.data.replaced === hash) return true;
   }
   return false;
 }

@@ -275,3 +275,13 @@ ${box("app", "parent = toy_box.db.secret")}`;
     expect(await estate.why("output.word")).toMatch(/^\noutput.word was set\n[\s\S]*var.word may have changed/);
   });
 });
+
+test("a module's output is seen as its type converts it", async () => {
+  const estate = new Estate(`module "m" { source = "./m" }\n${box("app", "size = module.m.size")}`);
+  const output = (size: string): string => `output "size" {\n  type  = number\n  value = "${size}"\n}\n`;
+  estate.write(output("01"), "m/main.tf");
+  await estate.apply();
+  estate.write(output("02"), "m/main.tf");
+  await estate.apply();
+  expect(await estate.why("toy_box.app")).toContain("module.m.output.size changed: 1 → 2");
+});

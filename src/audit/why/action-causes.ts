@@ -7,9 +7,9 @@ import { editSince } from "./outside.js";
 import { readReason } from "./read-causes.js";
 import { leaf, type Reason } from "./reason.js";
 import type { RecordedScope } from "./recorded-scope.js";
-import { declaredIn, type Subject } from "./subject.js";
+import { declaredIn, type EpisodeSubject } from "./subject.js";
 
-function triggerReason(subject: Subject): Reason {
+function triggerReason(subject: EpisodeSubject): Reason {
   const { old, now, trace } = subject.compare(subject.start, undefined);
   const triggersIn = (root: RecordedScope | undefined): Excerpt | undefined => {
     const declared = declaredIn(root, subject.address);
@@ -22,13 +22,13 @@ function triggerReason(subject: Subject): Reason {
   };
 }
 
-function taintReason(subject: Subject): Reason {
+function taintReason(subject: EpisodeSubject): Reason {
   const edits = editSince(subject);
   const earlier = edits.length > 0 ? undefined : attemptBefore(subject.inquiry.history, subject.episode);
   return { text: "its object was marked as tainted", because: earlier ? [subject.explain(earlier)] : edits };
 }
 
-function replacementCauses(subject: Subject): Reason[] {
+function replacementCauses(subject: EpisodeSubject): Reason[] {
   const { reason, triggeredBy, container } = subject.episode.facts;
   switch (reason) {
     case "replace_by_request":
@@ -49,7 +49,7 @@ function replacementCauses(subject: Subject): Reason[] {
   }
 }
 
-function coverage({ episode, about }: Subject): Reason[] {
+function coverage({ episode, about }: EpisodeSubject): Reason[] {
   const container = episode.events.map((event) => event.data.container).findLast(Boolean);
   const object = episode.facts.action === "delete" ? "it" : "the old object";
   return container
@@ -58,7 +58,7 @@ function coverage({ episode, about }: Subject): Reason[] {
 }
 
 /** Why the plan chose its action. `focus` is the part of the object that something else reads. */
-export function actionCauses(subject: Subject, focus?: Path): Reason[] {
+export function actionCauses(subject: EpisodeSubject, focus?: Path): Reason[] {
   const { action } = subject.episode.facts;
   const isRewrite = action === "update" || action === "delete-create" || action === "create-delete";
   const focused = isRewrite ? focusedCauses(subject, focus) : [];

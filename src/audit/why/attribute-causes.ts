@@ -11,7 +11,7 @@ import { changeIn } from "../change.js";
 import { withSecrets } from "./moment.js";
 import { editSince, lastDrift, noticed, overlap } from "./outside.js";
 import { leaf, type Reason, surest } from "./reason.js";
-import { argumentOf, type Comparison, declaredIn, type Subject } from "./subject.js";
+import { argumentOf, type Comparison, declaredIn, type EpisodeSubject } from "./subject.js";
 import { fromTo, holdsSecret } from "./trace.js";
 
 const MOST_ATTRIBUTES = 10;
@@ -26,7 +26,7 @@ interface Difference {
   readonly written?: Value;
 }
 
-function writtenValue({ inquiry: { history }, episode }: Subject): Value | undefined {
+function writtenValue({ inquiry: { history }, episode }: EpisodeSubject): Value | undefined {
   const event = episode.events.findLast(
     ({ name, effects }) => effects && (name === "APPLIED" || name === "WRITTEN" || name === "UNCHANGED"),
   );
@@ -38,7 +38,7 @@ function writtenValue({ inquiry: { history }, episode }: Subject): Value | undef
 
 /** `: old → new`, unless that is a secret. */
 export function differenceAt(
-  { inquiry: { viewing } }: Subject,
+  { inquiry: { viewing } }: EpisodeSubject,
   before: Value | undefined,
   after: Value | undefined,
   path: Path,
@@ -49,7 +49,7 @@ export function differenceAt(
 }
 
 /** What changed the object itself since it was last as its configuration asked. */
-function outsideCauses(subject: Subject, { old }: Comparison, before: Value, path: Path): Reason[] {
+function outsideCauses(subject: EpisodeSubject, { old }: Comparison, before: Value, path: Path): Reason[] {
   const agreed = subject.agreement && old?.instance.moment.stored(formatInstance(subject.oldAddress));
   const drift = lastDrift(
     subject,
@@ -63,7 +63,7 @@ function outsideCauses(subject: Subject, { old }: Comparison, before: Value, pat
   return agreed && (was && is ? !identical(was, is) : was !== is) ? editSince(subject) : [];
 }
 
-function lastResort({ agreement, address }: Subject, { old, now }: Comparison): Reason {
+function lastResort({ agreement, address }: EpisodeSubject, { old, now }: Comparison): Reason {
   if (!agreement) return leaf("the journal does not reach back to when this last matched the configuration");
   const [before = {}, after = {}] = [old, now].map((scope) => scope?.instance.moment.inputs.providers);
   const upgrades = Object.keys(after).filter((source) => before[source] && before[source] !== after[source]);
@@ -71,7 +71,7 @@ function lastResort({ agreement, address }: Subject, { old, now }: Comparison): 
   return leaf(`nothing that feeds it changed: the provider of ${address.type} sees a difference by itself`, { notes });
 }
 
-function differenceOf(subject: Subject): Difference | undefined {
+function differenceOf(subject: EpisodeSubject): Difference | undefined {
   const { inquiry, episode, start, agreement } = subject;
   const change = episode.plan && changeIn(inquiry.history, episode.plan);
   if (!change) return undefined;
@@ -82,18 +82,22 @@ function differenceOf(subject: Subject): Difference | undefined {
   return { comparison, before, planned, written: writtenValue(subject), paths: differingPaths(before, planned) };
 }
 
-const isForcing = ({ episode: { facts } }: Subject, path: Path): boolean =>
+const isForcing = ({ episode: { facts } }: EpisodeSubject, path: Path): boolean =>
   facts.action !== "update" && (facts.forcedBy?.some((forcing) => overlap(forcing, formatPath(path))) ?? false);
 
-/** What the provider will work out afresh is a result of the change, and no cause of it. */
-function isResult({ episode, address }: Subject, { comparison, planned }: Difference, path: Path): boolean {
+/** Whether an attribute is one that the provider computes afresh: a result of the change, and no cause of it. */
+function isResult({ episode, address }: EpisodeSubject, { comparison, planned }: Difference, path: Path): boolean {
   const isOpen =
     valueAt(planned, path)?.kind === "unknown" && !episode.facts.changedSecrets?.includes(formatPath(path));
   return isOpen && argumentOf(declaredIn(comparison.now, address), path) === undefined;
 }
 
-/** It has no causes where none were found. */
-function attributeReason(subject: Subject, { comparison, before, planned, written }: Difference, path: Path): Reason {
+/** Why one attribute differs. Its `because` is empty where no cause was found. */
+function attributeReason(
+  subject: EpisodeSubject,
+  { comparison, before, planned, written }: Difference,
+  path: Path,
+): Reason {
   const [old, now] = [declaredIn(comparison.old, subject.oldAddress), declaredIn(comparison.now, subject.address)];
   const isSecret = isSecretAt(path, before, planned) || holdsSecret(valueAt(before, path), valueAt(planned, path));
   const current = argumentOf(now, path);
@@ -106,8 +110,8 @@ function attributeReason(subject: Subject, { comparison, before, planned, writte
   return { text, source, because: surest([...outsideCauses(subject, comparison, before, path), ...because]) };
 }
 
-/** Why the arguments that something else reads differ. They would have done so without a replacement too. */
-export function focusedCauses(subject: Subject, focus: Path = []): Reason[] {
+/** Why the arguments at `focus` differ. For whatever reads them, that matters more than what forced a replacement. */
+export function focusedCauses(subject: EpisodeSubject, focus: Path = []): Reason[] {
   const difference = focus.length > 0 ? differenceOf(subject) : undefined;
   if (!difference) return [];
   return difference.paths
@@ -118,7 +122,7 @@ export function focusedCauses(subject: Subject, focus: Path = []): Reason[] {
 }
 
 /** Why an object was updated, or could not be. */
-export function attributeCauses(subject: Subject): Reason[] {
+export function attributeCauses(subject: EpisodeSubject): Reason[] {
   const difference = differenceOf(subject);
   if (!difference) return [];
   const { action, forcedBy } = subject.episode.facts;

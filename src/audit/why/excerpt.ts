@@ -5,11 +5,11 @@ import type { Block, Body, Expression, Step, Traversal } from "../../syntax/tree
 import { type Path, type PathStep, stepKey } from "../../values/path.js";
 import { keyOf, type RecordedScope } from "./recorded-scope.js";
 
-/** The source that gives a value, as narrowly as it can be told. */
+/** The smallest part of the configuration that is known to give a value. */
 export interface Excerpt {
   readonly scope: RecordedScope;
   readonly expressions: readonly Expression[];
-  /** What is shown of it. */
+  /** The source that is shown, which may include the `name =` before an expression. */
   readonly ranges: readonly Range[];
   /** With one expression: the part of its value that is asked about. */
   readonly path: Path;
@@ -32,7 +32,7 @@ function expressionsIn(body: Body): Expression[] {
 
 const isDynamic = ({ type }: Block): boolean => type === "dynamic";
 
-/** What a block writes for one of its attributes, or with an empty path for all. No schema is at hand. */
+/** What a block writes for the attribute at a path, or for all of them if the path is empty. It needs no schema. */
 export function excerptIn(scope: RecordedScope, body: Body, [first, ...rest]: Path): Excerpt | undefined {
   const { attributes, blocks: all } = body.everything();
   if (!first)
@@ -139,7 +139,7 @@ export function accessesIn({ scope, expressions, path }: Excerpt): Access[] {
   for (const whole of expressions) {
     visitParts(whole, (part, bound) => {
       const access = accessBy(part, scope, (key) => traversalsIn(key).some(({ root }) => bound.includes(root)));
-      // The longest comes first.
+      // An outer part is visited before those inside it, so the first access found for a traversal is the longest.
       if (!access || bound.includes(access.traversal.root) || accesses.has(access.traversal)) return;
       accesses.set(access.traversal, part === whole ? { ...access, steps: [...access.steps, ...path] } : access);
     });

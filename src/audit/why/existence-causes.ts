@@ -11,7 +11,7 @@ import { editSince, lastDrift, vanishingReason } from "./outside.js";
 import { leaf, type Reason, utcTime } from "./reason.js";
 import type { RecordedScope } from "./recorded-scope.js";
 import { sourceAt, sourceEdit } from "./source.js";
-import type { Comparison, Subject } from "./subject.js";
+import type { Comparison, EpisodeSubject } from "./subject.js";
 
 /** A module call or a resource block on the way to an instance. */
 interface Level {
@@ -64,13 +64,16 @@ export function declarationCauses(comparison: Comparison, address: InstanceAddre
   return [];
 }
 
-const modeOf = ({ inquiry }: Subject, { run, seq }: RecordedEvent): string =>
+const modeOf = ({ inquiry }: EpisodeSubject, { run, seq }: RecordedEvent): string =>
   lastEvent(inquiry.history.journal, { run, name: "round.started", until: seq })?.data.mode ??
   // A saved plan has no round of its own.
   inquiry.history.run(run).operation;
 
 /** The first of the runs that have been trying to create it, and what was done before those. */
-function firstTry({ inquiry: { history }, episode, start }: Subject): { first: RecordedEvent; earlier?: Episode } {
+function firstTry({ inquiry: { history }, episode, start }: EpisodeSubject): {
+  first: RecordedEvent;
+  earlier?: Episode;
+} {
   let first = start;
   for (const earlier of episodesBefore(history, episode)) {
     if (!history.run(earlier.outcome.run).mainLine) continue;
@@ -81,7 +84,7 @@ function firstTry({ inquiry: { history }, episode, start }: Subject): { first: R
   return { first };
 }
 
-export function creationCauses(subject: Subject): Reason[] {
+export function creationCauses(subject: EpisodeSubject): Reason[] {
   const { inquiry, address } = subject;
   const vanishing = lastDrift(subject, ({ kind }) => kind === "vanished");
   if (vanishing) return [vanishingReason(subject, vanishing)];
@@ -112,7 +115,7 @@ const DELETE_REASONS = new Map(
   }),
 );
 
-export function deletionCauses(subject: Subject): Reason[] {
+export function deletionCauses(subject: EpisodeSubject): Reason[] {
   const { episode, start, agreement, address, inquiry } = subject;
   if (modeOf(subject, start) === "destroy") return [leaf("the run was a destroy")];
   if (start.node !== undefined && isDeposedNode(parseNode(start.node))) {

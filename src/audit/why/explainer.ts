@@ -13,7 +13,7 @@ import { type Link, nameWith } from "./links.js";
 import { editReason } from "./outside.js";
 import { leaf, originOf, type Reason } from "./reason.js";
 import { deferralText, setbacks, settlements } from "./setbacks.js";
-import { argumentOf, type Comparison, declaredIn, type Subject } from "./subject.js";
+import { argumentOf, type Comparison, declaredIn, type EpisodeSubject } from "./subject.js";
 import { Trace } from "./trace.js";
 
 /** Enough for any chain that a person would read, and a bound on the time. */
@@ -94,7 +94,7 @@ export class Explainer {
     return latest ? [this.#explainAsCause(context, latest)] : [];
   }
 
-  #subjectOf(episode: Episode): Subject | undefined {
+  #subjectOf(episode: Episode): EpisodeSubject | undefined {
     const { inquiry } = this;
     const address = instanceOf(episode.address);
     const start = episode.plan ?? episode.events.findLast((event) => event.data.drifted) ?? episode.outcome;

@@ -10,7 +10,7 @@ import { noticed } from "./outside.js";
 import { leaf, type Reason } from "./reason.js";
 import type { RecordedScope } from "./recorded-scope.js";
 import { sourceAt } from "./source.js";
-import type { Comparison, Subject } from "./subject.js";
+import type { Comparison, EpisodeSubject } from "./subject.js";
 
 /** The `moved` block that leads to an address, in whichever module around it that is written. */
 function moveTo(root: RecordedScope | undefined, address: InstanceAddress): Moved | undefined {
@@ -23,7 +23,7 @@ function moveTo(root: RecordedScope | undefined, address: InstanceAddress): Move
     .at(-1);
 }
 
-function moveReason({ episode, address }: Subject, { now }: Comparison): Reason {
+function moveReason({ episode, address }: EpisodeSubject, { now }: Comparison): Reason {
   const moved = moveTo(now, address);
   const what = episode.facts.action ? `it was also moved from ${episode.facts.movedFrom}, since ` : "";
   return moved
@@ -31,7 +31,7 @@ function moveReason({ episode, address }: Subject, { now }: Comparison): Reason 
     : leaf(`${what}count was added to its block or taken from it`);
 }
 
-function importReason({ episode, inquiry, address, start }: Subject, { now }: Comparison): Reason {
+function importReason({ episode, inquiry, address, start }: EpisodeSubject, { now }: Comparison): Reason {
   const block = now?.instance.node.module.imports.find((it) => importedBlock(it) === blockOf(address));
   const what = episode.facts.action ? "it was also imported, since " : "";
   return block && inquiry.history.run(start.run).operation !== "import"
@@ -39,7 +39,7 @@ function importReason({ episode, inquiry, address, start }: Subject, { now }: Co
     : leaf('"cairn import" asked for it');
 }
 
-function driftReason(subject: Subject, { old, now }: Comparison): Reason {
+function driftReason(subject: EpisodeSubject, { old, now }: Comparison): Reason {
   const { episode, agreement, start } = subject;
   const [before, after] = [agreement && old, now].map((scope) => scope?.instance.moment.stored(episode.address));
   const known = new Map((before && after ? differingPaths(before, after) : []).map((path) => [formatPath(path), path]));
@@ -52,7 +52,7 @@ function driftReason(subject: Subject, { old, now }: Comparison): Reason {
 }
 
 /** Moves and imports, and drift that led to no change. */
-export function findings(subject: Subject): Reason[] {
+export function findings(subject: EpisodeSubject): Reason[] {
   const { movedFrom, imported, drifted, action } = subject.episode.facts;
   const comparison = (): Comparison => subject.compare(subject.start, subject.agreement?.run);
   const reasons: Reason[] = [];

@@ -3,7 +3,7 @@ import type { History } from "../../history/history.js";
 import type { Viewing } from "../../history/masking/masking.js";
 import { lastEvent, type RecordedEvent, readEvents } from "../../records/events.js";
 import type { State } from "../../state/state.js";
-import { Moment, roundAround } from "./moment.js";
+import { RecordedMoment, roundAround } from "./moment.js";
 import { RecordedScope } from "./recorded-scope.js";
 
 /** What one question has looked up so far. */
@@ -80,13 +80,14 @@ export class Inquiry {
     return lastEvent(this.history.journal, { name: "plan.approved", until: firstSeq })?.run;
   }
 
-  #scope(run: string, seq: number, round?: Moment["round"]): RecordedScope | undefined {
+  #scope(run: string, seq: number, round?: RecordedMoment["round"]): RecordedScope | undefined {
     const key = `${run} ${seq} ${round?.after}`;
     if (!this.#scopes.has(key)) {
       const { history } = this;
       const inputs = history.inputs(run);
       const moment =
-        inputs && new Moment(history, this.viewing, history.run(run), inputs, seq, () => this.stateAt(seq), round);
+        inputs &&
+        new RecordedMoment(history, this.viewing, history.run(run), inputs, seq, () => this.stateAt(seq), round);
       this.#scopes.set(key, moment && attempt(() => RecordedScope.root(moment)));
     }
     return this.#scopes.get(key);

@@ -100,20 +100,13 @@ function moduleLinks(scope: RecordedScope, name: string, steps: Path): Link[] {
   const call = scope.instance.node.children.get(name)?.call;
   if (!call) return [];
   const isRepeated = Boolean(call.count ?? call.forEach);
-  const [key, output, ...path] = isRepeated ? steps : [undefined, ...steps];
+  const key = isRepeated ? steps[0] : undefined;
+  const [output, ...path] = steps.slice(isRepeated ? 1 : 0);
   const keys: InstanceKey[] = key ? [instanceKey(call, stepKey(key))] : scope.keysOf(call);
   const outputs = keys.flatMap((each) => {
     const child = scope.child(name, each);
     const names = output ? [String(stepKey(output))] : [...(child?.instance.node.module.outputs.keys() ?? [])];
-    return child
-      ? names.flatMap((it) =>
-          outputLink(
-            child,
-            it,
-            path.filter((step) => step !== undefined),
-          ),
-        )
-      : [];
+    return child ? names.flatMap((it) => outputLink(child, it, path)) : [];
   });
   return key ? outputs : [...repetitionLink(scope, call, `module.${name}`), ...outputs];
 }

@@ -46,7 +46,7 @@ export function withSecrets(recorded: Value, source: Value | undefined, differin
 }
 
 /** What expressions could see: at the end of a run, or with a `round`, while that was being planned. */
-export class Moment {
+export class RecordedMoment {
   readonly #objects = new Map<string, Value | undefined>();
 
   constructor(

@@ -5,7 +5,7 @@ import { type RecordedEvent, readEvents } from "../../records/events.js";
 import { declarationIdOf, parseNode } from "../../records/node-id.js";
 import { episodesOf, lastEdit } from "./episodes.js";
 import { leaf, originOf, type Reason, utcTime } from "./reason.js";
-import type { Subject } from "./subject.js";
+import type { EpisodeSubject } from "./subject.js";
 
 /** Whether one written path is the other, or lies inside it. */
 export function overlap(first: string, second: string): boolean {
@@ -15,7 +15,7 @@ export function overlap(first: string, second: string): boolean {
 
 /** The last event since the agreement that found drift of a wanted kind. */
 export function lastDrift(
-  { inquiry, episode, agreement, start }: Subject,
+  { inquiry, episode, agreement, start }: EpisodeSubject,
   isWanted: (drift: Drift) => boolean,
 ): RecordedEvent | undefined {
   const wanted = { address: episode.address, after: agreement?.seq, until: start.seq, descending: true };
@@ -28,12 +28,12 @@ export function lastDrift(
 }
 
 /** When drift happened is not known: only between which two refreshes. */
-export const noticed = ({ agreement }: Subject, { time }: RecordedEvent): string =>
+export const noticed = ({ agreement }: EpisodeSubject, { time }: RecordedEvent): string =>
   `cairn noticed that at ${utcTime(time)}${agreement ? `; all was in order at ${utcTime(agreement.time)}` : ""}`;
 
 /** A delete since the agreement, of a dependency whose id the object held. A cloud may take contents along. */
 function containerDelete(
-  { inquiry, episode, agreement }: Subject,
+  { inquiry, episode, agreement }: EpisodeSubject,
   vanishing: RecordedEvent,
 ): RecordedEvent | undefined {
   const wanted = { name: "DESTROY", after: agreement?.seq, until: vanishing.seq } as const;
@@ -46,7 +46,7 @@ function containerDelete(
   });
 }
 
-export function vanishingReason(subject: Subject, vanishing: RecordedEvent): Reason {
+export function vanishingReason(subject: EpisodeSubject, vanishing: RecordedEvent): Reason {
   const { history, until } = subject.inquiry;
   const notes = [noticed(subject, vanishing)];
   const { address, run = "" } = containerDelete(subject, vanishing) ?? {};
@@ -76,7 +76,7 @@ export function editReason(history: History, edit: RecordedEvent, address: strin
 }
 
 /** The last edit of the subject's object since the agreement. */
-export function editSince({ inquiry: { history }, episode, oldAddress, agreement, start }: Subject): Reason[] {
+export function editSince({ inquiry: { history }, episode, oldAddress, agreement, start }: EpisodeSubject): Reason[] {
   for (const address of new Set([episode.facts.movedFrom ?? episode.address, formatInstance(oldAddress)])) {
     const edit = lastEdit(history, address, agreement?.seq ?? 0, start.seq);
     if (edit) return [editReason(history, edit, address)];

@@ -5,7 +5,7 @@ import { readEvents } from "../../records/events.js";
 import { accessesIn } from "./excerpt.js";
 import { roundAround } from "./moment.js";
 import type { Reason } from "./reason.js";
-import { argumentOf, type Declared, declaredIn, type Subject } from "./subject.js";
+import { argumentOf, type Declared, declaredIn, type EpisodeSubject } from "./subject.js";
 
 const MOST_PENDING = 3;
 
@@ -28,7 +28,7 @@ function awaited(declared: Declared): string[] {
 }
 
 /** The changes, in the same plan, to the blocks and modules that a data source waits for. */
-function pendingChanges({ inquiry: { history }, start, about }: Subject, declared: Declared): Reason[] {
+function pendingChanges({ inquiry: { history }, start, about }: EpisodeSubject, declared: Declared): Reason[] {
   const { run, after, until } = roundAround(history, start);
   const changing = [...new Set(awaited(declared))].flatMap((within) =>
     [...readEvents(history.journal, { within, run, after, until })].flatMap(({ address, to, values }) =>
@@ -38,7 +38,7 @@ function pendingChanges({ inquiry: { history }, start, about }: Subject, declare
   return [...new Set(changing)].slice(0, MOST_PENDING).flatMap(about);
 }
 
-export function readReason(subject: Subject): Reason {
+export function readReason(subject: EpisodeSubject): Reason {
   const { old, now, trace } = subject.compare(subject.start, undefined);
   const isUnknown = subject.episode.facts.reason === "read_because_config_unknown";
   const why = isUnknown ? "its arguments were not all known" : "it depends on something that had a change pending";

@@ -33,7 +33,7 @@ export interface Explanation {
 
 export const leaf = (text: string, more: Partial<Reason> = {}): Reason => ({ text, because: [], ...more });
 
-/** A guess is worth telling only where nothing is certain. */
+/** The certain reasons, or the guesses if there is no certain one. */
 export function surest(reasons: readonly Reason[]): Reason[] {
   const certain = reasons.filter(({ isGuess }) => !isGuess);
   return certain.length > 0 ? certain : [...reasons];

@@ -2,20 +2,19 @@ import type { InstanceAddress, InstanceKey, ModuleAddress } from "../../config/a
 import { formatModule, formatResourceName } from "../../config/address-text.js";
 import type { ModuleNode, Repetition, Variable } from "../../config/module.js";
 import { parseReference, type Reference } from "../../config/reference.js";
-import { expand, gather } from "../../engine/modules/expansion.js";
+import { expand, gather, keyValue } from "../../engine/modules/expansion.js";
+import { outputValue, variableValue } from "../../engine/modules/value-rules.js";
 import { tryEvaluate } from "../../eval/evaluate.js";
 import { builtInFunctions } from "../../eval/functions/library.js";
 import type { FunctionDefinition, Scope } from "../../eval/scope.js";
-import { applyConstraint } from "../../eval/type-constraint.js";
 import { attempt } from "../../history/attempt.js";
 import type { CallExpression, Expression, Traversal } from "../../syntax/tree.js";
-import { numberValue, objectValue, stringValue, unknownValue } from "../../values/construct.js";
-import { withMarks } from "../../values/marks.js";
+import { objectValue, stringValue, unknownValue } from "../../values/construct.js";
 import { toSafeInteger } from "../../values/number.js";
-import { isMapping, SENSITIVE, type Value } from "../../values/value.js";
-import type { Moment } from "./moment.js";
+import { isMapping, type Value } from "../../values/value.js";
+import type { RecordedMoment } from "./moment.js";
 
-/** Today's disk says nothing of what these read at the time. */
+/** Whether a function reads files. Its past result is unknown, since today's disk says nothing of what it read. */
 export const readsFiles = (name: string): boolean => /^(core::)?(file|templatefile$)/.test(name);
 
 const UNKNOWN_RESULT: FunctionDefinition = { evaluateCall: () => unknownValue() };
@@ -32,8 +31,9 @@ export const instanceKey = ({ count }: Repetition, key: string | number): string
 
 const orUnknown = (work: () => Value | undefined): Value => attempt(work) ?? unknownValue();
 
+/** One module instance at one moment, with what has been worked out in it so far. */
 interface RecordedModule {
-  readonly moment: Moment;
+  readonly moment: RecordedMoment;
   readonly node: ModuleNode;
   readonly module: ModuleAddress;
   /** The scope of the call that made this module instance. */
@@ -43,8 +43,8 @@ interface RecordedModule {
 }
 
 /**
- * A module instance as the journal has it. Unlike a walk it evaluates only what it is asked for, so a question
- * costs its chain and not the whole configuration. What the journal lacks is unknown.
+ * A module instance as the journal has it, evaluated by the engine's rules. Unlike a walk it evaluates only what it
+ * is asked for, so a question costs its chain and not the whole configuration. What the journal lacks is unknown.
  */
 export class RecordedScope implements Scope {
   constructor(
@@ -52,7 +52,7 @@ export class RecordedScope implements Scope {
     readonly repeat?: { readonly repetition: Repetition; readonly key: InstanceKey },
   ) {}
 
-  static root(moment: Moment): RecordedScope {
+  static root(moment: RecordedMoment): RecordedScope {
     const node = moment.inputs.configuration.root;
     return new RecordedScope({ moment, node, module: [], values: new Map(), children: new Map() });
   }
@@ -82,7 +82,7 @@ export class RecordedScope implements Scope {
     return module.reduce<RecordedScope | undefined>((scope, { name, key }) => scope?.child(name, key), this);
   }
 
-  /** None where they are not known. */
+  /** The keys of a block or a call. It is empty where they are not known. */
   keysOf(repetition: Repetition): InstanceKey[] {
     const expansion = attempt(() => expand(repetition, this));
     return expansion && !expansion.unknown ? expansion.repeats.map(({ key }) => key) : [];
@@ -93,15 +93,10 @@ export class RecordedScope implements Scope {
   }
 
   variable(variable: Variable): Value {
-    const { name, constraint, nullable, sensitive } = variable;
-    const { caller, node, moment } = this.instance;
+    const { name } = variable;
     return this.#named(`var.${name}`, () => {
-      const argument = node.call?.arguments.get(name)?.expression;
-      const given = caller
-        ? argument && caller.evaluate(argument)
-        : (moment.inputs.variables.get(name) ?? unknownValue());
-      const value = given && (given.kind !== "null" || nullable) ? given : variable.default;
-      return value && withMarks(constraint ? applyConstraint(value, constraint) : value, sensitive ? SENSITIVE : 0);
+      const value = this.#givenTo(name);
+      return variableValue(variable, value && { value }, !this.instance.caller);
     });
   }
 
@@ -112,10 +107,8 @@ export class RecordedScope implements Scope {
 
   output(name: string): Value {
     const output = this.instance.node.module.outputs.get(name);
-    return this.#named(
-      `output.${name}`,
-      () => output && withMarks(this.evaluate(output.expression), output.sensitive ? SENSITIVE : 0),
-    );
+    // The rules for the root module refuse a secret in a plain output. Here that may be a value that was masked since.
+    return this.#named(`output.${name}`, () => output && outputValue(output, this.evaluate(output.expression), false));
   }
 
   eachValue(): Value {
@@ -123,7 +116,7 @@ export class RecordedScope implements Scope {
     const all =
       forEach &&
       this.#remembered(`for_each ${forEach.range.file.name} ${forEach.range.start}`, () => this.evaluate(forEach));
-    if (all?.kind === "set") return stringValue(String(key));
+    if (all?.kind === "set") return keyValue("for_each", key);
     return (all && isMapping(all) ? all.entries.get(String(key)) : undefined) ?? unknownValue();
   }
 
@@ -136,7 +129,7 @@ export class RecordedScope implements Scope {
     const reference = parseReference(traversal);
     const { consumed } = reference;
     const call = reference.kind === "module" ? this.instance.node.children.get(reference.name)?.call : undefined;
-    // Two modules may use each other's outputs, so one output must not need them all.
+    // A reference to one output evaluates only that one, since two modules may use each other's outputs.
     if (reference.kind === "module" && reference.output !== undefined && call) {
       const step = traversal.steps[consumed];
       const key = step?.kind === "index" ? keyOf(step.key) : undefined;
@@ -149,6 +142,14 @@ export class RecordedScope implements Scope {
       }
     }
     return { value: orUnknown(() => this.#valueOf(reference)), consumed };
+  }
+
+  /** The journal keeps each root variable's given value or default, unless that could be a secret. */
+  #givenTo(variable: string): Value | undefined {
+    const { caller, node, moment } = this.instance;
+    if (!caller) return moment.inputs.variables.get(variable) ?? unknownValue();
+    const argument = node.call?.arguments.get(variable);
+    return argument && caller.evaluate(argument.expression);
   }
 
   #valueOf(reference: Reference): Value | undefined {
@@ -168,9 +169,9 @@ export class RecordedScope implements Scope {
       case "module":
         return this.#remembered(`module.${reference.name}`, () => this.#call(reference.name));
       case "count":
-        return typeof key === "number" ? numberValue(key) : undefined;
+        return keyValue("count", key);
       case "each":
-        return reference.name === "key" ? stringValue(String(key)) : this.eachValue();
+        return reference.name === "key" ? keyValue("for_each", key) : this.eachValue();
       case "path":
         return reference.name === "cwd"
           ? undefined
@@ -206,8 +207,11 @@ export class RecordedScope implements Scope {
 
   #remembered(name: string, work: () => Value | undefined): Value {
     const { values } = this.instance;
-    // While it is being worked out, a reference to it is a cycle.
-    if (!values.has(name)) values.set(name, unknownValue()).set(name, orUnknown(work));
+    if (!values.has(name)) {
+      // A recorded configuration may have a cycle. A value that refers to itself then finds this, and does not recur.
+      values.set(name, unknownValue());
+      values.set(name, orUnknown(work));
+    }
     return values.get(name) ?? unknownValue();
   }
 }

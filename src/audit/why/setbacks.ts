@@ -9,7 +9,7 @@ import { declarationCauses } from "./existence-causes.js";
 import { isUnderWay } from "./headline.js";
 import type { Inquiry } from "./inquiry.js";
 import { leaf, originOf, type Reason, utcTime } from "./reason.js";
-import type { Subject } from "./subject.js";
+import type { EpisodeSubject } from "./subject.js";
 
 const MOST_DETAIL_LINES = 12;
 
@@ -88,7 +88,12 @@ function blockerName(node: string): string {
 }
 
 /** Why an episode did not come to its end. It has a `subject` unless it is about a named value or a whole block. */
-export function setbacks(inquiry: Inquiry, episode: Episode, about: Subject["about"], subject?: Subject): Reason[] {
+export function setbacks(
+  inquiry: Inquiry,
+  episode: Episode,
+  about: EpisodeSubject["about"],
+  subject?: EpisodeSubject,
+): Reason[] {
   const { outcome } = episode;
   const { blockedBy, waitsFor, deferral } = outcome.data;
   const isLost = hasTag(outcome.to, "inFlight") && !isUnderWay(inquiry, episode);

@@ -11,13 +11,13 @@ const HIDDEN = "(hidden, since it gives a sensitive value)";
 export const shortened = (text: string, limit = LONGEST_LINE): string =>
   text.length > limit ? `${text.slice(0, limit - 1).replace(/\p{Cs}$/u, "")}…` : text;
 
-/** A line is shown without the neighbours that it was aligned with. */
+/** Drops the padding before `=`, since a line is shown without the neighbours that it was aligned with. */
 const unaligned = (text: string): string => text.replace(/^([\w-]+|"[^"]*") +=/, "$1 =");
 
 /** Two lines that differ in a secret look alike once it is hidden, so they are compared as `written`. */
 type Line = SourceLine & { readonly written: string };
 
-/** Only what lies inside the ranges: the rest of a line may hold a secret. */
+/** The lines of these ranges, cut to the ranges, since the rest of a line may hold a secret. */
 function linesOf(ranges: readonly Range[]): Line[] {
   return ranges.flatMap((range) => {
     const { line } = positionOf(range.file, range.start);
@@ -43,7 +43,7 @@ function sourceOf(ranges: readonly Range[], lines: readonly Line[], isHidden: bo
   return { file: range.file.name, lines: [...shown, ...rest] };
 }
 
-/** The lines of these ranges that hold one of the others, or else the first. */
+/** The lines of `ranges` on which one of `holding` lies, or without any the first line. */
 export function sourceAt(
   ranges: readonly Range[],
   holding: readonly Range[] = [],

@@ -18,13 +18,13 @@ export interface Comparison {
 }
 
 /** An episode whose causes are sought. */
-export interface Subject {
+export interface EpisodeSubject {
   readonly inquiry: Inquiry;
   readonly episode: Episode;
   readonly address: InstanceAddress;
   /** Where it was at the agreement, before any moves. */
   readonly oldAddress: InstanceAddress;
-  /** The event that planned it, or else its first. */
+  /** The event that planned it, or else the one that found drift, or else its outcome. */
   readonly start: RecordedEvent;
   /** The last time before that when the object was as its configuration asked. */
   readonly agreement?: RecordedEvent;

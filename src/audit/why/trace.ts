@@ -44,7 +44,7 @@ const isSame = (a: Value | undefined, b: Value | undefined): boolean =>
 export const holdsSecret = (...values: readonly (Value | undefined)[]): boolean =>
   values.some((value) => value && deepMarks(value) & SENSITIVE);
 
-/** What is shown of an excerpt can be more than the part that is asked about, and the rest may spell a secret. */
+/** Whether an excerpt's lines call `sensitive`. They may hold more than the part that is asked about, such as a secret. */
 const marksSecret = (excerpt: Excerpt | undefined): boolean =>
   excerpt?.ranges.some((range) => /\bsensitive\s*\(/.test(textOf(range))) ?? false;
 
@@ -117,6 +117,7 @@ export class Trace {
     return reasons;
   }
 
+  /** Follows each link only once. A later use gets the same reasons, shortened. */
   #once(old: Link | undefined, link: Link, sides: Sides, isSecret: boolean): Reason[] {
     const name = nameWith(link.name, link.path);
     const key = `${name} ${link.id} ${link.kind === "expression" && link.excerpt.ranges[0]?.start} ${isSecret}`;
@@ -140,11 +141,10 @@ export class Trace {
       link.excerpt,
       isSecret,
     );
-    const isGuess = because.every((reason) => reason.isGuess);
     if (because.length === 0) return [];
-    return [
-      { ...(isGuess && !text && !notes ? { text: `${name} may have changed` } : changed), source, because, isGuess },
-    ];
+    const isGuess = because.every((reason) => reason.isGuess);
+    const heading = isGuess && !text && !notes ? { text: `${name} may have changed` } : changed;
+    return [{ ...heading, source, because, isGuess }];
   }
 
   #input(
@@ -154,18 +154,15 @@ export class Trace {
     isSecret: boolean,
   ): Reason[] {
     const { variable, isRoot } = link;
-    if (isRoot && ![link, old].every((it) => it?.value()?.kind !== "unknown")) {
+    if (isRoot && [link, old].some((it) => it?.value()?.kind === "unknown")) {
       const text = `${link.name} may have changed: the journal does not keep its value, which could be a secret`;
       return [leaf(text, { isGuess: true })];
     }
     const isHidden = isSecret && !this.viewing.showSensitive;
     if (old?.kind === "expression") return [{ ...changed, ...this.causes(old.excerpt, undefined, isSecret) }];
     const usesDefault = variable.default && isSame(variable.default, link.value());
-    const source =
-      old?.kind === "input" &&
-      usesDefault &&
-      !isSame(old.variable.default, variable.default) &&
-      sourceEdit(old.extent(), link.extent(), isHidden);
+    const hasNewDefault = usesDefault && old?.kind === "input" && !isSame(old.variable.default, variable.default);
+    const source = hasNewDefault ? sourceEdit(old.extent(), link.extent(), isHidden) : undefined;
     if (source) return [{ ...changed, because: [leaf("its default was edited", { source })] }];
     return [
       {
@@ -191,7 +188,7 @@ export class Trace {
 type Sides = readonly [before: Value | undefined, after: Value | undefined];
 
 interface Difference {
-  /** To follow a sentence, where it fits in one. */
+  /** `: old → new`, to end a sentence with. It is empty where the values are hidden or differ in several places. */
   readonly text: string;
   readonly notes?: readonly string[];
 }

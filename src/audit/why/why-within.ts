@@ -8,7 +8,7 @@ import { type Question, why } from "./why.js";
 const MOST_INSTANCES = 5;
 const EVENTS_LOOKED_AT = 50;
 
-export interface Answer {
+export interface WhyAnswer {
   /** As the journal spells it. */
   readonly address: string;
   readonly explanations: readonly Explanation[];
@@ -32,7 +32,7 @@ function mostRecent({ journal }: History, within: string, { run, until }: Questi
 }
 
 /** `why` for what a user typed, which may be a block or a module with many instances. */
-export function whyWithin(history: History, text: string, question: Question = {}): Answer {
+export function whyWithin(history: History, text: string, question: Question = {}): WhyAnswer {
   const address = spelled(history.journal, text);
   const recorded = history.journal.addressesWithin(address);
   const instances = recorded.filter(namesResource);

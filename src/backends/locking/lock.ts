@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { hostname, userInfo } from "node:os";
+import { hostname } from "node:os";
 import { type Clock, sleep } from "../../../journal/clock.js";
 import { TERRAFORM_VERSION } from "../../config/version.js";
+import { userName } from "../../records/run-facts.js";
 import type { OpenOptions } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
 
@@ -45,15 +46,6 @@ export const LOCKED = "The state is locked";
 
 const FIRST_PAUSE_MILLISECONDS = 50;
 const LONGEST_PAUSE_MILLISECONDS = 1000;
-
-export function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // Containers often run under an id that has no account.
-    return `uid ${process.getuid?.()}`;
-  }
-}
 
 export const newLockInfo = (operation: string, path: string, clock: Clock): LockInfo => ({
   ID: randomUUID(),

@@ -1,13 +1,12 @@
-import { hostname } from "node:os";
 import { ulid } from "ulid";
-import type { Facts } from "../../../journal/event.js";
-import { CHART_VERSION } from "../../../machines/charts.js";
-import { processStartTime } from "../../providers/plugin/process-identity.js";
+import type { RunEventData } from "../../records/event-data.js";
+import { readEvents, runEvent } from "../../records/events.js";
+import { runFacts } from "../../records/run-facts.js";
 import { differences, stateDigest } from "../../state/difference.js";
 import { type Effect, State } from "../../state/state.js";
 import type { Backend, OpenOptions, StateStore } from "../../store/store.js";
 import { DiagnosticError, diagnosticsOf, fail, hasErrors } from "../../syntax/diagnostic.js";
-import { LOCKED, userName } from "../locking/lock.js";
+import { LOCKED } from "../locking/lock.js";
 import { DEFAULT_WORKSPACE } from "../workspace.js";
 
 export interface MigrationOptions extends Pick<OpenOptions, "lock" | "lockTimeoutMilliseconds"> {
@@ -31,11 +30,10 @@ interface Side {
   /** The journal has changes that the exported state lacks. */
   readonly isBehind: boolean;
   /** The last migration into it, with the digest of what that copied. */
-  readonly copy?: { readonly run: string; readonly digest: unknown };
+  readonly copy?: { readonly run: string; readonly digest?: string };
 }
 
 const OPERATION = "migrate";
-const EDITED = "state.edited";
 const COPIED = "Copied the state from another backend.";
 
 const isEmpty = ({ objects, outputs, doubts }: State): boolean => objects.size + outputs.size + doubts.size === 0;
@@ -57,10 +55,12 @@ async function peek(backend: Backend, workspace: string): Promise<Side> {
       await backend.open(workspace, { access: "read", operation: OPERATION, history: true, keep }),
       async (store) => {
         const { state, journal } = store;
-        const event = [...journal.events({ name: EDITED })].findLast(({ data }) => data?.summary === COPIED);
+        const event = [...readEvents(journal, { name: "state.edited" })].findLast(
+          ({ data }) => data.summary === COPIED,
+        );
         const file = Object.assign(exported ?? new State(), { doubts: state.doubts });
         const isBehind = file.lineage !== state.lineage || !isSame(file, state);
-        return { state, isBehind, copy: event && { run: event.run, digest: event.data?.digest } };
+        return { state, isBehind, copy: event && { run: event.run, digest: event.data.digest } };
       },
     );
   // Terraform leaves an empty file where it has moved a state away, which the journal would take for damage.
@@ -73,23 +73,16 @@ async function recordChange(
   store: StateStore,
   workspace: string,
   directory: string,
-  data: Facts,
+  data: RunEventData["state.edited"],
   to: State,
 ): Promise<void> {
-  const run = store.beginRun(ulid(), {
-    operation: OPERATION,
-    command: "cairn init",
-    user: userName(),
-    host: hostname(),
-    directory,
-    workspace,
-    pid: process.pid,
-    processStart: processStartTime(process.pid),
-    chartVersion: CHART_VERSION,
-  });
+  const run = store.beginRun(
+    ulid(),
+    runFacts({ directory, workspace }, { operation: OPERATION, command: "cairn init" }),
+  );
   const identity: Effect = { kind: "identify", lineage: to.lineage, serial: to.serial };
   store.state.openTofuProviders = to.openTofuProviders;
-  run.record({ name: EDITED, data }, [...differences(store.state, to), identity, { kind: "supersede" }]);
+  run.record(runEvent("state.edited", data), [...differences(store.state, to), identity, { kind: "supersede" }]);
   const { diagnostics } = await run.finish("succeeded", {});
   if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
 }

@@ -8,7 +8,7 @@ import { plainLine } from "../render/style.js";
 import { LiveView } from "./live-view.js";
 import { sendProvisionerOutput, sendStep } from "./step-messages.js";
 import { describeHeld, describeStep } from "./step-text.js";
-import { type Step, StepTracker, stepOf } from "./steps.js";
+import { type ProgressStep, StepTracker, stepOf } from "./steps.js";
 import { showStoreWaits } from "./store-waits.js";
 
 const REMINDER_MILLISECONDS = 10_000;
@@ -82,14 +82,14 @@ export class Progress {
     this.lastChecked = now;
   }
 
-  private show(step: Step): void {
+  private show(step: ProgressStep): void {
     const { messages, style } = this.context;
     if (messages) sendStep(messages, step);
     else if (step.stage === "errored") this.note(style.red(describeStep(step)));
     else if (this.isWorthALine(step)) this.note(describeStep(step));
   }
 
-  private isWorthALine({ activity, stage, container }: Step): boolean {
+  private isWorthALine({ activity, stage, container }: ProgressStep): boolean {
     if (activity === "refresh" || activity === "provision") return stage === "start";
     // The live view already lists what has started.
     return stage !== "start" || !(this.live || container);

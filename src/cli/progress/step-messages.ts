@@ -2,7 +2,7 @@ import type { InstanceAddress } from "../../config/address.js";
 import { formatInstance, formatModule, parseInstance } from "../../config/address-text.js";
 import type { MessageStream } from "../message-stream.js";
 import { describeStep } from "./step-text.js";
-import type { Step } from "./steps.js";
+import type { ProgressStep } from "./steps.js";
 
 export function resourceFields(address: InstanceAddress) {
   return {
@@ -16,7 +16,7 @@ export function resourceFields(address: InstanceAddress) {
   };
 }
 
-export function sendStep(messages: MessageStream, step: Step): void {
+export function sendStep(messages: MessageStream, step: ProgressStep): void {
   const { activity, stage, action, id } = step;
   const timed = stage !== "start" && (activity === "apply" || activity === "ephemeral_op");
   const identified = id !== undefined && activity !== "provision" && stage !== "progress";

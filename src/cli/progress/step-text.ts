@@ -1,5 +1,5 @@
 import { plainLine } from "../render/style.js";
-import type { Step } from "./steps.js";
+import type { ProgressStep } from "./steps.js";
 
 const WORDS = new Map<string, readonly [doing: string, deed: string]>([
   ["create", ["Creating", "Creation"]],
@@ -22,7 +22,7 @@ export function formatSeconds(seconds: number): string {
   return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}h${minutes % 60}`}m${seconds % 60}s`;
 }
 
-function happening(step: Step): string {
+function happening(step: ProgressStep): string {
   if (step.activity === "provision") {
     return step.stage === "start"
       ? `Provisioning with '${step.action}'...`
@@ -39,7 +39,7 @@ function happening(step: Step): string {
 }
 
 /** The lines that CI logs are searched for, such as "a.b: Creation complete after 2s [id=c]". */
-export const describeStep = (step: Step): string => plainLine(`${step.label}: ${happening(step)}`);
+export const describeStep = (step: ProgressStep): string => plainLine(`${step.label}: ${happening(step)}`);
 
-export const describeHeld = ({ label, seconds }: Step): string =>
+export const describeHeld = ({ label, seconds }: ProgressStep): string =>
   plainLine(`${label}: Waiting for the journal before the call is sent... [${formatSeconds(seconds)} elapsed]`);

@@ -7,7 +7,7 @@ import { isDeposedNode, parseNode } from "../../records/node-id.js";
 /** Named as in Terraform's stream of messages. */
 export type Activity = "refresh" | "apply" | "provision" | "ephemeral_op";
 
-export interface Work {
+export interface RunningWork {
   readonly activity: Activity;
   readonly address: string;
   /** The address, with the key of a deposed object. */
@@ -19,7 +19,7 @@ export interface Work {
 }
 
 /** Something that a user would want to hear of. */
-export interface Step extends Work {
+export interface ProgressStep extends RunningWork {
   readonly stage: "start" | "progress" | "complete" | "errored";
   readonly seconds: number;
   /** The delete needed no call, because this container took the object along. */
@@ -27,12 +27,12 @@ export interface Step extends Work {
   readonly inDoubt?: boolean;
 }
 
-/** A write is not complete before its provisioners are. */
+/** In these states a write is done and its provisioners are not, so it still counts as running. */
 const WRITING = new Set<NodeState>(["written", "provisioning"]);
 const WITHOUT_CALL = new Set<TransitionName>(["UNCHANGED", "GONE", "FORGET"]);
 const UNSUCCESSFUL = new Set<TransitionName>(["FAIL", "LOST"]);
 
-export const stepOf = (work: Work, stage: Step["stage"], time: number): Step => ({
+export const stepOf = (work: RunningWork, stage: ProgressStep["stage"], time: number): ProgressStep => ({
   ...work,
   stage,
   seconds: Math.max(0, Math.round((time - work.started) / 1000)),
@@ -41,10 +41,10 @@ export const stepOf = (work: Work, stage: Step["stage"], time: number): Step => 
 /** Reads the journal's events as pieces of work that start and end. */
 export class StepTracker {
   /** By node, oldest first. */
-  readonly running = new Map<string, Work>();
+  readonly running = new Map<string, RunningWork>();
   /** The nodes whose next call has not been sent, since its intent is not durable yet. */
   readonly held = new Set<string>();
-  private readonly provisioning = new Map<string, Work>();
+  private readonly provisioning = new Map<string, RunningWork>();
   /** The operations of the round that is being applied. */
   round?: { readonly total: number; readonly started: number; done: number; failed: number };
 
@@ -53,7 +53,7 @@ export class StepTracker {
     this.round = { total, started: now, done: 0, failed: 0 };
   }
 
-  accept(event: RecordedEvent): Step[] {
+  accept(event: RecordedEvent): ProgressStep[] {
     if (event.name === "round.finished") this.round = undefined;
     if (!isTransition(event)) return [];
     const steps = [...this.ended(event), ...this.begun(event)];
@@ -63,17 +63,17 @@ export class StepTracker {
     return steps;
   }
 
-  private count({ activity, stage }: Step): void {
+  private count({ activity, stage }: ProgressStep): void {
     if (!this.round || activity !== "apply") return;
     if (stage === "complete") this.round.done++;
     if (stage === "errored") this.round.failed++;
   }
 
-  private ended(event: Transition): Step[] {
+  private ended(event: Transition): ProgressStep[] {
     const { node, data } = event;
     // What fails after the write, with no provisioner running, is a postcondition: the write itself is complete.
     const stage = UNSUCCESSFUL.has(event.name) && event.from !== "written" ? "errored" : "complete";
-    const steps: Step[] = [];
+    const steps: ProgressStep[] = [];
     const provisioner = this.provisioning.get(node);
     // Under `on_failure = continue` the provisioner has errors, and the node goes on.
     if (provisioner) steps.push(stepOf(provisioner, data.errors ? "errored" : stage, event.time));
@@ -92,7 +92,7 @@ export class StepTracker {
     return [...steps, { ...stepOf(work, stage, event.time), id, inDoubt: event.name === "LOST" }];
   }
 
-  private begun(event: Transition): Step[] {
+  private begun(event: Transition): ProgressStep[] {
     const { node, address, data } = event;
     const kind = kindOfWork(event);
     if (!kind) return [];
@@ -115,7 +115,7 @@ const labelOf = ({ node, address }: Transition): string =>
   node !== address && isDeposedNode(parseNode(node)) ? node : address;
 
 /** The work that a transition starts, if it starts any. */
-function kindOfWork({ name, data }: Transition): Pick<Work, "activity" | "action"> | undefined {
+function kindOfWork({ name, data }: Transition): Pick<RunningWork, "activity" | "action"> | undefined {
   switch (name) {
     case "PLAN":
       return data.id === undefined ? undefined : { activity: "refresh", action: "refresh" };

@@ -2,7 +2,7 @@ import { storeWaits } from "../../system/waits.js";
 import { plainLine } from "../render/style.js";
 import { formatSeconds } from "./step-text.js";
 
-/** Only the latest prints, since a live view must have the terminal to itself. */
+/** Only the printer that was added last is used, since a live view must have the terminal to itself. */
 const printers = new Set<(line: string) => void>();
 
 storeWaits.subscribe(({ store, seconds, limitSeconds }) => {

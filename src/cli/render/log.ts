@@ -1,3 +1,4 @@
+import { hasTag } from "../../../machines/charts.js";
 import type { RunRecord } from "../../history/runs.js";
 import type { Transition } from "../../records/events.js";
 import { encodeData } from "../../records/events.js";
@@ -42,7 +43,7 @@ const COUNT_SIGNS = Object.entries({ added: "+", changed: "~", destroyed: "-", i
 function paintState(text: string, style: Style): string {
   if (/^(failed|interrupted)/.test(text)) return style.red(text);
   if (/^(in.?doubt|skipped|deferred|cancelled)/i.test(text)) return style.yellow(text);
-  return /^(succeeded|applied|destroyed|forgotten)/.test(text) ? style.green(text) : text;
+  return /^succeeded/.test(text) || hasTag(text.trimEnd(), "done") ? style.green(text) : text;
 }
 
 const statusText = ({ status, stateFileBehind }: Pick<RunRecord, "status" | "stateFileBehind">): string =>

@@ -7,6 +7,7 @@ import { textOf } from "../../syntax/position.js";
 import type { Expression } from "../../syntax/tree.js";
 import { compareKeys, objectValue, stringValue, tupleValue, unknownValue } from "../../values/construct.js";
 import { toSafeInteger } from "../../values/number.js";
+import { countValue } from "../../values/precision.js";
 import { dynamicType, numberType, stringType, type Type } from "../../values/type.js";
 import { describeType } from "../../values/type-text.js";
 import { EPHEMERAL, isMapping, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
@@ -94,6 +95,13 @@ export function expandFromKeys(repetition: Repetition, keys: readonly InstanceKe
   }
   const length = keys.reduce<number>((most, key) => (typeof key === "number" ? Math.max(most, key + 1) : most), 0);
   return { by, repeats: Array.from({ length }, (_, key) => ({ by, key })) };
+}
+
+/** The value of `count.index` or `each.key`. */
+export function keyValue(by: NonNullable<Repeat["by"]>, key: InstanceKey): Value {
+  if (typeof key === "number") return countValue(key);
+  if (typeof key === "string") return stringValue(key);
+  return unknownValue(by === "count" ? numberType : stringType, { notNull: true });
 }
 
 /** A block as expressions see it. */

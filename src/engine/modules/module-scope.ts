@@ -7,10 +7,8 @@ import { didYouMean } from "../../syntax/suggest.js";
 import type { CallExpression, Traversal } from "../../syntax/tree.js";
 import { objectValue, stringValue, unknownValue } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
-import { countValue } from "../../values/precision.js";
-import { numberType, stringType } from "../../values/type.js";
 import { EPHEMERAL, type Value } from "../../values/value.js";
-import { type Expansion, gather, ONCE, type Repeat } from "./expansion.js";
+import { type Expansion, gather, keyValue, ONCE, type Repeat } from "./expansion.js";
 import type { ModuleInstance } from "./module-instance.js";
 
 /** What every scope of a walk shares. */
@@ -108,10 +106,7 @@ export class ModuleScope implements Scope {
     }
     const needed = name === "count.index" ? "count" : "for_each";
     if (by !== needed) fail(`Invalid use of ${name}`, `It exists only inside a block that has ${needed}.`, range);
-    if (name === "each.value") return value ?? unknownValue();
-    if (typeof key === "number") return countValue(key);
-    if (typeof key === "string") return stringValue(key);
-    return unknownValue(by === "count" ? numberType : stringType, { notNull: true });
+    return name === "each.value" ? (value ?? unknownValue()) : keyValue(by, key);
   }
 
   #constant(name: string, { range }: Reference): Value {

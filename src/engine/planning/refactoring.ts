@@ -1,7 +1,7 @@
 import type { InstanceAddress } from "../../config/address.js";
 import { formatInstance, formatResourceName, formatTarget } from "../../config/address-text.js";
 import { moduleAt } from "../../config/tree.js";
-import { followingMoves, type Move, movesOf, movesWhole, relocate } from "../../graph/moves.js";
+import { followingMoves, type MovedBlock, movesOf, movesWhole, relocate } from "../../graph/moves.js";
 import { type Focus, isFocused, isNamed } from "../../graph/targeting.js";
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
@@ -57,7 +57,7 @@ export function applyMoves(
   return { movedFrom, diagnostics };
 }
 
-function declares(base: ModuleInstance, move: Move): boolean {
+function declares(base: ModuleInstance, move: MovedBlock): boolean {
   const { module, resource } = move.from;
   const last = module.at(-1);
   const holder = base.find(resource ? module : module.slice(0, -1));

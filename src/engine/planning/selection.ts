@@ -5,7 +5,7 @@ import { guardedKeepSet } from "../../graph/keep-set.js";
 import { doubtsFinishedBy, dropOf, holdOf, type Operation, operationsOf } from "../../graph/operations.js";
 import { deferredBlocks } from "../../graph/postponement.js";
 import { type Focus, idleTargets, isFocused, selectDeclarations, selectDoomed } from "../../graph/targeting.js";
-import type { Work } from "../../graph/walk-graph.js";
+import type { WalkOperations } from "../../graph/walk-graph.js";
 import type { Plan, PlanSettings } from "../../plan/plan.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, error, fail, hasErrors, warning } from "../../syntax/diagnostic.js";
@@ -42,7 +42,7 @@ export function focusWarnings(settings: PlanSettings, { declarations }: CommandC
   ];
 }
 
-export interface ApplyWork extends Work {
+export interface ApplyWork extends WalkOperations {
   readonly declarations: Declarations;
   readonly operations: readonly Operation[];
 }
