@@ -2,6 +2,7 @@ import { EventEmitter } from "eventemitter3";
 import { Observable } from "rxjs";
 import { type Clock, systemClock } from "./clock.js";
 import type { Database } from "./database.js";
+import { type Encryption, NO_ENCRYPTION } from "./encryption.js";
 import type { JournalEvent, RunSummary } from "./event.js";
 import { classify } from "./fault.js";
 import { type Row, toEvent } from "./row.js";
@@ -12,6 +13,7 @@ export type { EventFilter, RunSummary, Verification };
 
 export interface JournalOptions {
   readonly clock?: Clock;
+  readonly encryption?: Encryption;
   /** Turns a failure to read into the error that callers are to see. */
   readonly explain?: (cause: unknown) => unknown;
   /** For a reader that began with an empty stand-in: gives the real database once there is one. */
@@ -32,6 +34,7 @@ interface Signals {
 /** An append-only log of runs. This is its reading side; a `RunWriter` appends. */
 export class Journal {
   readonly clock: Clock;
+  readonly encryption: Encryption;
   readonly signals = new EventEmitter<Signals>();
   #tables: Tables;
   #successor: JournalOptions["successor"];
@@ -50,7 +53,8 @@ export class Journal {
     database: Database,
     readonly options: JournalOptions = {},
   ) {
-    this.#tables = new Tables(database);
+    this.encryption = options.encryption ?? NO_ENCRYPTION;
+    this.#tables = new Tables(database, this.encryption);
     this.#successor = options.successor;
     this.clock = options.clock ?? systemClock;
   }
@@ -58,7 +62,7 @@ export class Journal {
   get tables(): Tables {
     const database = this.#successor?.();
     if (database) {
-      this.#tables = new Tables(database);
+      this.#tables = new Tables(database, this.encryption);
       this.#successor = undefined;
     }
     return this.#tables;

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { JournalEvent, RecordedEffect } from "./event.js";
 
-/** An event exactly as it is stored and hashed. */
+/** An event exactly as it is hashed, and as it is stored but for encryption. */
 export interface Row {
   readonly run: string;
   readonly time: number;

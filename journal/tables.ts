@@ -1,5 +1,6 @@
 import type { Statement } from "better-sqlite3";
 import type { Database } from "./database.js";
+import type { Encryption } from "./encryption.js";
 import { RUN_FINISHED, type RunSummary } from "./event.js";
 import { damaged } from "./fault.js";
 import { type Row, type RunLink, type StoredRow, sha256 } from "./row.js";
@@ -45,26 +46,25 @@ const RUNS = `SELECT id, main_line AS mainLine, parent,
 
 /** Each run with what its first and last events say. */
 const summaries = (condition: string): string => `SELECT id, main_line, parent, first.seq, first.time, first.data,
-    last.seq, last.time, iif(last.name = '${RUN_FINISHED}', coalesce(last.data, '{}'), NULL), lower(hex(last.hash))
+    last.seq, last.time, last.name = '${RUN_FINISHED}', iif(last.name = '${RUN_FINISHED}', last.data, NULL), lower(hex(last.hash))
   FROM runs CROSS JOIN events AS first ON first.seq = (SELECT min(seq) FROM events WHERE run = runs.key)
     CROSS JOIN events AS last ON last.seq = (SELECT max(seq) FROM events WHERE run = runs.key) ${condition}`;
 const [ALL_SUMMARIES, ONE_SUMMARY] = [summaries("ORDER BY first.seq"), summaries("WHERE id = ?")];
-type SummaryColumns = [string, number, string, number, number, Text, number, number, Text, string];
+type SummaryColumns = [string, number, string, number, number, Text, number, number, number, Text, string];
 
-function toSummary(columns: SummaryColumns): RunSummary {
-  const [id, mainLine, parent, firstSeq, started, facts, lastSeq, lastTime, outcome, head] = columns;
-  const { status, counts, stateFileBehind }: Pick<RunSummary, "status" | "counts" | "stateFileBehind"> = JSON.parse(
-    outcome ?? "{}",
-  );
+function toSummary(columns: SummaryColumns, { eventData }: Encryption): RunSummary {
+  const [id, mainLine, parent, firstSeq, started, facts, lastSeq, lastTime, isFinished, ending, head] = columns;
+  const { status, counts, stateFileBehind }: Pick<RunSummary, "status" | "counts" | "stateFileBehind"> =
+    ending === null ? {} : JSON.parse(eventData.decrypt(ending));
   return {
     id,
     mainLine: Boolean(mainLine),
     parent,
     firstSeq,
     lastSeq,
-    facts: JSON.parse(facts ?? "{}"),
+    facts: facts === null ? {} : JSON.parse(eventData.decrypt(facts)),
     started,
-    ended: outcome === null ? undefined : lastTime,
+    ended: isFinished ? lastTime : undefined,
     status,
     counts,
     stateFileBehind,
@@ -107,13 +107,16 @@ function rowQuery(filter: EventFilter, addresses: number): string {
     WHERE ${conditions.filter(Boolean).join(" AND ")} ORDER BY seq ${filter.descending ? "DESC" : ""} LIMIT +@limit`;
 }
 
-/** The SQL that reads and appends. */
+/** The SQL that reads and appends. It takes and gives plain content, and no other code reads `data` or a value's text. */
 export class Tables {
   readonly #statements = new Map<string, Statement<unknown[]>>();
   readonly #subjectKeys = new Map<string, number>();
   readonly #runKeys = new Map<string, number>();
 
-  constructor(readonly database: Database) {}
+  constructor(
+    readonly database: Database,
+    private readonly encryption: Encryption,
+  ) {}
 
   statement<Result = unknown>(sql: string): Statement<unknown[], Result> {
     let statement = this.#statements.get(sql);
@@ -168,9 +171,10 @@ export class Tables {
     for (let size = FIRST_PAGE_ROWS; left > 0; size = Math.min(size * 4, LARGEST_PAGE_ROWS)) {
       const limit = Math.min(size, left);
       const page = statement.all({ ...filter, ...bounds, limit });
-      for (const [seq, run, time, name, node, address, from, to, data, texts, effects, hash] of page) {
+      for (const [seq, run, time, name, node, address, from, to, stored, texts, effects, hash] of page) {
         if (filter.descending) bounds.until = seq - 1;
         else bounds.after = seq;
+        const data = stored === null ? null : this.encryption.eventData.decrypt(stored);
         yield { seq, run, time, name, node, address, from, to, data, texts, effects, hash };
       }
       left = page.length < limit ? 0 : left - limit;
@@ -189,12 +193,13 @@ export class Tables {
   }
 
   summaries(): RunSummary[] {
-    return this.statement<SummaryColumns>(ALL_SUMMARIES).raw().all().map(toSummary);
+    const runs = this.statement<SummaryColumns>(ALL_SUMMARIES).raw().all();
+    return runs.map((columns) => toSummary(columns, this.encryption));
   }
 
   summary(id: string): RunSummary | undefined {
     const columns = this.statement<SummaryColumns>(ONE_SUMMARY).raw().get(id);
-    return columns && toSummary(columns);
+    return columns && toSummary(columns, this.encryption);
   }
 
   runIds(prefix: string): string[] {
@@ -233,15 +238,24 @@ export class Tables {
     return this.hashAt(this.scalar<number>(`SELECT max((${last})) FROM runs WHERE main_line`, before) ?? 0);
   }
 
+  /** A value's text, or what is wrong with it. */
+  checkedText(hash: string): { readonly text: string } | { readonly fault: "is missing" | "has been changed" } {
+    const stored = this.scalar("SELECT text FROM texts WHERE hash = ?", hash);
+    if (stored === undefined) return { fault: "is missing" };
+    const text = typeof stored === "string" ? this.encryption.values.decrypt(stored) : undefined;
+    return text !== undefined && sha256(text) === hash ? { text } : { fault: "has been changed" };
+  }
+
   text(hash: string): string {
-    const text = this.scalar<string>("SELECT text FROM texts WHERE hash = ?", hash);
-    if (text === undefined) damaged(`the stored value ${hash} is missing`);
-    if (typeof text !== "string" || sha256(text) !== hash) damaged(`the stored value ${hash} has been changed`);
-    return text;
+    const found = this.checkedText(hash);
+    return "text" in found ? found.text : damaged(`the stored value ${hash} ${found.fault}`);
   }
 
   insertText(hash: string, text: string): void {
-    this.statement("INSERT OR IGNORE INTO texts (hash, text) VALUES (?, ?)").run(hash, text);
+    this.statement("INSERT OR IGNORE INTO texts (hash, text) VALUES (?, ?)").run(
+      hash,
+      this.encryption.values.encrypt(text),
+    );
   }
 
   insertRun(id: string, { mainLine, parent }: RunLink): void {
@@ -259,7 +273,7 @@ export class Tables {
       this.#subjectKey(row.address),
       row.from,
       row.to,
-      row.data,
+      row.data === null ? null : this.encryption.eventData.encrypt(row.data),
       row.texts,
       row.effects,
       hash,

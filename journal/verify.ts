@@ -1,6 +1,6 @@
 import { JOURNAL_PRUNED } from "./event.js";
 import { classify, JournalFault } from "./fault.js";
-import { hashRow, linkSeed, referencesOf, type StoredRow, sha256, toEvent } from "./row.js";
+import { hashRow, linkSeed, referencesOf, type StoredRow, toEvent } from "./row.js";
 import type { StoredRun, Tables } from "./tables.js";
 
 export interface Verification {
@@ -62,8 +62,7 @@ class ChainCheck {
 
   #isSound(hash: string): boolean {
     if (this.soundValues.has(hash)) return true;
-    const text = this.tables.scalar("SELECT text FROM texts WHERE hash = ?", hash);
-    if (typeof text !== "string" || sha256(text) !== hash) return false;
+    if ("fault" in this.tables.checkedText(hash)) return false;
     this.soundValues.add(hash);
     return true;
   }

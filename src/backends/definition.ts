@@ -1,4 +1,5 @@
 import type { Clock } from "../../journal/clock.js";
+import type { Encryption } from "../../journal/encryption.js";
 import type { Backend } from "../store/store.js";
 import type { Environment } from "../system/environment.js";
 import { type ObjectType, objectType, type Type } from "../values/type.js";
@@ -11,6 +12,7 @@ export interface BackendHost {
   readonly dataDirectory: string;
   readonly environment: Environment;
   readonly clock: Clock;
+  readonly encryption: Encryption;
 }
 
 export interface BackendCapabilities {

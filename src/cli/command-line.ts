@@ -1,9 +1,9 @@
+import type { Encryption } from "../../journal/encryption.js";
 import { type Diagnostic, DiagnosticError, error, fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
 import { explainFault, onDisk } from "../system/faults.js";
 import { parseArguments, wordsFromEnvironment } from "./arguments.js";
-import type { CommandDefinition } from "./command.js";
-import { EXIT } from "./command.js";
+import { type CommandDefinition, EXIT } from "./command.js";
 import { Context, type Host } from "./context.js";
 import { commandHelp, generalHelp, groupHelp } from "./help.js";
 import { createStyle } from "./render/style.js";
@@ -18,8 +18,8 @@ const OVERDUE = error(
 );
 
 /** Runs one command and gives its exit status, once all its output has left the process. */
-export async function runCommandLine(host: Host): Promise<number> {
-  const context = new Context(host);
+export async function runCommandLine(host: Host, encryption?: Encryption): Promise<number> {
+  const context = new Context(host, encryption);
   const status = await new Promise<number>((resolve, reject) => {
     host.on("uncaughtException", reject);
     host.on("beforeExit", () => reject(new Error("The command was waiting for something that can no longer happen.")));

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { systemClock } from "../../journal/clock.js";
+import { type Encryption, NO_ENCRYPTION } from "../../journal/encryption.js";
 import type { BackendHost } from "../backends/definition.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
@@ -51,7 +52,10 @@ export class Context {
   readonly openWrites = new Set<string>();
   private interruption?: Interruption;
 
-  constructor(readonly host: Host) {
+  constructor(
+    readonly host: Host,
+    readonly encryption: Encryption = NO_ENCRYPTION,
+  ) {
     this.stdout = new BufferedOutput(host.stdout);
     this.stderr = new BufferedOutput(host.stderr);
     this.input = new LineInput(() => host.stdin, this.stdout);
@@ -70,8 +74,8 @@ export class Context {
   }
 
   get backendHost(): BackendHost {
-    const { directory, dataDirectory, environment } = this;
-    return { directory, dataDirectory, environment, clock: systemClock };
+    const { directory, dataDirectory, environment, encryption } = this;
+    return { directory, dataDirectory, environment, encryption, clock: systemClock };
   }
 
   /** Whether `TF_LOG` asks for a log. */

@@ -14,6 +14,10 @@ export async function readNamedFile(context: Context, name: string): Promise<str
   return onDisk(`Cannot read ${name}`, () => new TextDecoder().decode(readFileSync(resolve(context.directory, name))));
 }
 
+/** The text of a state file that the user named, which may be one that cairn stored, such as a backup. */
+export const decryptedState = (context: Context, text: string): string =>
+  context.encryption.state.decrypt(Buffer.from(text)).toString();
+
 /** Files that `-out` and `-backup` refuse to overwrite, since a slip of tab completion could name one. */
 const IRREPLACEABLE = /\.(tf|tfvars)(\.json)?$|\.hcl$|(^|[/\\])terraform\.tfstate$/;
 
@@ -33,5 +37,7 @@ export function writePrivateFile(context: Context, name: string, content: string
 
 /** For `-backup`, where "-" means none. */
 export function backUp(context: Context, name: string | undefined, state: State): void {
-  if (name && name !== "-" && state.lineage) writePrivateFile(context, name, formatStateFile(state));
+  if (name && name !== "-" && state.lineage) {
+    writePrivateFile(context, name, context.encryption.state.encrypt(formatStateFile(state)));
+  }
 }

@@ -26,9 +26,17 @@ function openTrace(context: Context): (line: string) => void {
 }
 
 export function projectIn(context: Context, options: Partial<ProjectOptions> = {}): OpenedProject {
-  const { directory, originalDirectory, environment, command } = context;
+  const { directory, originalDirectory, environment, encryption, command } = context;
   const onProviderLog = (text: string): void => context.stderr.write(text);
-  const project = openProject({ directory, originalDirectory, environment, command, onProviderLog, ...options });
+  const project = openProject({
+    directory,
+    originalDirectory,
+    environment,
+    encryption,
+    command,
+    onProviderLog,
+    ...options,
+  });
   if (context.isTracing) {
     const trace = openTrace(context);
     project.events.subscribe(({ time, values: _, ...event }) =>

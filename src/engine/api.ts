@@ -1,5 +1,6 @@
 import type { Observable } from "rxjs";
 import type { Clock } from "../../journal/clock.js";
+import type { Encryption } from "../../journal/encryption.js";
 import type { JournalEvent, RunSummary } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import type { ProviderSource } from "../config/address.js";
@@ -46,6 +47,8 @@ export interface ProjectOptions {
   /** Gets the log that plugins write under `TF_LOG`, instead of standard error. */
   readonly onProviderLog?: (text: string) => void;
   readonly clock?: Clock;
+  /** What the backend that `init` set up stores passes through this. By default nothing is encrypted. */
+  readonly encryption?: Encryption;
   /** Gives a ULID. */
   readonly newId?: () => string;
   /** Gives the commit that a run records. By default git is asked. */

@@ -7,6 +7,7 @@ import { openTofuProvidersIn } from "../state/registry-host.js";
 import type { TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, warning } from "../syntax/diagnostic.js";
 import { messageOf } from "../system/faults.js";
+import { withEncryption } from "./encrypted-storage.js";
 import { livenessFacts } from "./liveness.js";
 import { isRecalled, recall } from "./lost-objects.js";
 import { MainRun } from "./main-run.js";
@@ -121,7 +122,7 @@ async function storeOver(storage: Storage, options: OpenOptions): Promise<StateS
 /** The store takes the storage over, and closes it also if opening fails. */
 export async function openStore(storage: Storage, options: OpenOptions): Promise<StateStore> {
   try {
-    return await storeOver(storage, options);
+    return await storeOver(withEncryption(storage), options);
   } catch (caught) {
     await storage.close();
     throw storage.journal.explain(caught);

@@ -2,12 +2,12 @@ import type { NewEvent } from "../../journal/event.js";
 import { sha256 } from "../../journal/row.js";
 import { readEvents, runEvent } from "../records/events.js";
 import { differences } from "../state/difference.js";
-import { parseStateFile } from "../state/file-reader.js";
 import { formatStateFile } from "../state/file-writer.js";
 import { objectKey } from "../state/object.js";
 import { type Effect, State } from "../state/state.js";
 import type { TrackedEffect, TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from "../syntax/diagnostic.js";
+import { isEmptyFile, stateIn } from "./encrypted-storage.js";
 import type { StateFile, Storage } from "./storage.js";
 import type { OpenOptions } from "./store.js";
 
@@ -27,12 +27,6 @@ export const listed = (items: readonly string[]): string =>
   ]
     .map((item) => `  ${item}`)
     .join("\n");
-
-const isBlank = (content: Buffer): boolean => content.length < 64 && content.toString().trim() === "";
-
-/** Undefined where there is no state yet, which is what an empty file means. */
-export const stateIn = (content: Buffer | undefined, name: string): State | undefined =>
-  content && !isBlank(content) ? parseStateFile(content.toString(), name) : undefined;
 
 export const confirmation = (tracked: TrackedState, hash: string): Finding => ({
   event: runEvent("state.exported", { replaced: tracked.file.known }),
@@ -127,7 +121,7 @@ function wasReplacedMeanwhile({ journal, file }: Storage, hash: string): boolean
   return false;
 }
 
-const hashOf = ({ content }: StateFile): string => (content && !isBlank(content) ? sha256(content) : "");
+const hashOf = ({ content }: StateFile): string => (content && !isEmptyFile(content) ? sha256(content) : "");
 
 /**
  * Whether the file is the one that the journal takes for complete, and is not. That is what two runs that overlap

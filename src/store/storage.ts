@@ -9,8 +9,11 @@ export interface StateFile {
   readonly content: Buffer | undefined;
   /** When the reading of `content` began. */
   readonly readAt: number;
+  /** Replaces the whole file at once. Rejects with `CHANGED_MEANWHILE` if another writer has replaced it since. */
   write(text: string): Promise<void>;
 }
+
+export const CHANGED_MEANWHILE = "somebody else changed it during this run, and it was left as it is";
 
 /** Small texts beside the journal. Unlike its events, they can be erased. */
 export interface SideFiles {

@@ -3,11 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { systemClock } from "../../journal/clock.js";
+import { NO_ENCRYPTION } from "../../journal/encryption.js";
 import type { BackendHost } from "../../src/backends/definition.js";
 import { parseStateFile } from "../../src/state/file-reader.js";
 import { formatStateFile } from "../../src/state/file-writer.js";
 import type { Effect } from "../../src/state/state.js";
 import type { Backend, OpenOptions, RunLog, StateStore } from "../../src/store/store.js";
+import { parseFile } from "../../src/syntax/parse.js";
+import type { Block } from "../../src/syntax/tree.js";
 
 let runs = 0;
 
@@ -17,11 +20,14 @@ export function scratchFolder(): string {
   return folder;
 }
 
+export const parseBlock = (text: string) => parseFile({ name: "main.tf", text }).body.everything().blocks[0] as Block;
+
 export const hostIn = (directory: string, given: Partial<BackendHost> = {}): BackendHost => ({
   directory,
   dataDirectory: join(directory, ".terraform"),
-  environment: {},
+  environment: { HOME: join(directory, "home") },
   clock: systemClock,
+  encryption: NO_ENCRYPTION,
   ...given,
 });
 

@@ -39,7 +39,8 @@ export function archiveBackend(host: JournalHost, name: string): Backend {
         name,
         readAt: 0,
         get content() {
-          return Buffer.from(formatStateFile(stateAt(journal, Number.MAX_SAFE_INTEGER)));
+          const text = formatStateFile(stateAt(journal, Number.MAX_SAFE_INTEGER));
+          return Buffer.from(host.encryption.state.encrypt(text));
         },
         write: refuse,
       },

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:
 import { basename, dirname, join } from "node:path";
 import { copyJournal, partsOf, reachesEndOf } from "../../../journal/copy.js";
 import { connect, type Database, isWritable, readDatabase, readDatabaseAlone } from "../../../journal/database.js";
+import { NO_ENCRYPTION } from "../../../journal/encryption.js";
 import { Journal } from "../../../journal/journal.js";
 import { Tables } from "../../../journal/tables.js";
 import { trackedStateAt } from "../../state/history.js";
@@ -65,7 +66,8 @@ export function inTurn<Result>(folder: string, work: () => Result): Result {
 
 /** An earlier cairn that runs after the move finds no journal, and starts a second one in the old place. */
 function keepSecondJournal(loose: Database, from: string, to: string, moved: Database): void {
-  if (reachesEndOf(new Tables(moved), new Tables(loose))) return;
+  // No cairn that left its journal loose could encrypt one, and of the other only hashes are read.
+  if (reachesEndOf(new Tables(moved, NO_ENCRYPTION), new Tables(loose, NO_ENCRYPTION))) return;
   const { state, file } = trackedStateAt(new Journal(loose), Number.MAX_SAFE_INTEGER);
   if (state.doubts.size > 0 || file.unexported) {
     fail(

@@ -10,7 +10,7 @@ import type { BackendHost } from "../definition.js";
 import { type JournalPaths, settleJournal } from "./paths.js";
 
 /** As much of the host as a journal file needs. */
-export type JournalHost = Pick<BackendHost, "directory" | "clock">;
+export type JournalHost = Pick<BackendHost, "directory" | "clock" | "encryption">;
 
 export interface JournalPlace {
   readonly path: string;
@@ -82,13 +82,14 @@ function databaseFor({ path, isLoose }: JournalPlace, access: OpenOptions["acces
 export function openJournalFile(
   place: JournalPlace,
   access: OpenOptions["access"],
-  { clock }: JournalHost,
+  { clock, encryption }: JournalHost,
   isLockHeld?: JournalOptions["isLockHeld"],
 ): Journal {
   try {
     const database = databaseFor(place, access);
     return new Journal(database ?? memoryDatabase(), {
       clock,
+      encryption,
       isLockHeld,
       explain: (cause) => explain(cause, place),
       successor: !database && access === "read" ? () => readDatabase(place.path) : undefined,

@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { lastMark } from "../../../journal/batch.js";
 import { copyJournal, extendCopy, reachesEndOf } from "../../../journal/copy.js";
 import { openDatabase, readDatabase } from "../../../journal/database.js";
+import { NO_ENCRYPTION } from "../../../journal/encryption.js";
 import { Journal } from "../../../journal/journal.js";
 import { dropBefore } from "../../../journal/prune.js";
 import { sha256 } from "../../../journal/row.js";
@@ -31,9 +32,10 @@ function copyWithSideFiles(from: Tables, fromPath: string, to: string): void {
   copyJournal(from.database, to);
 }
 
+/** For comparing journals by their hashes and times, and for copying one whole. Neither needs a key. */
 function reading<Result>(path: string, use: (tables: Tables) => Result): Result | undefined {
   const database = readDatabase(path);
-  return database && closing(database, () => use(new Tables(database)));
+  return database && closing(database, () => use(new Tables(database, NO_ENCRYPTION)));
 }
 
 const lastChange = (tables: Tables) => [...tables.rows({ mainLine: true, descending: true, limit: 1 })][0];
@@ -99,7 +101,7 @@ export class SpareJournal implements Replica {
     path: string,
     spare: string,
   ) {
-    this.#spare = new Journal(openDatabase(spare, true));
+    this.#spare = new Journal(openDatabase(spare, true), { encryption: journal.encryption });
     const [first, second] = [sideFilesBeside(path), sideFilesBeside(spare)];
     this.sideFiles = {
       ...first,

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { formatStateFile } from "../../state/file-writer.js";
 import { State } from "../../state/state.js";
+import { storedStateIn } from "../../store/encrypted-storage.js";
 import { openStore } from "../../store/open-store.js";
-import { stateIn } from "../../store/reconcile.js";
 import type { Storage } from "../../store/storage.js";
 import type { Backend, OpenOptions } from "../../store/store.js";
 import { DiagnosticError, diagnosticsOf, error, fail } from "../../syntax/diagnostic.js";
@@ -72,7 +72,8 @@ export function remoteBackend(host: BackendHost, connect: () => Promise<RemoteSt
     createWorkspace: (name) =>
       atWorkspace(name, async (remote) => {
         const empty = Object.assign(new State(), { lineage: randomUUID(), serial: 1 });
-        if ((await remote.write(formatStateFile(empty), undefined)) === undefined) {
+        const content = host.encryption.state.encrypt(formatStateFile(empty));
+        if ((await remote.write(content, undefined)) === undefined) {
           fail("The workspace exists already", `There is a state at ${remote.name}.`);
         }
       }),
@@ -83,9 +84,10 @@ export function remoteBackend(host: BackendHost, connect: () => Promise<RemoteSt
         await remote.remove();
       }),
     readState: (workspace) =>
-      atWorkspace(workspace, async (remote) =>
-        stateIn((await readVouchedState(remote, host.clock))?.content, remote.name),
-      ),
+      atWorkspace(workspace, async (remote) => {
+        const found = await readVouchedState(remote, host.clock);
+        return storedStateIn(found?.content, remote.name, host.encryption);
+      }),
     forceUnlock: (workspace, id) => atWorkspace(workspace, (remote) => remote.lock.force(id)),
   };
 }

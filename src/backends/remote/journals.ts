@@ -93,8 +93,8 @@ async function sharedJournal(
   }
 }
 
-const logOf = ({ objects, name }: RemoteWorkspace): SharedLog | undefined =>
-  objects && new SharedLog(objects, `the journal beside ${name}`);
+const logOf = ({ encryption }: BackendHost, { objects, name }: RemoteWorkspace): SharedLog | undefined =>
+  objects && new SharedLog(objects, `the journal beside ${name}`, encryption.batches);
 
 const copyAt = (host: BackendHost, place: JournalPlace): JournalCopy => ({
   name: place.name,
@@ -108,7 +108,7 @@ const copyAt = (host: BackendHost, place: JournalPlace): JournalCopy => ({
 /** Opens the journal that belongs to a remote state. The caller has dealt with the store's own lock. */
 export function storageAt(host: BackendHost, remote: RemoteWorkspace, options: OpenOptions): Promise<Storage> {
   const { access, operation } = options;
-  const log = logOf(remote);
+  const log = logOf(host, remote);
   const paths = remoteJournalPaths(host, remote.location);
   const place = journalPlace(host, paths, access, log ? SHARED_CONSEQUENCE : LOCAL_CONSEQUENCE);
   const keeper = new LockKeeper();
@@ -134,7 +134,7 @@ export function storageAt(host: BackendHost, remote: RemoteWorkspace, options: O
 }
 
 export async function eraseJournal(host: BackendHost, remote: RemoteWorkspace): Promise<void> {
-  await logOf(remote)?.erase();
+  await logOf(host, remote)?.erase();
   onDisk("The workspace's journal cannot be removed", () =>
     removeJournal(remoteJournalPaths(host, remote.location).own),
   );

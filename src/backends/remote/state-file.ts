@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Clock, sleep } from "../../../journal/clock.js";
-import type { StateFile } from "../../store/storage.js";
+import { CHANGED_MEANWHILE, type StateFile } from "../../store/storage.js";
 import type { OpenOptions } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { RemoteState, RemoteWorkspace } from "./remote-store.js";
@@ -54,7 +54,7 @@ export async function stateFileOf(
         const theirs = current && md5(current.content);
         if (theirs && unanswered.has(theirs)) written = await remote.write(text, current.version);
       }
-      if (written === undefined) throw new Error("somebody else changed it during this run, and it was left as it is");
+      if (written === undefined) throw new Error(CHANGED_MEANWHILE);
       unanswered.clear();
       version = written;
     },

@@ -1,6 +1,5 @@
 import { hasErrors } from "../../syntax/diagnostic.js";
-import type { CommandHandler } from "../command.js";
-import { EXIT } from "../command.js";
+import { type CommandHandler, EXIT } from "../command.js";
 import { readNamedFile } from "../files.js";
 import { planSettings } from "../options.js";
 import { approvingRounds, askingAboutDoubts, conclude } from "../run/execution.js";
@@ -11,7 +10,7 @@ import { judgePlanningOptions } from "../run/saved-plan-options.js";
 async function applySaved(prepared: PreparedRun, name: string): Promise<number> {
   const { context, args, project, progress } = prepared;
   const { decodePlan } = await import("../../plan/file.js");
-  const plan = decodePlan(await readNamedFile(context, name), name);
+  const plan = decodePlan(context.encryption.plans.decrypt(await readNamedFile(context, name)), name);
   const verdict = judgePlanningOptions(args, plan.settings);
   await context.report(verdict);
   if (hasErrors(verdict)) return EXIT.failed;

@@ -1,6 +1,5 @@
 import { hasChanges, isApplyable, leavesWork } from "../../plan/summary.js";
-import type { CommandHandler } from "../command.js";
-import { EXIT } from "../command.js";
+import { type CommandHandler, EXIT } from "../command.js";
 import { writePrivateFile } from "../files.js";
 import { planSettings } from "../options.js";
 import { plainLine } from "../render/style.js";
@@ -18,7 +17,10 @@ export async function planIn({ context, args, project, options, progress }: Prep
 
   // A plan that failed is saved too: it can be shown, and it replaces an older one that could still be applied.
   const out = args.text("out");
-  if (out && plan) writePrivateFile(context, out, (await import("../../plan/file.js")).encodePlan(plan));
+  if (out && plan) {
+    const { encodePlan } = await import("../../plan/file.js");
+    writePrivateFile(context, out, context.encryption.plans.encrypt(encodePlan(plan)));
+  }
   if (!plan || exitStatus(result) !== 0) return exitStatus(result);
   if (out && !context.messages && !context.inAutomation) {
     context.say(`\nSaved the plan. To carry out exactly this:\n  cairn apply ${plainLine(shellWord(out))}`);

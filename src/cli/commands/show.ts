@@ -10,7 +10,7 @@ import { parseStateFile } from "../../state/file-reader.js";
 import type { State } from "../../state/state.js";
 import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
-import { readNamedFile } from "../files.js";
+import { decryptedState, readNamedFile } from "../files.js";
 import { type OpenedProject, projectIn } from "../project.js";
 import { renderPlan } from "../render/plan.js";
 import { renderState } from "../render/state.js";
@@ -43,10 +43,10 @@ export const show: CommandHandler = async (context, args) => {
     context.stdout.line(await stateText(project, await project.state(), style));
     return 0;
   }
-  const text = await readNamedFile(context, name);
+  const text = context.encryption.plans.decrypt(await readNamedFile(context, name));
   const shown = looksLikePlan(text)
     ? planText(project, decodePlan(text, name), style)
-    : stateText(project, parseStateFile(text, name), style);
+    : stateText(project, parseStateFile(decryptedState(context, text), name), style);
   context.stdout.line(await shown);
   return 0;
 };

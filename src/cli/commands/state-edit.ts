@@ -4,7 +4,7 @@ import { failMissing } from "../../state/edit-selection.js";
 import { parseStateFile } from "../../state/file-reader.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
-import { readNamedFile } from "../files.js";
+import { decryptedState, readNamedFile } from "../files.js";
 import { plainLine } from "../render/style.js";
 import { runEdit, type StateEdit } from "../run/edit.js";
 
@@ -41,7 +41,7 @@ export const untaint = marking(false);
 
 export const push: CommandHandler = async (context, args) => {
   const name = args.operand(0);
-  const pushed = parseStateFile(await readNamedFile(context, name), name);
+  const pushed = parseStateFile(decryptedState(context, await readNamedFile(context, name)), name);
   const replace: StateEdit = (state) => {
     replaceState(state, pushed, args.enabled("force"));
     return [`Replaced the state with ${name === "-" ? "standard input" : name}.`];

@@ -7,7 +7,7 @@ import { fail } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";
 import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
-import { readNamedFile } from "../files.js";
+import { decryptedState, readNamedFile } from "../files.js";
 import { runOptions } from "../options.js";
 import { projectIn } from "../project.js";
 import { counted, plainLine } from "../render/style.js";
@@ -42,7 +42,7 @@ export const list: CommandHandler = async (context) => {
 export const create: CommandHandler = async (context, args) => {
   const [name, file] = [args.operand(0), args.text("state")];
   checkSelectable(context, name);
-  const initial = file && parseStateFile(await readNamedFile(context, file), file);
+  const initial = file && parseStateFile(decryptedState(context, await readNamedFile(context, file)), file);
   const project = projectIn(context, { workspace: name });
   const backend = await project.backend();
   if ((await backend.listWorkspaces()).includes(name)) {

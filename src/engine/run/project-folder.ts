@@ -1,6 +1,8 @@
 import { join, resolve } from "node:path";
 import { monotonicFactory } from "ulid";
 import { systemClock } from "../../../journal/clock.js";
+import { NO_ENCRYPTION } from "../../../journal/encryption.js";
+import type { BackendHost } from "../../backends/definition.js";
 import { backendFromSettings, selectBackend } from "../../backends/setup/select.js";
 import { currentWorkspace } from "../../backends/workspace.js";
 import { BUILT_IN_PROVIDER, type ProviderSource } from "../../config/address.js";
@@ -26,8 +28,7 @@ import type { ProjectOptions, RunOptions } from "../api.js";
 import { ProviderPool } from "../connections/provider-pool.js";
 import type { Host } from "../host.js";
 import { RunSecrets } from "../modules/run-secrets.js";
-import type { VariableOptions } from "../modules/variables.js";
-import { gatherVariables } from "../modules/variables.js";
+import { gatherVariables, type VariableOptions } from "../modules/variables.js";
 import type { CommandContext } from "../walk/command-context.js";
 
 /** Gets the warnings that come up along the way. */
@@ -88,7 +89,7 @@ export class ProjectFolder {
     if (this.options.backend) return this.options.backend;
     const module = root ?? loadRootModule(this.host.directory);
     const block = module?.backend;
-    return selectBackend({ ...this.host, block, isBlockUnknown: isForHistory ? !block : !module });
+    return selectBackend({ ...this.#backendHost, block, isBlockUnknown: isForHistory ? !block : !module });
   }
 
   async providers(required: ReadonlyMap<ProviderSource, readonly string[]>, warn?: Warn): Promise<ProviderPool> {
@@ -166,8 +167,12 @@ export class ProjectFolder {
     }
   }
 
+  get #backendHost(): BackendHost {
+    return { ...this.host, encryption: this.options.encryption ?? NO_ENCRYPTION };
+  }
+
   async #remoteOutputs(type: string, settings: Value, workspace: string): Promise<Map<string, Value> | undefined> {
-    const state = await (await backendFromSettings(type, settings, this.host)).readState(workspace);
+    const state = await (await backendFromSettings(type, settings, this.#backendHost)).readState(workspace);
     return state && new Map([...state.outputs].map(([name, output]) => [name, markedOutput(output)]));
   }
 }

@@ -1,6 +1,7 @@
 import { isBatchOf, lastMark, marksFromEnd } from "../../../journal/batch.js";
 import type { Journal } from "../../../journal/journal.js";
 import { effectsOf, reachesBackTo, stateAt } from "../../state/history.js";
+import { groupBy } from "../../values/group-by.js";
 import { lostRecordOf } from "../lost-objects.js";
 import { describeOutcome, outcomesIn, outcomesName, type WriteOutcome } from "../outcomes.js";
 import { listed } from "../reconcile.js";
@@ -8,7 +9,7 @@ import type { LogOrigin, SharedLog } from "./shared-log.js";
 
 /** What only a copy knows that has parted from the shared journal. */
 export interface Divergence {
-  /** For the sideFiles, by name. */
+  /** The side files that carry it over, by name, as they are to be stored. */
   readonly records: ReadonlyMap<string, string>;
   /** For people. */
   readonly lines: readonly string[];
@@ -50,12 +51,12 @@ export async function divergenceOf(copy: Journal, log: SharedLog, origin: LogOri
   const parted = common !== undefined && reachesBackTo(copy, common) ? common : undefined;
   const outcomes = outcomesAfter(copy, parted ?? sent);
   const records = new Map<string, string>();
-  for (const { run } of outcomes) {
-    if (records.has(outcomesName(run))) continue;
-    records.set(outcomesName(run), JSON.stringify(outcomes.filter((outcome) => outcome.run === run)));
-  }
+  const keep = (name: string, record: unknown): void => {
+    records.set(name, copy.encryption.sideFiles.encrypt(JSON.stringify(record)));
+  };
+  for (const [run, ofRun] of groupBy(outcomes, ({ run }) => run)) keep(outcomesName(run), ofRun);
   const lost = lostRecordOf(copy, parted, sent);
-  if (lost) records.set(lost.name, JSON.stringify(lost));
+  if (lost) keep(lost.name, lost);
   const runs = copy.runs().filter(({ mainLine, firstSeq }) => mainLine && firstSeq > (parted ?? 0));
   const lines = [
     ...(runs.length > 0 ? ["Only the copy has these runs:"] : []),

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { EventBatch } from "../../../journal/batch.js";
+import type { Cipher } from "../../../journal/encryption.js";
 import { FORMAT_VERSION } from "../../../journal/schema.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { messageOf } from "../../system/faults.js";
@@ -49,6 +50,7 @@ export class SharedLog {
   constructor(
     private readonly objects: ObjectStore,
     readonly name: string,
+    private readonly cipher: Cipher<Buffer>,
   ) {
     this.sideFiles = {
       list: async () => (await objects.list(SIDE_FILES)).map((key) => key.slice(SIDE_FILES.length)),
@@ -82,8 +84,11 @@ export class SharedLog {
   }
 
   async batch(number: number): Promise<EventBatch | undefined> {
-    const content = await this.objects.get(batchName(number));
-    return content && this.#decode<EventBatch>(`batch ${number}`, () => gunzipSync(content));
+    const stored = await this.objects.get(batchName(number));
+    if (!stored) return undefined;
+    // Decrypting stands outside `#decode`, so that a wrong key is not reported as damage.
+    const packed = this.cipher.decrypt(stored);
+    return this.#decode<EventBatch>(`batch ${number}`, () => gunzipSync(packed));
   }
 
   fetch(numbers: readonly number[]): AsyncGenerator<(readonly [number, EventBatch])[]> {
@@ -95,7 +100,7 @@ export class SharedLog {
 
   /** The nonce makes each writer's bytes its own, also for a batch with nothing in it. */
   pack(batch: EventBatch): Buffer {
-    return gzipSync(this.#encode({ nonce: randomUUID(), ...batch }), { level: 1 });
+    return this.cipher.encrypt(gzipSync(this.#encode({ nonce: randomUUID(), ...batch }), { level: 1 }));
   }
 
   /** False if another writer has this number. Sending the same bytes again is harmless. */

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync, readFileSync, renameSync, rmSync, stat
 import { basename, dirname, join } from "node:path";
 import type { Clock } from "../../../../journal/clock.js";
 import { syncFolder, writeSynced } from "../../../../journal/durable-file.js";
-import type { StateFile } from "../../../store/storage.js";
+import { CHANGED_MEANWHILE, type StateFile } from "../../../store/storage.js";
 import { replaceFile, unlessMissing } from "../../../system/files.js";
 import { lockInfoBeside, makeOwnFolder, ownFolderBeside } from "../../../system/own-files.js";
 import { followLinks } from "../../journal-files/paths.js";
@@ -123,7 +123,7 @@ export class LocalFile implements StateFile {
     const current = this.#current();
     const expected = this.#written === undefined ? this.content : Buffer.from(this.#written);
     if (current?.length && !expected?.equals(current)) {
-      throw new Error("somebody else changed it during this run, and it was left as it is");
+      throw new Error(CHANGED_MEANWHILE);
     }
   }
 }

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { storedStateIn } from "../../../store/encrypted-storage.js";
 import { isLockOf } from "../../../store/liveness.js";
 import { openStore } from "../../../store/open-store.js";
-import { stateIn } from "../../../store/reconcile.js";
 import type { Storage } from "../../../store/storage.js";
 import type { Backend, OpenOptions } from "../../../store/store.js";
 import { fail } from "../../../syntax/diagnostic.js";
@@ -123,7 +123,7 @@ export function localBackend(host: JournalHost, { path, workspaceDirectory }: Lo
     },
     async readState(workspace) {
       const content = onDisk(UNREADABLE, () => unlessMissing(() => readFileSync(pathOf(workspace))));
-      return stateIn(content, nameOf(workspace));
+      return storedStateIn(content, nameOf(workspace), host.encryption);
     },
     async forceUnlock(workspace) {
       const state = stateOf(workspace, "read");

@@ -1,14 +1,15 @@
 import { type Clock, systemClock } from "../../../../journal/clock.js";
 import { type Database, memoryDatabase } from "../../../../journal/database.js";
+import { type Encryption, NO_ENCRYPTION } from "../../../../journal/encryption.js";
 import { Journal } from "../../../../journal/journal.js";
 import type { Row } from "../../../../journal/row.js";
+import { storedStateIn } from "../../../store/encrypted-storage.js";
 import { openStore } from "../../../store/open-store.js";
-import { stateIn } from "../../../store/reconcile.js";
-import type { Storage } from "../../../store/storage.js";
+import { CHANGED_MEANWHILE, type Storage } from "../../../store/storage.js";
 import type { Backend } from "../../../store/store.js";
 import { fail } from "../../../syntax/diagnostic.js";
 import { waitForLock } from "../../locking/lock.js";
-import { checkDeletable, DEFAULT_WORKSPACE, withDefaultFirst } from "../../workspace.js";
+import { checkDeletable, checkWorkspaceName, DEFAULT_WORKSPACE, withDefaultFirst } from "../../workspace.js";
 
 /** Something that is about to become durable. */
 export type MemoryWrite =
@@ -17,6 +18,7 @@ export type MemoryWrite =
 
 export interface MemoryOptions {
   readonly clock?: Clock;
+  readonly encryption?: Encryption;
   /** Throwing here fails that one write, as a full disk would. Calling `crash` here loses it. */
   readonly beforeWrite?: (write: MemoryWrite) => void;
 }
@@ -35,14 +37,15 @@ interface Workspace {
 }
 
 /** The store and journal of every other backend, over memory alone. */
-export function memoryBackend({ clock = systemClock, beforeWrite }: MemoryOptions = {}): MemoryBackend {
+export function memoryBackend(options: MemoryOptions = {}): MemoryBackend {
+  const { clock = systemClock, encryption = NO_ENCRYPTION, beforeWrite } = options;
   const workspaces = new Map<string, Workspace>();
   const files = new Map<string, string>();
   let crashes = 0;
   let lineages = 0;
 
   const workspaceOf = (name: string): Workspace => {
-    const workspace = workspaces.get(name) ?? { database: memoryDatabase(), sideFiles: new Map() };
+    const workspace = workspaces.get(checkWorkspaceName(name)) ?? { database: memoryDatabase(), sideFiles: new Map() };
     workspaces.set(name, workspace);
     return workspace;
   };
@@ -63,14 +66,25 @@ export function memoryBackend({ clock = systemClock, beforeWrite }: MemoryOption
       admit({ kind });
       change();
     };
+    let expected = files.get(name);
+    const replaceFile = (text: string): void => {
+      const current = files.get(name);
+      if (current && current !== expected) throw new Error(CHANGED_MEANWHILE);
+      files.set(name, text);
+      expected = text;
+    };
     return {
-      journal: new Journal(database, { clock, beforeCommit: (events) => admit({ kind: "commit", events }) }),
+      journal: new Journal(database, {
+        clock,
+        encryption,
+        beforeCommit: (events) => admit({ kind: "commit", events }),
+      }),
       journalName: "the journal in memory",
       file: {
         name: "the state in memory",
         content: contentOf(name),
         readAt: clock.now(),
-        write: (text) => write("export", () => files.set(name, text)),
+        write: (text) => write("export", () => replaceFile(text)),
       },
       sideFiles: {
         list: async () => [...sideFiles.keys()],
@@ -92,17 +106,17 @@ export function memoryBackend({ clock = systemClock, beforeWrite }: MemoryOption
       crashes++;
       for (const workspace of workspaces.values()) workspace.holder = undefined;
     },
-    async open(name, options) {
+    async open(name, opening) {
       const workspace = workspaceOf(name);
       const holder = {};
-      if (options.access !== "read" && options.lock !== false) {
-        await waitForLock("the state in memory", options, clock, () => {
+      if (opening.access !== "read" && opening.lock !== false) {
+        await waitForLock("the state in memory", opening, clock, () => {
           if (workspace.holder) return { holder: {}, advice: "It ends when its store is closed." };
-          if (options.access === "write") workspace.holder = holder;
+          if (opening.access === "write") workspace.holder = holder;
           return undefined;
         });
       }
-      return openStore(storageOf(name, holder), options);
+      return openStore(storageOf(name, holder), opening);
     },
     listWorkspaces: async () => withDefaultFirst([DEFAULT_WORKSPACE, ...workspaces.keys()]),
     async createWorkspace(name) {
@@ -113,7 +127,7 @@ export function memoryBackend({ clock = systemClock, beforeWrite }: MemoryOption
       workspaces.delete(name);
       files.delete(name);
     },
-    readState: async (name) => stateIn(contentOf(name), "the state in memory"),
+    readState: async (name) => storedStateIn(contentOf(name), "the state in memory", encryption),
     forceUnlock: async () => fail("A state in memory cannot be unlocked by force"),
   };
 }
