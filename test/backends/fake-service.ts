@@ -3,6 +3,7 @@ import { LeaseLock, type LockSlot } from "../../src/backends/locking/lease.js";
 import { remoteBackend } from "../../src/backends/remote/backend.js";
 import { type RemoteWorkspace, unreachable } from "../../src/backends/remote/remote-store.js";
 import type { ObjectStore } from "../../src/store/replication/shared-log.js";
+import { fail } from "../../src/syntax/diagnostic.js";
 import { hostIn, scratchFolder } from "./runs.js";
 
 /** One state in a store with conditional writes, shared by any number of machines. */
@@ -43,7 +44,7 @@ export class FakeStore {
         call(() => [...this.objects.keys()].filter((name) => name.startsWith(prefix) && name > after).sort()),
       remove: (name) => call(() => void this.objects.delete(name)),
     };
-    const workspace = (): RemoteWorkspace => ({
+    const onlyWorkspace = (): RemoteWorkspace => ({
       name: "fake",
       location: "fake",
       objects,
@@ -55,6 +56,8 @@ export class FakeStore {
       write: async (text, version) => ((await writeIf("state", text, version)) ? text : undefined),
       remove: () => call(() => void this.records.delete("state")),
     });
+    const workspace = async (name: string) =>
+      name === "default" ? onlyWorkspace() : fail("The fake store has no workspaces");
     const backend = remoteBackend(host, async () => ({ workspace, workspaces: async () => [], close: async () => {} }));
     return Object.assign(backend, { network, directory: host.directory });
   }

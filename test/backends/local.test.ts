@@ -6,18 +6,14 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../../journal/database.js";
 import { localBackend } from "../../src/backends/drivers/local/local.js";
 import { currentWorkspace, selectWorkspace } from "../../src/backends/workspace.js";
-import { apply, begin, hostIn, interrupt, many, namesIn, open, scratchFolder } from "./runs.js";
+import { apply, hostIn, many, open, scratchFolder } from "./runs.js";
 
 const JOURNAL = ".cairn/terraform.tfstate.journal";
 
 function project() {
   const directory = scratchFolder();
   const path = (name = "") => join(directory, `terraform.tfstate${name}`);
-  const filesHolding = (text: string) =>
-    fs
-      .readdirSync(directory, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile() && fs.readFileSync(join(entry.parentPath, entry.name)).includes(text));
-  return { directory, path, filesHolding, backend: localBackend(hostIn(directory)) };
+  return { directory, path, backend: localBackend(hostIn(directory)) };
 }
 
 describe("files", () => {
@@ -68,28 +64,6 @@ describe("files", () => {
     await apply(backend, ["b"]);
     expect(fs.readFileSync(path(), "utf8").match(/registry\.[\w.]+/g)).toEqual(Array(2).fill("registry.opentofu.org"));
   });
-
-  test("a secret is in no file once its undertaking is over", async () => {
-    const { backend, filesHolding } = project();
-    const run = await interrupt(backend, "a", "b");
-    const store = await open(backend);
-    await store.beginRun("resolve", {}).finish("succeeded", {});
-    expect(await store.readSecret(run, "variables")).toBe("hunter2");
-    await store.close();
-    await apply(backend, []);
-    expect(filesHolding("hunter2")).toEqual([]);
-  });
-
-  test("what is pruned is in no file", async () => {
-    const { backend, filesHolding } = project();
-    const { store, run } = await begin(backend);
-    run.record({ name: "run.inputs", values: { configuration: "old literal" } }, [{ kind: "supersede" }]);
-    await run.finish("succeeded", {});
-    const pruning = store.beginRun("prune", {});
-    await pruning.prune(Number.MAX_SAFE_INTEGER);
-    await pruning.finish("succeeded", {});
-    expect(filesHolding("old literal")).toEqual([]);
-  });
 });
 
 describe("a journal that cannot be used", () => {
@@ -118,28 +92,6 @@ describe("a journal that cannot be used", () => {
 });
 
 describe("the lock", () => {
-  test("names its holder to writers and plans, and lets readers in", async () => {
-    const { backend } = project();
-    await interrupt(backend, "a", "b");
-    await begin(backend, { operation: "destroy" });
-    const message = new RegExp(`locked.*destroy.*process ${process.pid}`, "s");
-    await expect(open(backend, { lockTimeoutMilliseconds: 60 })).rejects.toThrow(message);
-    await expect(open(backend, { access: "plan" })).rejects.toThrow(message);
-    await expect(backend.forceUnlock("default", "x")).rejects.toThrow(/still running/);
-    expect(namesIn((await open(backend, { access: "read" })).state.objects)).toEqual(["a"]);
-  });
-
-  test("is waited for, until the user gives up", async () => {
-    const { backend } = project();
-    const holder = await open(backend);
-    const patient = { lockTimeoutMilliseconds: 100_000 };
-    await expect(open(backend, { ...patient, signal: AbortSignal.timeout(20) })).rejects.toThrow(/locked/);
-    const waiting = apply(backend, ["a"], patient);
-    await holder.close();
-    await waiting;
-    expect(namesIn((await backend.readState("default"))?.objects)).toEqual(["a"]);
-  });
-
   test.each([
     ["cairn's", `${JOURNAL}-lock`],
     ["one on the state file, like Terraform's,", ""],
@@ -173,9 +125,5 @@ describe("workspaces", () => {
       "blue",
       "red",
     ]);
-  });
-
-  test.each(["..", "a/b", "", "with space", "default"])("%j cannot be deleted", async (name) => {
-    await expect(project().backend.deleteWorkspace(name)).rejects.toThrow(/workspace/);
   });
 });

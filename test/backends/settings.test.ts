@@ -1,23 +1,15 @@
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { localBackend } from "../../src/backends/drivers/local/local.js";
 import { choiceOfBlock } from "../../src/backends/setup/choice.js";
 import { type InitialiseOptions, initialiseBackend } from "../../src/backends/setup/initialise.js";
 import { hashOf } from "../../src/backends/setup/record.js";
-import { backendFromSettings, selectBackend } from "../../src/backends/setup/select.js";
-import { parseFile } from "../../src/syntax/parse.js";
+import { selectBackend } from "../../src/backends/setup/select.js";
 import type { Block } from "../../src/syntax/tree.js";
-import { fromNative } from "../../src/values/native.js";
-import { apply, begin, hostIn, interrupt, namesIn, open, scratchFolder } from "./runs.js";
+import { apply, hostIn, interrupt, namesIn, open, parseBlock, scratchFolder } from "./runs.js";
 
-const blockOf = (type: string, ...lines: string[]) =>
-  parseFile({ name: "main.tf", text: `backend "${type}" {\n${lines.join("\n")}\n}\n` }).body.everything()
-    .blocks[0] as Block;
+const blockOf = (type: string, ...lines: string[]) => parseBlock(`backend "${type}" {\n${lines.join("\n")}\n}\n`);
 
 function project() {
   const directory = scratchFolder();
@@ -106,70 +98,5 @@ describe("init", () => {
     await init(block, { reconfigure: true });
     await init(undefined, { migrateState: true, forceCopy: true });
     expect(namesIn((await (await select()).readState("default"))?.objects)).toEqual(["a", "b"]);
-  });
-});
-
-describe("the http backend", () => {
-  async function serve() {
-    const held = { state: "", lock: "", failures: 0, requests: [] as string[] };
-    const server = createServer(async (request, response) => {
-      const body = await text(request);
-      held.requests.push(`${request.method} ${request.url}`);
-      const answer = (status: number, content = "") => void response.writeHead(status).end(content);
-      if (request.headers.authorization !== `Basic ${btoa("ada:hunter2")}`) return answer(401);
-      if (held.failures-- > 0) return answer(503);
-      if (request.method === "GET") return answer(held.state ? 200 : 404, held.state);
-      if (request.method === "LOCK" && held.lock) return answer(423, held.lock);
-      if (request.method === "POST") held.state = body;
-      else held.lock = request.method === "LOCK" ? body : "";
-      answer(200);
-    });
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void server.close());
-    const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}/state`;
-    const settings = fromNative({
-      address,
-      lock_address: address,
-      unlock_address: address,
-      username: "ada",
-      retry_wait_min: 0,
-    });
-    const connect = (password = "hunter2") =>
-      backendFromSettings("http", settings, hostIn(scratchFolder(), { environment: { TF_HTTP_PASSWORD: password } }));
-    return { held, server, connect };
-  }
-
-  test("writes under the lock's id, retries, and says that the journal stays here", async () => {
-    const { held, connect } = await serve();
-    held.failures = 2;
-    const { warnings } = await apply(await connect(), ["a"]);
-    expect(warnings).toMatchObject([{ summary: "The journal stays on this machine" }]);
-    expect(held.requests.slice(2)).toEqual([
-      "LOCK /state",
-      "GET /state",
-      "GET /state",
-      expect.stringMatching(/^POST \/state\?ID=.{36}$/),
-      "UNLOCK /state",
-    ]);
-    expect(namesIn((await open(await connect())).state.objects)).toEqual(["a"]);
-  });
-
-  test("names the holder of the lock, and can force it", async () => {
-    const { held, connect } = await serve();
-    await begin(await connect());
-    const other = await connect();
-    const { ID } = JSON.parse(held.lock);
-    await expect(open(other, { access: "plan" })).rejects.toThrow(`force-unlock ${ID}`);
-    await other.forceUnlock("default", ID);
-    expect(held.lock).toBe("");
-  });
-
-  test("explains a refusal, a workspace and a server that is gone", async () => {
-    const { server, connect } = await serve();
-    await expect((await connect("wrong")).readState("default")).rejects.toThrow(/401.*password/);
-    await expect((await connect()).createWorkspace("blue")).rejects.toThrow(/no workspaces/);
-    const backend = await connect();
-    await once(server.close(), "close");
-    await expect(open(backend)).rejects.toThrow(/cannot be reached.*ECONNREFUSED/);
   });
 });

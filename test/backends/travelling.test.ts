@@ -6,7 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { stateDigest } from "../../src/state/difference.js";
 import type { Backend } from "../../src/store/store.js";
 import { FakeStore } from "./fake-service.js";
-import { apply, begin, complete, intend, interrupt, many, namesIn, open, withObject } from "./runs.js";
+import { apply, begin, complete, intend, interrupt, many, namesIn, open } from "./runs.js";
 
 async function audit(backend: Backend) {
   const store = await open(backend, { access: "read", history: true });
@@ -26,17 +26,6 @@ async function inFlight(backend: Backend) {
 }
 
 describe("another machine", () => {
-  test("finds the work, the doubts and the secrets of a runner that is gone, and erases the secrets", async () => {
-    const shared = new FakeStore();
-    const run = await interrupt(shared.machine(), "done", "doubted");
-    const store = await open(shared.machine());
-    expect([namesIn(store.state.objects), namesIn(store.state.doubts)]).toEqual([["done"], ["doubted"]]);
-    expect([store.state.undertaking?.runs, await store.readSecret(run, "variables")]).toEqual([[run], "hunter2"]);
-    await store.close();
-    await apply(shared.machine(), []);
-    expect([...shared.objects.keys()].filter((name) => name.startsWith("side/"))).toEqual([]);
-  });
-
   test("fetches a snapshot and its tail, and the rest only for an audit", async () => {
     const shared = new FakeStore();
     const first = shared.machine();
@@ -109,17 +98,6 @@ describe("a runner that was presumed dead", () => {
     }
     expect((await apply(former, [])).warnings).toMatchObject([{ summary: "The local journal was set aside" }]);
     expect(await audit(former)).toEqual(await audit(shared.machine()));
-  });
-
-  test("does not overwrite a state that another tool has written", async () => {
-    const shared = new FakeStore();
-    await apply(shared.machine(), ["old"]);
-    const { run, end } = await inFlight(shared.machine());
-    const theirs = withObject(shared.records.get("state") ?? "", "theirs");
-    shared.records.set("state", theirs);
-    end();
-    expect((await run.finish("succeeded", {})).diagnostics[0]?.detail).toMatch(/somebody else changed it/);
-    expect(shared.records.get("state")).toBe(theirs);
   });
 });
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { CreateTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { CreateTableCommand, DeleteItemCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import {
   CreateBucketCommand,
   ListObjectVersionsCommand,
@@ -27,14 +27,17 @@ const credentials = { accessKeyId: "test", secretAccessKey: "test" };
 export async function s3Store(
   locking: "use_lockfile" | "dynamodb_table",
   extra = "",
-): Promise<Store & { readonly client: S3Client; readonly Bucket: string }> {
+): Promise<
+  Store & { readonly client: S3Client; readonly Bucket: string; forgetDigest(key: string): Promise<unknown> }
+> {
   const endpoint = variable("CAIRN_TEST_AWS_ENDPOINT");
   const settings = { endpoint, credentials, region: "us-east-1" };
   const s3 = new S3Client({ ...settings, forcePathStyle: true });
   const Bucket = `b-${randomUUID()}`;
   await s3.send(new CreateBucketCommand({ Bucket }));
   await s3.send(new PutBucketVersioningCommand({ Bucket, VersioningConfiguration: { Status: "Enabled" } }));
-  await new DynamoDBClient(settings).send(
+  const dynamo = new DynamoDBClient(settings);
+  await dynamo.send(
     new CreateTableCommand({
       TableName: Bucket,
       KeySchema: [{ AttributeName: "LockID", KeyType: "HASH" }],
@@ -53,6 +56,8 @@ export async function s3Store(
       ${extra}
     }`,
     client: s3,
+    forgetDigest: (key) =>
+      dynamo.send(new DeleteItemCommand({ TableName: Bucket, Key: { LockID: { S: `${Bucket}/${key}-md5` } } })),
     Bucket,
     environment: { AWS_ENDPOINT_URL: endpoint, AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "test" },
     names: async () =>
