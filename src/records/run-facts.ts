@@ -1,7 +1,8 @@
-import { hostname, userInfo } from "node:os";
+import { hostname } from "node:os";
 import type { RunSummary } from "../../journal/event.js";
 import { CHART_VERSION } from "../../machines/charts.js";
 import { processStartTime } from "../providers/plugin/process-identity.js";
+import { userName } from "../system/environment.js";
 
 /** How a run ended. "deferred": all that was approved is done, and the plan left work for a later round. */
 export type RunStatus = "succeeded" | "deferred" | "failed" | "interrupted" | "in_doubt" | "cancelled";
@@ -28,15 +29,6 @@ export type RunFacts = {
   /** Equal for two runs only if each can see the other's process. The store adds it. */
   readonly processSpace?: string;
 };
-
-export function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // Containers often run under an id that has no account.
-    return `uid ${process.getuid?.()}`;
-  }
-}
 
 /** The facts of a run that this process starts. */
 export function runFacts(

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { type Clock, sleep } from "../../../journal/clock.js";
 import { TERRAFORM_VERSION } from "../../config/version.js";
-import { userName } from "../../records/run-facts.js";
 import type { OpenOptions } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
+import { userName } from "../../system/environment.js";
 
 /** Who holds a lock, in the form that Terraform reads and writes. */
 export interface LockInfo {
