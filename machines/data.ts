@@ -15,7 +15,10 @@ export const dataChart = setup({ types: {} as { events: { type: DataTransition }
     planning: { tags: "working", on: { READ: "reading", PLANNED: "planned", DEFER: "deferred", ...setbacks } },
     deferred: { on: { NEXT_ROUND: "pending" } },
     planned: { on: { READ: "reading", DEFER: "deferred", ...setbacks } },
-    reading: { tags: "working", on: { APPLIED: "applied", PLANNED: "planned", DEFER: "deferred", ...setbacks } },
+    reading: {
+      tags: ["working", "underWay"],
+      on: { APPLIED: "applied", PLANNED: "planned", DEFER: "deferred", ...setbacks },
+    },
     failed: { tags: "failed", on: { RETRY: "planned" } },
     skipped: { tags: "failed", on: { RETRY: "planned" } },
     applied: { tags: "done", type: "final" },

@@ -37,7 +37,7 @@ const toWritten = { target: "written", actions: "noteWritten" } as const;
 const retry = [{ target: "written", guard: "isWritten" }, { target: "planned" }] as const;
 const setbacks = { FAIL: "failed", SKIP: "skipped" };
 const callSetbacks = { FAIL: "failed", LOST: "inDoubt" };
-const writing: Tag[] = ["working", "inFlight", "open"];
+const writing: Tag[] = ["working", "inFlight", "underWay", "open"];
 
 /** One operation on a managed object. A replacement is two of them. */
 export const objectChart = setup({
@@ -72,7 +72,7 @@ export const objectChart = setup({
     },
     applying: { tags: writing, on: { APPLIED: "applied", WRITTEN: toWritten, ...callSetbacks } },
     // The provider's write has succeeded. Provisioners or postconditions are still to come.
-    written: { on: { PROVISION: "provisioning", APPLIED: "applied", HOLD: "inDoubt", ...setbacks } },
+    written: { tags: "underWay", on: { PROVISION: "provisioning", APPLIED: "applied", HOLD: "inDoubt", ...setbacks } },
     provisioning: {
       tags: writing,
       on: { PROVISIONED: { target: "written", actions: "noteProvisioned" }, ...callSetbacks },

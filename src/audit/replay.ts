@@ -2,8 +2,8 @@ import type { JournalEvent } from "../../journal/event.js";
 import { CHART_VERSION } from "../../machines/charts.js";
 import { Actors } from "../engine/walk/actors.js";
 import type { History } from "../history/history.js";
+import { eventsToRebuild } from "../history/run-model.js";
 import type { RunRecord } from "../history/runs.js";
-import { eventsToRebuild } from "../history/status.js";
 import { decodeEvent, type RecordedEvent, readEvents } from "../records/events.js";
 import { fail } from "../syntax/diagnostic.js";
 

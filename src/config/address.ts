@@ -48,3 +48,7 @@ export interface ProviderAddress {
   readonly source: ProviderSource;
   readonly alias?: string;
 }
+
+/** Whether an address stands for instances whose keys are not known yet. */
+export const hasUnknownKey = ({ module, key }: InstanceAddress): boolean =>
+  key === UNKNOWN_KEY || module.some((step) => step.key === UNKNOWN_KEY);

@@ -1,6 +1,6 @@
 import { parseExpression } from "../syntax/parse.js";
 import type { Expression } from "../syntax/tree.js";
-import type { Stop } from "./stop.js";
+import type { Stop } from "./stops.js";
 import { type BreakpointSite, covers } from "./targets.js";
 
 export interface Breakpoint {

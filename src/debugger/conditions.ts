@@ -5,8 +5,8 @@ import type { Expression } from "../syntax/tree.js";
 import { unknownValue } from "../values/construct.js";
 import { aType } from "../values/type-text.js";
 import { framesOf } from "./frames.js";
-import type { Moment } from "./moment.js";
-import type { Stop } from "./stop.js";
+import type { DebugMoment } from "./moment.js";
+import type { Stop } from "./stops.js";
 
 /** Whether a condition holds, or why that cannot be told. */
 export type ConditionResult = boolean | readonly Diagnostic[];
@@ -18,7 +18,7 @@ export class Conditions {
 
   constructor(
     private readonly inspector: Inspector,
-    private readonly momentAt: (stop: Stop) => Promise<Moment>,
+    private readonly momentAt: (stop: Stop) => Promise<DebugMoment>,
   ) {}
 
   async judge(condition: Expression, stop: Stop): Promise<ConditionResult> {

@@ -6,7 +6,8 @@ import { moduleAt } from "../config/tree.js";
 import type { Inspection, Inspector } from "../engine/checking/inspection.js";
 import type { Scope } from "../eval/scope.js";
 import type { Declaration } from "../graph/declaration.js";
-import type { Stop } from "./stop.js";
+import { declarationIdOf, parseNode } from "../records/node-id.js";
+import type { Stop } from "./stops.js";
 
 /** One level of a stop: its node, or one of the module calls that lead to it. */
 export interface StackFrame {
@@ -20,11 +21,9 @@ export interface StackFrame {
   scopeIn(inspection: Inspection): Scope;
 }
 
-const KEY = /\[(?:"(?:\\.|[^"\\])*"|\d+|\*)\]/g;
-const ROLE = / \([^()]*\)$/;
-
-/** The declaration that a node belongs to. */
-export const blockNamedBy = (node: string): string => node.replace(ROLE, "").replace(KEY, "");
+function declarationOf({ declarations }: Inspector, node: string): Declaration | undefined {
+  return declarations.get(node) ?? declarations.get(declarationIdOf(parseNode(node)) ?? "");
+}
 
 function sourceOf({ configuration }: Inspector, declaration: Declaration | undefined): Written | undefined {
   switch (declaration?.kind) {
@@ -50,8 +49,8 @@ function sourceOf({ configuration }: Inspector, declaration: Declaration | undef
 
 /** Innermost first. The journal does not say in which instance of its module a named value failed. */
 export function framesOf(inspector: Inspector, { kind, node, address, point }: Stop): [StackFrame, ...StackFrame[]] {
-  const { declarations, configuration } = inspector;
-  const declaration = node === undefined ? undefined : (declarations.get(node) ?? declarations.get(blockNamedBy(node)));
+  const { configuration } = inspector;
+  const declaration = node === undefined ? undefined : declarationOf(inspector, node);
   const module: ModuleAddress =
     address?.module ?? point?.module ?? declaration?.module.path.map((name) => ({ name })) ?? [];
   const calls = module.map((_, outward): StackFrame => {

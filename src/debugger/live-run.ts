@@ -2,7 +2,7 @@ import { EventEmitter } from "eventemitter3";
 import { compareInstances } from "../config/address-text.js";
 import type { OpenRun, RunOptions } from "../engine/api.js";
 import type { PausePoint } from "../engine/walk/pauses.js";
-import type { StepKind, Stop } from "./stop.js";
+import type { StepKind, Stop } from "./stops.js";
 
 /** The options that put a run under a debugger. */
 export type DebugHooks = Required<Pick<RunOptions, "pause" | "pauseRun" | "signal">>;

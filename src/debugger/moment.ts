@@ -1,68 +1,83 @@
-import type { JournalEvent } from "../../journal/event.js";
 import { changeIn } from "../audit/change.js";
-import type { InstanceAddress } from "../config/address.js";
+import type { InstanceAddress, ModuleAddress } from "../config/address.js";
 import { formatInstance } from "../config/address-text.js";
 import type { Inspection, Inspector } from "../engine/checking/inspection.js";
 import { evaluate } from "../eval/evaluate.js";
 import type { Scope } from "../eval/scope.js";
 import { withNames } from "../eval/scopes.js";
-import { contentsId, prefixOf } from "../graph/declaration.js";
 import { shownData } from "../history/history.js";
 import type { Viewing } from "../history/masking/masking.js";
 import { type Sides, withSecretsOf, withUnknownSecrets } from "../history/masking/secret-parts.js";
+import type { RecordedRun } from "../history/recorded-run.js";
+import type { RunModel } from "../history/run-model.js";
 import { maskEcho } from "../plan/object-value.js";
 import type { Action } from "../plan/plan.js";
-import type { StoredObject } from "../state/object.js";
+import { formatNode, isObjectNode, moduleOfPath, parseNode } from "../records/node-id.js";
+import { objectKey, type StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import { type Diagnostic, error } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
 import type { Expression } from "../syntax/tree.js";
 import type { Value } from "../values/value.js";
-import { Board } from "./board.js";
 import { framesOf, type StackFrame } from "./frames.js";
 import { lineRange } from "./source-lines.js";
-import type { Stop } from "./stop.js";
-import type { Timeline } from "./timeline.js";
+import { positionAt, type Stop } from "./stops.js";
 
-export interface Change extends Sides {
+/** The address under which masking knows what `ROOT.NAME` refers to. Nothing for a resource, which comes marked. */
+function maskedAddressOf(root: string, name: string, instance: ModuleAddress): string | undefined {
+  const module = moduleOfPath(instance.map((step) => step.name));
+  switch (root) {
+    case "var":
+      return formatNode({ kind: "variable", module, name });
+    case "local":
+      return formatNode({ kind: "local", module, name });
+    case "module":
+      return formatNode({ kind: "contents", module: [...module, { name }] });
+    // It is no node, so only the texts of secrets are looked for in it.
+    case "each":
+      return root;
+    default:
+      return undefined;
+  }
+}
+
+export interface PausedChange extends Sides {
   readonly action?: Action;
 }
 
 /** A run as it is at one stop. Its values carry their secrets, with marks. */
-export class Moment {
+export class DebugMoment {
   readonly frames: readonly [StackFrame, ...StackFrame[]];
-  readonly board: Board;
+  readonly model: RunModel;
   readonly state: State;
-  private readonly timeline: Timeline;
+  private readonly recording: RecordedRun;
   private readonly inspector: Inspector;
-  readonly #seen: readonly JournalEvent[];
   #inspection?: Promise<Inspection>;
 
   /** `present` is the state of a live run that stands at this stop. */
   constructor(
     readonly stop: Stop,
-    private readonly setting: Viewing & { readonly timeline: Timeline; readonly inspector: Inspector },
+    private readonly setting: Viewing & { readonly recording: RecordedRun; readonly inspector: Inspector },
     present?: State,
   ) {
-    const { timeline, inspector } = setting;
-    this.timeline = timeline;
+    const { recording, inspector } = setting;
+    this.recording = recording;
     this.inspector = inspector;
-    this.#seen = timeline.seenAt(stop);
     const [own, ...calls] = framesOf(inspector, stop);
     const shown = ({ source, ...frame }: StackFrame): StackFrame => ({
       ...frame,
       source: source && { range: source.range, extent: this.#shown(source.extent) },
     });
     this.frames = [shown(own), ...calls.map(shown)];
-    this.board = new Board(timeline.history, this.#seen);
-    this.state = present ?? timeline.stateAt(stop, this.#seen);
+    this.model = recording.modelAt(positionAt(stop));
+    this.state = present ?? recording.stateAt(positionAt(stop));
   }
 
   async evaluate(expression: Expression, frame: StackFrame = this.frames[0]): Promise<Value> {
     this.#inspection ??= this.inspector.inspect({
       objects: this.state.objects.values(),
       lookUp: (address) => maskEcho({ after: this.#objectAt(address) }).after,
-      planTime: this.#planTime(),
+      planTime: this.model.planTime,
       pure: true,
       findings: this.stop.point?.findings,
     });
@@ -75,18 +90,19 @@ export class Moment {
   }
 
   /** What the node is about to do, or last set out to do. Absent before it is planned, and where nothing changes. */
-  change(): Change | undefined {
+  change(): PausedChange | undefined {
     const { node, event, point } = this.stop;
     if (point?.change) {
       const { address, action, before, after } = point.change;
       const key = formatInstance(address);
       return maskEcho({ action, before: this.#marked(key, before), after: this.#marked(key, after) });
     }
-    const source = event?.values?.after ? event : this.board.changeOf(node ?? "");
-    const recorded = source && changeIn(this.timeline.history, source);
+    const source = event?.values?.after ? event : this.model.find(node ?? "")?.change;
+    const recorded = source && changeIn(this.recording.history, source);
     if (!recorded) return undefined;
-    const stored = this.state.objects.get(node?.replace(/ \(old\)$/, "") ?? "");
-    const outcome = this.timeline.outcomeOf(source);
+    const id = parseNode(node ?? "");
+    const stored = isObjectNode(id) ? this.state.objects.get(objectKey(id)) : undefined;
+    const outcome = this.recording.outcomeOf(source);
     // Old secrets without the new ones would look as if they were removed.
     const hasBoth = outcome ? outcome.attributes !== stored?.attributes : recorded.after.kind === "null";
     return {
@@ -100,7 +116,7 @@ export class Moment {
     const { event, point } = this.stop;
     if (point) return point.diagnostics ?? [];
     const errors =
-      this.stop.kind === "plan" ? undefined : event && shownData(this.timeline.history, event, this.setting).errors;
+      this.stop.kind === "plan" ? undefined : event && shownData(this.recording.history, event, this.setting).errors;
     return (errors ?? []).map(({ summary, detail, file = "", line = 0 }) => {
       const range = lineRange(this.inspector.configuration, file, line);
       return error(summary, detail, range && this.#shown(range));
@@ -108,12 +124,12 @@ export class Moment {
   }
 
   #shown(range: Range): Range {
-    return { ...range, file: this.timeline.hideIn(range.file, this.setting) };
+    return { ...range, file: this.recording.hideIn(range.file, this.setting) };
   }
 
   /** A live run knows secrets that the journal has not heard of yet. */
   #marked(address: string, value: Value): Value {
-    return this.inspector.secrets.mark(this.timeline.mark(address, value));
+    return this.inspector.secrets.mark(this.recording.mark(address, value));
   }
 
   /** Named values are worked out from the configuration as it was, which lacks the marks that they have gained since. */
@@ -121,15 +137,10 @@ export class Moment {
     return {
       findFunction: (call) => scope.findFunction(call),
       resolve: (traversal) => {
-        const {
-          root,
-          steps: [step],
-        } = traversal;
         const found = scope.resolve(traversal);
-        if (!["var", "local", "module", "each"].includes(root) || step?.kind !== "attribute") return found;
-        const path = module.map(({ name }) => name);
-        const id = root === "module" ? contentsId([...path, step.name]) : `${prefixOf(path)}${root}.${step.name}`;
-        return { ...found, value: this.#marked(id, found.value) };
+        const [step] = traversal.steps;
+        const address = step?.kind === "attribute" ? maskedAddressOf(traversal.root, step.name, module) : undefined;
+        return address === undefined ? found : { ...found, value: this.#marked(address, found.value) };
       },
     };
   }
@@ -140,20 +151,15 @@ export class Moment {
     const { node, point } = this.stop;
     const found = point?.findings.foundObject(address);
     const current = found ? this.#marked(key, found) : this.#valueOf(this.state.objects.get(key));
-    if (current && (point || !this.board.isPlanning)) return current;
+    if (current && (point || this.model.walk?.phase !== "plan")) return current;
     if (node === key && point?.change) return this.#marked(key, point.change.after);
     const isOwn = node === key && this.stop.kind === "write";
-    const source = isOwn ? this.stop.event : this.board.changeOf(key);
-    const planned = source && changeIn(this.timeline.history, source)?.after;
+    const source = isOwn ? this.stop.event : this.model.find(key)?.change;
+    const planned = source && changeIn(this.recording.history, source)?.after;
     return planned && (planned.kind !== "null" || !current) ? withUnknownSecrets(planned) : current;
   }
 
   #valueOf(object: StoredObject | undefined): Value | undefined {
-    return object && this.timeline.decode(object);
-  }
-
-  #planTime(): number | undefined {
-    const event = this.#seen.findLast(({ name }) => name === "plan.approved" || name === "round.started");
-    return event?.name === "plan.approved" ? Number(event.data?.time) : event?.time;
+    return object && this.recording.markObject(object);
   }
 }

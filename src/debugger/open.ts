@@ -1,13 +1,14 @@
 import type { ProjectOptions } from "../engine/api.js";
 import { recordedInspector } from "../engine/run/recorded-inspector.js";
 import { History } from "../history/history.js";
+import { RecordedRun } from "../history/recorded-run.js";
 import { fail } from "../syntax/diagnostic.js";
 import { unknownValue } from "../values/construct.js";
 import { withMarks } from "../values/marks.js";
 import { EPHEMERAL, SENSITIVE } from "../values/value.js";
 import type { LiveRun } from "./live-run.js";
 import { DebugSession, type SessionSetting } from "./session.js";
-import { Timeline } from "./timeline.js";
+import { RecordedStops } from "./stops.js";
 
 type SessionOptions = Pick<SessionSetting, "directory" | "showSensitive">;
 
@@ -19,8 +20,14 @@ export async function liveSession(
   const started = await control.started();
   if (!started) return undefined;
   const { run, stop } = started;
-  const timeline = new Timeline(new History(run.journal, () => run.state), run, control.stepKind);
-  return new DebugSession({ ...viewing, timeline, inspector: run.inspector, live: { control, run, present: stop } });
+  const recording = new RecordedRun(new History(run.journal, () => run.state), run);
+  return new DebugSession({
+    ...viewing,
+    recording,
+    stops: new RecordedStops(recording, control.stepKind),
+    inspector: run.inspector,
+    live: { control, run, present: stop },
+  });
 }
 
 /** `selector` is an id, the beginning of one, or "last". */
@@ -41,10 +48,12 @@ export function recordedSession(
     return [name, withMarks(unknownValue(), isEphemeral ? EPHEMERAL : SENSITIVE)] as const;
   });
   const project = { ...viewing, originalDirectory: run.directory, workspace: run.workspace };
+  const recording = new RecordedRun(history, run);
   return new DebugSession({
     ...viewing,
     withheldVariables,
-    timeline: new Timeline(history, run, run.operation === "plan" ? "plan" : "write"),
+    recording,
+    stops: new RecordedStops(recording, run.operation === "plan" ? "plan" : "write"),
     inspector: recordedInspector(project, configuration, new Map([...variables, ...withheld])),
   });
 }

@@ -4,6 +4,7 @@ import type { OpenRun } from "../engine/api.js";
 import type { Inspector } from "../engine/checking/inspection.js";
 import { callsIn } from "../eval/references.js";
 import { forShowing } from "../history/masking/secret-parts.js";
+import type { RecordedRun } from "../history/recorded-run.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { parseExpression } from "../syntax/parse.js";
 import type { Value } from "../values/value.js";
@@ -11,10 +12,9 @@ import { type Breakpoint, Breakpoints } from "./breakpoints.js";
 import { Conditions } from "./conditions.js";
 import type { StackFrame } from "./frames.js";
 import type { LiveRun } from "./live-run.js";
-import { Moment } from "./moment.js";
-import { positionOfStop, type Stop } from "./stop.js";
+import { DebugMoment } from "./moment.js";
+import { orderOf, type RecordedStops, type Stop } from "./stops.js";
 import { type BreakpointSite, covers, siteAtAddress, siteAtLine } from "./targets.js";
-import type { Timeline } from "./timeline.js";
 
 /** Each ends at a breakpoint, and "step" also at any write. */
 export type MoveKind = "continue" | "step";
@@ -29,7 +29,8 @@ export interface Arrival {
 }
 
 export interface SessionSetting {
-  readonly timeline: Timeline;
+  readonly recording: RecordedRun;
+  readonly stops: RecordedStops;
   readonly inspector: Inspector;
   /** The root module. */
   readonly directory: string;
@@ -45,13 +46,13 @@ export type Frontend = (session: DebugSession) => Promise<void>;
 /** One run under the debugger, whichever frontend shows it. It takes one move at a time. */
 export class DebugSession {
   readonly breakpoints = new Breakpoints();
-  moment: Moment;
+  moment: DebugMoment;
   readonly #conditions: Conditions;
   #isPauseWanted = false;
 
   constructor(readonly setting: SessionSetting) {
-    const { timeline, inspector, live } = setting;
-    this.moment = new Moment(live?.present ?? timeline.start, setting, live?.run.state);
+    const { stops, inspector, live } = setting;
+    this.moment = new DebugMoment(live?.present ?? stops.start, setting, live?.run.state);
     this.#conditions = new Conditions(inspector, (stop) => this.#momentAt(stop));
   }
 
@@ -62,15 +63,15 @@ export class DebugSession {
 
   /** The instances that the state has at this moment, and those at which the run is known to stop. */
   instances(): InstanceAddress[] {
-    const holders = [...this.moment.state.objects.values(), ...this.setting.timeline.stops, this.moment.stop];
+    const holders = [...this.moment.state.objects.values(), ...this.setting.stops.all, this.moment.stop];
     return holders.flatMap(({ address }) => address ?? []);
   }
 
   siteAt(place: string | { readonly file: string; readonly line: number }): BreakpointSite {
-    const { inspector, timeline } = this.setting;
+    const { inspector, stops } = this.setting;
     return typeof place === "string"
-      ? siteAtAddress(inspector.configuration, place, this.instances(), timeline.stepKind)
-      : siteAtLine(inspector.configuration, place.file, place.line, timeline.stepKind);
+      ? siteAtAddress(inspector.configuration, place, this.instances(), stops.stepKind)
+      : siteAtLine(inspector.configuration, place.file, place.line, stops.stepKind);
   }
 
   /** What is to stay hidden in the result is a marked null. */
@@ -86,11 +87,11 @@ export class DebugSession {
 
   /** Gives nothing once a live run is over. */
   async forward(move: MoveKind): Promise<Arrival | undefined> {
-    const { timeline, live } = this.setting;
+    const { stops, live } = this.setting;
     const { stop } = this.moment;
     if (!live || this.isLookingBack) {
-      const ahead = this.#recordedStops().filter((it) => positionOfStop(it) > positionOfStop(stop));
-      return this.#arrive(await this.#search(ahead, move, live?.present ?? timeline.end));
+      const ahead = this.#recordedStops().filter((it) => orderOf(it) > orderOf(stop));
+      return this.#arrive(await this.#search(ahead, move, live?.present ?? stops.end));
     }
     // Whoever steps over the last write wants to see what it did.
     const holdsEnd = move === "step" && stop.kind !== "start";
@@ -115,16 +116,16 @@ export class DebugSession {
 
   /** It only reads the journal, and so undoes nothing. */
   async backward(move: MoveKind): Promise<Arrival> {
-    const position = positionOfStop(this.moment.stop);
-    const { timeline, live } = this.setting;
-    const behind = this.#recordedStops().filter((stop) => positionOfStop(stop) < position);
-    const start = live?.present.kind === "start" || !timeline.start.event ? this.moment.stop : timeline.start;
+    const position = orderOf(this.moment.stop);
+    const { stops, live } = this.setting;
+    const behind = this.#recordedStops().filter((stop) => orderOf(stop) < position);
+    const start = live?.present.kind === "start" || !stops.start.event ? this.moment.stop : stops.start;
     return this.#arrive(await this.#search(behind.reverse(), move, start));
   }
 
   async goto(seq: number): Promise<Arrival> {
     await this.#catchUp();
-    return this.#arrive({ stop: this.setting.timeline.at(seq), reason: "step" });
+    return this.#arrive({ stop: this.setting.stops.after(seq), reason: "step" });
   }
 
   /** Makes the move that is under way end at the next write. Answers false if that was asked for already. */
@@ -141,9 +142,9 @@ export class DebugSession {
 
   /** The failure at which a live run is held is in the journal already, and is no second stop. */
   #recordedStops(): Stop[] {
-    const { timeline, live } = this.setting;
+    const { stops, live } = this.setting;
     const failed = live?.present.kind === "failure" ? live.present.node : undefined;
-    return timeline.stops.filter(({ kind, node }) => kind !== "failure" || node !== failed);
+    return stops.all.filter(({ kind, node }) => kind !== "failure" || node !== failed);
   }
 
   async #search(stops: readonly Stop[], move: MoveKind, last: Stop): Promise<Arrival> {
@@ -174,19 +175,19 @@ export class DebugSession {
     return arrival;
   }
 
-  async #momentAt(stop: Stop): Promise<Moment> {
+  async #momentAt(stop: Stop): Promise<DebugMoment> {
     const { live } = this.setting;
     await this.#catchUp();
     // A search through many conditions must leave a turn for the request to pause.
     await setImmediate();
-    return new Moment(stop, this.setting, stop.event ? undefined : live?.run.state.copy());
+    return new DebugMoment(stop, this.setting, stop.event ? undefined : live?.run.state.copy());
   }
 
   /** A journal that cannot be written is the run's to report. */
   async #catchUp(): Promise<void> {
-    const { timeline, live } = this.setting;
+    const { stops, live } = this.setting;
     if (!live) return;
     await live.run.durable().catch(diagnosticsOf);
-    timeline.catchUp();
+    stops.catchUp();
   }
 }

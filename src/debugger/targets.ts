@@ -6,7 +6,7 @@ import { fail } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
 import { didYouMean } from "../syntax/suggest.js";
 import { fileText, firstLineOf, lastLineOf } from "./source-lines.js";
-import type { StepKind } from "./stop.js";
+import type { StepKind } from "./stops.js";
 
 /** What a breakpoint is on. */
 export interface BreakpointSite {

@@ -1,6 +1,5 @@
 import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import type { RecordedGraph, RunEventData } from "../records/event-data.js";
 import { decodeEvent, type RecordedEvent } from "../records/events.js";
 import { stateAt } from "../state/history.js";
 import type { State } from "../state/state.js";
@@ -12,12 +11,6 @@ import type { Viewing } from "./masking/masking.js";
 import { Masking } from "./masking/masking.js";
 import { RunInputs } from "./run-inputs.js";
 import { type RunRecord, recordOf, runNamed } from "./runs.js";
-
-export interface RecordedWalk {
-  readonly seq: number;
-  readonly phase: RunEventData["walk.started"]["phase"];
-  graph(): RecordedGraph;
-}
 
 export const dataOf = (event: JournalEvent): RecordedEvent["data"] => decodeEvent(event).data;
 
@@ -72,14 +65,6 @@ export class History {
   inputs(run: string): RunInputs | undefined {
     const [event] = this.journal.events({ run, name: "run.inputs", limit: 1 });
     return event && this.#inputsIn(event);
-  }
-
-  walks(run: string): RecordedWalk[] {
-    return [...this.journal.events({ run, name: "walk.started" })].map(({ seq, data, values }) => ({
-      seq,
-      phase: (data as RunEventData["walk.started"]).phase,
-      graph: () => JSON.parse(this.journal.value(values?.graph ?? "")),
-    }));
   }
 
   /** As it was after this event. */

@@ -1,60 +1,93 @@
-import type { BlockKind, GraphBlock } from "./protocol.js";
+import { hasUnknownKey, type ModuleAddress, type ProviderAddress } from "../config/address.js";
+import { blockOf, formatKey, typeNameOf } from "../config/address-text.js";
+import {
+  type BlockAddress,
+  blockAddressOf,
+  formatNode,
+  type NamedNode,
+  type ObjectNode,
+  parseNode,
+} from "../records/node-id.js";
+import type { GraphBlock } from "./protocol.js";
 
-const KEY = /\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\]/gs;
-const PROVIDER = /^(?:module\.[^.[]+\.)*provider\[/;
-const PARTS = /^(?<modules>(?:module\.[^. ]+(?:\.|(?= |$)))*)(?<local>[^ ]*)(?: (?<role>\(.*))?$/s;
-const JOIN = /\) (?:start|end)$|^\(|\(close\)$/;
-const VALUE_TYPES = new Map(Object.entries({ var: "variable", local: "local", output: "output", check: "check" }));
+type Card = Omit<GraphBlock, "waitsFor">;
 
+/** Where a node of a walk belongs on the page, and what it is called there. */
 export interface NodeName {
-  readonly block: Omit<GraphBlock, "waitsFor">;
+  readonly block: Card;
+  /** What tells the node from the others of its block. */
   readonly title: string;
-  /** It works out a block's keys or waits for its instances, and is not an instance itself. */
-  readonly standsForBlock: boolean;
-  /** It stands for instances whose keys are not known yet. */
-  readonly isPlaceholder: boolean;
+  /** The node works out a block's keys or waits for its instances, and is no instance itself. */
+  readonly standsForBlock?: boolean;
+  /** The node stands for instances whose keys are not known yet. */
+  readonly isPlaceholder?: boolean;
 }
 
-/** A doubt has an actor of its own, and is shown as a part of its object's story. */
-export const ownNode = (name: string): string => name.replace(/ \(doubt\)$/, "");
+const pathOf = (module: ModuleAddress): string[] => module.map(({ name }) => name);
 
-/** Finds where a node of a walk belongs in the picture. */
-export function readNodeName(name: string): NodeName {
-  // Keys may hold any text, so they go before anything else is looked for. A provider's source is no key.
-  const keys: string[] = (!PROVIDER.test(name) && name.match(KEY)) || [];
-  const isPlaceholder = keys.includes("[*]");
-  const keyless = keys.length ? name.replace(KEY, "") : name;
-  const { modules = "", local = "", role = "" } = PARTS.exec(keyless)?.groups ?? {};
-  const standsForBlock = role === "(all)" || role === "(expand)";
-  if (JOIN.test(keyless) || (standsForBlock && !local)) {
-    return {
-      block: { name, module: [], kind: "join", title: name, type: "" },
-      title: name,
-      standsForBlock,
-      isPlaceholder,
-    };
-  }
-  const module = modules.split(".").filter((_, index) => index % 2 === 1);
-  // An old object goes at another time than its successor comes, so one card for both would wait for itself.
-  const suffix = /^\((?:old|deposed)/.test(role) ? " (old)" : role === "(validation)" ? ` ${role}` : "";
-  const { kind, type, title } = describe(local);
+/** A node that has a card to itself. */
+const alone = (block: Card): NodeName => ({ block, title: block.title });
+
+const cardOf = (block: BlockAddress): Card => ({
+  name: blockOf(block),
+  module: pathOf(block.module),
+  kind: block.mode === "managed" ? "resource" : block.mode,
+  type: typeNameOf(block),
+  title: block.name,
+});
+
+/** An old object goes at another time than its successor comes, so one card for both would wait for itself. */
+const oldCardOf = (block: BlockAddress): Card => ({
+  ...cardOf(block),
+  name: formatNode({ kind: "old", address: block }),
+  title: `${block.name} (old)`,
+});
+
+function objectName({ kind, address, deposed }: ObjectNode): NodeName {
+  const keys = [...address.module, address].map(({ key }) => formatKey(key)).join("");
+  const title = keys || address.name;
   return {
-    block: { name: modules + local + suffix, module, kind, type, title: title + suffix },
-    title: standsForBlock ? "(keys)" : [keys.join("") || title, role === "(old)" ? "" : role].join(" ").trim(),
-    standsForBlock,
-    isPlaceholder,
+    block: kind === "old" || deposed ? oldCardOf(blockAddressOf(address)) : cardOf(address),
+    title: deposed ? `${title} (deposed ${deposed})` : title,
+    isPlaceholder: hasUnknownKey(address),
   };
 }
 
-function describe(local: string): { kind: BlockKind; type: string; title: string } {
-  if (!local) return { kind: "value", type: "module", title: "(call)" };
-  if (local.startsWith("provider["))
-    return { kind: "provider", type: "provider", title: local.replace(/.*\/|"\]/g, "") };
-  const words = local.split(".");
-  const title = words.pop() ?? "";
-  const type = words.join(".");
-  const valueType = VALUE_TYPES.get(type);
-  if (valueType) return { kind: "value", type: valueType, title };
-  const [mode] = words;
-  return { kind: mode === "data" || mode === "ephemeral" ? mode : "resource", type, title };
+function valueName(node: string, { kind, module, name }: NamedNode): NodeName {
+  const [type, title] = kind === "validation" ? ["variable", `${name} (validation)`] : [kind, name];
+  return alone({ name: node, module: pathOf(module), kind: "value", type, title });
+}
+
+function providerName(node: string, { module, source, alias }: ProviderAddress): NodeName {
+  const type = source.slice(source.lastIndexOf("/") + 1);
+  return alone({ name: node, module, kind: "provider", type: "provider", title: alias ? `${type}.${alias}` : type });
+}
+
+export function readNodeName(node: string): NodeName {
+  const id = parseNode(node);
+  switch (id.kind) {
+    case "object":
+    case "old":
+    case "doubt":
+      return objectName(id);
+    case "expand":
+    case "all":
+      return { block: cardOf(id.block), title: "(keys)", standsForBlock: true };
+    case "variable":
+    case "validation":
+    case "local":
+    case "output":
+    case "check":
+      return valueName(node, id);
+    case "call":
+      return alone({ name: node, module: pathOf(id.module), kind: "value", type: "module", title: "(call)" });
+    case "provider":
+      return providerName(node, id.provider);
+    case "close":
+    case "contents":
+    case "providerClose":
+    case "group":
+    case "beforeChecks":
+      return alone({ name: node, module: [], kind: "join", type: "", title: node });
+  }
 }

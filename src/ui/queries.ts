@@ -2,7 +2,7 @@ import type { History } from "../history/history.js";
 import type { RunRecord } from "../history/runs.js";
 import { nodeDetail } from "./node-detail.js";
 import type { Overview, PageSetting } from "./protocol.js";
-import { RunPicture } from "./run-picture.js";
+import { RunFeed } from "./run-feed.js";
 import { RunRows } from "./run-rows.js";
 import { StateViewer } from "./state-viewer.js";
 
@@ -37,7 +37,7 @@ function forLastRun<Kept>(make: (run: RunRecord) => Kept): (run: RunRecord) => K
 export function queriesOf(history: History, setting: PageSetting): PageQueries {
   const viewing = { showSensitive: setting.showsSensitive };
   const rows = new RunRows(history);
-  const pictureOf = forLastRun((run) => new RunPicture(history.journal, run));
+  const feedOf = forLastRun((run) => new RunFeed(history.journal, run));
   const statesOf = forLastRun((run) => new StateViewer(history, run, viewing));
   return (path, parameters) => {
     const wantedRun = (): RunRecord => {
@@ -51,7 +51,7 @@ export function queriesOf(history: History, setting: PageSetting): PageQueries {
         return `${overview.revision}` === parameters.get("known") ? null : overview;
       }
       case "/api/run":
-        return pictureOf(wantedRun()).since(wholeNumber(parameters, "after"));
+        return feedOf(wantedRun()).since(wholeNumber(parameters, "after"));
       case "/api/node": {
         const [seq, run] = [wholeNumber(parameters, "seq"), wantedRun()];
         return nodeDetail({ history, run, viewing, states: statesOf(run) }, parameters.get("node") ?? "", seq);

@@ -1,35 +1,37 @@
 import { components } from "../graph/digraph.js";
-import type { RecordedGraph } from "../records/event-data.js";
-import type { Inheritance } from "./inheritance.js";
-import { type NodeName, ownNode, readNodeName } from "./node-name.js";
+import type { RecordedWalk } from "../history/run-model.js";
+import { withoutDoubt } from "../records/node-id.js";
+import { type NodeName, readNodeName } from "./node-name.js";
 import type { GraphNode, GraphShape } from "./protocol.js";
 
-/** Merges the graphs of a run's walks into one graph of blocks, and files each node under its block. */
+/**
+ * Merges the graphs of a run's walks into one graph of blocks, and files each node under its block. A doubt has no
+ * node of its own there: it is shown as a part of its object's story.
+ */
 export class ShapeBuilder {
-  /** It rises with each change. */
+  /** Rises with each change of the shape. */
   revision = 0;
   readonly #blocks: { readonly block: NodeName["block"]; readonly waitsFor: Set<number> }[] = [];
   readonly #blockPositions = new Map<string, number>();
+  /** The positions of the blocks that have a node. */
   readonly #occupied = new Set<number>();
   readonly #nodes: GraphNode[] = [];
   readonly #nodePositions = new Map<string, number>();
 
-  constructor(private readonly inheritance: Inheritance) {}
+  /** `startOf` tells where a node stood when the run began. */
+  constructor(private readonly startOf: (node: string) => Pick<GraphNode, "initial" | "action">) {}
 
   positionOf(node: string): number | undefined {
-    return this.#nodePositions.get(node);
+    return this.#nodePositions.get(withoutDoubt(node));
   }
 
-  /** An apply lists its operations, so those that never start can be shown too. */
-  addWalk({ nodes, waitsFor }: RecordedGraph, listsOperations: boolean): void {
+  /** An apply's graph lists its operations, so those that never start are shown too. */
+  addWalk({ phase, graph: { nodes, waitsFor } }: RecordedWalk): void {
     this.revision++;
     const blocks = nodes.map((node) => {
       const name = readNodeName(node);
-      const isInstance = !name.standsForBlock && (name.block.kind === "resource" || name.block.kind === "data");
-      if (listsOperations && isInstance) {
-        const own = ownNode(node);
-        this.addNode(own, this.inheritance.get(own)?.initial ?? (own === node ? "planned" : "inDoubt"));
-      }
+      const isOperation = !name.standsForBlock && (name.block.kind === "resource" || name.block.kind === "data");
+      if (phase === "apply" && isOperation && this.positionOf(node) === undefined) this.#add(node, name);
       return this.#blockPosition(name);
     });
     for (const [position, block] of blocks.entries()) {
@@ -40,18 +42,13 @@ export class ShapeBuilder {
     }
   }
 
-  /** Gives the node's position, unless it would only repeat that its block's instances were skipped. */
-  addNode(node: string, initial: string, isSkip = false): number | undefined {
+  /** Gives the node's position. A skipped block whose instances are shown has none, since it would only repeat them. */
+  addNode(node: string, isSkipped: boolean): number | undefined {
     const known = this.positionOf(node);
     if (known !== undefined) return known;
     const name = readNodeName(node);
-    const block = this.#blockPosition(name);
-    if (isSkip && name.standsForBlock && this.#occupied.has(block)) return undefined;
-    this.revision++;
-    this.#occupied.add(block);
-    this.#nodePositions.set(node, this.#nodes.length);
-    const { action } = this.inheritance.get(node) ?? {};
-    return this.#nodes.push({ name: node, title: name.title, block, initial, action }) - 1;
+    const isRepetition = isSkipped && name.standsForBlock && this.#occupied.has(this.#blockPosition(name));
+    return isRepetition ? undefined : this.#add(node, name);
   }
 
   build(): GraphShape {
@@ -59,8 +56,21 @@ export class ShapeBuilder {
     return { blocks, order: components(blocks.map(({ waitsFor }) => waitsFor)).flat(), nodes: this.#nodes };
   }
 
+  #add(node: string, name: NodeName): number {
+    const position = this.#nodes.length;
+    const block = this.#blockPosition(name);
+    this.revision++;
+    this.#occupied.add(block);
+    this.#nodePositions.set(withoutDoubt(node), position);
+    this.#nodes.push({ name: withoutDoubt(node), title: name.title, block, ...this.startOf(node) });
+    return position;
+  }
+
   #blockPosition({ block }: NodeName): number {
-    const position = this.#blockPositions.get(block.name) ?? this.#blocks.push({ block, waitsFor: new Set() }) - 1;
+    const known = this.#blockPositions.get(block.name);
+    if (known !== undefined) return known;
+    const position = this.#blocks.length;
+    this.#blocks.push({ block, waitsFor: new Set() });
     this.#blockPositions.set(block.name, position);
     return position;
   }

@@ -3,22 +3,22 @@ import type { History } from "../history/history.js";
 import type { Viewing } from "../history/masking/masking.js";
 import { RunStates } from "../history/run-states.js";
 import type { RunRecord } from "../history/runs.js";
+import { formatNode, tryParseNode } from "../records/node-id.js";
+import { compareAddresses } from "../audit/addresses.js";
 import type { StoredObject } from "../state/object.js";
 import type { State, StoredOutput } from "../state/state.js";
 import { identical } from "../values/identical.js";
 import type { Value } from "../values/value.js";
 import type { StateEntry, StoredAttribute } from "./protocol.js";
 
-const OUTPUT_PREFIX = "output.";
 const SUMMARY_CHARACTERS = 200;
 
-const byNumberAndText = new Intl.Collator("en", { numeric: true }).compare;
 
 /** The state at any moment of one run, as masked text. */
 export class StateViewer {
   readonly #states: RunStates;
   readonly #start: State;
-  /** A slider asks for the same objects again and again. */
+  /** Kept because a dragged slider asks for the same objects again and again. */
   #summaries = new WeakMap<StoredObject, string>();
   #revision = 0;
 
@@ -43,12 +43,12 @@ export class StateViewer {
     const outputEntries = [...outputs].map(([name, output]): StateEntry => {
       const action = actionOf(this.#start.outputs.get(name), (first) => identical(first.value, output.value));
       return {
-        address: OUTPUT_PREFIX + name,
+        address: formatNode({ kind: "output", module: [], name }),
         summary: this.#textOf(name, output, seq).slice(0, SUMMARY_CHARACTERS),
         action,
       };
     });
-    return [objectEntries, outputEntries].flatMap((it) => it.sort((a, b) => byNumberAndText(a.address, b.address)));
+    return [objectEntries, outputEntries].flatMap((it) => it.sort((a, b) => compareAddresses(a.address, b.address)));
   }
 
   /** An object with its sensitive marks. A resume also asks about moments before its start. */
@@ -57,10 +57,11 @@ export class StateViewer {
     return object && this.history.masking.markObject(object, seq);
   }
 
-  /** Of the entry with this address, if there is one. */
+  /** The attributes of the object or output at this address, if the state has one. */
   attributesAt(address: string, seq: number): StoredAttribute[] {
-    if (address.startsWith(OUTPUT_PREFIX)) {
-      const name = address.slice(OUTPUT_PREFIX.length);
+    const id = tryParseNode(address);
+    if (id?.kind === "output" && id.module.length === 0) {
+      const { name } = id;
       const output = this.#states.at(seq).outputs.get(name);
       return output ? [{ path: "value", text: this.#textOf(name, output, seq) }] : [];
     }

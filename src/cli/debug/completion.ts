@@ -1,5 +1,6 @@
 import { formatInstance, formatTarget } from "../../config/address-text.js";
 import { completeReference } from "../../debugger/names.js";
+import { nodesOfRound } from "../../debugger/node-lists.js";
 import type { DebugSession } from "../../debugger/session.js";
 import { blocksOf } from "../../debugger/targets.js";
 import { plainLine } from "../render/style.js";
@@ -18,7 +19,7 @@ function places(session: DebugSession): string[] {
 function wordsAfter(session: DebugSession, command: string | undefined): Iterable<string> {
   if (command === undefined) return [...DEBUGGER_COMMANDS.keys()].map((name) => `${name} `);
   if (command === "break" || command === "b") return places(session);
-  return command === "nodes" ? session.moment.board.nodes().map(({ state }) => state) : [];
+  return command === "nodes" ? nodesOfRound(session.moment.model).map(({ state }) => state) : [];
 }
 
 /** The candidates for the end of a line, and that end. */

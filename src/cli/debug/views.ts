@@ -1,7 +1,7 @@
 import { formatTarget } from "../../config/address-text.js";
-import type { NodeStanding } from "../../debugger/board.js";
 import type { Breakpoint } from "../../debugger/breakpoints.js";
 import { describeStop } from "../../debugger/description.js";
+import { type ListedNode, nodesOfRound, waitedFor } from "../../debugger/node-lists.js";
 import type { Arrival, DebugSession } from "../../debugger/session.js";
 import { placeOf, textOf } from "../../syntax/position.js";
 import { groupBy } from "../../values/group-by.js";
@@ -12,10 +12,10 @@ import { plainLine, type Style } from "../render/style.js";
 /** How much of a block is shown unasked. */
 const GLANCE_LINES = 12;
 
-export function greeting({ setting: { timeline, live, withheldVariables = [] } }: DebugSession): string {
+export function greeting({ setting: { recording, live, withheldVariables = [] } }: DebugSession): string {
   const withheld = withheldVariables.map((name) => `var.${name}`).join(", ");
   return [
-    `Paused at the start of ${live ? "" : "recorded "}run ${timeline.run.id}. "help" lists the commands.`,
+    `Paused at the start of ${live ? "" : "recorded "}run ${recording.id}. "help" lists the commands.`,
     ...(withheld ? [`The journal does not keep what may be secret: ${plainLine(withheld)}.`] : []),
   ].join("\n");
 }
@@ -48,15 +48,15 @@ export function sourceView({ moment }: DebugSession, style: Style, mostLines = G
   return shown.join("\n");
 }
 
-function nodeName({ node, action }: Pick<NodeStanding, "node" | "action">): string {
+function nodeName({ node, action }: Pick<ListedNode, "node" | "action">): string {
   const work = action === "delete-create" || action === "create-delete" ? "replace" : action;
   return plainLine(work ? `${node}: ${work}` : node);
 }
 
 export function whereView(session: DebugSession, style: Style): string {
-  const { frames, board, stop } = session.moment;
+  const { frames, model, stop } = session.moment;
   const calls = frames.slice(1).map(({ name, source }) => `  in ${name}${source ? `, ${placeOf(source.range)}` : ""}`);
-  const earlier = stop.node === undefined ? [] : board.waitedFor(stop.node);
+  const earlier = stop.node === undefined ? [] : waitedFor(model, stop.node);
   const source = sourceView(session, style, Number.POSITIVE_INFINITY);
   return [
     style.bold(arrivalLine(session, {})),
@@ -81,7 +81,7 @@ export function changeView({ moment, setting }: DebugSession, style: Style): str
 
 /** With a state, only the nodes that are in it. */
 export function nodesView({ moment }: DebugSession, wanted: string, style: Style): string {
-  const byState = groupBy(moment.board.nodes(), ({ state }) => state);
+  const byState = groupBy(nodesOfRound(moment.model), ({ state }) => state);
   const groups = [...byState].filter(([state]) => !wanted || state.toLowerCase() === wanted.toLowerCase());
   if (byState.size === 0) return "There are no nodes yet: the run has not begun to plan.";
   if (groups.length === 0) return `No node is ${plainLine(wanted)}. They are ${[...byState.keys()].join(", ")}.`;

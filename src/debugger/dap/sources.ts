@@ -43,7 +43,7 @@ export class RunSources {
 
   textOf(sourceReference: number): string {
     const [name, text] = this.#numbered(sourceReference);
-    return shownText({ file: this.setting.timeline.hideIn({ name, text }, this.setting), start: 0, end: text.length });
+    return shownText({ file: this.setting.recording.hideIn({ name, text }, this.setting), start: 0, end: text.length });
   }
 
   #numbered(sourceReference: number): readonly [string, string] {

@@ -1,6 +1,6 @@
 import type { Journal } from "../../../journal/journal.js";
 import { CHART_VERSION } from "../../../machines/charts.js";
-import { eventsToRebuild } from "../../history/status.js";
+import { eventsToRebuild } from "../../history/run-model.js";
 import { decodePlan } from "../../plan/file.js";
 import type { Plan } from "../../plan/plan.js";
 import { decodeEvent, lastEvent, type RecordedEvent } from "../../records/events.js";

@@ -1,4 +1,4 @@
-import { WORKING_STATES } from "../../working-states.js";
+import { hasTag } from "../../../../machines/charts.js";
 
 /** The families of states, each with a colour and a symbol. A group takes the first that any member has. */
 export const LOOKS = [
@@ -19,7 +19,8 @@ export type Look = (typeof LOOKS)[number];
 
 const STATE_LOOKS = new Map<string, Look>([
   ...LOOKS.map((look) => [look, look] as const),
-  ...[...WORKING_STATES, "written", "running", "unfinished"].map((state) => [state, "working"] as const),
+  ["running", "working"],
+  ["unfinished", "working"],
   ["forgotten", "destroyed"],
   ["in_doubt", "inDoubt"],
   ["interrupted", "deferred"],
@@ -27,7 +28,8 @@ const STATE_LOOKS = new Map<string, Look>([
 ]);
 
 /** For the state of a node, or the status of a run. */
-export const lookOf = (state: string): Look => STATE_LOOKS.get(state) ?? "done";
+export const lookOf = (state: string): Look =>
+  STATE_LOOKS.get(state) ?? (hasTag(state, "working") || hasTag(state, "underWay") ? "working" : "done");
 
 /** Each look that occurs, the most pressing first, with how often it does. */
 export function tally(nodes: Iterable<number>, states: readonly string[]): [Look, number][] {

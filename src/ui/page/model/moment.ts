@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import { afterDeath } from "../../working-states.js";
+import { stateAfterKill } from "../../../history/node-states.js";
 import { isAtEnd, position } from "./playback.js";
 import { run, shape, steps } from "./session.js";
 
@@ -7,7 +7,7 @@ const ACTION_WORDS = new Map(Object.entries({ "delete-create": "replace", "creat
 
 const wordFor = (action = ""): string => ACTION_WORDS.get(action) ?? action;
 
-const hasDied = computed(() => run.value?.status === "interrupted" && run.value.ended === undefined);
+const wasKilled = computed(() => run.value?.status === "interrupted" && run.value.ended === undefined);
 
 /** The state and the action of each node, at the slider's position. */
 export const moment = computed(() => {
@@ -17,5 +17,5 @@ export const moment = computed(() => {
     states[node] = state;
     if (action) actions[node] = wordFor(action);
   }
-  return { states: hasDied.value && isAtEnd.value ? states.map(afterDeath) : states, actions };
+  return { states: wasKilled.value && isAtEnd.value ? states.map(stateAfterKill) : states, actions };
 });

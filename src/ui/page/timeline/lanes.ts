@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { ascending } from "d3-array";
+import { hasTag } from "../../../../machines/charts.js";
 import type { NodeStep, Phase } from "../../protocol.js";
-import { WORKING_STATES } from "../../working-states.js";
 import { showsOnlyCriticalPath } from "../model/preferences.js";
 import { matches } from "../model/search.js";
 import { criticalNodes, recording, run, runId, steps } from "../model/session.js";
@@ -44,7 +44,7 @@ const spans = computed(() => {
   for (const step of steps.value) {
     const first = begun.get(step.node);
     if (first) close(first, step.time, step.state);
-    if (WORKING_STATES.has(step.state)) begun.set(step.node, step);
+    if (hasTag(step.state, "working")) begun.set(step.node, step);
     else begun.delete(step.node);
   }
   for (const first of begun.values()) close(first, Infinity);
