@@ -1,5 +1,5 @@
 import { hasUnknownKey, type InstanceAddress } from "../config/address.js";
-import type { PausePoint } from "../engine/api.js";
+import type { PausePoint } from "../engine/walk/pauses.js";
 import type { RecordedRun, RunPosition } from "../history/recorded-run.js";
 import { isTransition, type RecordedEvent, type Transition } from "../records/events.js";
 import { isObjectNode, parseNode } from "../records/node-id.js";

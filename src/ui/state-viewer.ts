@@ -1,10 +1,10 @@
+import { compareAddresses } from "../audit/addresses.js";
 import { attributeChanges, changeAtPath, valueText } from "../audit/attribute-changes.js";
 import type { History } from "../history/history.js";
 import type { Viewing } from "../history/masking/masking.js";
 import { RunStates } from "../history/run-states.js";
 import type { RunRecord } from "../history/runs.js";
 import { formatNode, tryParseNode } from "../records/node-id.js";
-import { compareAddresses } from "../audit/addresses.js";
 import type { StoredObject } from "../state/object.js";
 import type { State, StoredOutput } from "../state/state.js";
 import { identical } from "../values/identical.js";
@@ -12,7 +12,6 @@ import type { Value } from "../values/value.js";
 import type { StateEntry, StoredAttribute } from "./protocol.js";
 
 const SUMMARY_CHARACTERS = 200;
-
 
 /** The state at any moment of one run, as masked text. */
 export class StateViewer {
