@@ -1,5 +1,5 @@
 import type { Journal } from "../../journal/journal.js";
-import { type InstanceAddress, UNKNOWN_KEY } from "../config/address.js";
+import type { InstanceAddress } from "../config/address.js";
 import { formatTarget, parseTarget } from "../config/address-text.js";
 import { tryParseNode } from "../records/node-id.js";
 import { fail } from "../syntax/diagnostic.js";
@@ -22,10 +22,6 @@ export function instanceNamedBy(address: string): InstanceAddress | undefined {
 
 /** Whether a recorded address is an instance's, and not that of a named value, a provider, a call or a whole block. */
 export const namesResource = (address: string): boolean => instanceNamedBy(address) !== undefined;
-
-/** Whether an address stands for instances whose keys were not known yet. */
-export const isPlaceholder = ({ module, key }: InstanceAddress): boolean =>
-  key === UNKNOWN_KEY || module.some((step) => step.key === UNKNOWN_KEY);
 
 /** Whether an address is a named value's other than a root output. The journal has its transitions, but no value. */
 export const namesUnstoredValue = (address: string): boolean => namesValue(address) && !address.startsWith("output.");

@@ -1,13 +1,12 @@
-import type { JournalEvent } from "../../journal/event.js";
 import { CHART_VERSION } from "../../machines/charts.js";
 import { Actors } from "../engine/walk/actors.js";
 import type { History } from "../history/history.js";
 import { eventsToRebuild } from "../history/run-model.js";
 import type { RunRecord } from "../history/runs.js";
-import { decodeEvent, type RecordedEvent, readEvents } from "../records/events.js";
+import { type RecordedEvent, readEvents } from "../records/events.js";
 import { fail } from "../syntax/diagnostic.js";
 
-function step(actors: Actors, event: JournalEvent): void {
+function step(actors: Actors, event: RecordedEvent): void {
   const { seq, name, node, from, to } = event;
   const before = (node !== undefined && actors.find(node)?.state) || "pending";
   const differs = (how: string): never =>
@@ -18,7 +17,7 @@ function step(actors: Actors, event: JournalEvent): void {
   if (node !== undefined && before !== from) differs(`its actor is ${before} by then`);
   let after: string | undefined;
   try {
-    after = actors.replay(decodeEvent(event))?.state;
+    after = actors.replay(event)?.state;
   } catch {
     differs("its chart does not allow that event there");
   }

@@ -13,7 +13,7 @@ export type ConditionResult = boolean | readonly Diagnostic[];
 
 /** Judges the conditions of breakpoints. */
 export class Conditions {
-  /** It knows no object, so what it can tell holds at every stop. Most conditions need no more. */
+  /** An inspection in which every object is unknown. A condition that it decides needs no state, which spares rebuilding one. */
   #timeless?: Promise<Inspection>;
 
   constructor(

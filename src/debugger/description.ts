@@ -24,7 +24,7 @@ function placeIn({ moment, setting }: DebugSession): string {
   }
 }
 
-/** Where a session stands, as the rest of a sentence. Only what is recorded has a `seq`. */
+/** Where a session stands, as the words after "Paused". The present of a live run has no `seq` yet. */
 export function describeStop(session: DebugSession): string {
   const seq = session.moment.stop.event?.seq;
   return (

@@ -1,13 +1,11 @@
-import { changeIn } from "../audit/change.js";
 import type { InstanceAddress, ModuleAddress } from "../config/address.js";
 import { formatInstance } from "../config/address-text.js";
 import type { Inspection, Inspector } from "../engine/checking/inspection.js";
 import { evaluate } from "../eval/evaluate.js";
 import type { Scope } from "../eval/scope.js";
 import { withNames } from "../eval/scopes.js";
-import { shownData } from "../history/history.js";
 import type { Viewing } from "../history/masking/masking.js";
-import { type Sides, withSecretsOf, withUnknownSecrets } from "../history/masking/secret-parts.js";
+import { type ChangeSides, withSecretsOf, withUnknownSecrets } from "../history/masking/secret-parts.js";
 import type { RecordedRun } from "../history/recorded-run.js";
 import type { RunModel } from "../history/run-model.js";
 import { maskEcho } from "../plan/object-value.js";
@@ -41,11 +39,11 @@ function maskedAddressOf(root: string, name: string, instance: ModuleAddress): s
   }
 }
 
-export interface PausedChange extends Sides {
+export interface PausedChange extends ChangeSides {
   readonly action?: Action;
 }
 
-/** A run as it is at one stop. Its values carry their secrets, with marks. */
+/** A run as it is at one stop. Its values are whole, with a mark on each secret. */
 export class DebugMoment {
   readonly frames: readonly [StackFrame, ...StackFrame[]];
   readonly model: RunModel;
@@ -98,12 +96,12 @@ export class DebugMoment {
       return maskEcho({ action, before: this.#marked(key, before), after: this.#marked(key, after) });
     }
     const source = event?.values?.after ? event : this.model.find(node ?? "")?.change;
-    const recorded = source && changeIn(this.recording.history, source);
+    const recorded = source && this.recording.history.masking.markChange(source);
     if (!recorded) return undefined;
     const id = parseNode(node ?? "");
     const stored = isObjectNode(id) ? this.state.objects.get(objectKey(id)) : undefined;
     const outcome = this.recording.outcomeOf(source);
-    // Old secrets without the new ones would look as if they were removed.
+    // The old secrets are filled in only if the new ones are known too. Alone they would look as if they were removed.
     const hasBoth = outcome ? outcome.attributes !== stored?.attributes : recorded.after.kind === "null";
     return {
       action: recorded.action,
@@ -116,7 +114,9 @@ export class DebugMoment {
     const { event, point } = this.stop;
     if (point) return point.diagnostics ?? [];
     const errors =
-      this.stop.kind === "plan" ? undefined : event && shownData(this.recording.history, event, this.setting).errors;
+      this.stop.kind === "plan"
+        ? undefined
+        : event && this.recording.history.masking.shownData(event, this.setting).errors;
     return (errors ?? []).map(({ summary, detail, file = "", line = 0 }) => {
       const range = lineRange(this.inspector.configuration, file, line);
       return error(summary, detail, range && this.#shown(range));
@@ -145,7 +145,7 @@ export class DebugMoment {
     };
   }
 
-  /** A plan shows later nodes what an object will be. An apply shows what it is, and the plan only until it exists. */
+  /** What a reference to an object gives: while planning its planned value, and in an apply its stored one, once it has one. */
   #objectAt(address: InstanceAddress): Value | undefined {
     const key = formatInstance(address);
     const { node, point } = this.stop;
@@ -155,7 +155,7 @@ export class DebugMoment {
     if (node === key && point?.change) return this.#marked(key, point.change.after);
     const isOwn = node === key && this.stop.kind === "write";
     const source = isOwn ? this.stop.event : this.model.find(key)?.change;
-    const planned = source && changeIn(this.recording.history, source)?.after;
+    const planned = source && this.recording.history.masking.markChange(source)?.after;
     return planned && (planned.kind !== "null" || !current) ? withUnknownSecrets(planned) : current;
   }
 

@@ -16,7 +16,7 @@ import { DebugMoment } from "./moment.js";
 import { orderOf, type RecordedStops, type Stop } from "./stops.js";
 import { type BreakpointSite, covers, siteAtAddress, siteAtLine } from "./targets.js";
 
-/** Each ends at a breakpoint, and "step" also at any write. */
+/** Both kinds of move end at a breakpoint, and "step" also ends at any write. */
 export type MoveKind = "continue" | "step";
 
 /** Where a move has ended, and why. */
@@ -24,7 +24,7 @@ export interface Arrival {
   readonly stop: Stop;
   readonly reason: "step" | "breakpoint" | "pause";
   readonly breakpoints?: readonly Breakpoint[];
-  /** What kept a breakpoint's condition from being judged. That pauses too. */
+  /** The errors in breakpoints' conditions. A condition with an error pauses the run as a true one does. */
   readonly problems?: readonly Diagnostic[];
 }
 
@@ -40,7 +40,7 @@ export interface SessionSetting {
   readonly live?: { readonly control: LiveRun<unknown>; readonly run: OpenRun; present: Stop };
 }
 
-/** Shows a session and moves it. Once it resolves the session is over. */
+/** A user interface for a session: the terminal or an editor. The session is over once it resolves. */
 export type Frontend = (session: DebugSession) => Promise<void>;
 
 /** One run under the debugger, whichever frontend shows it. It takes one move at a time. */
@@ -74,7 +74,7 @@ export class DebugSession {
       : siteAtLine(inspector.configuration, place.file, place.line, stops.stepKind);
   }
 
-  /** What is to stay hidden in the result is a marked null. */
+  /** Evaluates an expression at the current stop. Each part of the result that is to stay hidden is a marked null. */
   async evaluate(text: string, frame?: StackFrame): Promise<Value> {
     const expression = parseExpression({ name: "<expression>", text });
     const remote = this.setting.live
@@ -85,7 +85,7 @@ export class DebugSession {
     return forShowing(await this.moment.evaluate(expression, frame), this.setting.showSensitive);
   }
 
-  /** Gives nothing once a live run is over. */
+  /** Moves on to the next stop that counts. It gives nothing if a live run ends first. */
   async forward(move: MoveKind): Promise<Arrival | undefined> {
     const { stops, live } = this.setting;
     const { stop } = this.moment;
@@ -114,7 +114,7 @@ export class DebugSession {
     }
   }
 
-  /** It only reads the journal, and so undoes nothing. */
+  /** Moves back to an earlier stop. This only reads the journal, and so undoes nothing. */
   async backward(move: MoveKind): Promise<Arrival> {
     const position = orderOf(this.moment.stop);
     const { stops, live } = this.setting;
@@ -183,7 +183,7 @@ export class DebugSession {
     return new DebugMoment(stop, this.setting, stop.event ? undefined : live?.run.state.copy());
   }
 
-  /** A journal that cannot be written is the run's to report. */
+  /** Reads a live run's latest events. If the journal cannot be written, the run reports that, so the error is dropped here. */
   async #catchUp(): Promise<void> {
     const { stops, live } = this.setting;
     if (!live) return;

@@ -1,7 +1,7 @@
 import { DiagnosticError } from "../syntax/diagnostic.js";
 import { ValueError } from "../values/path.js";
 
-/** What is looked back on may have mistakes, and then a part of it has no answer. */
+/** Gives undefined where `work` fails with a user's error. A mistake in an old configuration must not hide the rest of the history. */
 export function attempt<Result>(work: () => Result): Result | undefined {
   try {
     return work();

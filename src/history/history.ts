@@ -1,25 +1,14 @@
-import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import { decodeEvent, type RecordedEvent } from "../records/events.js";
+import { readEvents } from "../records/events.js";
 import { stateAt } from "../state/history.js";
 import type { State } from "../state/state.js";
 import type { StateStore } from "../store/store.js";
 import { fail } from "../syntax/diagnostic.js";
 import { attempt } from "./attempt.js";
 import { shownCommand } from "./masking/commands.js";
-import type { Viewing } from "./masking/masking.js";
 import { Masking } from "./masking/masking.js";
-import { RunInputs } from "./run-inputs.js";
+import { type InputsEvent, RunInputs } from "./run-inputs.js";
 import { type RunRecord, recordOf, runNamed } from "./runs.js";
-
-export const dataOf = (event: JournalEvent): RecordedEvent["data"] => decodeEvent(event).data;
-
-/** An event's data as it may be shown. */
-export const shownData = (
-  { masking }: History,
-  event: JournalEvent,
-  { showSensitive }: Viewing,
-): RecordedEvent["data"] => (showSensitive ? dataOf(event) : masking.maskEvent(decodeEvent(event)).data);
 
 function shownRun(run: RunRecord): RunRecord {
   const command = shownCommand(run);
@@ -30,7 +19,7 @@ function shownRun(run: RunRecord): RunRecord {
 export class History {
   readonly #inputs = new Map<number, RunInputs>();
 
-  /** Decides what is masked. */
+  /** Every value, text and file of the past goes through this before it is shown. */
   readonly masking: Masking;
 
   /** `present` gives the current state, which may hold what another tool has written since the last run. */
@@ -54,7 +43,7 @@ export class History {
     return shownRun(recordOf(journal, summary ?? fail(`Run ${selector} is gone`, "The journal was pruned meanwhile.")));
   }
 
-  /** The moment that a `seq` or the end of a run stands for. A run's id begins with a zero, and no `seq` does. */
+  /** The `seq` that a user names: by its number, or as the end of a run. Only a run's id begins with a zero. */
   moment(text: string): number {
     if (!/^(0|[1-9]\d*)$/.test(text)) return this.run(text).lastSeq;
     const last = this.journal.last()?.seq ?? 0;
@@ -63,18 +52,18 @@ export class History {
 
   /** Absent for a run that loaded no configuration, such as an edit of the state. */
   inputs(run: string): RunInputs | undefined {
-    const [event] = this.journal.events({ run, name: "run.inputs", limit: 1 });
+    const [event] = readEvents(this.journal, { run, name: "run.inputs", limit: 1 });
     return event && this.#inputsIn(event);
   }
 
-  /** As it was after this event. */
+  /** The state after an event. Its secrets are unmasked. */
   stateAt(seq: number): State {
     const state = stateAt(this.journal, seq);
     this.masking.noteState(state, seq);
     return state;
   }
 
-  #inputsIn(event: JournalEvent): RunInputs {
+  #inputsIn(event: InputsEvent): RunInputs {
     const inputs = this.#inputs.get(event.seq) ?? new RunInputs(this.journal, event);
     this.#inputs.set(event.seq, inputs);
     return inputs;

@@ -7,7 +7,7 @@ import { isProcessAlive, lastWriter, processSpace } from "../store/liveness.js";
 /** "unfinished": it has not ended, and there is no way to tell from here whether it still runs. */
 export type ObservedStatus = RunStatus | "running" | "unfinished";
 
-/** Undefined where there is no way to tell. */
+/** Whether a run that recorded no end is still at work. Undefined where that cannot be seen from here. */
 function isAlive(journal: Journal, run: RunSummary): boolean | undefined {
   const { facts, mainLine } = run;
   if (facts.processSpace === processSpace() && !isProcessAlive(facts)) return false;
@@ -27,6 +27,6 @@ export function observedStatusOf(journal: Journal, run: RunSummary): ObservedSta
   if (run.status !== undefined) return run.status as RunStatus;
   const isRunning = isAlive(journal, run);
   if (isRunning !== false) return isRunning ? "running" : "unfinished";
-  // It may have ended, and let go of its lock, since it was read.
+  // The run may have ended and released its lock since its summary was read, which is no interruption.
   return (journal.run(run.id)?.status as RunStatus | undefined) ?? "interrupted";
 }

@@ -1,4 +1,3 @@
-import type { JournalEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import type { ResourceName } from "../config/address.js";
 import { typeNameOf } from "../config/address-text.js";
@@ -6,13 +5,16 @@ import { loadSnapshot } from "../config/load.js";
 import type { Configuration, ConfigurationSnapshot } from "../config/module.js";
 import type { Declarations } from "../graph/declaration.js";
 import { buildDeclarations } from "../graph/declarations.js";
-import type { RunEventData } from "../records/event-data.js";
+import type { EventValueNames } from "../records/event-data.js";
+import type { RecordedEvent } from "../records/events.js";
 import { DiagnosticError, hasErrors } from "../syntax/diagnostic.js";
 import { unpack } from "../values/packed.js";
 import type { Type } from "../values/type.js";
 import { typeFromJson } from "../values/type-text.js";
 import { isMapping, type Value } from "../values/value.js";
 import { attempt } from "./attempt.js";
+
+export type InputsEvent = RecordedEvent<"run.inputs">;
 
 /** What a run recorded so that it can be read without its folder or its providers. Each part is decoded on first use. */
 export class RunInputs {
@@ -29,9 +31,9 @@ export class RunInputs {
 
   constructor(
     private readonly journal: Journal,
-    private readonly event: JournalEvent,
+    private readonly event: InputsEvent,
   ) {
-    const { providers, withheldVariables } = event.data as RunEventData["run.inputs"];
+    const { providers, withheldVariables } = event.data;
     this.providers = providers;
     this.withheldVariables = withheldVariables;
   }
@@ -40,7 +42,7 @@ export class RunInputs {
     return this.event.seq;
   }
 
-  /** It tells without parsing the configuration, which may be large. */
+  /** A quick look at the text, which spares parsing a large configuration that declares no secret. */
   get mayDeclareSecrets(): boolean {
     return /sensitive|ephemeral/.test(this.#text("configuration"));
   }
@@ -85,7 +87,7 @@ export class RunInputs {
     return this.#secrets.get(typeNameOf(resource)) ?? [];
   }
 
-  #text(name: string): string {
+  #text(name: EventValueNames["run.inputs"]): string {
     const hash = this.event.values?.[name];
     return hash ? this.journal.value(hash) : "{}";
   }

@@ -1,6 +1,6 @@
 import type { RunSummary } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
-import type { RunFacts } from "../records/run-facts.js";
+import { factsOfRun, type RunFacts } from "../records/run-facts.js";
 import { fail } from "../syntax/diagnostic.js";
 import { type ObservedStatus, observedStatusOf } from "./liveness.js";
 
@@ -13,7 +13,7 @@ export function recordOf(journal: Journal, summary: RunSummary): RunRecord {
   const { id, mainLine, parent, firstSeq, lastSeq, started, ended, head, stateFileBehind, counts = {} } = summary;
   const status = observedStatusOf(journal, summary);
   const own = { id, mainLine, parent, firstSeq, lastSeq, started, ended, head, stateFileBehind, counts, status };
-  return Object.assign({}, summary.facts as RunFacts, own);
+  return Object.assign({}, factsOfRun(summary), own);
 }
 
 const LISTED_MATCHES = 5;

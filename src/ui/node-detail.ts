@@ -1,9 +1,8 @@
 import { attributeChanges } from "../audit/attribute-changes.js";
-import { changeIn } from "../audit/change.js";
 import { originOf } from "../audit/why/reason.js";
 import { why } from "../audit/why/why.js";
 import { formatInstance } from "../config/address-text.js";
-import { type History, shownData } from "../history/history.js";
+import type { History } from "../history/history.js";
 import type { Viewing } from "../history/masking/masking.js";
 import { eventsToRebuild } from "../history/run-model.js";
 import type { RunRecord } from "../history/runs.js";
@@ -39,7 +38,7 @@ export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail
       .filter((it) => it.run === run.id)
       .map(({ seq, time, name, from, to }) => ({ seq, time, event: name, from, to })),
     changes: changesOf(view, node, past),
-    errors: (last && shownData(history, last, viewing).errors?.map(errorOf)) ?? [],
+    errors: (last && history.masking.shownData(last, viewing).errors?.map(errorOf)) ?? [],
     why: own.map(({ reason }) => reason),
     earlier: earlier.map(({ reason, run, time }) => ({
       ...reason,
@@ -70,7 +69,7 @@ function changesOf(view: RunView, node: string, past: readonly Transition[]): Ch
   const roundStart = own.findLastIndex(({ from }) => from === "pending");
   const changes = own.slice(Math.max(roundStart, 0)).filter(({ values }) => values?.after);
   // The write of a replacement starts from nothing, so only the plan shows what is being replaced.
-  const [planned, latest] = [changes[0], changes.at(-1)].map((it) => it && changeIn(view.history, it));
+  const [planned, latest] = [changes[0], changes.at(-1)].map((it) => it && view.history.masking.markChange(it));
   const last = past.at(-1);
   if (!planned || !latest || !last) return [];
   const stored = last.to === "applied" ? written(view, node, last.seq) : undefined;

@@ -22,7 +22,7 @@ export interface PageSetting {
   readonly showsSensitive: boolean;
 }
 
-/** A page that names the current revision gets null instead. */
+/** The list of runs. A page that already has the current revision gets null instead. */
 export interface Overview extends PageSetting {
   readonly revision: number;
   /** Newest first. */
@@ -83,9 +83,9 @@ export interface Phase {
 
 /** A run, for a page that already has it up to some seq. */
 export interface RunUpdate {
-  /** Absent where it has not changed since then. */
+  /** Absent if the shape has not changed since that seq. */
   readonly shape?: GraphShape;
-  /** The later ones only. */
+  /** Only the steps after that seq. */
   readonly steps: readonly NodeStep[];
   readonly phases: readonly Phase[];
   /** Nodes, first to last. */
@@ -134,7 +134,7 @@ export interface StoredAttribute {
 
 /** A node as of one seq. */
 export interface NodeDetail {
-  /** All of this run's, later ones too. */
+  /** All of its transitions in this run, those after the seq too. */
   readonly transitions: readonly TransitionRow[];
   readonly changes: readonly ChangeRow[];
   readonly errors: readonly NodeError[];

@@ -16,7 +16,7 @@ export class RequestError extends Error {
   }
 }
 
-/** Answers with one of the types of the protocol. */
+/** Answers a request of the page with one of the types in protocol.ts. */
 export type PageQueries = (path: string, parameters: URLSearchParams) => unknown;
 
 function wholeNumber(parameters: URLSearchParams, name: string): number {

@@ -13,7 +13,7 @@ export class RunRows {
   /** Newest first. */
   current(): { readonly revision: number; readonly runs: readonly RunRow[] } {
     const lastSeq = this.history.journal.last()?.seq ?? 0;
-    // A process that is killed records nothing.
+    // A killed run records no event, so each unfinished run is asked whether it still lives.
     const hasChanged = ({ id, status }: RunRow): boolean =>
       (status === "running" || status === "unfinished") && this.history.run(id).status !== status;
     if (lastSeq !== this.#lastSeq || this.#rows.some(hasChanged)) {

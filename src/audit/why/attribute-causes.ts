@@ -7,7 +7,6 @@ import { isSecretAt } from "../../values/secret-paths.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { valueAt } from "../../values/walk.js";
 import { changeAtPath, differingPaths } from "../attribute-changes.js";
-import { changeIn } from "../change.js";
 import { withSecrets } from "./moment.js";
 import { editSince, lastDrift, noticed, overlap } from "./outside.js";
 import { leaf, type Reason, surest } from "./reason.js";
@@ -73,7 +72,7 @@ function lastResort({ agreement, address }: EpisodeSubject, { old, now }: Compar
 
 function differenceOf(subject: EpisodeSubject): Difference | undefined {
   const { inquiry, episode, start, agreement } = subject;
-  const change = episode.plan && changeIn(inquiry.history, episode.plan);
+  const change = episode.plan && inquiry.history.masking.markChange(episode.plan);
   if (!change) return undefined;
   const comparison = subject.compare(start, agreement?.run);
   const stored = comparison.now?.instance.moment.stored(episode.address);

@@ -1,4 +1,5 @@
 import type { InstanceAddress } from "../../config/address.js";
+import { hasUnknownKey } from "../../config/address.js";
 import { formatInstance } from "../../config/address-text.js";
 import type { History } from "../../history/history.js";
 import type { Viewing } from "../../history/masking/masking.js";
@@ -13,8 +14,7 @@ import { withMarks } from "../../values/marks.js";
 import { formatPath } from "../../values/path.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
 import { transform, valueAt } from "../../values/walk.js";
-import { instanceNamedBy, isPlaceholder } from "../addresses.js";
-import { changeIn } from "../change.js";
+import { instanceNamedBy } from "../addresses.js";
 
 /** The part of a run that holds one plan. */
 export interface Round {
@@ -88,7 +88,7 @@ export class RecordedMoment {
     const known = new Map(stored.map(([key, { address }]) => [key, address]));
     for (const recorded of this.history.journal.addresses(`${name}[`)) {
       const address = known.has(recorded) ? undefined : instanceNamedBy(recorded);
-      if (address && !isPlaceholder(address)) known.set(recorded, address);
+      if (address && !hasUnknownKey(address)) known.set(recorded, address);
     }
     return [...known.values()];
   }
@@ -100,7 +100,7 @@ export class RecordedMoment {
     const events = [...readEvents(this.history.journal, { address: key, after, until })].filter((it) => it.run === run);
     const notes: PlanningNotes = Object.assign({}, ...events.map(({ data }) => data));
     const plan = events.findLast(({ node, to, values }) => node === key && to === "planned" && values);
-    const planned = plan && changeIn(this.history, plan)?.after;
+    const planned = plan && this.history.masking.markChange(plan)?.after;
     if (planned) return planned.kind === "null" ? undefined : withSecrets(planned, stored, notes.changedSecrets);
     if (approval !== undefined || events.length === 0) return stored;
     if (mode === "data") return unknownValue();

@@ -1,5 +1,4 @@
 import { hasTag } from "../../../machines/charts.js";
-import { shownData } from "../../history/history.js";
 import type { DeferralReason } from "../../plan/plan.js";
 import type { RecordedDiagnostic } from "../../records/event-data.js";
 import { type RecordedEvent, readEvents } from "../../records/events.js";
@@ -23,7 +22,7 @@ function errorReason({ summary, detail, file, line }: RecordedDiagnostic): Reaso
 }
 
 const errorsOf = ({ history, viewing }: Inquiry, event: RecordedEvent): Reason[] =>
-  (shownData(history, event, viewing).errors ?? []).map(errorReason);
+  (history.masking.shownData(event, viewing).errors ?? []).map(errorReason);
 
 /** How a call came to have no outcome, and what has been learnt of it since. */
 function doubtCauses(inquiry: Inquiry, { address, outcome, isLatest }: Episode): Reason[] {
@@ -44,7 +43,7 @@ function doubtCauses(inquiry: Inquiry, { address, outcome, isLatest }: Episode):
       ? originOf(history.run(intent.run), intent.time)
       : intent && [`at ${utcTime(intent.time)}`];
   const found = later.find(({ name }) => name === "FOUND");
-  const id = found && shownData(history, found, viewing).id;
+  const id = found && history.masking.shownData(found, viewing).id;
   return [
     { text, notes, because: loss ? errorsOf(inquiry, loss) : [] },
     ...(id === undefined ? [] : [leaf(`the object ${id} exists, but may be someone else's`)]),
@@ -53,7 +52,8 @@ function doubtCauses(inquiry: Inquiry, { address, outcome, isLatest }: Episode):
 }
 
 function settlementText({ history, viewing }: Inquiry, event: RecordedEvent): string {
-  if (event.name === "ADOPT") return `the object ${shownData(history, event, viewing).id ?? "found"} was adopted`;
+  if (event.name === "ADOPT")
+    return `the object ${history.masking.shownData(event, viewing).id ?? "found"} was adopted`;
   return event.name === "GONE" ? "the object was found to be gone" : "another try was allowed";
 }
 

@@ -1,7 +1,8 @@
+import { hasUnknownKey } from "../../config/address.js";
 import type { History } from "../../history/history.js";
 import type { EventQuery } from "../../records/events.js";
 import { readEvents } from "../../records/events.js";
-import { compareAddresses, failUnknown, instanceNamedBy, isPlaceholder, namesResource, spelled } from "../addresses.js";
+import { compareAddresses, failUnknown, instanceNamedBy, namesResource, spelled } from "../addresses.js";
 import type { Explanation } from "./reason.js";
 import { type Question, why } from "./why.js";
 
@@ -18,7 +19,7 @@ export interface WhyAnswer {
 
 function namesPlaceholder(text: string): boolean {
   const address = instanceNamedBy(text);
-  return address !== undefined && isPlaceholder(address);
+  return address !== undefined && hasUnknownKey(address);
 }
 
 /** The instances that something happened to last. Each kind of event has an index, so no-op plans cost nothing. */

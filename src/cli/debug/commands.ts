@@ -17,10 +17,10 @@ interface Invocation {
 
 interface DebuggerCommand {
   readonly short?: string;
-  /** It is shown, and a command without one takes nothing. */
+  /** The operands as the help shows them. A command without this takes none. */
   readonly operands?: string;
   readonly help: string;
-  /** A text is printed. */
+  /** Gives a text to print, the stop that it moved to, or nothing to end the session. */
   run(invocation: Invocation): Outcome | Promise<Outcome>;
 }
 
@@ -124,7 +124,7 @@ async function announce(context: Context, session: DebugSession, arrival: Arriva
 }
 
 /** Carries out one line. A mistake in it is thrown as a DiagnosticError. */
-export async function obey(context: Context, session: DebugSession, line: string): Promise<"end" | "more"> {
+export async function runCommand(context: Context, session: DebugSession, line: string): Promise<"end" | "more"> {
   const [, word, rest = ""] = /^(\S+)\s*(.*)$/s.exec(line.trim()) ?? [];
   if (word === undefined || word.startsWith("#")) return "more";
   const [name, command] =

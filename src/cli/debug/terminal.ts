@@ -2,7 +2,7 @@ import type { DebugSession, Frontend } from "../../debugger/session.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
-import { obey } from "./commands.js";
+import { runCommand } from "./commands.js";
 import { complete } from "./completion.js";
 import { greeting } from "./views.js";
 
@@ -31,7 +31,7 @@ async function readCommand(
   return line;
 }
 
-/** The first Ctrl-C at a terminal asks for a pause. The next is the signal that it is to any run. */
+/** The first Ctrl-C at a terminal asks for a pause. The second interrupts the run, as it does without a debugger. */
 function pausingOnInterrupt(context: Context, session: DebugSession): () => boolean {
   return () => {
     const isNew = session.requestPause();
@@ -51,9 +51,9 @@ export const terminalFrontend =
     for (let goesOn = true; goesOn; ) {
       const line = await readCommand(context, session, history, signal);
       try {
-        goesOn = line !== undefined && (await obey(context, session, line)) !== "end";
+        goesOn = line !== undefined && (await runCommand(context, session, line)) !== "end";
       } catch (caught) {
-        // Nobody is there to mend the mistake, and the next line may let through what this one was to hold.
+        // A script cannot correct a mistyped "break", and its next "continue" would carry out the write that it meant to hold.
         if (session.setting.live && !context.input.isTerminal) throw caught;
         await context.report(diagnosticsOf(caught));
       }

@@ -33,7 +33,7 @@ export class RunSources {
     return relative(this.#directory, resolve(this.#directory, path)).replaceAll(sep, "/");
   }
 
-  /** The lines of a file that was edited since say nothing about the run. */
+  /** Refuses a file that was edited since the run read it, because its line numbers no longer fit. */
   async refuseIfChanged(source: DebugProtocol.Source): Promise<void> {
     const name = this.nameOf(source);
     if (!source.sourceReference && (await this.#hasChanged(name))) {

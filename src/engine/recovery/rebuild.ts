@@ -3,7 +3,7 @@ import { CHART_VERSION } from "../../../machines/charts.js";
 import { eventsToRebuild } from "../../history/run-model.js";
 import { decodePlan } from "../../plan/file.js";
 import type { Plan } from "../../plan/plan.js";
-import { decodeEvent, lastEvent, type RecordedEvent } from "../../records/events.js";
+import { lastEvent, type RecordedEvent } from "../../records/events.js";
 import type { ResumableApply } from "../../state/state.js";
 import type { StateStore } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
@@ -32,7 +32,7 @@ export function rebuild(journal: Journal, { runs }: ResumableApply, actors: Acto
   }
   const settled = new Set<string>();
   for (const event of eventsToRebuild(journal, runs)) {
-    const actor = actors.replay(decodeEvent(event));
+    const actor = actors.replay(event);
     if (actor?.state === "applied" && event.data?.action !== undefined) settled.add(actor.node);
   }
   return settled;

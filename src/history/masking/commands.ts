@@ -3,7 +3,7 @@ import type { RunFacts } from "../../records/run-facts.js";
 const NAME = String.raw`[\p{L}\p{N}_][\p{L}\p{N}_-]*(?:\[(?:\d+|"(?:\\.|[^"\\])*")\])?`;
 const ADDRESS = String.raw`${NAME}(?:\.${NAME})+`;
 
-/** The words were joined with spaces, and an id may hold spaces itself. So it reaches as far as it can. */
+/** Finds the id in a recorded command. Its words were joined with spaces and an id may hold some, so the match is greedy. */
 const IMPORT_IDS = new Map([
   ["import", new RegExp(`^(cairn import (?:.*? )??${ADDRESS} )(.+)()$`, "su")],
   ["resolve", new RegExp(`^(cairn resolve (?:.*? )??-adopt=)(.+)( ${ADDRESS})$`, "su")],

@@ -3,7 +3,8 @@ import type { Journal } from "../../../journal/journal.js";
 import type { InstanceAddress } from "../../config/address.js";
 import { blockOf, formatInstance, typeNameOf } from "../../config/address-text.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
-import { isObjectNode, parseNode } from "../../records/node-id.js";
+import { lastEvent, readEvents } from "../../records/events.js";
+import { formatNode, isObjectNode, parseNode, tryParseNode } from "../../records/node-id.js";
 import { decodeEffect } from "../../state/effect-codec.js";
 import { STATE_ADOPTED } from "../../state/history.js";
 import type { StoredObject } from "../../state/object.js";
@@ -13,28 +14,28 @@ import { addToGroup } from "../../values/group-by.js";
 import type { PublicWords } from "../../values/public-words.js";
 import { SecretTexts, textsIn } from "../../values/secret-texts.js";
 import { isContainer } from "../../values/value.js";
-import type { RunInputs } from "../run-inputs.js";
+import type { InputsEvent, RunInputs } from "../run-inputs.js";
 import { KnownSecretPaths } from "./known-paths.js";
 
-/** A longer stretch of history is read only where marks come and go: in approvals, edits and runs of a new configuration. */
+/** Beyond this many events, only those that can add or drop a mark are read: approvals, edits and runs of a new configuration. */
 const EVENTS_READ_WHOLE = 20_000;
 const STATE_WIDE_EVENTS = ["plan.approved", "state.edited", STATE_ADOPTED];
 
-/** Most stored values have no secret, which shows without decoding them. */
+/** A stored text that does not match this holds no secret, so most of them need no decoding. */
 const MAY_HOLD_SECRET = /"sensitivePaths":\[\[|"secretPaths":\[\[|"terraform_remote_state"|"sensitive":true\}$/;
 
 function addressesIn(effects: readonly RecordedEffect[], kind: "put" | "remove"): InstanceAddress[] {
-  const ids = effects.filter((effect) => effect.kind === kind).map(({ key = "" }) => parseNode(key));
+  const ids = effects.filter((effect) => effect.kind === kind).flatMap(({ key = "" }) => tryParseNode(key) ?? []);
   return ids.filter(isObjectNode).map(({ address }) => address);
 }
 
 /**
- * What the journal knows to have been secret, each with the last `seq` at which it was. It reads back from the present
- * only as far as it is asked to, since what was secret before a moment, and no longer then, does not concern it.
+ * The secrets that the journal knows of, each with the last `seq` at which it was one. It reads back from the present
+ * only as far as the moment that is shown: a secret that had ended before that moment is not masked there.
  */
 export class KnownSecrets {
   readonly texts: SecretTexts;
-  readonly places = new KnownSecretPaths();
+  readonly secretPaths = new KnownSecretPaths();
   /** The variables, locals and outputs that were declared sensitive or ephemeral, by id. */
   readonly declared = new Map<string, number>();
   /** The root variables that a run did not record, by id. */
@@ -48,7 +49,7 @@ export class KnownSecrets {
 
   constructor(
     private readonly journal: Journal,
-    private readonly inputsIn: (event: JournalEvent) => RunInputs,
+    private readonly inputsIn: (event: InputsEvent) => RunInputs,
     private readonly present: State,
     publicWords: PublicWords,
   ) {
@@ -56,13 +57,13 @@ export class KnownSecrets {
     this.#start = journal.last()?.seq ?? 0;
     this.#end = this.#start;
     this.noteState(present, Infinity);
-    const latest = journal.last({ name: "run.inputs" });
+    const latest = lastEvent(journal, { name: "run.inputs" });
     if (latest) this.#noteRuns([latest], Infinity);
   }
 
-  /** It grows whenever something more is known to be secret. */
+  /** A number that grows whenever something more is known to be secret. */
   get revision(): number {
-    return this.texts.size + this.places.size + this.declared.size + this.withheld.size;
+    return this.texts.size + this.secretPaths.size + this.declared.size + this.withheld.size;
   }
 
   reachBack(seq: number): void {
@@ -84,20 +85,20 @@ export class KnownSecrets {
     for (const [name, output] of outputs) this.#noteOutput(name, output, until);
   }
 
-  /** The values that a run recorded for variables that have become sensitive since. */
+  /** Learns the values that a run recorded for root variables that have become sensitive since. */
   noteVariables(inputs: RunInputs): void {
     for (const [id, until] of this.declared) {
-      const name = /^var\.(.+)$/.exec(id)?.[1];
-      const value =
-        name === undefined || inputs.withheldVariables.includes(name) ? undefined : inputs.variables.get(name);
-      if (value && until >= inputs.seq) this.texts.add(textsIn(value), until);
+      const node = until >= inputs.seq ? parseNode(id) : undefined;
+      if (node?.kind !== "variable" || node.module.length > 0 || inputs.withheldVariables.includes(node.name)) continue;
+      const value = inputs.variables.get(node.name);
+      if (value) this.texts.add(textsIn(value), until);
     }
   }
 
   #readBetween(after: number, until: number): void {
     const { journal } = this;
     const span = { after, until, descending: true };
-    const runs = [...journal.events({ ...span, name: "run.inputs" })];
+    const runs = [...readEvents(journal, { ...span, name: "run.inputs" })];
     this.#noteRuns(runs);
     const filters =
       until - after <= EVENTS_READ_WHOLE
@@ -108,22 +109,22 @@ export class KnownSecrets {
     }
   }
 
-  /** The first run that was approved under each configuration and set of providers. */
+  /** The first runs under each new configuration or set of sensitive attributes. */
   #runsOfNewInputs(span: { readonly after: number; readonly until: number }): { readonly run: string }[] {
     const runs = [...this.journal.events({ after: span.after, until: span.until, name: "run.inputs", mainLine: true })];
     const inputsOf = (event?: JournalEvent): string =>
       `${event?.values?.configuration} ${event?.values?.secretAttributes}`;
-    // The run before may have ended without an approval, so each counts as new twice.
+    // The first run with new inputs may have ended without an approval, so the second is read too.
     return runs.filter((event, index) => inputsOf(event) !== inputsOf(runs[index - 2])).map(({ run }) => ({ run }));
   }
 
-  /** The latest first. A configuration is decoded only for the latest run, and for the last to withhold a variable. */
-  #noteRuns(events: readonly JournalEvent[], lasting?: number): void {
+  /** `events` come latest first. Only the latest run's configuration is parsed, and that of the last to withhold a variable. */
+  #noteRuns(events: readonly InputsEvent[], lasting?: number): void {
     for (const event of events) {
       const inputs = this.inputsIn(event);
       const until = lasting ?? event.seq;
       const withheld = inputs.withheldVariables
-        .map((name) => `var.${name}`)
+        .map((name) => formatNode({ kind: "variable", module: [], name }))
         .filter((id) => (this.withheld.get(id) ?? -1) < until);
       for (const id of withheld) this.withheld.set(id, until);
       const isLatest = lasting !== undefined || event.seq > this.#end;
@@ -138,7 +139,7 @@ export class KnownSecrets {
       const { id, kind, module } = declaration;
       if (!isDeclaredSecret(declaration) || (this.declared.get(id) ?? -1) >= until) continue;
       this.declared.set(id, until);
-      if (kind === "output" && !module.parent) this.places.add(id, [[]], until);
+      if (kind === "output" && !module.parent) this.secretPaths.add(id, [[]], until);
       if (kind === "variable" && declaration.variable.default)
         this.texts.add(textsIn(declaration.variable.default), until);
     }
@@ -156,21 +157,21 @@ export class KnownSecrets {
     if (effects.some(({ kind }) => kind === "remove")) this.#noteMoves(effects);
   }
 
-  /** A move is a removal and a put in one event. Which goes with which is not recorded, so each of a type may. */
+  /** A move is a removal and a put in one event. The pairs are not recorded, so any put of the same type counts as the target. */
   #noteMoves(effects: readonly RecordedEffect[]): void {
     const arrivals = new Map<string, string[]>();
     for (const address of addressesIn(effects, "put"))
       addToGroup(arrivals, typeNameOf(address), formatInstance(address));
     for (const address of addressesIn(effects, "remove")) {
       const successors = arrivals.get(typeNameOf(address));
-      if (successors) this.places.addSuccessors(formatInstance(address), successors);
+      if (successors) this.secretPaths.addSuccessors(formatInstance(address), successors);
     }
   }
 
   #noteObject(object: StoredObject, until: number): void {
     const paths = secretPathsOf(object);
     if (paths.length === 0) return;
-    this.places.add(formatInstance(object.address), paths, until);
+    this.secretPaths.add(formatInstance(object.address), paths, until);
     const isCopiedId = (text: string): boolean =>
       object.dependencies.length > 0 && object.dependencies.includes(this.#holderOf(text) ?? "");
     this.texts.add(
@@ -179,10 +180,10 @@ export class KnownSecrets {
     );
   }
 
-  /** An output that is a whole object is declared sensitive for one secret in it, and the rest of it is none. */
+  /** Only a primitive output gives a secret text. A collection may be sensitive for the sake of one member alone. */
   #noteOutput(name: string, { value, sensitive }: StoredOutput, until: number): void {
     if (!sensitive) return;
-    this.places.add(`output.${name}`, [[]], until);
+    this.secretPaths.add(formatNode({ kind: "output", module: [], name }), [[]], until);
     const texts = isContainer(value) ? [] : textsIn(value);
     this.texts.add(
       texts.filter((text) => this.#holderOf(text) === undefined),
@@ -190,7 +191,7 @@ export class KnownSecrets {
     );
   }
 
-  /** The block of the object that has this id for all to see. Storing it in a sensitive place makes no secret of it. */
+  /** The block of the object whose public id this is. A copy of such an id in a sensitive attribute is no secret text. */
   #holderOf(id: string): string | undefined {
     this.#publicIds ??= new Map(
       [...this.present.objects.values()].flatMap((object) => {

@@ -1,4 +1,3 @@
-import type { JournalEvent } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { formatInstance } from "../../config/address-text.js";
 import { amongValues } from "../../config/secret-spans.js";
@@ -7,21 +6,24 @@ import { placesFedBy } from "../../graph/secret-flow.js";
 import { SecretSource } from "../../graph/secret-source.js";
 import { isDeclaredSecret } from "../../graph/value-flow.js";
 import { markedOutput, markedValueOf, maskEcho } from "../../plan/object-value.js";
-import type { RecordedEvent } from "../../records/events.js";
+import type { TransitionFields } from "../../records/event-data.js";
+import { lastEvent, type RecordedEvent, readEvents } from "../../records/events.js";
 import { declarationIdOf, formatNode, tryParseNode } from "../../records/node-id.js";
-import type { RunFacts } from "../../records/run-facts.js";
+import { factsOfRun } from "../../records/run-facts.js";
 import { stateAt } from "../../state/history.js";
 import type { StoredObject } from "../../state/object.js";
 import { secretPathsOf } from "../../state/object-secrets.js";
 import type { State, StoredOutput } from "../../state/state.js";
 import type { SourceFile } from "../../syntax/source.js";
+import { addToGroup } from "../../values/group-by.js";
 import { markPaths, withMarks } from "../../values/marks.js";
+import { unpack } from "../../values/packed.js";
 import { type Path, stepKey } from "../../values/path.js";
 import { PublicWords } from "../../values/public-words.js";
 import { SecretTexts } from "../../values/secret-texts.js";
 import { isContainer, SENSITIVE, sizeOf, type Value } from "../../values/value.js";
 import { valueAt } from "../../values/walk.js";
-import type { RunInputs } from "../run-inputs.js";
+import type { InputsEvent, RunInputs } from "../run-inputs.js";
 import { importIdsIn } from "./commands.js";
 import { KnownSecrets } from "./known-secrets.js";
 import { maskedStateFile } from "./state-file.js";
@@ -31,11 +33,17 @@ export interface Viewing {
   readonly showSensitive?: boolean;
 }
 
-/** The run that holds a `seq`. All of a run is masked alike, so that a value does not show at one step and not at the next. */
+/** A change as a transition recorded it. What was sensitive then is a marked null, and what has become so since has a mark. */
+export interface RecordedChange extends Partial<TransitionFields> {
+  readonly before: Value;
+  readonly after: Value;
+}
+
+/** All of a run is masked alike. Otherwise a value that is hidden at one step could be read at the next. */
 interface MaskedRun {
   readonly firstSeq: number;
   readonly lastSeq: number;
-  /** The inputs of the run, and of the one that left the objects as it found them. */
+  /** The inputs of the run, and of the last apply before it, which wrote the objects that the run began with. */
   readonly inputs: readonly RunInputs[];
 }
 
@@ -47,23 +55,27 @@ function declarationOf(address: string): string {
   return (id && declarationIdOf(id)) ?? address;
 }
 
-type Fed = ReadonlyMap<string, readonly Path[]>;
+/** The paths into which a secret flows, by the id of the declaration that takes it. */
+type FedPaths = ReadonlyMap<string, readonly Path[]>;
 
 /**
- * Decides what a view of the past may not show: whatever was secret then, or has been since. It knows a secret by its
- * place, by its text, and by the variable that it came from.
+ * The one place that decides what a view of the past may not show: whatever was secret then, or has been since.
+ * It knows a secret by its path in an object, by its text, and by the variable that it came from.
+ *
+ * The `mark` methods keep a value whole and put a sensitive mark on those parts. Whatever prints the value then hides
+ * them, unless the user asked to see them. The other methods give something that is safe to print.
  */
 export class Masking {
-  readonly #scenes = new Map<string, MaskedRun>();
-  #lastScene?: MaskedRun;
-  #fed = new WeakMap<RunInputs, Fed>();
+  readonly #runs = new Map<string, MaskedRun>();
+  #lastRun?: MaskedRun;
+  #fed = new WeakMap<RunInputs, FedPaths>();
   #sources = new WeakMap<RunInputs, { readonly source: SecretSource; readonly files: Map<string, SourceFile> }>();
   #knownSecrets?: KnownSecrets;
   readonly #publicWords = new PublicWords(() => this.#publicTexts());
 
   constructor(
     private readonly journal: Journal,
-    private readonly inputsIn: (event: JournalEvent) => RunInputs,
+    private readonly inputsIn: (event: InputsEvent) => RunInputs,
     private readonly present: () => State,
   ) {}
 
@@ -77,8 +89,8 @@ export class Masking {
     const { revision } = this.#known;
     this.#known.catchUp();
     if (revision !== this.#known.revision) {
-      this.#scenes.clear();
-      this.#lastScene = undefined;
+      this.#runs.clear();
+      this.#lastRun = undefined;
       this.#fed = new WeakMap();
       this.#sources = new WeakMap();
       this.#publicWords.forget();
@@ -86,18 +98,18 @@ export class Masking {
     return this.#known.revision;
   }
 
-  /** A state that is about to be shown knows secrets that were stored long before it. */
+  /** Learns the secrets of a state that is about to be shown. They may be older than any event that has been read. */
   noteState(state: State, seq: number): void {
     this.#known.noteState(state, seq);
   }
 
   /** The value of an object or a named value, with a mark on all that is to be masked. */
   mark(address: string, value: Value, seq: number): Value {
-    const { firstSeq, inputs } = this.#sceneAt(seq);
-    const { places, withheld, texts } = this.#known;
+    const { firstSeq, inputs } = this.#runAt(seq);
+    const { secretPaths, withheld, texts } = this.#known;
     const id = declarationOf(address);
     if (value.kind !== "unknown" && (withheld.get(id) ?? -1) >= firstSeq) return withMarks(value, SENSITIVE);
-    const paths = [...places.at(address, firstSeq), ...inputs.flatMap((it) => this.#fedIn(it).get(id) ?? [])];
+    const paths = [...secretPaths.at(address, firstSeq), ...inputs.flatMap((it) => this.#fedIn(it).get(id) ?? [])];
     return texts.mark(paths.length > 0 ? markPaths(value, paths, SENSITIVE) : value, firstSeq);
   }
 
@@ -105,7 +117,7 @@ export class Masking {
   markObject(object: StoredObject, seq: number): Value {
     const { journal } = this;
     const name = "run.inputs";
-    const nearby = [journal.last({ name, until: seq }), ...journal.events({ name, after: seq, limit: 1 })];
+    const nearby = [lastEvent(journal, { name, until: seq }), ...readEvents(journal, { name, after: seq, limit: 1 })];
     const inputs = nearby.map((event) => event && this.inputsIn(event)).find((it) => it?.typeOf(object.address));
     // Older versions of Terraform leave what the schema calls sensitive out of the state's list.
     const listed = new Set(object.sensitivePaths.map(([first]) => first && stepKey(first)));
@@ -121,6 +133,13 @@ export class Masking {
     return this.mark(formatNode({ kind: "output", module: [], name }), markedOutput(output), seq);
   }
 
+  /** The change that a transition recorded, with both sides marked. Absent if it recorded none. */
+  markChange({ address = "", seq, data, values }: RecordedEvent): RecordedChange | undefined {
+    if (!values?.before || !values.after) return undefined;
+    const side = (hash: string): Value => this.mark(address, unpack(this.journal.value(hash)), seq);
+    return { ...data, ...maskEcho({ before: side(values.before), after: side(values.after) }) };
+  }
+
   /** The state after an event, as a file with a placeholder for each secret. */
   stateFileAt(seq: number): string {
     const state = stateAt(this.journal, seq);
@@ -128,22 +147,21 @@ export class Masking {
     return maskedStateFile(state, {
       object: (object) => this.markObject(object, seq),
       output: (name, output) => this.markOutput(name, output, seq),
-      text: (text) => this.maskText(text, seq),
+      text: (text) => this.#known.texts.mask(text, this.#runAt(seq).firstSeq),
     });
   }
 
-  maskText(text: string, seq: number): string {
-    return this.#known.texts.mask(text, this.#sceneAt(seq).firstSeq);
-  }
-
-  /** An event without the secrets that its id or its errors give away. Neither has a place, so no secret lapses here. */
+  /**
+   * An event without the secrets that its id, paths or errors give away. These are plain texts, in which a secret
+   * can be known only by its spelling, so every text that was ever secret is masked.
+   */
   maskEvent<Event extends RecordedEvent>(event: Event): Event {
     const { data } = event;
     if (data.id === undefined && !data.errors && !data.forcedBy && !data.drifted) return event;
     const known = this.#known;
     known.reachBack(0);
-    const facts = data.errors && (this.journal.run(event.run)?.facts as RunFacts | undefined);
-    const importIds = new SecretTexts(facts && importIdsIn(facts));
+    const run = data.errors && this.journal.run(event.run);
+    const importIds = new SecretTexts(run && importIdsIn(factsOfRun(run)));
     const mask = (text: string): string => known.texts.mask(importIds.mask(text));
     const masked = {
       id: data.id && (known.texts.isIn(data.id) ? undefined : data.id),
@@ -155,10 +173,15 @@ export class Masking {
     return { ...event, data: { ...data, ...masked } };
   }
 
+  /** An event's data as it may be shown. */
+  shownData(event: RecordedEvent, { showSensitive }: Viewing): RecordedEvent["data"] {
+    return (showSensitive ? event : this.maskEvent(event)).data;
+  }
+
   /** A file of a run's configuration, with the secrets that it spells out hidden. */
   hideIn(file: SourceFile, inputs: RunInputs, { showSensitive }: Viewing): SourceFile {
     if (showSensitive) return { ...file, hidden: [] };
-    const { firstSeq } = this.#sceneAt(inputs.seq);
+    const { firstSeq } = this.#runAt(inputs.seq);
     const made = this.#sources.get(inputs) ?? { source: this.#secretSourceOf(inputs, firstSeq), files: new Map() };
     const shown = made.files.get(file.name) ?? {
       ...file,
@@ -169,20 +192,20 @@ export class Masking {
     return shown;
   }
 
-  /** The latest configuration decides, since an earlier one may spell out what has become a secret since. */
+  /** Texts that are no secret because the latest configuration shows them. An earlier one may spell out today's secret. */
   #publicTexts(): string[] {
-    const latest = this.journal.last({ name: "run.inputs" });
+    const latest = lastEvent(this.journal, { name: "run.inputs" });
     const inputs = latest && this.inputsIn(latest);
     if (!inputs?.declarations.size) return [];
     return publicTextsOf(inputs.configuration, this.#secretSourceOf(inputs, inputs.seq), inputs.variables);
   }
 
   #secretSourceOf(inputs: RunInputs, moment: number): SecretSource {
-    const { places, declared } = this.#known;
+    const { secretPaths, declared } = this.#known;
     const later = new Map<string, Path[]>();
-    for (const address of places.addresses()) {
+    for (const address of secretPaths.addresses()) {
       const id = declarationOf(address);
-      if (!later.get(id)?.push(...places.at(address, moment))) later.set(id, places.at(address, moment));
+      for (const path of secretPaths.at(address, moment)) addToGroup(later, id, path);
     }
     return new SecretSource(inputs.declarations, (declaration) => {
       // A provider's schema is not recorded, so any of its settings may be a secret.
@@ -192,14 +215,14 @@ export class Masking {
     });
   }
 
-  /** Where a run's configuration led the values that have been declared sensitive since. */
-  #fedIn(inputs: RunInputs): Fed {
-    const fed = this.#fed.get(inputs) ?? this.#follow(inputs);
+  /** The paths into which a run's configuration led values that were declared sensitive only later. */
+  #fedIn(inputs: RunInputs): FedPaths {
+    const fed = this.#fed.get(inputs) ?? this.#followNewSecrets(inputs);
     this.#fed.set(inputs, fed);
     return fed;
   }
 
-  #follow(inputs: RunInputs): Fed {
+  #followNewSecrets(inputs: RunInputs): FedPaths {
     const ids = [...this.#known.declared].flatMap(([id, until]) => (until >= inputs.seq ? id : []));
     if (ids.length === 0) return new Map();
     const { declarations } = inputs;
@@ -210,33 +233,36 @@ export class Masking {
     return newly.length > 0 ? placesFedBy(declarations, newly) : new Map();
   }
 
-  #sceneAt(seq: number): MaskedRun {
-    const last = this.#lastScene;
+  #runAt(seq: number): MaskedRun {
+    const last = this.#lastRun;
     if (last && last.firstSeq <= seq && seq <= last.lastSeq) return last;
     const { journal } = this;
     const run = journal.last({ until: seq })?.run ?? "";
     const { firstSeq = 0, lastSeq = 0 } = journal.run(run) ?? {};
-    const scene = { ...(this.#scenes.get(run) ?? this.#newScene(run, firstSeq)), lastSeq };
-    this.#scenes.set(run, scene);
-    this.#lastScene = scene;
-    return scene;
+    const masked = { ...(this.#runs.get(run) ?? this.#readRun(run, firstSeq)), lastSeq };
+    this.#runs.set(run, masked);
+    this.#lastRun = masked;
+    return masked;
   }
 
-  #newScene(run: string, firstSeq: number): Omit<MaskedRun, "lastSeq"> {
+  #readRun(run: string, firstSeq: number): Omit<MaskedRun, "lastSeq"> {
     const { journal } = this;
     const earlier = journal.last({ name: "plan.approved", until: firstSeq })?.run;
     const events = [run, earlier].flatMap((id) =>
-      id ? [...journal.events({ run: id, name: "run.inputs", limit: 1 })] : [],
+      id ? [...readEvents(journal, { run: id, name: "run.inputs", limit: 1 })] : [],
     );
     const inputs = events.map(this.inputsIn);
     this.#known.reachBack(firstSeq - 1);
     for (const it of inputs) this.#known.noteVariables(it);
-    if (earlier) this.#outlastEdits(earlier, run, firstSeq);
+    if (earlier) this.#keepSecretsThroughEdits(earlier, run, firstSeq);
     return { firstSeq, inputs };
   }
 
-  /** A restore or a push brings back objects without the marks that they have gained since. Only an apply drops one. */
-  #outlastEdits(applied: string, run: string, firstSeq: number): void {
+  /**
+   * A restore or a push brings back objects without the marks that they had gained. Only an apply may end a secret, so
+   * the secrets of the last apply's state still hold after such an edit.
+   */
+  #keepSecretsThroughEdits(applied: string, run: string, firstSeq: number): void {
     const { journal } = this;
     const [after, until] = [journal.run(applied)?.lastSeq, journal.run(run)?.lastSeq];
     const isEdited = after !== undefined && journal.last({ name: "state.edited", after, until }) !== undefined;

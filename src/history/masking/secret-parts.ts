@@ -1,9 +1,10 @@
+// What a view does with the parts of a value that `Masking` has marked.
 import { nullValue, unknownValue, withMembers } from "../../values/construct.js";
 import { markPaths, nullMarked, pathsMarked, withMarks, withoutMarks } from "../../values/marks.js";
 import { deepMarks, EPHEMERAL, isContainer, SENSITIVE, type Value } from "../../values/value.js";
 import { valueAt } from "../../values/walk.js";
 
-export interface Sides {
+export interface ChangeSides {
   readonly before: Value;
   readonly after: Value;
 }
@@ -19,12 +20,12 @@ function mapSecrets(value: Value, other: Value | undefined, replace: (secret: Va
 export const withSecretsOf = (recorded: Value, stored: Value | undefined): Value =>
   mapSecrets(recorded, stored, (secret, twin) => (twin ? withMarks(twin, SENSITIVE) : secret));
 
-/** An expression must not take those nulls for the values that they stand for. */
+/** Turns a recorded change's marked nulls into unknowns, so that no expression takes a secret for null. */
 export const withUnknownSecrets = (recorded: Value): Value =>
   mapSecrets(recorded, undefined, (secret) => withMarks(unknownValue(secret.type), SENSITIVE));
 
-/** What has just become a secret, or ceased to be one, is a secret on both sides. */
-export function sharingSecrets({ before, after }: Sides): Sides {
+/** Marks on both sides what either side marks, since a value that becomes a secret or ceases to be one would show on the other. */
+export function sharingSecrets({ before, after }: ChangeSides): ChangeSides {
   const paths = [...pathsMarked(before, SENSITIVE), ...pathsMarked(after, SENSITIVE)];
   return { before: markPaths(before, paths, SENSITIVE), after: markPaths(after, paths, SENSITIVE) };
 }
@@ -37,7 +38,7 @@ function revealed(value: Value): Value {
   );
 }
 
-/** A value that a frontend may show whole: each part that is to stay hidden is a marked null. */
+/** A value that a view may show whole: each part that is to stay hidden is a marked null. */
 export function forShowing(value: Value, showSensitive: boolean): Value {
   const lasting = nullMarked(value, EPHEMERAL);
   return showSensitive ? revealed(lasting) : nullMarked(lasting, SENSITIVE);

@@ -32,7 +32,7 @@ function maskedObject(masks: Masks, object: StoredObject): StoredObject {
   const paths = pathsMarked(value, SENSITIVE).filter((path) => valueAt(value, path)?.kind !== "null");
   const attributes =
     paths.length > 0 ? paths.reduce(maskAt, flatAttributes ?? parseJson(object.attributes)) : undefined;
-  // Neither has marks. An identity repeats attributes, and nobody but its provider knows what private data holds.
+  // An identity and private data have no marks. The identity may repeat a masked attribute, and private data may hold anything.
   const holdsSecret = (text: string): boolean => masks.text(text) !== text;
   const isRepeated = (name: string): boolean => paths.some(([step]) => step && stepKey(step) === name);
   const hidesIdentity =
