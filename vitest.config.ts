@@ -1,13 +1,4 @@
-import { defineConfig } from "vitest/config";
-import { hclText } from "./test/support/hcl-text.js";
+// `npm test`
+import { suite } from "./test/support/vitest-settings.js";
 
-export default defineConfig({
-  plugins: [hclText],
-  test: {
-    globalSetup: "test/support/build.ts",
-    include: ["test/**/*.test.ts"],
-    exclude: ["test/services/**"],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-  },
-});
+export default suite({ include: ["test/**/*.test.ts"], exclude: ["test/services/**", "test/**/*.slow.test.ts"] });

@@ -3,11 +3,11 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, inject, it } from "vitest";
-import { Folder } from "./support/cli.js";
+import { ProcessFolder } from "./support/cli.js";
 
 function example(name: string) {
   const names = readdirSync(join("examples", name)).filter((file) => /\.(tf|hcl)$/.test(file));
-  return new Folder(
+  return new ProcessFolder(
     Object.fromEntries(names.map((file) => [file, readFileSync(join("examples", name, file), "utf8")])),
   );
 }

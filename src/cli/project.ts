@@ -1,4 +1,5 @@
 import { openSync, writeSync } from "node:fs";
+import { resolve } from "node:path";
 import type { BackendHost } from "../backends/definition.js";
 import type { Project, ProjectOptions, ProjectReader } from "../engine/api.js";
 import { openProject } from "../engine/project.js";
@@ -15,7 +16,7 @@ export type OpenedProject = Project & ProjectReader;
 function openTrace(context: Context): (line: string) => void {
   const path = context.environment.TF_LOG_PATH;
   if (!path) return (line) => context.stderr.line(line);
-  const file = onDisk("Cannot open TF_LOG_PATH", () => openSync(path, "a", 0o600));
+  const file = onDisk("Cannot open TF_LOG_PATH", () => openSync(resolve(context.directory, path), "a", 0o600));
   return (line) => {
     try {
       writeSync(file, `${line}\n`);

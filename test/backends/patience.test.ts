@@ -21,7 +21,7 @@ test("calls to a silent store share one allowance, and say what they wait for", 
   const waits: StoreWait[] = [];
   onTestFinished(storeWaits.subscribe((wait) => waits.push(wait)));
   const patience = new Patience("store", systemClock);
-  await secondsOf(patience.watch(() => after(20).then(() => Promise.reject(new Error("cannot connect")))));
+  await secondsOf(patience.watch(() => after(20.5).then(() => Promise.reject(new Error("cannot connect")))));
   expect(await secondsOf(patience.watch(never))).toBe(80);
   await patience.watch(async () => "one answer");
   expect(await secondsOf(patience.watch(never))).toBe(5);

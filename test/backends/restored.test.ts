@@ -1,30 +1,9 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import type { Backend } from "../../src/store/store.js";
 import { FakeStore } from "./fake-service.js";
+import { backUp, look } from "./machines.js";
 import { apply, begin, complete, intend, interrupt, many, namesIn, open, put } from "./runs.js";
-
-/** Gives what puts the store back as it is now. */
-function backUp({ objects, records }: FakeStore): () => void {
-  const copies = [objects, records].map((map) => [map, new Map(map)]);
-  return () => {
-    for (const [map, copy] of copies) {
-      map.clear();
-      for (const entry of copy) map.set(...entry);
-    }
-  };
-}
-
-async function look(backend: Backend) {
-  const store = await open(backend, { access: "read", history: true });
-  const { objects, doubts } = store.state;
-  const { head, problem } = store.journal.verify();
-  await store.close();
-  const offers = [...doubts.values()].map(({ address, foundId }) => `${address.name} ${foundId}`).sort();
-  return { objects: namesIn(objects), offers, head, problem };
-}
 
 const texts = (warnings) => warnings.map(({ summary, detail }) => `${summary}: ${detail}`).join("\n");
 
@@ -130,33 +109,6 @@ describe("after a backup of the store is restored", () => {
     await apply(shared.machine(), ["c"]);
     shared.objects.set(name, stray);
     await expect(open(shared.machine())).rejects.toThrow(/does not follow the one before it/);
-  });
-
-  test("whatever machines do in turn, each object is in the state or in doubt", async () => {
-    const step = fc.tuple(fc.nat(1), fc.constantFrom("apply", "apply", "interrupt", "look", "back up", "restore"));
-    const property = fc.asyncProperty(fc.array(step, { minLength: 5, maxLength: 9 }), async (steps) => {
-      const shared = new FakeStore();
-      const machines = [shared.machine(), shared.machine()];
-      await apply(machines[0], ["first"]);
-      let restore = backUp(shared);
-      const made = ["first"];
-      for (const [index, [which, action]] of steps.entries()) {
-        if (action === "apply") await apply(machines[which], [`a${index}`]);
-        if (action === "interrupt") await interrupt(machines[which], `a${index}`, `b${index}`);
-        if (action === "apply" || action === "interrupt") made.push(`a${index}`);
-        if (action === "interrupt") made.push(`b${index}`);
-        if (action === "look") expect((await look(machines[which])).problem).toBeUndefined();
-        if (action === "restore") restore();
-        if (action === "back up") restore = backUp(shared);
-      }
-      for (const machine of machines) await apply(machine, []);
-      const { objects, offers, problem } = await look(shared.machine());
-      expect([problem, [...objects, ...offers.map((offer) => offer.split(" ")[0])].sort()]).toEqual([
-        undefined,
-        made.sort(),
-      ]);
-    });
-    await fc.assert(property, { seed: 11, numRuns: 15 });
   });
 });
 

@@ -1,21 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { firstValueFrom } from "rxjs";
 import { describe, expect, test, vi } from "vitest";
-import { stateDigest } from "../../src/state/difference.js";
 import type { Backend } from "../../src/store/store.js";
 import { FakeStore } from "./fake-service.js";
-import { apply, begin, complete, intend, interrupt, many, namesIn, open } from "./runs.js";
-
-async function audit(backend: Backend) {
-  const store = await open(backend, { access: "read", history: true });
-  const { head, problem } = store.journal.verify();
-  const runs = store.journal.runs().filter(({ mainLine }) => mainLine);
-  const result = { head, problem, runs: runs.map(({ id }) => id), state: stateDigest(store.state) };
-  await store.close();
-  return result;
-}
+import { audit } from "./machines.js";
+import { apply, begin, complete, intend, many, namesIn, open } from "./runs.js";
 
 /** A run whose create has ended, but whose outcome is not sent yet. */
 async function inFlight(backend: Backend) {
@@ -49,31 +39,6 @@ describe("another machine", () => {
     const heard = firstValueFrom(journal.follow({ name: "APPLIED" }));
     const { id } = await apply(shared.machine(), ["a"]);
     expect((await heard).run).toBe(id);
-  });
-
-  test("whatever machines do in turn, all end with one history that verifies", async () => {
-    const step = fc.tuple(fc.nat(2), fc.constantFrom("apply", "snapshot", "plan", "interrupt", "prune", "audit"));
-    const property = fc.asyncProperty(fc.array(step, { minLength: 4, maxLength: 9 }), async (steps) => {
-      const shared = new FakeStore();
-      const machines = [shared.machine(), shared.machine(), shared.machine()];
-      for (const [index, [which, action]] of steps.entries()) {
-        const machine = machines[which] as Backend;
-        if (action === "apply") await apply(machine, [`a${index}`]);
-        else if (action === "snapshot") await apply(machine, many(170));
-        else if (action === "interrupt") await interrupt(machine, `b${index}`, `c${index}`);
-        else if (action === "audit") expect((await audit(machine)).problem).toBeUndefined();
-        else {
-          const store = await open(machine, action === "plan" ? { access: "plan" } : { history: true });
-          const run = store.beginRun(`step${index}`, {});
-          if (action === "prune") await run.prune(Number.MAX_SAFE_INTEGER);
-          expect((await run.finish("succeeded", {})).diagnostics).toEqual([]);
-          await store.close();
-        }
-      }
-      const { head, state } = await audit(shared.machine());
-      for (const machine of machines) expect(await audit(machine)).toMatchObject({ head, state, problem: undefined });
-    });
-    await fc.assert(property, { seed: 7, numRuns: 25 });
   });
 });
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 
 const chainOfLocals = (length) =>
   Array.from({ length }, (_, index) => `  step${index + 1} = local.step${index} + 1`)
@@ -8,7 +8,7 @@ const chainOfLocals = (length) =>
     .join("\n");
 
 test("a chain of 5,000 locals overflows no stack", async () => {
-  const folder = new Folder({
+  const folder = new ProcessFolder({
     "main.tf": `variable "start" { default = 0 }
       resource "terraform_data" "first" { input = var.start }
       locals {
@@ -27,7 +27,7 @@ test("a chain of 5,000 locals overflows no stack", async () => {
 
 test("a plan that changes nothing adds under 500 bytes per object to the journal", async () => {
   const count = 500;
-  const folder = new Folder({
+  const folder = new ProcessFolder({
     "main.tf": `resource "terraform_data" "many" {
       count = ${count}
       input = format("%01000d", count.index)

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 import { APPLY, unwrapped } from "./project.js";
 
 const lines = (count: number, line: (index: number) => string) =>
@@ -20,11 +20,6 @@ const fanningModules = Object.fromEntries(
 
 test.each([
   ["a huge count", { "main.tf": 'resource "terraform_data" "a" { count = 1e9 }' }, /at most 1000000 instances/],
-  [
-    "loops within loops",
-    output("[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : c]]]"),
-    /multiply to less than 1000000000/,
-  ],
   ["a value that keeps doubling", steps(60, "1", (half) => `[${half}, ${half}]`), /at most 100000000 others/],
   [
     "a list that keeps growing",
@@ -37,7 +32,7 @@ test.each([
   ["an infinite argument", { "main.tf": 'resource "terraform_data" "a" { input = { a = 1 / 0 } }' }, /Infinite number/],
   ["a flood of errors", { "main.tf": lines(1000, (n) => `output "o${n}" { value = local.a }`) }, /and 800 more errors/],
 ])("%s is refused, and nothing changes", async (_, files, message) => {
-  const folder = new Folder(files);
+  const folder = new ProcessFolder(files);
   const { status, stderr } = await folder.run(APPLY);
   expect([status, unwrapped(stderr)]).toEqual([1, expect.stringMatching(message)]);
   expect(existsSync(folder.path("terraform.tfstate"))).toBe(false);

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { extract } from "tar";
 import { expect } from "vitest";
-import { Folder, jsonLines } from "../support/cli.js";
+import { type Folder, jsonLines, ProcessFolder } from "../support/cli.js";
 
 /** What commit 51ed6c3 left in a folder, its cloud and its store. `write-fixtures.mjs` tells how. */
-export class Fixture extends Folder {
+export class Fixture extends ProcessFolder {
   constructor(name: "local" | "plan" | "http" | "s3" | "pg") {
     super();
     extract({ file: `test/formats/fixtures/1/${name}.tar.gz`, cwd: this.root, sync: true });

@@ -3,13 +3,13 @@ import { expect, onTestFinished, test } from "vitest";
 import { openProject } from "../../src/index.js";
 import { processStartTime } from "../../src/providers/plugin/process-identity.js";
 import { APPLY } from "../faults/project.js";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 
 const onLinux = test.runIf(process.platform === "linux");
 
 /** The first run of `script` leaves its processes' ids in "pids". A later one writes down those that still run. */
 function withScript(script: string, before = "true") {
-  const folder = new Folder({
+  const folder = new ProcessFolder({
     "first.sh": script,
     "run.sh": `if [ ! -e pids ]; then . ./first.sh; fi
 for pid in $(cat pids); do grep -s State /proc/$pid/status | grep -v zombie; done > beside; true`,

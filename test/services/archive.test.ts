@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 import { APPLY } from "./team.js";
 
 test.each(["data", "resource"])("an archive_file %s of the module holds nothing of cairn's", async (mode) => {
-  const folder = new Folder({
+  const folder = new ProcessFolder({
     "main.tf": `${mode} "archive_file" "module" {
       type        = "zip"
       source_dir  = path.module

@@ -2,12 +2,12 @@ import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
 import { BUILT_IN_RULES } from "../../src/graph/built-in-rules.js";
 import { planFacts } from "../kit/lib/observe.mjs";
-import { Folder } from "../support/cli.js";
+import { type Folder, ProcessFolder } from "../support/cli.js";
 import { variable } from "./backend-stores.js";
 
 /** A copy of a configuration, set up for the real AWS provider and moto. */
 async function onMoto(source: string): Promise<Folder> {
-  const folder = new Folder();
+  const folder = new ProcessFolder();
   cpSync(source, folder.dir, { recursive: true });
   const endpoint = variable("CAIRN_TEST_AWS_ENDPOINT");
   Object.assign(folder.env, {

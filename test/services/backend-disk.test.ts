@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 
 const APPLY = "apply -auto-approve";
 
@@ -21,7 +21,7 @@ resource "sim_thing" "app" {
 
 /** A project whose state and journal lie on a small disk of their own. */
 async function onSmallDisk() {
-  const folder = new Folder({ "main.tf": CONFIGURATION });
+  const folder = new ProcessFolder({ "main.tf": CONFIGURATION });
   const disk = folder.path("disk");
   mkdirSync(disk);
   execFileSync("mount", ["-t", "tmpfs", "-o", "size=4m", "tmpfs", disk]);

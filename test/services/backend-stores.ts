@@ -82,3 +82,10 @@ export async function pgStore(): Promise<Store & { query(sql: string): Promise<p
       (await query("SELECT workspace || '/' || name AS name FROM cairn_journal")).rows.map(({ name }) => name),
   };
 }
+
+/** Each kind of store whose lock has a lease, by its name. */
+export const LEASED_STORES = [
+  ["s3 with a lock file", () => s3Store("use_lockfile")],
+  ["s3 with DynamoDB", () => s3Store("dynamodb_table")],
+  ["pg", pgStore],
+] as const;

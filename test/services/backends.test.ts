@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { Folder, jsonLines } from "../support/cli.js";
+import { jsonLines, ProcessFolder } from "../support/cli.js";
 import { pgStore, type Store, s3Store } from "./backend-stores.js";
 import { APPLY, cloneOf, holdTerraform, PATIENCE, terraform } from "./team.js";
 
@@ -71,7 +71,7 @@ describe.each(REMOTE_STORES)("%s", (_, newStore) => {
     }
 
     const [, type, settings] = /backend "(\w+)" (.*)/s.exec(store.block) ?? [];
-    const reader = new Folder({
+    const reader = new ProcessFolder({
       "main.tf": `data "terraform_remote_state" "team" {\nbackend = "${type}"\nworkspace = "blue"\nconfig = ${settings}\n}
         output "db" { value = data.terraform_remote_state.team.outputs.db }`,
     });

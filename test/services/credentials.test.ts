@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 import { listen } from "../support/proxies.js";
 import { variable } from "./backend-stores.js";
 
@@ -106,7 +106,7 @@ test.each([
   variable("CAIRN_TEST_AWS_ENDPOINT");
   const { keys, url } = await serveAws();
   const block = `backend "s3" {\nbucket = "bucket"\nkey = "k"\nregion = "us-east-1"\nuse_path_style = true\n${settings}\n}`;
-  const folder = new Folder({ "main.tf": `terraform {\n${block}\n}\n` });
+  const folder = new ProcessFolder({ "main.tf": `terraform {\n${block}\n}\n` });
   for (const [name, content] of Object.entries(FILES)) folder.write(`../home/${name}`, content);
   for (const service of ["S3", "STS", "SSO"]) folder.env[`AWS_ENDPOINT_URL_${service}`] = url;
   for (const [name, value] of variables.split(" ").map((pair) => pair.split("="))) {

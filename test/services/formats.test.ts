@@ -2,7 +2,7 @@ import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client
 import pg from "pg";
 import { expect, test } from "vitest";
 import { Fixture } from "../formats/fixture.js";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 import { variable } from "./backend-stores.js";
 
 async function loadS3({ stored }: Fixture) {
@@ -40,7 +40,7 @@ test.each([
 ] as const)("format 1 on %s opens whole in a fresh clone and in the runner's, and resumes", async (name, load) => {
   const fixture = new Fixture(name);
   const environment = await load(fixture);
-  const clone = new Folder({ "main.tf": fixture.read("main.tf") });
+  const clone = new ProcessFolder({ "main.tf": fixture.read("main.tf") });
   Object.assign(clone.env, environment);
   Object.assign(fixture.env, environment);
   await fixture.expectWhole(await clone.initialise());

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { hostBlock, LOCK } from "../install/project.js";
 import { publishModule, publishProvider, startServer } from "../install/server.js";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 
 /** Every kind of source, served from loopback or disk. Not Bitbucket's shorthand, for which OpenTofu calls its API. */
 async function teamFolder() {
@@ -13,7 +13,7 @@ async function teamFolder() {
   await publishModule(server, "acme/vpc/aws", "1.0.0", files);
   await publishModule(server, "acme/vpc/aws", "2.0.0", files);
   const hosts = ["registry.terraform.io", "registry.opentofu.org"].map((host) => hostBlock(host, server));
-  const folder = new Folder({ "../home/.terraformrc": hosts.join(""), "../repo.git/sub/main.tf": "" });
+  const folder = new ProcessFolder({ "../home/.terraformrc": hosts.join(""), "../repo.git/sub/main.tf": "" });
   const repository = folder.path("../repo.git");
   const rewrites = ["https://github.com/acme/", "ssh://git@example.invalid/acme/"];
   const rules = rewrites.map((prefix) => `insteadOf = ${prefix}\n`).join("");

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 import { APPLY, PATIENCE, terraform } from "./team.js";
 
 const MAIN = `
@@ -13,7 +13,7 @@ resource "sim_thing" "db" {
 `;
 
 test("Terraform is kept out while a configuration reads its own state", async () => {
-  const folder = await new Folder({ "main.tf": MAIN }).initialise();
+  const folder = await new ProcessFolder({ "main.tf": MAIN }).initialise();
   await terraform(folder, "init");
   await folder.succeed(`${APPLY} -target=sim_thing.net`);
   // One read comes before the run's first export, and one after it.
@@ -48,7 +48,7 @@ test("Terraform is kept out while a configuration reads its own state", async ()
 });
 
 test("a Terraform that waits for the lock does not plan from a replaced file once cairn is killed", async () => {
-  const folder = await new Folder({ "main.tf": MAIN }).initialise();
+  const folder = await new ProcessFolder({ "main.tf": MAIN }).initialise();
   await terraform(folder, "init");
   const apply = folder.start("apply", { input: null });
   await apply.printed(/Enter a value/);

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { expect, vi } from "vitest";
-import { Folder } from "../support/cli.js";
+import { type Folder, ProcessFolder } from "../support/cli.js";
 import type { Store } from "./backend-stores.js";
 
 export const APPLY = "apply -auto-approve";
@@ -28,7 +28,7 @@ output "db" { value = sim_thing.db.id }
 
 /** A fresh clone on a machine of its own. Clones of one team share the simulated cloud. */
 export function cloneOf(store: Store, teammate?: Folder): Folder {
-  const folder = new Folder({ "main.tf": RESOURCES, "backend.tf": `terraform {\n${store.block}\n}\n` });
+  const folder = new ProcessFolder({ "main.tf": RESOURCES, "backend.tf": `terraform {\n${store.block}\n}\n` });
   Object.assign(folder.env, store.environment, { CAIRN_LOCK_LEASE_SECONDS: "6" });
   if (teammate) {
     folder.cloud = teammate.cloud;

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { Folder } from "../support/cli.js";
+import { type Folder, ProcessFolder } from "../support/cli.js";
 import { serve } from "../ui/served.js";
 import { pgStore, type Store } from "./backend-stores.js";
 
 function cloneOf({ block, environment }: Store): Promise<Folder> {
-  const folder = new Folder({
+  const folder = new ProcessFolder({
     "main.tf": `terraform {\n${block}\n}
       variable "value" { default = "first" }
       resource "sim_thing" "a" {

@@ -3,14 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { join } from "node:path";
 import { expect, inject, onTestFinished, vi } from "vitest";
 import { Workspace } from "../kit/lib/workspace.mjs";
-
-export interface Result {
-  readonly status: number | null;
-  readonly stdout: string;
-  readonly stderr: string;
-  /** Both streams. */
-  readonly output: string;
-}
+import { type Result, runInProcess } from "./in-process.js";
 
 export interface Started {
   readonly child: ChildProcessWithoutNullStreams;
@@ -29,6 +22,8 @@ export interface Invocation {
 
 const PATIENCE = { timeout: 60_000, interval: 10 };
 
+const split = (words: string | string[]) => (typeof words === "string" ? words.split(" ").filter(Boolean) : words);
+
 export function cairnPath(): string {
   if (inject("buildFailure")) throw new Error(inject("buildFailure"));
   return join(inject("packageDirectory"), "dist", "cairn.js");
@@ -43,10 +38,10 @@ export class Folder extends Workspace {
     onTestFinished(() => this.remove());
   }
 
+  /** Starts the built command in a process of its own. */
   start(words: string | string[], { input = "", environment, under = [] }: Invocation = {}): Started {
-    const args = typeof words === "string" ? words.split(" ").filter(Boolean) : words;
     const env = { ...this.env, ...environment };
-    const [program, ...rest] = [...under, process.execPath, cairnPath(), ...args];
+    const [program, ...rest] = [...under, process.execPath, cairnPath(), ...split(words)];
     const child = spawn(program, rest, { cwd: this.dir, env, detached: true });
     const text = { stdout: "", stderr: "", output: "" };
     for (const name of ["stdout", "stderr"] as const) {
@@ -65,8 +60,12 @@ export class Folder extends Workspace {
     };
   }
 
-  run(words: string | string[], invocation?: Invocation): Promise<Result> {
-    return this.start(words, invocation).result;
+  /** Runs a command to its end: in this process, unless the invocation says how a process is to be started. */
+  run(words: string | string[], invocation: Invocation = {}): Promise<Result> {
+    const { input = "", under } = invocation;
+    const environment = { ...this.env, ...invocation.environment };
+    if (under || environment.NODE_OPTIONS || input === null) return this.start(words, invocation).result;
+    return runInProcess(split(words), { directory: this.dir, environment, input });
   }
 
   /** Runs a command that must succeed, and gives its standard output. */
@@ -121,6 +120,16 @@ export class Folder extends Workspace {
   /** The ids of the objects in the simulated cloud. */
   objects(): string[] {
     return this.cloud.all().map(({ id }) => id);
+  }
+}
+
+/**
+ * A folder whose every command is the built one in its own process. It is for tests of the process, and of
+ * what only the build has: the page of `cairn ui`, and the thread of the s3 and pg backends.
+ */
+export class ProcessFolder extends Folder {
+  override run(words: string | string[], invocation?: Invocation): Promise<Result> {
+    return this.start(words, invocation).result;
   }
 }
 

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { request } from "node:http";
 import { describe, expect, test } from "vitest";
-import { Folder } from "../support/cli.js";
+import { ProcessFolder } from "../support/cli.js";
 import { serve } from "./served.js";
 
 const MAIN = { "main.tf": 'resource "terraform_data" "a" {}' };
@@ -16,7 +16,7 @@ function statusOf(url: URL, options: { method?: string; path?: string; headers?:
 
 describe("the server", () => {
   test("admits only reads that have its token and name it as their host", async () => {
-    const { url, token } = await serve(new Folder(MAIN));
+    const { url, token } = await serve(new ProcessFolder(MAIN));
     const cases = {
       "the printed URL": [{}, 200],
       "by the name localhost": [{ headers: { host: `localhost:${url.port}` } }, 200],
@@ -42,7 +42,7 @@ describe("the server", () => {
   });
 
   test("lets the page load only its own files", async () => {
-    const { get, url } = await serve(new Folder(MAIN));
+    const { get, url } = await serve(new ProcessFolder(MAIN));
     const response = await get("/");
     expect(url.hostname).toBe("127.0.0.1");
     expect(response.headers.get("content-security-policy")).toMatch(/^default-src 'none';/);
@@ -54,7 +54,7 @@ describe("the server", () => {
   });
 
   test("writes nothing, takes no lock, and sees a journal that is made after it started", async () => {
-    const folder = new Folder(MAIN);
+    const folder = new ProcessFolder(MAIN);
     const { ask } = await serve(folder);
     expect((await ask("runs")).runs).toEqual([]);
     expect(readdirSync(folder.dir)).toEqual(["main.tf"]);
@@ -63,7 +63,7 @@ describe("the server", () => {
   });
 
   test("ends on a signal, and has a new token on the same port", async () => {
-    const folder = new Folder(MAIN);
+    const folder = new ProcessFolder(MAIN);
     const first = await serve(folder);
     await first.ask("runs");
     const taken = await folder.run(`ui -port=${first.url.port}`);
@@ -76,7 +76,7 @@ describe("the server", () => {
   });
 
   test.each(["70000", "-1", "http"])("refuses -port=%s", async (port) => {
-    const result = await new Folder(MAIN).run(`ui -port=${port}`);
+    const result = await new ProcessFolder(MAIN).run(`ui -port=${port}`);
     expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("Invalid value for -port") });
   });
 });

@@ -1,6 +1,6 @@
 import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
-import { Folder } from "../../support/cli.js";
+import { ProcessFolder } from "../../support/cli.js";
 import { HOSTILE_KEYS, hostile, SECRET, shop } from "../served.js";
 import { open } from "./session.js";
 
@@ -109,7 +109,7 @@ test("search, the graph, the lists and the slider, with the keyboard alone", asy
 });
 
 test("an apply in another process appears as it goes, and so does the end of the server", async () => {
-  const folder = await new Folder({
+  const folder = await new ProcessFolder({
     "main.tf": `resource "sim_thing" "a" { name = "a" }
       resource "sim_thing" "b" {
         name = "b"

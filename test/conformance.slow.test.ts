@@ -1,0 +1,35 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { describe, it } from "vitest";
+import { expectCasesToPass, SAMPLE } from "./support/cases.js";
+
+const FOLDERS = [...readdirSync("test/kit/cases").map((name) => join("test/kit/cases", name)), "test/cases"];
+const PEERS = resolve(process.env.CAIRN_PEERS ?? join(homedir(), ".cache", "cairn-peers"));
+const REAL_PROVIDER = /^\s*(resource|data|ephemeral) "(?!sim_|terraform_)|source\s*=\s*"hashicorp\/(?!sim)/m;
+
+/** Whether a case takes turns with Terraform, or uses a real provider. */
+function needsPeers(file: string): boolean {
+  const text = readFileSync(file, "utf8");
+  return REAL_PROVIDER.test(text) || text.includes("[terraform]");
+}
+
+/** The wanted cases of each folder, but for those that `npm test` plays. */
+const casesByFolder = (isWanted: (file: string) => boolean) =>
+  FOLDERS.map((name) => {
+    const files = readdirSync(name).map((file) => join(name, file));
+    return { name, files: files.filter((file) => file.endsWith(".case") && !SAMPLE.includes(file) && isWanted(file)) };
+  }).filter(({ files }) => files.length > 0);
+
+it.for(casesByFolder((file) => !needsPeers(file)))("passes the conformance cases of $name", ({ files }) =>
+  expectCasesToPass(files),
+);
+
+// Where CAIRN_PEERS is set, as in CI, missing peers fail these cases instead of skipping them.
+const hasPeers = process.env.CAIRN_PEERS !== undefined || existsSync(join(PEERS, "bin", "terraform"));
+
+describe.runIf(hasPeers)("with what test/kit/install-peers installs", () => {
+  it.for(casesByFolder(needsPeers))("passes the conformance cases of $name", ({ files }) =>
+    expectCasesToPass(files, PEERS),
+  );
+});
