@@ -1,3 +1,14 @@
+// How the main line travels between machines. It is cut into numbered batches, and the table `batches` holds a mark
+// for each that this journal has sent or taken in. Plans hang off the main line, and never travel.
+//
+// Invariant: the main-line events up to the last mark are exactly those of the marked batches, in order. The events
+// after it are this machine's own and unsent. So two journals whose marks of one number end in one hash hold the same
+// history up to there, although their `seq` numbers differ.
+//
+// - A batch is taken in whole or not at all, and only if its first event chains to the last marked one.
+// - A batch never goes in behind unsent events. It either is those events, and gets its mark, or it is refused.
+// - Skipping to a snapshot leaves one free `seq` for each skipped event, so that `fillInBatch` can add them later
+//   without renumbering. No hash can be checked across such a gap.
 import { RUN_STARTED } from "./event.js";
 import { damaged } from "./fault.js";
 import { hashRow, linkSeed, type Row, referencesOf } from "./row.js";
@@ -13,14 +24,14 @@ export interface EventBatch {
   readonly texts: readonly (readonly [hash: string, text: string])[];
 }
 
-/** Where a batch lies in this journal. */
+/** Where a batch lies in this journal. `position` and `count` place it in the main line, on every machine. */
 export interface BatchMark {
   readonly number: number;
   /** Which shared log it belongs to. */
   readonly log: string;
   readonly position: number;
   readonly count: number;
-  /** Of the last main-line event up to and including this batch. */
+  /** This journal's `seq` of the last main-line event up to and including this batch. */
   readonly lastSeq: number;
 }
 
@@ -29,7 +40,7 @@ const MARKS = "SELECT number, log, position, count, last_seq AS lastSeq FROM bat
 export const lastMark = (tables: Tables): BatchMark | undefined =>
   tables.statement<BatchMark>(`${MARKS} ORDER BY number DESC LIMIT 1`).get();
 
-/** Latest first, read as they are asked for. */
+/** The marks, latest first. Each is read only when it is asked for. */
 export function* marksFromEnd(tables: Tables): Generator<BatchMark> {
   const before = tables.statement<BatchMark>(`${MARKS} WHERE number < ? ORDER BY number DESC LIMIT 1`);
   for (let mark = lastMark(tables); mark; mark = before.get(mark.number)) yield mark;
@@ -52,8 +63,9 @@ export const batchAt = (tables: Tables, seq: number): number | undefined =>
 export function firstSeqFrom(tables: Tables, number: number): number | undefined {
   const sql = `${MARKS} WHERE number >= ? AND count > 0 ORDER BY number LIMIT 1`;
   const mark = tables.statement<BatchMark>(sql).get(number);
-  const last = mark && [...tables.rows({ until: mark.lastSeq, mainLine: true, descending: true, limit: mark.count })];
-  return last?.at(-1)?.seq;
+  if (!mark) return undefined;
+  const latestFirst = [...tables.rows({ until: mark.lastSeq, mainLine: true, descending: true, limit: mark.count })];
+  return latestFirst.at(-1)?.seq;
 }
 
 /** The batches that were skipped on the way to a snapshot, latest first. */
@@ -112,7 +124,7 @@ function insert(tables: Tables, batch: EventBatch, firstSeq: number): void {
  */
 export function appendBatch(tables: Tables, number: number, log: string, batch: EventBatch): boolean {
   const previous = lastMark(tables);
-  // Another process on this machine may have been quicker.
+  // Another process on this machine may have taken this batch in already.
   if (previous && previous.number >= number) return true;
   const { position, rows } = batch;
   const mark = { number, log, position, count: rows.length };
@@ -120,7 +132,7 @@ export function appendBatch(tables: Tables, number: number, log: string, batch: 
   const unsent = [...tables.rows({ after, mainLine: true, limit: rows.length })];
   const own = unsent.at(-1);
   if (own) {
-    // It is this journal's own if the sender was killed before it could make the mark.
+    // The batch may be these very events, if their sender was killed after the upload and before it made the mark.
     if (own.hash.toString("hex") !== rows.at(-1)?.hash) return false;
     addMark(tables, { ...mark, lastSeq: own.seq });
     return true;

@@ -15,7 +15,7 @@ export const LOG_MODE_BYTES = [18, 20] as const;
 
 let nativeBinding: string | undefined;
 
-/** The library's own search for its add-on is slow, and would start from the bundle's folder. */
+/** The path of better-sqlite3's add-on. The library's own search for it is slow, and would start from the bundle's folder. */
 export function nativeBindingPath(): string {
   nativeBinding ??= createRequire(import.meta.url).resolve("better-sqlite3/build/Release/better_sqlite3.node");
   return nativeBinding;
@@ -37,7 +37,7 @@ function fromImage(image: Buffer): Database {
   return database;
 }
 
-/** The file appears whole or not at all, so that an empty one is always a sign of damage. */
+/** Makes a new journal. The file appears whole or not at all, so that an empty one is always a sign of damage. */
 function create(path: string): void {
   // SQLite would replay the log of a journal that has been removed into the new one.
   if (existsSync(`${path}-wal`) && !existsSync(path)) rmSync(`${path}-wal`, { force: true });
@@ -78,7 +78,7 @@ export function openDatabase(path: string, synced: boolean): Database {
     database.pragma(`synchronous = ${synced ? "FULL" : "NORMAL"}`);
     // On macOS a plain sync stops at the drive's cache.
     database.pragma("fullfsync = ON");
-    // Enough to keep the indexes of a large run in memory.
+    // 32 MB is enough to keep the indexes of a large run in memory.
     database.pragma("cache_size = -32000");
     // Hashes scatter a commit over many index pages, and a later checkpoint copies each of them fewer times.
     database.pragma("wal_autocheckpoint = 4000");
@@ -133,7 +133,7 @@ export function readDatabaseAlone(path: string): Database | undefined {
   }
 }
 
-/** A private copy that can be appended to. It closes the original. */
+/** Closes the database, and gives a copy in memory that can be appended to. */
 export function copyToMemory(database: Database): Database {
   const image = database.serialize();
   database.close();

@@ -9,13 +9,13 @@ export interface NewEvent {
   /** What the node is about. Several nodes may share one; it is indexed. */
   readonly address?: string;
   /** Small facts, kept in the event's row. */
-  readonly data?: { readonly [key: string]: Json | undefined };
+  readonly data?: Facts;
   /** Large texts by name. Each is stored once, by its hash. */
   readonly values?: Readonly<Record<string, string>>;
 }
 
 export interface JournalEvent extends Omit<NewEvent, "values"> {
-  /** The only order there is. */
+  /** The event's place in this journal. Order events by it, and never by `time`: clocks go back. */
   readonly seq: number;
   readonly run: string;
   /** Milliseconds since the epoch. */
@@ -42,7 +42,7 @@ export type Facts = { readonly [key: string]: Json | undefined };
 
 export const RUN_STARTED = "run.started";
 export const RUN_FINISHED = "run.finished";
-/** Its data names the last main-line hash that was dropped, and its value "state" stands for all that was. */
+/** The checkpoint of a pruning. Its `head` is the last main-line hash that was dropped, from which the chain goes on. */
 export const JOURNAL_PRUNED = "journal.pruned";
 
 export interface RunSummary {
@@ -53,12 +53,13 @@ export interface RunSummary {
   readonly ended?: number;
   readonly status?: string;
   readonly counts?: Readonly<Record<string, number>>;
-  /** It ended with changes that it could not export. */
+  /** Whether the run ended with changes that it could not export. */
   readonly stateFileBehind?: boolean;
   /** The hash of its last event. */
   readonly head: string;
   readonly firstSeq: number;
   readonly lastSeq: number;
+  /** True for a run that may change the state. A plan hangs off the main line, and nothing is chained to it. */
   readonly mainLine: boolean;
   /** The main line's head when the run began. Empty where there was none. */
   readonly parent: string;

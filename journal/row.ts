@@ -31,7 +31,7 @@ export const sha256 = (content: string | Uint8Array): string => hash("sha256", c
 /** What a run's first event is chained to. */
 export const linkSeed = ({ mainLine, parent }: RunLink): string => `${mainLine ? "main" : "side"}:${parent}`;
 
-/** It leaves out `seq`, which differs between the machines that a run travels to. */
+/** An event's hash, chained to the one before it. It leaves out `seq`, which differs between the machines that a run travels to. */
 export const hashRow = (previous: string, row: Row): string =>
   sha256(
     JSON.stringify([

@@ -66,7 +66,7 @@ export function migrate(database: Database): void {
   steps.immediate();
 }
 
-/** For pruning alone. Call it inside a transaction, so that the triggers are never seen to be missing. */
+/** Lifts the ban on deletes, for pruning alone. Call it inside a transaction, so that the triggers are never seen to be missing. */
 export function allowingDeletes(database: Database, work: () => void): void {
   for (const table of APPEND_ONLY_TABLES) database.exec(`DROP TRIGGER IF EXISTS ${table}_refuse_delete`);
   work();

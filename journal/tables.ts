@@ -72,7 +72,7 @@ function toSummary(columns: SummaryColumns, { eventData }: Encryption): RunSumma
   };
 }
 
-/** As a range, so that an index answers it. */
+/** A condition for a prefix. It is written as a range, so that an index can answer it. */
 const beginsWith = (column: string, name = "prefix"): string =>
   `${column} >= @${name} AND ${column} < @${name} || char(1114111)`;
 
@@ -83,7 +83,7 @@ const SUBJECTS_WITHIN = `FROM subjects WHERE ${beginsWith("text", "within")}
 /** Each page sorts what the index finds for all the addresses, so for more than these a scan in order is faster. */
 const MOST_ADDRESSES_TO_MERGE = 4;
 
-/** The query planner has no statistics, so the narrowest index is named for it. */
+/** Names the narrowest index for a filter, since SQLite's planner has no statistics to choose it by. */
 function indexFor(filter: EventFilter, addresses: number): string {
   if (filter.address !== undefined || addresses <= MOST_ADDRESSES_TO_MERGE) return "INDEXED BY events_by_address";
   if (filter.name !== undefined) return "INDEXED BY events_by_name";
@@ -137,7 +137,7 @@ export class Tables {
 
   /** Holds the write lock from the start, so that what `work` reads is still true when it writes. */
   transaction<Result>(work: () => Result): Result {
-    // Another process may have pruned since the last one, and this one may be rolled back.
+    // Cached keys last for one transaction: another process may have pruned their rows, or a rollback undone them.
     this.#subjectKeys.clear();
     this.#runKeys.clear();
     this.statement("BEGIN IMMEDIATE").run();
@@ -153,7 +153,7 @@ export class Tables {
   /** Reads by pages, so that no statement stays open while the caller works. */
   *rows(filter: EventFilter): Generator<StoredRow> {
     const addresses = filter.within === undefined ? undefined : this.addressesWithin(filter.within);
-    // One address is in order in the index already.
+    // The index has the events of a single address in order, so that query needs no sorting.
     if (addresses?.length === 1 && filter.address === undefined)
       return yield* this.rows({ ...filter, within: undefined, address: addresses[0] });
     const statement = this.statement<Columns>(rowQuery(filter, addresses?.length ?? Infinity)).raw();

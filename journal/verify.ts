@@ -4,7 +4,7 @@ import { hashRow, linkSeed, referencesOf, type StoredRow, toEvent } from "./row.
 import type { StoredRun, Tables } from "./tables.js";
 
 export interface Verification {
-  /** How many were found sound. */
+  /** How many events, runs and values were found sound. */
   readonly events: number;
   readonly runs: number;
   readonly values: number;

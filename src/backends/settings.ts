@@ -14,12 +14,12 @@ export class BackendSettings {
     return this.#member(name) !== undefined;
   }
 
-  /** Empty counts as absent. */
+  /** The setting, or else the first of these variables that is set. An empty text counts as absent. */
   text(name: string, ...variables: string[]): string | undefined {
     return this.given(name) || variables.map((variable) => this.environment[variable]).find(Boolean);
   }
 
-  /** As it is written, even if that is empty. */
+  /** The setting as it is written, even if that is empty. */
   given(name: string): string | undefined {
     const member = this.#member(name);
     return member?.kind === "string" ? member.value : undefined;
@@ -70,7 +70,7 @@ export class BackendSettings {
   }
 }
 
-/** The value is left out, since it may be a credential. */
+/** Refuses a setting without quoting its value, which may be a credential. */
 export function invalidSetting(name: string, problem: string): never {
   fail("Invalid backend setting", `${name} cannot be used: ${problem}.`);
 }

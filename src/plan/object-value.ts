@@ -34,7 +34,7 @@ export function markedValueOf(object: StoredObject, type: Type | undefined): Val
 
 export const markedOutput = ({ value, sensitive }: StoredOutput): Value => withMarks(value, sensitive ? SENSITIVE : 0);
 
-/** The `output` of a terraform_data is a copy of its `input` that has lost its marks. */
+/** Marks a terraform_data's `output` as sensitive where its `input` is, since it is a copy that has lost its marks. */
 export function maskEcho<Sides extends { readonly before?: Value; readonly after?: Value }>(sides: Sides): Sides {
   const hasSecretInput = (side: Value | undefined): boolean => {
     const input = side && isMapping(side) && side.entries.get("input");
@@ -61,7 +61,7 @@ function decode({ attributes, flatAttributes }: StoredObject, type: Type | undef
   try {
     if (type) return flatAttributes ? decodeFlat(flatAttributes, type) : fromJsonData(data, type);
   } catch (caught) {
-    // Another version of the provider wrote it.
+    // Another version of the provider wrote the object, so it is shown with the types that its JSON implies.
     if (!(caught instanceof ValueError)) throw caught;
   }
   return flatAttributes ? flatValue(flatAttributes) : impliedValue(data);

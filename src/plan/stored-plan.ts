@@ -34,7 +34,7 @@ type StoredChange = With<
   }
 >;
 
-/** Spreading a change is several times slower than naming its members, and this sees that none is forgotten. */
+/** Changes are copied member by member, since spreading is several times slower. This type catches a forgotten one. */
 type EveryMember = Record<keyof ResourceChange, unknown>;
 
 /** All of a plan but its prior state, as plain JSON. */

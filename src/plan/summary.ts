@@ -1,3 +1,4 @@
+import { givesAway } from "../values/secret-texts.js";
 import type { Plan, ResourceChange } from "./plan.js";
 
 export interface ChangeCounts {
@@ -20,7 +21,7 @@ export const hasEffect = (change: ResourceChange): boolean =>
   change.importing !== undefined ||
   change.previousAddress !== undefined;
 
-/** What the JSON forms tell. As in Terraform, a destroy starts from the refreshed state, with its moves and drift behind it. */
+/** The changes and drift that JSON output shows. As in Terraform, a destroy that refreshed shows no moves or drift. */
 export function reportedChanges({ settings, changes, drift }: Plan): Pick<Plan, "changes" | "drift"> {
   if (settings.mode !== "destroy" || !settings.refresh) return { changes, drift };
   return { changes: changes.map((change) => ({ ...change, previousAddress: undefined })), drift: [] };
@@ -51,6 +52,12 @@ export function hasChanges(plan: Plan): boolean {
 /** Whether applying the plan may not be the end: a later round or a person still has something to do. */
 export const leavesWork = ({ deferred, priorState }: Plan): boolean => deferred.length + priorState.doubts.size > 0;
 
-/** What Terraform counts as a plan that is not empty: a check's read is enough. */
+/** Whether Terraform would call the plan not empty. For that, a data source in a check block is enough. */
 export const isApplyable = (plan: Plan): boolean =>
   !plan.errored && (hasChanges(plan) || plan.changes.some(({ action }) => action === "read"));
+
+/** The id that an object is imported by, unless it is one of that object's secrets or holds one. */
+export function shownImportId({ importing, before, after }: ResourceChange): string | undefined {
+  const id = importing?.id;
+  return id === undefined || givesAway(id, before, after) ? undefined : id;
+}

@@ -33,7 +33,7 @@ export type TypeRow =
   | readonly ["tuple", readonly number[]]
   | readonly ["object", readonly (readonly [string, number])[]];
 
-/** What a value's place does not tell about it. */
+/** A value that needs more than its data: it has another type than expected, or marks, or is unknown. */
 interface Annotated {
   readonly type?: number;
   readonly marks?: Marks;
@@ -42,7 +42,7 @@ interface Annotated {
   readonly data?: StoredValue;
 }
 
-/** Read by its type: an object is its members in the order of their names, a map its keys and members in turn. */
+/** A value without its type. An object is its members in the order of their names, a map its keys and members in turn. */
 export type StoredValue = null | string | number | boolean | StoredValue[] | Annotated;
 
 /** Rows that are stored once and referred to by number. */

@@ -151,6 +151,8 @@ export type RunEventData = {
   /** `replaced` is the hash of the file that the export replaced. */
   "state.exported": { readonly replaced?: string };
   "state.snapshot": Nothing;
+  /** Its effects offer the ids that a run left in a side file, because the journal could not take them. */
+  "outcomes.found": Nothing;
   /** Objects that only a journal which was set aside knew of. `record` names the side file that listed them. */
   "objects.recalled": { readonly record: string; readonly objects: readonly string[] };
   /** `before` is the time that was asked for, and `head` the last hash of the main line that was dropped. */

@@ -5,7 +5,7 @@ import { dynamicType } from "../values/type.js";
 import { type Doubt, objectKey, type StoredObject } from "./object.js";
 import type { CheckResult, Effect, State, StoredOutput } from "./state.js";
 
-// Each of these is equal for equal content, whoever built the value and in whatever order.
+// Things are compared by these texts, which are equal for equal content whatever the order of its members.
 
 const objectText = (object: StoredObject): string =>
   JSON.stringify([
@@ -48,7 +48,7 @@ const checksText = (checks: readonly CheckResult[]): string => checks.map(checkT
 const differs = <Item>(a: Item | undefined, b: Item | undefined, textOf: (item: Item) => string): boolean =>
   a !== b && (a === undefined || b === undefined || textOf(a) !== textOf(b));
 
-/** An object that was read from a file says nothing of its unmarked secrets. */
+/** Whether the new object has other `secretPaths`. One that was read from a file has none, which is no change. */
 const tellsOtherSecrets = (old: StoredObject | undefined, { secretPaths }: StoredObject): boolean =>
   secretPaths !== undefined && JSON.stringify(secretPaths) !== JSON.stringify(old?.secretPaths);
 

@@ -5,14 +5,14 @@ import { didYouMean } from "../syntax/suggest.js";
 import type { ObjectAddress, StoredObject } from "./object.js";
 import type { State } from "./state.js";
 
-/** Nothing was ever stored, as opposed to a state whose objects are all gone. */
+/** Whether nothing was ever stored. A state whose objects have all been destroyed is not blank. */
 export const isBlank = (state: State): boolean => !state.lineage && state.objects.size + state.outputs.size === 0;
 
-/** Deposed objects too. A step without a key stands for all its instances. */
+/** The objects, deposed ones included, at or below a target. A step without a key stands for all its instances. */
 export const objectsUnder = (state: State, target: Target): StoredObject[] =>
   [...state.objects.values()].filter(({ address }) => targetContains(target, address));
 
-/** Each instance once, in Terraform's order. */
+/** The addresses of these objects' instances, without repeats, in Terraform's order. */
 export function instancesOf(objects: readonly ObjectAddress[]): string[] {
   const addresses = objects.map(({ address }) => address).sort(compareInstances);
   return [...new Set(addresses.map((address) => formatInstance(address)))];

@@ -6,14 +6,14 @@ import { instancesOf, objectsUnder } from "./edit-selection.js";
 import { type ObjectAddress, objectKey } from "./object.js";
 import type { State } from "./state.js";
 
-/** Gives the instances that it forgot. A doubt stays: only settling ends one. */
+/** Forgets the objects under these targets, and gives their instances. Their doubts stay until they are resolved. */
 export function removeObjects(state: State, targets: readonly Target[]): string[] {
   const removed = targets.flatMap((target) => objectsUnder(state, target));
   for (const object of removed) state.objects.delete(objectKey(object));
   return instancesOf(removed);
 }
 
-/** False if the instance has no current object. */
+/** Sets or clears the tainted mark. False if the instance has no current object. */
 export function setTainted(state: State, address: InstanceAddress, tainted: boolean): boolean {
   const key = formatInstance(address);
   if (address.mode !== "managed") fail(`${key} cannot be tainted`, "Only a managed resource can be replaced.");
@@ -24,7 +24,7 @@ export function setTainted(state: State, address: InstanceAddress, tainted: bool
   return true;
 }
 
-/** Gives the resources that changed hands. */
+/** Moves objects and doubts to another provider, and gives their resources. */
 export function replaceProvider(state: State, from: ProviderSource, to: ProviderSource): string[] {
   const handOver = <Entry extends ObjectAddress & { provider: ProviderAddress }>(entries: Map<string, Entry>) => {
     const chosen = [...entries.values()].filter(({ provider }) => provider.source === from);
@@ -49,7 +49,7 @@ function objectionTo(pushed: State, current: State): string | undefined {
     : undefined;
 }
 
-/** Doubts stay, and the serial never goes back. */
+/** Gives the state the contents of a pushed one. Its doubts stay, and its serial never goes back. */
 export function replaceState(state: State, pushed: State, force: boolean): void {
   const objection = force ? undefined : objectionTo(pushed, state);
   if (objection) fail("This file may not replace the state", `${objection} To push it all the same, add -force.`);

@@ -28,7 +28,7 @@ function hasPlaceholder({ attributes, flatAttributes, sensitivePaths }: StoredOb
   return sensitivePaths.some((path) => isMaskedAt(data, path));
 }
 
-/** A masked state of version 4 shows in the placeholders that stand in its sensitive places. */
+/** Whether a sensitive place holds the mask. That gives away a masked state whose version was changed back to 4. */
 export const hasPlaceholders = ({ objects, outputs }: State): boolean =>
   [...outputs.values()].some(({ sensitive, value }) => sensitive && value.kind === "string" && value.value === MASK) ||
   [...objects.values()].some(hasPlaceholder);

@@ -2,6 +2,7 @@ import type { InstanceKey } from "../config/address.js";
 import { formatModule, formatProvider } from "../config/address-text.js";
 import { TERRAFORM_VERSION } from "../config/version.js";
 import { compareKeys } from "../values/construct.js";
+import { groupBy } from "../values/group-by.js";
 import { toJsonData } from "../values/json.js";
 import { parseJson, stringifyJson } from "../values/json-text.js";
 import type { PathStep } from "../values/path.js";
@@ -12,7 +13,7 @@ import type { CheckResult, State, StoredOutput } from "./state.js";
 
 interface Entry {
   readonly object: StoredObject;
-  /** The same for all of a resource's objects, and sorts as the file does. */
+  /** A key for the object's resource, which sorts in the order of the file. */
   readonly resource: string;
   readonly text: string;
 }
@@ -69,7 +70,7 @@ function compareEntries({ object: a }: Entry, { object: b }: Entry): number {
 
 function formatResource(instances: Entry[], state: State): string {
   instances.sort(compareEntries);
-  // The file has room for one provider a resource.
+  // The file names one provider for each resource, so the first instance's stands for all.
   const { address, provider } = (instances[0] as Entry).object;
   const source = state.openTofuProviders.has(provider.source) ? withOpenTofuHost(provider.source) : provider.source;
   const members = Object.entries({
@@ -84,13 +85,7 @@ function formatResource(instances: Entry[], state: State): string {
 }
 
 function formatResources(state: State): string {
-  const resources = new Map<string, Entry[]>();
-  for (const object of state.objects.values()) {
-    const entry = entryOf(object);
-    const siblings = resources.get(entry.resource);
-    if (siblings) siblings.push(entry);
-    else resources.set(entry.resource, [entry]);
-  }
+  const resources = groupBy([...state.objects.values()].map(entryOf), ({ resource }) => resource);
   const formatted = sortedByKey(resources).map(([, instances]) => formatResource(instances, state));
   return formatted.length > 0 ? `[\n${formatted.join(",\n")}\n  ]` : "[]";
 }
@@ -115,7 +110,7 @@ function checkData(check: CheckResult): unknown {
   };
 }
 
-/** Version 4, as Terraform lays it out. */
+/** The text of a state file, laid out as Terraform does. */
 export function formatStateFile(state: State, version: number | string = 4): string {
   const outputs = new Map(sortedByKey(state.outputs).map(([name, output]) => [name, outputData(output)]));
   return `{

@@ -5,11 +5,9 @@ import { decodeEffect } from "./effect-codec.js";
 import type { Effect, State } from "./state.js";
 import { type TrackedEffect, TrackedState } from "./tracked-state.js";
 
-/** Its value "state" is the fold of all before it. */
+// This layer lies below src/records, which says what every event means. The fold needs only these two by name.
 const STATE_SNAPSHOT = "state.snapshot";
-export const STATE_EXPORTING = "state.exporting";
-/** Another tool changed the state file, and the journal follows. */
-export const STATE_ADOPTED = "state.adopted";
+const STATE_EXPORTING = "state.exporting";
 
 function trackedEffectsOf(journal: Journal, event: JournalEvent): TrackedEffect[] {
   try {
@@ -24,9 +22,11 @@ function trackedEffectsOf(journal: Journal, event: JournalEvent): TrackedEffect[
 export const effectsOf = (journal: Journal, event: JournalEvent): Effect[] =>
   trackedEffectsOf(journal, event).filter((effect): effect is Effect => !("hash" in effect));
 
+/** A place from which the journal can be folded. */
 interface Base {
   /** The state is as it was after this event. */
   readonly seq: number;
+  /** The hash of the encoded state. Absent at the very beginning, where the state is empty. */
   readonly value?: string;
 }
 

@@ -27,7 +27,8 @@ export function secretTextsOf(
   { address, attributes, flatAttributes }: StoredObject,
   places: readonly Path[],
 ): string[] {
-  // A backend's login goes nowhere from there, and that of a local server is often a common word.
+  // A remote state's `config` is left out. Its login is not copied into other objects, and masking a local
+  // server's password, such as "postgres", would blank out that word everywhere.
   const paths = places.filter(
     ([step]) => address.type !== "terraform_remote_state" || !step || stepKey(step) !== "config",
   );
@@ -53,7 +54,7 @@ export function secretPathsOf({ address, sensitivePaths, secretPaths }: StoredOb
   return [...sensitivePaths, ...(secretPaths ?? unknown)];
 }
 
-/** For a view that has no configuration: the words of the objects that no secret has reached, which it prints anyway. */
+/** The words that need no masking, judged without the configuration: those of the objects that depend on no secret. */
 function publicWordsIn({ objects }: State): PublicWords {
   return new PublicWords(() => {
     const all = [...objects.values()];

@@ -30,8 +30,8 @@ export interface StoredObject extends ObjectAddress {
   readonly dependencies: readonly string[];
   readonly createBeforeDestroy: boolean;
   /**
-   * Only while an adopted object has provisioners still to run: how many of them have. The state file has no word
-   * for this but "tainted", which would have Terraform destroy what a person has just vouched for.
+   * How many of an adopted object's provisioners have run, while others are still to run. It is not exported: the state
+   * file could only call the object tainted, and Terraform would then destroy what a person has just adopted.
    */
   readonly provisioned?: number;
 }
@@ -42,7 +42,7 @@ export const storedIdOf = ({ attributes, flatAttributes }: StoredObject): unknow
 
 /** What a provisioner's processes can be found by, once the cairn that started them is gone. */
 export interface CommandTrace {
-  /** It is in their environment. Unlike a process id, it can be recorded before the command starts. */
+  /** A text in the environment of each of those processes. Unlike a process id, it can be recorded before the command starts. */
   readonly mark: string;
   /** The command itself, which leads a process group. */
   readonly leader?: { readonly pid: number; readonly startTime: string };

@@ -45,7 +45,7 @@ export type Effect =
   | { readonly kind: "supersede" }
   | { readonly kind: "identify"; readonly lineage: string; readonly serial: number };
 
-/** The fold of the journal's effects. Doubts and the undertaking have no place in the exported file. */
+/** The fold of the journal's effects. Doubts and the resumable apply have no place in the exported file. */
 export class State {
   /** Empty until the state is first exported. */
   lineage = "";
@@ -56,7 +56,7 @@ export class State {
   outputs = new Map<string, StoredOutput>();
   checks: readonly CheckResult[] = [];
   undertaking?: ResumableApply;
-  /** The public providers that the file names by OpenTofu's registry. A matter of spelling, so no effect sets it. */
+  /** The providers that an export spells with OpenTofu's registry. It is read from the file, and no effect sets it. */
   openTofuProviders: ReadonlySet<ProviderSource> = new Set();
 
   apply(effect: Effect): void {

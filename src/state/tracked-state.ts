@@ -14,13 +14,15 @@ export interface FileEffect {
 
 export type TrackedEffect = Effect | FileEffect;
 
+/** Snapshots store this as it is, so its members keep their names. */
 interface FileStanding {
-  /** The file as it was last known to be. */
+  /** The hash of the file as it was last written or adopted. */
   known: string;
-  /** Exports that may or may not have replaced it, oldest first. */
+  /** The hashes of the exports that may or may not have replaced it since, oldest first. */
   announced: readonly string[];
-  /** Whether the state has changes that the known file lacks, and whether the last announced one lacks any. */
+  /** Whether the state has changes that the known file lacks. */
   unexported: boolean;
+  /** Whether it has changes that even the last announced export lacks. */
   unannounced: boolean;
 }
 
@@ -31,7 +33,7 @@ const settled = (known: string, unexported: boolean): FileStanding => ({
   unannounced: unexported,
 });
 
-/** The state, with how its exported file stands to it. */
+/** The state, together with what the journal knows of its exported file. Both are the fold of the effects. */
 export class TrackedState {
   /** How many effects a reader has to fold after the last snapshot. */
   effectsSinceSnapshot = 0;
@@ -54,7 +56,10 @@ export class TrackedState {
     this.effectsSinceSnapshot++;
     const { file } = this;
     if (!("hash" in effect)) {
-      if (!file.unannounced && changesFile(this.state, effect)) file.unexported = file.unannounced = true;
+      if (!file.unannounced && changesFile(this.state, effect)) {
+        file.unexported = true;
+        file.unannounced = true;
+      }
       this.state.apply(effect);
     } else if (effect.kind === "announce") {
       this.file = { ...file, announced: [...file.announced, effect.hash], unannounced: false };

@@ -9,9 +9,11 @@ const INTERVAL_MILLISECONDS = 1000;
 /** Waiting nine times as long as an export took keeps exporting under a tenth of the time. */
 const REST_FACTOR = 9;
 
+/** What an export needs of its run. */
 interface Recorder {
   note(finding: Finding): void;
   durable(): Promise<void>;
+  /** Whether another run has changed the state meanwhile, so that an export of this run's would undo that. */
   isOverlapped(): boolean;
 }
 
@@ -21,7 +23,7 @@ export class Exporter {
   #cancel: (() => void) | undefined;
   #running: Promise<void> | undefined;
   #stopped = false;
-  /** Restoring an earlier state must not take the serial back. */
+  /** The lineage and serial at the start of the run. Restoring an earlier state must not export a lower serial. */
   readonly #floor: { readonly lineage: string; readonly serial: number };
 
   constructor(
@@ -32,7 +34,7 @@ export class Exporter {
     this.#floor = { lineage: tracked.state.lineage, serial: tracked.state.serial };
   }
 
-  /** Call it after each change. */
+  /** Sets the timer for the next export, if the file is behind and none is due. Call it after each change. */
   schedule(): void {
     if (this.#stopped || this.#cancel || this.#running || !this.tracked.file.unexported) return;
     this.#cancel = this.storage.journal.clock.after(this.#restMilliseconds, () => {

@@ -3,16 +3,18 @@ import { hostname } from "node:os";
 import { type Facts, RUN_STARTED, type RunSummary } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { processStartTime } from "../providers/plugin/process-identity.js";
+import type { RunFacts } from "../records/run-facts.js";
 import { unlessMissing } from "../system/files.js";
 
-/** Equal for two processes only if each can see the other. Containers may share a host's name, and a kernel too. */
+/** Names the set of process ids that this process sees. It is equal for two processes only if each can see the other. */
 export function processSpace(): string {
+  // The host's name will not do on Linux, where containers may share it.
   const namespace = process.platform === "linux" ? unlessMissing(() => readlinkSync("/proc/self/ns/pid")) : undefined;
   return namespace ? `${processStartTime(1)} ${namespace}` : hostname();
 }
 
 /** What a run records so that readers can judge it. `lock` is null where it holds none that they can see. */
-export const livenessFacts = (lockId: string | undefined): Facts => ({
+export const livenessFacts = (lockId: string | undefined): Pick<RunFacts, "lock" | "processSpace"> => ({
   lock: lockId ?? null,
   processSpace: processSpace(),
 });
@@ -25,9 +27,10 @@ export interface HeldLock {
   readonly holder: { readonly ID?: string };
 }
 
-/** A run that recorded no lock's id is taken to be any holder's. */
+/** Whether the lock that is held is this run's. Older runs recorded no lock's id, so any held lock counts as theirs. */
 export const isLockOf = ({ facts }: RunSummary, held: HeldLock | undefined): boolean =>
   held !== undefined && (facts.lock === undefined || facts.lock === held.holder.ID);
 
+/** The id of the latest run that may change the state. */
 export const lastWriter = (journal: Journal): string | undefined =>
   journal.last({ name: RUN_STARTED, mainLine: true })?.run;

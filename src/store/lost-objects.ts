@@ -18,15 +18,15 @@ interface LostObject {
   readonly doubt: Doubt;
   /** Absent where the copy itself was in doubt. */
   readonly fingerprint?: string;
-  /** Of the object that was at its address when the two parted. */
+  /** The fingerprint of the object that was at its address when the copy parted from the shared journal. */
   readonly replaces?: string;
 }
 
-/** It waits on the sideFiles until a run has recorded it, so that no kill can lose it. */
+/** One copy's lost objects. They wait in a side file until a run has recorded them, so that no kill can lose them. */
 export interface LostRecord {
   readonly name: string;
   readonly objects: readonly LostObject[];
-  /** The copy's, where it has no history in common with the shared journal. */
+  /** The copy's lineage and serial, where it has no history in common with the shared journal. */
   readonly unrelated?: Pick<State, "lineage" | "serial">;
 }
 
@@ -50,7 +50,7 @@ export function lostRecordOf(copy: Journal, parted: number | undefined, sent: nu
     const object = before?.objects.get(key);
     return object && fingerprintOf(object);
   };
-  // A create whose intent both have is in doubt there already, or a person has answered for it since.
+  // If the shared journal has a create's intent too, that create is in doubt there already, or has been resolved.
   const isShared = (key: string): boolean => before?.doubts.get(key)?.action === "create";
   const made = managedIn(after).flatMap((object): LostObject[] => {
     const [key, fingerprint] = [objectKey(object), fingerprintOf(object)];
@@ -60,7 +60,7 @@ export function lostRecordOf(copy: Journal, parted: number | undefined, sent: nu
     const doubt: Doubt = { ...subject, action: "create", run: last.run, time: last.time, foundId: shownIdOf(object) };
     return [{ doubt, fingerprint, replaces: replacedAt(key) }];
   });
-  // No call is made for an intent that was never sent.
+  // A provider is called only once the intent is in the shared log, so an unsent intent has created nothing.
   const called = stateAt(copy, sent).doubts;
   const doubted = [...after.doubts].flatMap(([key, doubt]): LostObject[] =>
     doubt.action === "create" && called.has(key) && !isShared(key) ? [{ doubt, replaces: replacedAt(key) }] : [],
@@ -75,7 +75,7 @@ export const isRecalled = (journal: Journal, name: string): boolean =>
 
 /** Puts in doubt each lost object that the state lacks and has room for, and names those for which it has none. */
 export function recall(state: State, { name, objects, unrelated }: LostRecord): Finding {
-  // A state that has gone on, or is another one, may lack an object because that has been destroyed.
+  // Only a state that was set back has forgotten these objects. Any other may lack them because they were destroyed.
   const isSetBack = !unrelated || (unrelated.lineage === state.lineage && unrelated.serial > state.serial);
   const present = new Set(managedIn(state).map(fingerprintOf));
   const effects: Effect[] = [];
@@ -87,7 +87,8 @@ export function recall(state: State, { name, objects, unrelated }: LostRecord): 
     const isFree = !state.doubts.has(key) && !doubt.deposed && (!current || fingerprintOf(current) === replaces);
     const deposeAs = current && (doubt.deposeAs ?? name.slice(-8));
     if (isSetBack && isFree) effects.push({ kind: "doubt", doubt: { ...doubt, deposeAs } });
-    const what = doubt.foundId ? `id ${doubt.foundId}` : fingerprint ? "created" : "perhaps created";
+    const certainty = fingerprint ? "created" : "perhaps created";
+    const what = doubt.foundId ? `id ${doubt.foundId}` : certainty;
     lines.push(`${key}, ${what}: ${isSetBack && isFree ? "now in doubt" : "nothing manages it, if it still exists"}`);
   }
   const detail = [

@@ -14,25 +14,24 @@ import { messageOf } from "../system/faults.js";
 import { Exporter } from "./exporter.js";
 import { describeOutcome, outcomesIn, saveOutcomes, type WriteOutcome } from "./outcomes.js";
 import type { Finding } from "./reconcile.js";
-import { secretName } from "./secrets.js";
-import { spentSideFiles } from "./side-files.js";
+import { secretName, spentSideFiles } from "./side-files.js";
 import type { Storage } from "./storage.js";
-import type { RunLog } from "./store.js";
+import type { Pruned, RunLog } from "./store.js";
 
-/** Below this a tail is folded faster than a snapshot is worth its room. */
+/** Fewer effects than this are folded so quickly that a snapshot is not worth its room. */
 const FEWEST_EFFECTS_FOR_SNAPSHOT = 500;
 
 /** A run on the main line: it may change the state. */
 export class MainRun implements RunLog {
   readonly #writer: RunWriter;
   readonly #exporter: Exporter;
-  /** The outcomes that no barrier has covered yet. */
-  readonly #exposed = new Set<() => WriteOutcome>();
+  /** The outcomes that are recorded and not yet durable. If the journal fails, these are what `#rescue` saves. */
+  readonly #unsaved = new Set<() => WriteOutcome>();
   #secretsKept: Promise<unknown> = Promise.resolve();
   #failure: DiagnosticError | undefined;
   #hasSnapshot = false;
 
-  /** The tracked is the fold up to `foldedSeq`, and has the findings' effects already. */
+  /** `tracked` is the fold of the journal up to `foldedSeq`, with the findings' effects applied already. */
   constructor(
     readonly id: string,
     facts: Facts,
@@ -53,7 +52,7 @@ export class MainRun implements RunLog {
   }
 
   record(event: NewEvent, effects: readonly Effect[] = []): void {
-    if (effects.length > 0) for (const outcome of outcomesIn(this.tracked.state, effects)) this.#exposed.add(outcome);
+    for (const outcome of outcomesIn(this.tracked.state, effects)) this.#unsaved.add(outcome);
     this.#note({ event, effects });
     this.#exporter.schedule();
   }
@@ -74,11 +73,11 @@ export class MainRun implements RunLog {
 
   keepSecret(name: string, text: string): void {
     this.#secretsKept = Promise.all([this.#secretsKept, this.storage.sideFiles.put(secretName(this.id, name), text)]);
-    // The next barrier reports it.
+    // A failure is reported by the next barrier, and must not count as unhandled until then.
     this.#secretsKept.catch(() => undefined);
   }
 
-  async prune(before: number): Promise<{ runs: number; events: number }> {
+  async prune(before: number): Promise<Pruned> {
     const { journal, replica } = this.storage;
     await this.durable();
     const cut = findCut(journal, before, [this.id, ...resumableRuns(this.tracked.state)]);
@@ -100,14 +99,11 @@ export class MainRun implements RunLog {
 
   async finish(status: RunStatus, counts: Readonly<Record<string, number>>): ReturnType<RunLog["finish"]> {
     await this.#exporter.stop();
-    // What stopped the run may be over, and then nothing needs rescuing.
+    // Whatever made the journal fail may be over by now, and then the queued events can still be written.
     this.#secretsKept = this.#secretsKept.catch(() => undefined);
     this.#writer.retry();
     const exportProblems = await this.#exportAtEnd(status);
-    const { effectsSinceSnapshot, state } = this.tracked;
-    const isTailLong = effectsSinceSnapshot > Math.max(FEWEST_EFFECTS_FOR_SNAPSHOT, state.objects.size);
-    const wantsSnapshot = isTailLong || (this.storage.replica?.wantsSnapshot && !this.#hasSnapshot);
-    if (wantsSnapshot && !this.#isOverlapped()) this.#snapshot();
+    if (this.#isSnapshotDue() && !this.#isOverlapped()) this.#snapshot();
     const stateFileBehind = exportProblems.length > 0 || undefined;
     const ending = stateFileBehind && status === "succeeded" ? "failed" : status;
     this.#writer.append(runEvent("run.finished", { status: ending, counts, stateFileBehind }));
@@ -122,25 +118,25 @@ export class MainRun implements RunLog {
     return { head, diagnostics: [...(this.#failure?.diagnostics ?? []), ...problems] };
   }
 
-  /** For a run that is left unfinished. */
+  /** Commits what is queued and stops exporting, without recording an end. The run then counts as interrupted. */
   async abandon(): Promise<void> {
     await this.#exporter.stop();
     this.#writer.close();
   }
 
-  /** Unlike `durable`, it tries also after a failure or the loss of the lock: outcomes are always worth saving. */
+  /** Makes all that is recorded durable. Unlike `durable`, it tries even after a failure, to save the outcomes. */
   async #flush(): Promise<void> {
-    const covered = [...this.#exposed];
+    const covered = [...this.#unsaved];
     try {
       await Promise.all([this.#writer.durable(), this.#secretsKept]);
       await this.storage.replica?.send();
     } catch (caught) {
       throw this.#explain(caught);
     }
-    for (const outcome of covered) this.#exposed.delete(outcome);
+    for (const outcome of covered) this.#unsaved.delete(outcome);
   }
 
-  /** Whether another run has had effects that this tracked lacks, which `-lock=false` on either side allows. */
+  /** Whether another run has had effects that this run's state lacks, which `-lock=false` on either side allows. */
   #isOverlapped(): boolean {
     return this.storage.journal.hasEffectsAfter(this.foldedSeq, this.id);
   }
@@ -150,13 +146,19 @@ export class MainRun implements RunLog {
     this.#writer.append(event, effects.map(encodeEffect));
   }
 
+  #isSnapshotDue(): boolean {
+    const { effectsSinceSnapshot, state } = this.tracked;
+    if (effectsSinceSnapshot > Math.max(FEWEST_EFFECTS_FOR_SNAPSHOT, state.objects.size)) return true;
+    return this.storage.replica?.wantsSnapshot === true && !this.#hasSnapshot;
+  }
+
   #snapshot(): void {
     this.#writer.append(runEvent("state.snapshot", {}, { state: this.tracked.encode() }));
     this.tracked.effectsSinceSnapshot = 0;
     this.#hasSnapshot = true;
   }
 
-  /** Another machine needs this run for its snapshot, and the undertaking's runs to resume it or tell its status. */
+  /** Where a new machine must start: it needs this run's snapshot, and the last apply's runs to resume or report it. */
   #firstNeededSeq(): number {
     const { undertaking } = this.tracked.state;
     const { journal } = this.storage;
@@ -183,6 +185,7 @@ export class MainRun implements RunLog {
     }
   }
 
+  /** Erases the side files that nothing needs any more, and lets new machines start at the latest snapshot. */
   async #tidy(): Promise<Diagnostic[]> {
     const { sideFiles, replica, journal } = this.storage;
     const { state } = this.tracked;
@@ -196,8 +199,9 @@ export class MainRun implements RunLog {
     }
   }
 
+  /** After the journal has failed: saves the outcomes and the state wherever that still works, and names them. */
   async #rescue(): Promise<Diagnostic[]> {
-    const outcomes = [...this.#exposed].map((outcome) => outcome());
+    const outcomes = [...this.#unsaved].map((outcome) => outcome());
     if (outcomes.length === 0) return [];
     const areSaved = await saveOutcomes(this.storage.sideFiles, this.id, outcomes).then(
       () => true,

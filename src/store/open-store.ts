@@ -1,8 +1,8 @@
 import { type Facts, RUN_STARTED } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { RunWriter } from "../../journal/writer.js";
-import { runEvent } from "../records/events.js";
-import { STATE_EXPORTING, trackedStateAt } from "../state/history.js";
+import { lastEvent, runEvent } from "../records/events.js";
+import { trackedStateAt } from "../state/history.js";
 import { openTofuProvidersIn } from "../state/registry-host.js";
 import type { TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, warning } from "../syntax/diagnostic.js";
@@ -13,22 +13,21 @@ import { isRecalled, recall } from "./lost-objects.js";
 import { MainRun } from "./main-run.js";
 import { offerOutcomes } from "./outcomes.js";
 import { type Finding, lacksChanges, reconcile } from "./reconcile.js";
-import { secretName } from "./secrets.js";
-import { readSideRecords, type SideRecords } from "./side-files.js";
+import { readSideRecords, type SideRecords, secretName } from "./side-files.js";
 import type { Storage } from "./storage.js";
 import type { OpenOptions, RunLog, StateStore } from "./store.js";
 
-type OpenRun = RunLog & { abandon(): Promise<void> };
+type AbandonableRun = RunLog & { abandon(): Promise<void> };
 
 /** Whether other runs have changed anything since the last one to export began. If not, its file need not be compared. */
 function hasOthersSinceExporter(journal: Journal): boolean {
-  const id = journal.last({ name: STATE_EXPORTING })?.run;
+  const id = lastEvent(journal, { name: "state.exporting" })?.run;
   const exporter = id === undefined ? undefined : journal.run(id);
   return !exporter || journal.hasEffectsAfter(exporter.firstSeq, exporter.id);
 }
 
 /** A run that hangs off the main line. Nothing depends on its record, so failing to keep one is only a warning. */
-function planRun(id: string, facts: Facts, { journal, journalName }: Storage): OpenRun {
+function planRun(id: string, facts: Facts, { journal, journalName }: Storage): AbandonableRun {
   const writer = new RunWriter(journal, id, false);
   const durable = (): Promise<void> => writer.durable().catch(() => undefined);
   writer.append({ name: RUN_STARTED, data: facts });
@@ -50,9 +49,11 @@ function planRun(id: string, facts: Facts, { journal, journalName }: Storage): O
   };
 }
 
+/** The state as a store opens it. */
 interface Folded {
   readonly tracked: TrackedState;
   readonly warnings: readonly Diagnostic[];
+  /** What opening found. Its effects are in `tracked`, and the first writing run records it. */
   readonly unrecorded: Finding[];
 }
 
@@ -79,7 +80,7 @@ async function storeOver(storage: Storage, options: OpenOptions): Promise<StateS
   const { journal, sideFiles } = storage;
   const seq = journal.last()?.seq ?? 0;
   const records = await readSideRecords(sideFiles, storage.journalName);
-  const runs: OpenRun[] = [];
+  const runs: AbandonableRun[] = [];
   let result: Folded | undefined;
   const folded = (): Folded => {
     result ??= fold(storage, options, seq, records);
@@ -119,7 +120,7 @@ async function storeOver(storage: Storage, options: OpenOptions): Promise<StateS
   };
 }
 
-/** The store takes the storage over, and closes it also if opening fails. */
+/** Opens the store over what a backend provides. It closes the storage when it is closed, or if opening fails. */
 export async function openStore(storage: Storage, options: OpenOptions): Promise<StateStore> {
   try {
     return await storeOver(withEncryption(storage), options);

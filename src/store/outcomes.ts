@@ -1,10 +1,11 @@
-import { objectKey } from "../state/object.js";
+import { runEvent } from "../records/events.js";
+import { type Doubt, objectKey } from "../state/object.js";
 import { shownIdOf } from "../state/object-secrets.js";
 import type { Effect, State } from "../state/state.js";
 import type { Finding } from "./reconcile.js";
 import type { SideFiles } from "./storage.js";
 
-/** How a write ended. A run that can no longer reach the journal leaves these on the sideFiles for its successor. */
+/** How a write ended. A run that can no longer reach the journal leaves these in a side file for its successor. */
 export interface WriteOutcome {
   readonly key: string;
   /** The run whose intent it answers. */
@@ -17,9 +18,17 @@ export const OUTCOMES_PREFIX = "outcomes-";
 
 export const outcomesName = (run: string): string => OUTCOMES_PREFIX + run;
 
-/** The doubts of `state` that one event's effects answer. Each is worded only if it is ever needed. */
+function outcomeOf(key: string, { run, action }: Doubt, effect: Effect): WriteOutcome {
+  if (effect.kind === "put") {
+    return { key, run, result: action === "create" ? "created" : "written", id: shownIdOf(effect.object) };
+  }
+  if (effect.kind === "remove") return { key, run, result: "deleted" };
+  return { key, run, result: action === "provision" ? "provisioned" : "failed" };
+}
+
+/** The doubts of `state` that one event's effects answer. Each outcome is built only when called for, since that parses the object. */
 export function outcomesIn(state: State, effects: readonly Effect[]): (() => WriteOutcome)[] {
-  if (state.doubts.size === 0) return [];
+  if (effects.length === 0 || state.doubts.size === 0) return [];
   const results = new Map<string, Effect>();
   for (const effect of effects) {
     if (effect.kind === "put") results.set(objectKey(effect.object), effect);
@@ -30,15 +39,7 @@ export function outcomesIn(state: State, effects: readonly Effect[]): (() => Wri
   return [...results].flatMap(([key, effect]) => {
     const doubt = state.doubts.get(key);
     if (!doubt) return [];
-    const { run, action } = doubt;
-    return (): WriteOutcome =>
-      effect.kind === "put"
-        ? { key, run, result: action === "create" ? "created" : "written", id: shownIdOf(effect.object) }
-        : {
-            key,
-            run,
-            result: effect.kind === "remove" ? "deleted" : action === "provision" ? "provisioned" : "failed",
-          };
+    return (): WriteOutcome => outcomeOf(key, doubt, effect);
   });
 }
 
@@ -53,7 +54,7 @@ export const describeOutcome = ({ key, result, id }: WriteOutcome): string =>
 export const saveOutcomes = (sideFiles: SideFiles, run: string, outcomes: readonly WriteOutcome[]): Promise<void> =>
   sideFiles.put(outcomesName(run), JSON.stringify(outcomes));
 
-/** The side records that no doubt can use any more. */
+/** The files of outcomes that no doubt can use any more. */
 export function spentOutcomes(names: readonly string[], state: State): string[] {
   const doubting = new Set([...state.doubts.values()].map(({ run }) => outcomesName(run)));
   return names.filter((name) => name.startsWith(OUTCOMES_PREFIX) && !doubting.has(name));
@@ -69,5 +70,5 @@ export function offerOutcomes(state: State, outcomes: readonly WriteOutcome[]): 
     if (doubt.foundId === id || (current && shownIdOf(current) === id)) return [];
     return [{ kind: "doubt", doubt: { ...doubt, foundId: id } }];
   });
-  return effects.length > 0 ? { event: { name: "outcomes.found" }, effects } : undefined;
+  return effects.length > 0 ? { event: runEvent("outcomes.found", {}), effects } : undefined;
 }

@@ -1,3 +1,18 @@
+// Deciding between the journal and the state file, which Terraform, an editor or a restored backup may have changed.
+// The journal knows the hash of the file that it last wrote or adopted, and of each export that may have replaced it.
+//
+// Invariant: neither the journal's unexported changes nor a state that another tool wrote is ever dropped, unless the
+// user says so with -keep or runs a restore. Deciding writes nothing: the result is a `Finding`, which the next
+// writing run records before all else. Without -keep or a restore:
+//
+//   The file is                        The journal has nothing unexported      It has unexported changes
+//   the known one                      nothing, but see `lacksChanges`         nothing to do: the run exports
+//   an export that was announced       confirm it                              confirm it
+//   missing                            adopt, and warn of what vanished        overrule: export again
+//   empty                              refuse, if there were objects           overrule: export again
+//   another state                      adopt it                                refuse, if the two differ
+//   damaged                            refuse                                  refuse
+
 import type { NewEvent } from "../../journal/event.js";
 import { sha256 } from "../../journal/row.js";
 import { readEvents, runEvent } from "../records/events.js";
@@ -28,11 +43,13 @@ export const listed = (items: readonly string[]): string =>
     .map((item) => `  ${item}`)
     .join("\n");
 
+/** The export with this hash has reached the file. */
 export const confirmation = (tracked: TrackedState, hash: string): Finding => ({
   event: runEvent("state.exported", { replaced: tracked.file.known }),
   effects: [{ kind: "confirm", hash }],
 });
 
+/** The file is to be replaced by the journal's state, under a serial that is higher than either side's. */
 function overruling({ state }: TrackedState, hash: string, theirs?: State): Finding {
   const serial = Math.max(state.serial, theirs?.lineage === state.lineage ? theirs.serial : 0);
   return {
@@ -59,6 +76,7 @@ function vanishingWarning(ours: State, theirs: State, name: string): Diagnostic 
   );
 }
 
+/** The journal follows the file. An unfinished apply was planned from another state, so it can no longer be resumed. */
 function adoption({ state }: TrackedState, hash: string, theirs: State, changes: Effect[], name: string): Finding {
   const supersedes = changes.some(({ kind }) => kind !== "checks");
   return {
@@ -95,7 +113,14 @@ Nothing has been changed. Run the command again with -keep=file to go on from th
   );
 }
 
-/** Undefined where the file is damaged and the user has chosen to replace it. */
+function refuseEmptied(name: string): never {
+  fail(
+    "The state file is empty",
+    `${name} has been emptied, but the journal shows that it held objects. Run "cairn state restore" to bring back the last state that cairn wrote, or add -keep=file to start from nothing.`,
+  );
+}
+
+/** Undefined where there is no state in the file, or it is damaged and may be replaced. */
 function readTheirs(file: StateFile, ours: State, isReplaceable: boolean): State | undefined {
   try {
     return stateIn(file.content, file.name);
@@ -134,7 +159,7 @@ export function lacksChanges({ state, file: standing }: TrackedState, file: Stat
   return differences(state, exported).length > 0;
 }
 
-/** Decides between the journal and a state file that another tool may have changed. It changes neither. */
+/** Undefined where the journal has nothing to record. Throws where the user must choose. */
 export function reconcile(tracked: TrackedState, storage: Storage, options: OpenOptions): Finding | undefined {
   const { file } = storage;
   const { state } = tracked;
@@ -145,22 +170,23 @@ export function reconcile(tracked: TrackedState, storage: Storage, options: Open
   if (tracked.file.announced.includes(hash)) return confirmation(tracked, hash);
   if (options.access !== "write" && wasReplacedMeanwhile(storage, hash)) return undefined;
 
+  const { keep } = options;
+  const { unexported } = tracked.file;
   const isRestoring = options.repair === "restore";
-  const parsed = readTheirs(file, state, isRestoring || options.keep === "journal");
-  if (options.keep === "journal" && (!parsed || tracked.file.unexported)) return overruling(tracked, hash, parsed);
-  if (!parsed && tracked.file.unexported && options.keep !== "file") return overruling(tracked, hash);
-  if (!parsed && file.content && state.objects.size > 0 && !isRestoring && options.keep !== "file") {
-    fail(
-      "The state file is empty",
-      `${file.name} has been emptied, but the journal shows that it held objects. Run "cairn state restore" to bring back the last state that cairn wrote, or add -keep=file to start from nothing.`,
-    );
+  const parsed = readTheirs(file, state, isRestoring || keep === "journal");
+  if (keep === "journal" && (!parsed || unexported)) return overruling(tracked, hash, parsed);
+  if (!parsed && keep !== "file") {
+    if (unexported) return overruling(tracked, hash);
+    // People delete a state on purpose, but one that is there and empty is what a full disk or a kill leaves.
+    const wasEmptied = file.content !== undefined && state.objects.size > 0;
+    if (wasEmptied && !isRestoring) refuseEmptied(file.name);
   }
   const theirs = parsed ?? new State();
+  // A state file has no place for doubts, so it says nothing against them.
   theirs.doubts = state.doubts;
   const changes = differences(state, theirs);
-  if (tracked.file.unexported && changes.length > 0 && options.keep !== "file") {
-    refuseConflict(state, theirs, changes, file.name);
-  }
+  if (unexported && changes.length > 0 && keep !== "file") refuseConflict(state, theirs, changes, file.name);
   const adopted = adoption(tracked, hash, theirs, changes, file.name);
+  // The warning advises a restore, which would be out of place during one.
   return isRestoring ? { ...adopted, warning: undefined } : adopted;
 }

@@ -1,12 +1,25 @@
 import type { Journal } from "../../journal/journal.js";
-import type { State } from "../state/state.js";
+import { resumableRuns, type State } from "../state/state.js";
 import { type Diagnostic, warning } from "../syntax/diagnostic.js";
 import { isRecalled, LOST_PREFIX, type LostRecord } from "./lost-objects.js";
 import { OUTCOMES_PREFIX, spentOutcomes, type WriteOutcome } from "./outcomes.js";
-import { spentSecrets } from "./secrets.js";
 import type { SideFiles } from "./storage.js";
 
-/** What earlier runs have left on the sideFiles because the journal could not take it. */
+const SECRET_PREFIX = "secret-";
+
+const secretPrefixOf = (run: string): string => `${SECRET_PREFIX}${encodeURIComponent(run)}.`;
+
+/** The side file of a secret. Secrets never enter the journal, since its events cannot be erased one by one. */
+export const secretName = (run: string, name: string): string =>
+  secretPrefixOf(run) + Buffer.from(name).toString("hex");
+
+/** The secrets that no resume can need any more. */
+function spentSecrets(names: readonly string[], state: State): string[] {
+  const live = resumableRuns(state).map(secretPrefixOf);
+  return names.filter((name) => name.startsWith(SECRET_PREFIX) && !live.some((prefix) => name.startsWith(prefix)));
+}
+
+/** What earlier runs have left in side files, because the journal could not take it. */
 export interface SideRecords {
   readonly outcomes: WriteOutcome[];
   readonly lost: LostRecord[];
@@ -33,7 +46,7 @@ export async function readSideRecords(sideFiles: SideFiles, journalName: string)
   return records;
 }
 
-/** What no resume and no doubt can need any more. */
+/** The side files that no resume and no doubt can need any more. */
 export const spentSideFiles = (names: readonly string[], state: State, journal: Journal): string[] => [
   ...spentSecrets(names, state),
   ...spentOutcomes(names, state),

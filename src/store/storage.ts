@@ -23,7 +23,7 @@ export interface SideFiles {
   remove(name: string): Promise<void>;
 }
 
-/** The copy of the main line that lies beside a remote state. */
+/** A second copy of the main line, which each barrier waits for: the shared log, or a spare on this machine. */
 export interface Replica {
   /** Resolves once the copy holds all that is committed. */
   send(): Promise<void>;
@@ -31,6 +31,7 @@ export interface Replica {
   readonly wantsSnapshot: boolean;
   /** Lets a new machine leave out what comes before the run that begins at this `seq`. */
   startAt(seq: number): Promise<void>;
+  /** Erases the events before this `seq`, after the journal has been pruned. */
   dropBefore(seq: number): Promise<void>;
 }
 
@@ -44,10 +45,10 @@ export interface Storage {
   readonly warnings?: readonly Diagnostic[];
   /** The text of `.terraform.lock.hcl`. */
   readonly providerLock?: string;
-  /** Of the lock that this process holds, if every reader of the journal can see that lock. */
+  /** The id of the lock that this process holds, if every reader of the journal can see that lock. */
   readonly lockId?: string;
   newLineage(): string;
-  /** Puts a state anywhere at all after the journal has failed, and says where. */
+  /** Saves a state wherever there is room, after the journal has failed. Gives its path, if that worked. */
   rescue(text: string): string | undefined;
   /** Why nothing new may start, once the lock is known to be lost. */
   lost?(): DiagnosticError | undefined;

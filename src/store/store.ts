@@ -1,4 +1,4 @@
-import type { Json, NewEvent } from "../../journal/event.js";
+import type { Facts, NewEvent } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import type { RunStatus } from "../records/run-facts.js";
 import type { Effect, State } from "../state/state.js";
@@ -16,9 +16,9 @@ export interface RunLog {
   record(event: NewEvent, effects?: readonly Effect[]): void;
   /** The barrier: resolves once all that was recorded is safe. If it cannot be, this and every later call rejects. */
   durable(): Promise<void>;
-  /** Keeps a text outside the chain until the undertaking is finished or superseded. The barrier covers it. */
+  /** Keeps a text in a side file until no resume can need it. The barrier covers it. */
   keepSecret(name: string, text: string): void;
-  /** Drops the runs that were over before this time, except an open undertaking's, and says how much went. */
+  /** Drops the runs that were over before this time, except those that a resume needs, and says how much went. */
   prune(before: number): Promise<Pruned>;
   /**
    * Ends the run, exports the state, and erases the secrets that nothing can need any more. Where
@@ -40,7 +40,7 @@ export interface StateStore {
   /** What opening it found, such as objects that another tool's edit took away. */
   readonly warnings: readonly Diagnostic[];
   /** With "write" access the run joins the main line. With "plan" access it hangs off it, and may have no effects. */
-  beginRun(id: string, facts: { readonly [key: string]: Json | undefined }): RunLog;
+  beginRun(id: string, facts: Facts): RunLog;
   readSecret(run: string, name: string): Promise<string | undefined>;
   /** Releases the lock. */
   close(): Promise<void>;
@@ -51,9 +51,10 @@ export interface OpenOptions {
   readonly access: "write" | "plan" | "read";
   /** For the lock's record: what its holder is doing. */
   readonly operation: string;
+  /** False under `-lock=false`. */
   readonly lock?: boolean;
   readonly lockTimeoutMilliseconds?: number;
-  /** Hears, once, of whom it is waiting for. */
+  /** Is told who holds the lock, when the wait for it begins. */
   readonly onLockWait?: (notice: string) => void;
   /** The user's answer when the state file and the journal have both changed, or the file is damaged. */
   readonly keep?: "file" | "journal";
@@ -64,10 +65,11 @@ export interface OpenOptions {
   readonly repair?: "restore" | "push";
   /** Whether the whole history is needed. Without it a travelling journal fetches only a snapshot and its tail. */
   readonly history?: boolean;
+  /** Ends the wait for the lock. */
   readonly signal?: AbortSignal;
 }
 
-/** Where states live. */
+/** Where states live. test/backends/contract.ts says what every backend must do. */
 export interface Backend {
   open(workspace: string, options: OpenOptions): Promise<StateStore>;
   listWorkspaces(): Promise<readonly string[]>;

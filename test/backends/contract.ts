@@ -135,16 +135,16 @@ function journalContract(newTeam: NewTeam, { holdsJournal }: ContractEntry): voi
   test("all that is stored passes through the encryption, and reads back", async () => {
     const { machine, holdersOf } = await newTeam(scrambler());
     const first = await machine();
-    await apply(first, ["a"]);
+    await apply(first, ["anvil"]);
     await apply(first, ["b"]);
     const run = await interrupt(first, "c", "doubted");
     // These are in a value and the state, in an event's data, and in a side file.
-    for (const text of ["a-1", '"operation"', "hunter2"]) expect(await holdersOf(text), text).toEqual([]);
+    for (const text of ["anvil-1", '"operation"', "hunter2"]) expect(await holdersOf(text), text).toEqual([]);
 
     const store = await open(holdsJournal ? await machine() : first, { history: true });
     expect([namesIn(store.state.objects), await exported(first)]).toEqual([
-      ["a", "b", "c"],
-      ["a", "b"],
+      ["anvil", "b", "c"],
+      ["anvil", "b"],
     ]);
     expect([await store.readSecret(run, "variables"), store.journal.run(run)?.facts.operation]).toEqual([
       "hunter2",

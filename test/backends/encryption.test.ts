@@ -109,21 +109,21 @@ test("what a fenced-out run rescues, and what its copy alone knew, is encrypted 
   const machine = () => shared.machine(undefined, { encryption });
   const former = machine();
   const { store, run } = await begin(former);
-  intend(run, "a");
+  intend(run, "anvil");
   await run.durable();
   shared.expireLeases();
   await apply(machine(), []);
-  complete(run, "a");
+  complete(run, "anvil");
   await run.finish("failed", {});
   await store.close();
   const rescued = readFileSync(join(former.directory, ".terraform/cairn/errored.tfstate"));
-  expect(encryption.state.decrypt(rescued).toString()).toContain("a-1");
+  expect(encryption.state.decrypt(rescued).toString()).toContain("anvil-1");
 
-  const holders = () => holdersOf("a-1", shared.objects, shared.records, filesUnder(former.directory));
+  const holders = () => holdersOf("anvil-1", shared.objects, shared.records, filesUnder(former.directory));
   expect(holders()).toEqual([]);
   for (const access of ["plan", "write"] as const) {
     const { state } = await open(former, { access });
-    expect([state.doubts.get("sim_thing.a")?.foundId, holders()]).toEqual(["a-1", []]);
+    expect([state.doubts.get("sim_thing.anvil")?.foundId, holders()]).toEqual(["anvil-1", []]);
   }
 });
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { UNKNOWN_KEY } from "../../src/config/address.js";
 import { loadSnapshot } from "../../src/config/load.js";
-import { planToJson } from "../../src/plan/json-plan.js";
-import { schemasToJson } from "../../src/plan/json-schemas.js";
-import { stateToJson } from "../../src/plan/json-state.js";
+import { planToJson } from "../../src/plan/json/plan.js";
+import { schemasToJson } from "../../src/plan/json/schemas.js";
+import { stateToJson } from "../../src/plan/json/state.js";
 import type { Plan } from "../../src/plan/plan.js";
 import { change, object, output, planOf, SCHEMAS, SETTINGS, SIM, stateOf, value } from "./build.js";
 

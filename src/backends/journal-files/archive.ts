@@ -18,7 +18,7 @@ export function refuseTakenArchive(path: string): void {
   }
 }
 
-/** It holds the runs that stay too: one of them may have the checkpoint without which the oldest does not verify. */
+/** Copies the whole journal, the runs that stay included: one may hold the checkpoint that the oldest verifies by. */
 export function writeArchive(journal: Journal, path: string): void {
   refuseTakenArchive(path);
   onDisk("The archive cannot be written", () => copyJournal(journal.tables.database, path));

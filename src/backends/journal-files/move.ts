@@ -15,10 +15,10 @@ import { makeOwnFolder } from "../../system/own-files.js";
 
 const MOVE_PATIENCE_MILLISECONDS = 600_000;
 
-/** Where a journal goes that cairn no longer follows, but must not lose. */
+/** A name for a journal that is set apart. The time is the system's, since a clock that stands still would repeat it. */
 const apartPath = (path: string): string => `${path}-apart-${Date.now()}`;
 
-/** Gives the journal's new path. */
+/** Renames a journal that cairn no longer follows, and gives its new path. */
 export function setApart(path: string): string {
   const apart = apartPath(path);
   // The database goes first: left behind without its log, it would pass for an earlier state of itself.
@@ -55,7 +55,7 @@ export function closing<Result>(database: Database, use: (database: Database) =>
   }
 }
 
-/** Lets one process at a time put journals into an own folder: a later copy would replace one that is in use by then. */
+/** Lets one process at a time copy journals into a folder. Otherwise a slow copy could replace one that is in use. */
 export function inTurn<Result>(folder: string, work: () => Result): Result {
   const turn = connect(join(makeOwnFolder(folder), "moving"), { timeout: MOVE_PATIENCE_MILLISECONDS });
   return closing(turn, () => {

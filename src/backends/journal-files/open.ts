@@ -18,7 +18,7 @@ export interface JournalPlace {
   readonly name: string;
   /** What follows from moving a damaged journal away. */
   readonly consequence: string;
-  /** It could not be moved into an own folder. */
+  /** Whether the journal still lies where early versions kept it, because it could not be moved to cairn's folder. */
   readonly isLoose?: boolean;
 }
 
@@ -36,7 +36,7 @@ export function journalPlace(
 ): JournalPlace {
   const path = settleJournal(paths, access);
   const place = { path, name: shownPath(host.directory, path), consequence, isLoose: path !== paths.own };
-  // Only damage leaves a writer's journal loose, and opening it tells of that.
+  // A writer's journal stays loose only if it is damaged. Opening it gives the better message, if that fails too.
   if (place.isLoose && access === "write") {
     openJournalFile(place, "read", host).tables.database.close();
     throw explain(new JournalFault("damaged", "it cannot be copied"), place);
@@ -48,18 +48,18 @@ export const LOCAL_CONSEQUENCE =
   "cairn then starts a new journal from the state. The history, and whatever an unfinished run had not exported yet, stay in the old one, so look for objects that such a run may have created.";
 
 function explain(cause: unknown, { name, consequence }: JournalPlace): unknown {
-  const refusal = (summary: string, detail: string): DiagnosticError => new DiagnosticError([error(summary, detail)]);
+  const failure = (summary: string, detail: string): DiagnosticError => new DiagnosticError([error(summary, detail)]);
   if (cause instanceof JournalFault && cause.kind === "newer") {
-    return refusal("The journal was written by a newer cairn", `${name}: ${cause.message}. Upgrade cairn to use it.`);
+    return failure("The journal was written by a newer cairn", `${name}: ${cause.message}. Upgrade cairn to use it.`);
   }
   if (cause instanceof JournalFault) {
-    return refusal(
+    return failure(
       "The journal is damaged",
       `${name}: ${messageOf(cause)}. It has been left as it is.\nPut a backup in its place, or move it away together with any -wal and -shm file of the same name. ${consequence}`,
     );
   }
   if (!/^(E[A-Z]+$|ERR_FS_|SQLITE_)/.test(codeOf(cause))) return cause;
-  return refusal(
+  return failure(
     "The journal cannot be opened",
     `${name}: ${messageOf(cause)}.\nCheck that the disk has room, and that you may read and write the file and its folder.`,
   );

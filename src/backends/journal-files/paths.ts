@@ -11,7 +11,7 @@ import type { BackendHost } from "../definition.js";
 import { moveJournal } from "./move.js";
 import { makeFirstSpare, sparePath } from "./spare.js";
 
-/** A journal's place, and the one in which it lay loose before. */
+/** A journal's path in cairn's own folder, and the path at which early versions kept it loose in the module. */
 export interface JournalPaths {
   readonly own: string;
   readonly loose: string;
@@ -32,7 +32,7 @@ export function followLinks(path: string): string {
   return target === undefined ? path : followLinks(resolve(dirname(path), target));
 }
 
-/** The journal is the only one, so it lies beside the state and outlives the data folder. */
+/** A local state's journal has no second copy, so it lies beside the state and outlives the data folder. */
 export function localJournalPaths(statePath: string): JournalPaths {
   const real = followLinks(statePath);
   return { own: join(ownFolderBeside(real), `${basename(real)}.journal`), loose: `${real}.journal` };
@@ -51,7 +51,7 @@ function pathsInDataFolder({ directory, dataDirectory, environment }: BackendHos
   return { own, loose: join(directory, name), afterCopy };
 }
 
-/** Nothing goes into the root module, which a configuration may pack up or hash, and which may be read-only. */
+/** A remote state's journal lies in the data folder, since the module may be read-only, or be packed up or hashed. */
 export const remoteJournalPaths = (host: BackendHost, location: string): JournalPaths =>
   pathsInDataFolder(host, `${STATE_FILE_NAME}.${sha256(location).slice(0, DIGEST_CHARACTERS)}.journal`);
 
@@ -62,7 +62,7 @@ export function settleJournal({ own, loose, afterCopy }: JournalPaths, access: O
     return own;
   } catch (caught) {
     if (caught instanceof DiagnosticError || !(isSystemFault(caught) || caught instanceof JournalFault)) throw caught;
-    // Opening it then names the damage.
+    // A damaged journal stays where it is, and opening it there reports the damage.
     const isUnusable = classify(caught) instanceof JournalFault;
     if (isUnusable || access !== "write") return existsSync(own) || !existsSync(loose) ? own : loose;
     if (codeOf(caught) !== "SQLITE_BUSY") throw explainFault(`The journal cannot be moved to ${dirname(own)}`, caught);
@@ -91,7 +91,7 @@ export function gatherLooseJournals(host: BackendHost): void {
   }
 }
 
-/** What is in the way of another state's journal is told by the command that opens that state. */
+/** Passes over a journal that cannot be moved. The command that opens its state reports why. */
 function unlessRefused<Result>(work: () => Result): Result | undefined {
   try {
     return work();

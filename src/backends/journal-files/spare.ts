@@ -46,7 +46,7 @@ function hasMainLineOf(whole: Tables, part: Tables): boolean {
   return !last || whole.hashAt(last.seq) === part.hashAt(last.seq);
 }
 
-/** Of two that have gone different ways, or that pruning has left with nothing in common, the later one counts. */
+/** Whether `ours` should give way. If neither holds the other, as after pruning, the one with the later change wins. */
 function isBehind(ours: Tables, theirs: Tables): boolean {
   if (hasMainLineOf(ours, theirs)) return false;
   return hasMainLineOf(theirs, ours) || (lastChange(ours)?.time ?? 0) < (lastChange(theirs)?.time ?? 0);
@@ -79,7 +79,7 @@ export function renewSpare(ours: Tables, path: string, spare: string): string | 
   return apart;
 }
 
-/** For a journal that has just been moved. A spare that is there already may know more than it does. */
+/** Gives a journal that has just been moved its spare. An existing spare is left alone, since it may know more. */
 export function makeFirstSpare(path: string, spare: string): void {
   if (existsSync(spare)) return;
   reading(path, (ours) => {
@@ -91,7 +91,7 @@ export function makeFirstSpare(path: string, spare: string): void {
 /** A second journal on this machine, which gets each event before a barrier passes. */
 export class SpareJournal implements Replica {
   readonly wantsSnapshot = false;
-  /** It writes to both, and reads beside the first. */
+  /** Side files are written beside both journals, and read beside the first. */
   readonly sideFiles: SideFiles;
   readonly #spare: Journal;
 

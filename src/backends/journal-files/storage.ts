@@ -11,7 +11,7 @@ import { type FileLock, keepInUse } from "../locking/file-lock.js";
 import type { LockKeeper } from "../locking/lock-keeper.js";
 import type { JournalHost, JournalPlace } from "./open.js";
 
-/** Tries the journal's folder, then a temporary one. It never replaces an earlier rescue. */
+/** Writes errored.tfstate into the journal's folder, or else a temporary one. It never replaces an earlier one. */
 function rescueState(journalPath: string, text: string): string | undefined {
   for (const folder of [() => makeOwnFolder(dirname(journalPath)), () => mkdtempSync(join(tmpdir(), "cairn-"))]) {
     try {

@@ -10,7 +10,7 @@ export interface FileLock {
   release(): Promise<void>;
 }
 
-/** Long enough to outlast another process's look at the lock. */
+/** How long taking a lock waits. `isLocked` in another process holds it for a moment, and that is no conflict. */
 const PATIENCE_MILLISECONDS = 25;
 const JOURNAL_PATIENCE_MILLISECONDS = 60_000;
 
@@ -34,7 +34,7 @@ async function take(keeper: LockKeeper, claim: LockClaim): Promise<FileLock | un
   throw Object.assign(new Error(answer.message), { code: answer.code, path: claim.path });
 }
 
-/** Undefined if anybody else has a lock on the file. It makes the file, which stays empty. */
+/** Locks a file, which it creates empty if need be. Undefined if anybody else has a lock on it. */
 export const lockExclusively = (keeper: LockKeeper, path: string): Promise<FileLock | undefined> =>
   take(keeper, {
     path,

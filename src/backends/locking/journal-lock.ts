@@ -13,7 +13,7 @@ export const localConflict = (infoPath: string): LockConflict => ({
 
 /** Keeps a second cairn from changing things through one journal file, whatever lock its backend has. */
 export class JournalLock {
-  /** While the lock is ours. */
+  /** The lock's id, while it is ours. */
   id: string | undefined;
   readonly #path: string;
   readonly #infoPath: string;

@@ -17,7 +17,7 @@ export interface LockSlot {
   remove(version: string): Promise<void>;
 }
 
-/** Terraform ignores these two members, and its own locks have neither. */
+/** A lock's record with cairn's two additions. Terraform ignores them, and its own locks, which lack them, never lapse. */
 type LeaseInfo = Partial<LockInfo> & { readonly Heartbeat?: string; readonly Expires?: string };
 
 const DEFAULT_LEASE_SECONDS = 30;
@@ -165,7 +165,7 @@ export class LeaseLock implements RemoteLock {
     return JSON.stringify({ ...info, Heartbeat, Expires });
   }
 
-  /** Undefined where the lease has run out. */
+  /** What another holder's record means for us. Undefined where its lease has run out. */
   #conflictWith(holder: LeaseInfo): LockConflict | undefined {
     const expires = Date.parse(holder.Expires ?? "");
     if (Number.isNaN(expires)) return { holder, advice: forceAdvice(holder.ID) };

@@ -10,7 +10,7 @@ export interface LockClaim {
   readonly sql: string;
 }
 
-/** Without a claim it closes the connection of that number. */
+/** Asks the second process to open connection `number` for a claim, or without a claim to close it. */
 interface KeeperRequest {
   readonly number: number;
   readonly claim?: LockClaim;
@@ -22,7 +22,7 @@ export interface ClaimResult {
   readonly message?: string;
 }
 
-/** Signals that reach the whole job are cairn's to answer. Once cairn is gone, the locks must go at once. */
+/** The second process. It ignores a Ctrl-C, since cairn then still needs its locks, and ends as soon as cairn is gone. */
 const PROGRAM = `
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
 const end = () => process.kill(process.pid, "SIGKILL");

@@ -29,9 +29,9 @@ export interface LockConflict {
 
 /** The lock on one state in a remote store. */
 export interface RemoteLock {
-  /** Undefined once the lock is ours. */
+  /** Tries once to take the lock. Undefined if it is now ours. */
   acquire(info: LockInfo): Promise<LockConflict | undefined>;
-  /** This state's own holder comes before one that only keeps it from being locked. */
+  /** What is in the way of taking the lock, if anything. Of several holders it gives the one that works on this state. */
   holder(): Promise<LockConflict | undefined>;
   /** While the lock is ours: the `ID` that `holder` gives to others. Absent where they cannot look without taking it. */
   readonly id?: string;
@@ -57,7 +57,7 @@ export const newLockInfo = (operation: string, path: string, clock: Clock): Lock
   Path: path,
 });
 
-/** A record that cannot be read still stands for a lock. */
+/** What a lock's record says. One that cannot be read says nothing, and still stands for a lock. */
 export function parseLockInfo(text: string | undefined): Partial<LockInfo> {
   try {
     return Object.fromEntries(Object.entries(JSON.parse(text ?? "")).filter(([, value]) => typeof value === "string"));

@@ -24,7 +24,7 @@ type ReadState = () => Promise<StateFile>;
 const SHARED_CONSEQUENCE =
   "cairn then fetches the shared journal again, and only what a failed run could not send stays in the old one.";
 
-/** For a store that holds the state alone. */
+/** The journal of a store that holds the state alone: it stays on this machine, with a spare. */
 async function unsharedJournal(
   host: BackendHost,
   place: JournalPlace,
@@ -81,7 +81,8 @@ async function sharedJournal(
   { access }: OpenOptions,
 ): Promise<OpenedJournal> {
   try {
-    // A writer reads the state behind its fence. A reader reads it first, so that the journal knows of that export.
+    // A writer reads the state after it has fenced out every former writer. A reader reads it before catching up, so
+    // that the journal is sure to know of the export that it read.
     const early = access === "write" ? undefined : await readState();
     await travelling.synchronise();
     const { journal, sender: replica, warnings, sideFiles } = travelling;

@@ -1,9 +1,9 @@
 import { type Clock, repeat } from "../../../journal/clock.js";
 import { storeWaits } from "../../system/waits.js";
 
-/** With the few calls that a run makes on its way out, this ends it within three minutes. */
+/** The silence after which a store is given up. With the calls that a run makes on its way out, it ends in 3 minutes. */
 const PATIENCE_SECONDS = 100;
-/** Every call gets this long, since the store may be back. */
+/** Each call gets this long even when the allowance is used up, since the store may be back. */
 const LEAST_SECONDS = 5;
 const NOTICE_SECONDS = 10;
 

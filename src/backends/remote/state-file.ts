@@ -5,7 +5,7 @@ import type { OpenOptions } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { RemoteState, RemoteWorkspace } from "./remote-store.js";
 
-/** A writer records the digest a moment after the state. */
+/** A writer records the digest a moment after the state, so a mismatch is looked at again before it is believed. */
 const DIGEST_ATTEMPTS = 4;
 const DIGEST_PAUSE_MILLISECONDS = 500;
 
@@ -38,7 +38,7 @@ export async function stateFileOf(
   const isTrusted = access === "read" || keep !== undefined || repair !== undefined;
   const found = await (isTrusted ? remote.read() : readVouchedState(remote, clock));
   let version = found?.version;
-  /** A write whose answer never came may have landed. */
+  /** The digests of this run's writes that got no answer. One of them may be in the store, and is no rival's change. */
   const unanswered = new Set<string>();
   return {
     name: remote.name,

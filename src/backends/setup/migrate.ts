@@ -100,7 +100,7 @@ const writing = ({ lock, lockTimeoutMilliseconds }: MigrationOptions): OpenOptio
   lockTimeoutMilliseconds,
 });
 
-/** Until init has ended, force-unlock does not know the new backend, so its advice alone leads nowhere. */
+/** Adds a way out to a refused lock. The usual advice fails here: force-unlock knows the new backend only after init. */
 function explainLock(caught: unknown): never {
   const advice = "\nIf an earlier attempt of this init left that lock, add -lock=false now, and force it afterwards.";
   throw new DiagnosticError(
@@ -126,7 +126,7 @@ function empty(store: StateStore, workspace: string, { directory }: MigrationOpt
 }
 
 /** The move of one workspace. An attempt may have ended after any of its steps, so each is judged by what is there. */
-class Move {
+class WorkspaceMove {
   constructor(
     private readonly migration: Migration,
     private readonly from: string,
@@ -140,13 +140,13 @@ class Move {
     const ours = await peek(source, from);
     if (isEmpty(ours.state)) {
       if (emptiesSource && ours.isBehind) await exportLate(source, from, options);
-      // Otherwise init would select the default workspace in its place.
+      // An empty workspace is still created, or init would find it gone and select the default one.
       if (to !== DEFAULT_WORKSPACE && !(await target.listWorkspaces()).includes(to)) await target.createWorkspace(to);
       return;
     }
     const theirs = await peek(target, to);
     const isRelated = [theirs.state.lineage, ""].includes(ours.state.lineage);
-    // Two settings for one place look like this too, and there the two locks would exclude each other.
+    // Equal states need no copy. That also covers two settings that name one place, whose lock cannot be taken twice.
     const isEqual = isRelated && isSame(theirs.state, ours.state);
     const hasMovedOn = isRelated && !isEmpty(theirs.state) && theirs.copy?.digest === stateDigest(ours.state);
     if (!isEqual && !hasMovedOn) return this.#copy(ours, theirs);
@@ -182,6 +182,7 @@ class Move {
     });
   }
 
+  /** Does what an earlier attempt left undone after it had journalled the copy. */
   async #complete(ours: Side, { isBehind, copy }: Side): Promise<void> {
     const { migration, from, to, options } = this;
     if (isBehind) {
@@ -190,7 +191,7 @@ class Move {
     }
     if (!migration.emptiesSource || !copy) return;
     await using(await migration.source.open(from, writing(options)), async (old) => {
-      // A journal that holds the copy's own run is the target's, under another name.
+      // If the source's journal holds the run that made the copy, source and target are one state: do not empty it.
       if (old.journal.run(copy.run)) return;
       requireUnchanged(old, ours, from);
       await empty(old, from, options);
@@ -203,11 +204,11 @@ export async function migrateStates(migration: Migration, options: MigrationOpti
   const { source, only } = migration;
   const workspaces = await source.listWorkspaces();
   if (only === undefined) {
-    for (const workspace of workspaces) await new Move(migration, workspace, workspace, options).run();
+    for (const workspace of workspaces) await new WorkspaceMove(migration, workspace, workspace, options).run();
     return;
   }
   const others = workspaces.filter((workspace) => workspace !== only);
   if (others.length > 0)
     options.report(`The new backend has no workspaces, so these stay behind: ${others.join(", ")}.`);
-  if (workspaces.includes(only)) await new Move(migration, only, DEFAULT_WORKSPACE, options).run();
+  if (workspaces.includes(only)) await new WorkspaceMove(migration, only, DEFAULT_WORKSPACE, options).run();
 }

@@ -16,7 +16,7 @@ import { type BackendChoice, choiceOfValue } from "./choice.js";
 /** What `init` set up, as both tools keep it in .terraform/terraform.tfstate. */
 export interface BackendRecord {
   readonly type: string;
-  /** Of the block alone, without what `-backend-config` added. */
+  /** The hash of the block alone, without what `-backend-config` added. */
   readonly hash: unknown;
   /** Throws for a backend or a setting that cairn does not have. */
   choice(): BackendChoice;
@@ -70,7 +70,7 @@ export function readRecord(dataDirectory: string): BackendRecord | undefined {
   return { type, hash, choice: () => choiceOfValue(type, impliedValue(config)) };
 }
 
-/** It may hold credentials, so it is private. */
+/** The record may hold credentials, so only its owner may read it. */
 export function writeRecord(
   dataDirectory: string,
   recorded?: { readonly choice: BackendChoice; readonly hash: number },

@@ -1,5 +1,5 @@
 import type { ModuleNode } from "../../config/module.js";
-import { schemasToJson } from "../../plan/json-schemas.js";
+import { schemasToJson } from "../../plan/json/schemas.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";

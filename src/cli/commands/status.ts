@@ -1,5 +1,5 @@
 import type { Status } from "../../engine/api.js";
-import { doubtToJson } from "../../plan/json-doubt.js";
+import { doubtToJson } from "../../plan/json/parts.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";

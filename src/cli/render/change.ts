@@ -1,8 +1,7 @@
 import type { InstanceAddress } from "../../config/address.js";
 import { formatInstance, formatKey, formatModule, formatResourceName } from "../../config/address-text.js";
-import { shownImportId } from "../../plan/import-id.js";
 import type { Action, ActionReason, ResourceChange } from "../../plan/plan.js";
-import { isReplacement } from "../../plan/summary.js";
+import { isReplacement, shownImportId } from "../../plan/summary.js";
 import type { BlockSchema } from "../../providers/schema.js";
 import type { ObjectAddress } from "../../state/object.js";
 import { unmarkDeep } from "../../values/marks.js";

@@ -1,5 +1,5 @@
 import { formatInstance } from "../../config/address-text.js";
-import { sortedObjects } from "../../plan/json-state.js";
+import { sortedObjects } from "../../plan/json/state.js";
 import { objectValueOf, type Schemas, schemaOf } from "../../plan/object-value.js";
 import type { StoredObject } from "../../state/object.js";
 import { unmarkedSecretsIn } from "../../state/object-secrets.js";

@@ -1,8 +1,7 @@
 import { formatInstance } from "../../config/address-text.js";
-import { shownImportId } from "../../plan/import-id.js";
 import type { Schemas } from "../../plan/object-value.js";
 import type { Action, Plan, ResourceChange } from "../../plan/plan.js";
-import { type ChangeCounts, countChanges, hasEffect, reportedChanges } from "../../plan/summary.js";
+import { type ChangeCounts, countChanges, hasEffect, reportedChanges, shownImportId } from "../../plan/summary.js";
 import type { Context } from "../context.js";
 import type { MessageStream } from "../message-stream.js";
 import { resourceFields } from "../progress/step-messages.js";

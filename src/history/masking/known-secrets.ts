@@ -6,7 +6,6 @@ import { isDeclaredSecret } from "../../graph/value-flow.js";
 import { lastEvent, readEvents } from "../../records/events.js";
 import { formatNode, isObjectNode, parseNode, tryParseNode } from "../../records/node-id.js";
 import { decodeEffect } from "../../state/effect-codec.js";
-import { STATE_ADOPTED } from "../../state/history.js";
 import type { StoredObject } from "../../state/object.js";
 import { secretPathsOf, secretTextsOf } from "../../state/object-secrets.js";
 import type { State, StoredOutput } from "../../state/state.js";
@@ -19,7 +18,7 @@ import { KnownSecretPaths } from "./known-paths.js";
 
 /** Beyond this many events, only those that can add or drop a mark are read: approvals, edits and runs of a new configuration. */
 const EVENTS_READ_WHOLE = 20_000;
-const STATE_WIDE_EVENTS = ["plan.approved", "state.edited", STATE_ADOPTED];
+const STATE_WIDE_EVENTS = ["plan.approved", "state.edited", "state.adopted"];
 
 /** A stored text that does not match this holds no secret, so most of them need no decoding. */
 const MAY_HOLD_SECRET = /"sensitivePaths":\[\[|"secretPaths":\[\[|"terraform_remote_state"|"sensitive":true\}$/;

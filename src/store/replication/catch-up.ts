@@ -1,3 +1,16 @@
+// Bringing this machine's copy of a journal level with the shared log. Nothing here writes to the log or needs the
+// lock, so readers do it too, and a kill at any point leaves a copy that is merely behind.
+//
+// Invariant: when `catchUp` gives true, the copy's main line ends with the log's last batch, followed at most by unsent
+// events that chain to that batch. Its state is then the shared one, and the sender may append.
+//
+// - False means that the two have diverged: another run took over from this copy's, or the log was restored or
+//   replaced. The batches that did fit stay in the copy. The caller must set it aside, and never merge the two.
+// - A log that contradicts itself, with a gap in its numbers or a batch that does not chain, throws instead. No copy
+//   could follow it.
+// - A copy with nothing unsent skips to `origin.start`, from where a snapshot gives the state. `fillInHistory` fetches
+//   the skipped batches for an audit.
+
 import {
   appendBatch,
   fillInBatch,
@@ -8,21 +21,34 @@ import {
   skippedBatches,
   unsentFollowOn,
 } from "../../../journal/batch.js";
-import { JOURNAL_PRUNED } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
 import { dropBefore } from "../../../journal/prune.js";
-import type { LogOrigin, SharedLog } from "./shared-log.js";
+import type { Tables } from "../../../journal/tables.js";
+import { readEvents } from "../../records/events.js";
+import type { LogOrigin, NumberedBatch, SharedLog } from "./shared-log.js";
 
 /** Whether the log still has this copy's latest batches. A restored one lacks them, or has others under their numbers. */
 async function hasLatestBatches({ tables }: Journal, log: SharedLog): Promise<boolean> {
   // An empty batch says little, so the comparison goes back to one that ends in a hash.
   for (const mark of marksFromEnd(tables)) {
     const batch = await log.batch(mark.number);
-    if (!batch) return ((await log.numbers())[0] ?? 0) > mark.number;
+    if (!batch) {
+      // A batch that was pruned is no sign of a restore: then the log begins after it.
+      const [oldest = 0] = await log.numbers();
+      return oldest > mark.number;
+    }
     if (!isBatchOf(tables, mark, batch)) return false;
     if (mark.count > 0) break;
   }
   return true;
+}
+
+/** Takes the batches in, and gives the number of the first that does not fit. */
+function appendUntilMisfit(tables: Tables, log: string, batches: readonly NumberedBatch[]): number | undefined {
+  for (const [number, batch] of batches) {
+    if (!appendBatch(tables, number, log, batch)) return number;
+  }
+  return undefined;
 }
 
 /** Appends what the log has gained, by way of its latest snapshot if that is shorter. False if that does not fit. */
@@ -39,8 +65,7 @@ export async function fetchNewBatches({ tables }: Journal, log: SharedLog, origi
   const gap = numbers.findIndex((number, index) => number !== first + index);
   if (gap >= 0) log.damaged(`batch ${first + gap} is missing`);
   for await (const group of log.fetch(numbers)) {
-    const [misfit] =
-      tables.transaction(() => group.find(([number, batch]) => !appendBatch(tables, number, origin.log, batch))) ?? [];
+    const misfit = tables.transaction(() => appendUntilMisfit(tables, origin.log, group));
     if (misfit === undefined) continue;
     // With nothing of this copy's own in the way, it is the log that contradicts itself.
     if (!mark && !unsent) log.damaged(`batch ${misfit} does not follow the one before it`);
@@ -49,10 +74,7 @@ export async function fetchNewBatches({ tables }: Journal, log: SharedLog, origi
   return unsentFollowOn(tables);
 }
 
-/**
- * Brings the local journal up to the end of the shared log, so that its main line is a beginning of the log's, or
- * the log's with unsent events after it. False if it is neither: then no more is taken in, and the two must not be joined.
- */
+/** False if the copy and the log have diverged. A log that has no origin yet fits only a copy that has sent nothing. */
 export async function catchUp(journal: Journal, log: SharedLog, origin: LogOrigin | undefined): Promise<boolean> {
   const mark = lastMark(journal.tables);
   if (!origin || (mark && mark.log !== origin.log)) return !mark;
@@ -74,6 +96,6 @@ export async function fillInHistory(journal: Journal, log: SharedLog): Promise<v
   if (seq === undefined || !journal.last({ until: seq - 1, mainLine: true })) return;
   // Batches that went without a checkpoint were lost and not pruned, and then this copy is worth keeping.
   const head = journal.run(journal.last({ until: seq })?.run ?? "")?.parent;
-  const checkpoints = [...journal.events({ name: JOURNAL_PRUNED })];
-  if (checkpoints.some(({ data }) => data?.head === head)) dropBefore(journal, seq);
+  const checkpoints = [...readEvents(journal, { name: "journal.pruned" })];
+  if (checkpoints.some(({ data }) => data.head === head)) dropBefore(journal, seq);
 }

@@ -1,5 +1,7 @@
 import { isBatchOf, lastMark, marksFromEnd } from "../../../journal/batch.js";
+import type { RunSummary } from "../../../journal/event.js";
 import type { Journal } from "../../../journal/journal.js";
+import { factsOfRun } from "../../records/run-facts.js";
 import { effectsOf, reachesBackTo, stateAt } from "../../state/history.js";
 import { groupBy } from "../../values/group-by.js";
 import { lostRecordOf } from "../lost-objects.js";
@@ -7,11 +9,11 @@ import { describeOutcome, outcomesIn, outcomesName, type WriteOutcome } from "..
 import { listed } from "../reconcile.js";
 import type { LogOrigin, SharedLog } from "./shared-log.js";
 
-/** What only a copy knows that has parted from the shared journal. */
+/** What a diverged copy knows, and the shared journal does not. */
 export interface Divergence {
   /** The side files that carry it over, by name, as they are to be stored. */
   readonly records: ReadonlyMap<string, string>;
-  /** For people. */
+  /** The same, as lines of a warning. */
   readonly lines: readonly string[];
 }
 
@@ -44,6 +46,11 @@ function outcomesAfter(journal: Journal, after: number): WriteOutcome[] {
   });
 }
 
+function describeRun(run: RunSummary): string {
+  const { operation, user } = factsOfRun(run);
+  return `${run.id}: ${operation} by ${user}`;
+}
+
 export async function divergenceOf(copy: Journal, log: SharedLog, origin: LogOrigin | undefined): Promise<Divergence> {
   const sent = lastMark(copy.tables)?.lastSeq ?? 0;
   const common = await lastCommonSeq(copy, log, origin);
@@ -59,8 +66,7 @@ export async function divergenceOf(copy: Journal, log: SharedLog, origin: LogOri
   if (lost) keep(lost.name, lost);
   const runs = copy.runs().filter(({ mainLine, firstSeq }) => mainLine && firstSeq > (parted ?? 0));
   const lines = [
-    ...(runs.length > 0 ? ["Only the copy has these runs:"] : []),
-    ...(runs.length > 0 ? [listed(runs.map(({ id, facts }) => `${id}: ${facts.operation} by ${facts.user}`))] : []),
+    ...(runs.length > 0 ? ["Only the copy has these runs:", listed(runs.map(describeRun))] : []),
     ...(outcomes.length > 0 ? ["Only the copy has these outcomes:"] : []),
     ...outcomes.map((outcome) => `  ${describeOutcome(outcome)}`),
   ];

@@ -9,9 +9,12 @@ const LONGEST_TAIL_BATCHES = 100;
 
 /** Appends the local main line to the shared log. Each number can be taken once, which fences out a former writer. */
 export class Sender implements Replica {
-  /** Kept here, since another process may move the journal's marks past a successor's fence. */
+  /**
+   * The last batch that this run has seen. The journal's last mark will not do: a reader in this folder may take in a
+   * successor's batches, and this run would then append behind the very batch that fences it out.
+   */
   #last: BatchMark | undefined;
-  /** A batch whose fate is unknown must be sent again unchanged. */
+  /** A batch whose upload got no answer. It may have landed, so it must be sent again byte for byte. */
   #unanswered: { readonly mark: BatchMark; readonly content: Buffer } | undefined;
   #running: Promise<void> = Promise.resolve();
   #waiting: Promise<void> | undefined;
@@ -33,7 +36,7 @@ export class Sender implements Replica {
     return this.#appendNext(true);
   }
 
-  /** All who call while one upload is under way share the next. */
+  /** Resolves once all that is committed is in the log. Those who call during an upload share the next one. */
   send(): Promise<void> {
     const upload = (): Promise<void> => {
       this.#waiting = undefined;
@@ -58,7 +61,7 @@ export class Sender implements Replica {
   async #upload(): Promise<void> {
     let isAccepted: boolean;
     try {
-      isAccepted = (!this.#unanswered || (await this.#appendNext(false))) && (await this.#appendNext(false));
+      isAccepted = await this.#appendUnsent();
     } catch (caught) {
       const advice =
         "Nothing new was started after that. Outcomes wait in the local journal, and cairn's next run in this folder sends them.";
@@ -71,7 +74,14 @@ export class Sender implements Replica {
     throw new DiagnosticError([error("This run has been fenced out", detail)]);
   }
 
-  /** In a log that has been restored from a backup the next number is free too, but would follow on something else. */
+  /** False if this run has been fenced out. */
+  async #appendUnsent(): Promise<boolean> {
+    // A batch that is sent again lacks what has been committed since, so another follows it.
+    if (this.#unanswered && !(await this.#appendNext(false))) return false;
+    return this.#appendNext(false);
+  }
+
+  /** Whether the log still has this run's last batch. After a restore the next number is free too, but follows another. */
   async #hasLastBatch(): Promise<boolean> {
     if (!this.#last) return true;
     const batch = await this.log.batch(this.#last.number);

@@ -13,9 +13,9 @@ export interface ObjectStore {
   put(name: string, content: Buffer): Promise<void>;
   /** False if the name is taken. */
   create(name: string, content: Buffer): Promise<boolean>;
-  /** In order. With `after`, only the names that sort later. */
+  /** The names that begin with `prefix`, sorted. With `after`, only those that sort later. */
   list(prefix: string, after?: string): Promise<string[]>;
-  /** For good: earlier versions go too. */
+  /** Erases it, with any earlier versions that the store keeps, since it may hold secrets. */
   remove(name: string): Promise<void>;
 }
 
@@ -24,6 +24,8 @@ export interface LogOrigin {
   readonly log: string;
   readonly start: number;
 }
+
+export type NumberedBatch = readonly [number: number, batch: EventBatch];
 
 const ORIGIN = "origin";
 const BATCHES = "batches/";
@@ -91,14 +93,14 @@ export class SharedLog {
     return this.#decode<EventBatch>(`batch ${number}`, () => gunzipSync(packed));
   }
 
-  fetch(numbers: readonly number[]): AsyncGenerator<(readonly [number, EventBatch])[]> {
+  fetch(numbers: readonly number[]): AsyncGenerator<NumberedBatch[]> {
     return inGroups(
       numbers,
       async (number) => [number, (await this.batch(number)) ?? this.damaged(`batch ${number} is missing`)] as const,
     );
   }
 
-  /** The nonce makes each writer's bytes its own, also for a batch with nothing in it. */
+  /** A batch as it is stored. Its nonce lets `append` tell its own earlier upload from a rival's batch that is equal. */
   pack(batch: EventBatch): Buffer {
     return this.cipher.encrypt(gzipSync(this.#encode({ nonce: randomUUID(), ...batch }), { level: 1 }));
   }
@@ -106,7 +108,9 @@ export class SharedLog {
   /** False if another writer has this number. Sending the same bytes again is harmless. */
   async append(number: number, content: Buffer): Promise<boolean> {
     const name = batchName(number);
-    return (await this.objects.create(name, content)) || ((await this.objects.get(name))?.equals(content) ?? false);
+    if (await this.objects.create(name, content)) return true;
+    const existing = await this.objects.get(name);
+    return existing?.equals(content) ?? false;
   }
 
   async dropBefore(number: number): Promise<void> {
@@ -125,7 +129,9 @@ export class SharedLog {
   }
 
   async #remove(names: readonly string[]): Promise<void> {
-    for await (const _ of inGroups(names, (name) => this.objects.remove(name)));
+    for await (const _ of inGroups(names, (name) => this.objects.remove(name))) {
+      // Each group is removed as it is asked for.
+    }
   }
 
   #encode(data: object): Buffer {

@@ -71,14 +71,15 @@ export class TravellingJournal {
     this.journal.tables.database.close();
   }
 
-  /** A reader adds to the copy too, as it catches up. */
+  /** Catching up writes to the copy, so even a reader opens it as a plan does. */
   #openCopy(): Journal {
     return this.copy.open(this.options.access === "write" ? "write" : "plan", (run) => this.#holds(run));
   }
 
+  /** Whether an unfinished run still holds the lock. Undefined where that cannot be told. */
   #holds({ id, facts }: RunSummary): boolean | undefined {
     if (this.options.access !== "read") return this.lock.id !== undefined && facts.lock === this.lock.id;
-    // A run that has begun since the last look has only just shown that it lives.
+    // A run that has begun since the last look at the lock has just sent a batch, so it counts as alive.
     return lastWriter(this.journal) === id && (this.#sighting?.run !== id || this.#sighting.isHeld);
   }
 
@@ -102,7 +103,8 @@ export class TravellingJournal {
   async #read(): Promise<void> {
     const origin = await this.log.origin();
     if (await catchUp(this.journal, this.log, origin)) return;
-    // Only the lock's holder may put the copy right. A plan sees all the same what that run is going to find.
+    // Only the lock's holder may set a diverged copy aside. Anybody else reads the shared journal in memory, together
+    // with the side files that the holder would leave, and so sees the same doubts.
     const { records } = await divergenceOf(this.journal, this.log, origin);
     const { sideFiles } = this.log;
     this.sideFiles = {
@@ -115,7 +117,7 @@ export class TravellingJournal {
     await catchUp(this.journal, this.log, origin);
   }
 
-  /** A former holder that still lives may slip batches in, until this run has taken a number. */
+  /** Catches up and takes the next batch number. A former holder that still lives may take it first, hence the loop. */
   async #takeOver(): Promise<void> {
     const origin = (await this.log.origin()) ?? (await this.log.begin());
     for (let attempt = 0; attempt < FENCE_ATTEMPTS; attempt++) {
@@ -140,7 +142,7 @@ export class TravellingJournal {
     this.warnings.push(warning("The local journal was set aside", [summary, ...lines].join("\n")));
   }
 
-  /** For `log -follow` and the page. A store that cannot be reached for a while only delays them. */
+  /** Keeps fetching new batches, for `log -follow` and the page. A store that cannot be reached for a while only delays them. */
   #follow(): void {
     if (this.#isClosed) return;
     const look = (): void => {

@@ -11,11 +11,11 @@ import { localConflict } from "../../locking/journal-lock.js";
 import type { LockConflict, LockInfo } from "../../locking/lock.js";
 import type { LockKeeper } from "../../locking/lock-keeper.js";
 
-/** A kill may leave a half-written state behind, and that must not be where git finds it. */
+/** Where a state is written before it is renamed. A kill may leave it there, so it is in the folder that git ignores. */
 const draftBeside = (statePath: string, suffix: string): string =>
   join(makeOwnFolder(ownFolderBeside(statePath)), basename(statePath) + suffix);
 
-/** Long enough for a reader that opened the file just before it was replaced. */
+/** How long a replaced file stays unmarked, so that a reader which opened it just before can finish. */
 const REPLACED_GRACE_MILLISECONDS = 200;
 
 /** A state file on this machine, with the lock that keeps Terraform away from it. */
@@ -25,7 +25,7 @@ export class LocalFile implements StateFile {
   readonly #realPath: string;
   readonly #infoPath: string;
   #guard: FileLock | undefined;
-  /** Releasing it marks the replaced file. Until then, a kill would let a waiting Terraform plan from that file. */
+  /** The lock on the file that the last export replaced. Releasing it marks that file, for a Terraform that waits on it. */
   #replaced: { readonly guard: FileLock; readonly cancelTimer: () => void } | undefined;
   /** Whether an empty file stands in for a missing one, only so that it can be locked. */
   #isPlaceholder = false;

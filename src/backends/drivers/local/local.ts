@@ -40,7 +40,7 @@ class LocalState {
   readonly keeper = new LockKeeper();
   readonly place: JournalPlace;
   readonly file: LocalFile;
-  /** Excludes cairn. It is on a file of its own, since every export replaces the state file. */
+  /** Keeps other cairns out. It locks a file of its own, since every export replaces the state file. */
   readonly journalLock: JournalLock;
 
   constructor(host: JournalHost, path: string, access: OpenOptions["access"]) {

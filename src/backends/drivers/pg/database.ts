@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import pg from "pg";
 import type { Clock } from "../../../../journal/clock.js";
 import { codeOf } from "../../../../journal/fault.js";
@@ -60,7 +61,7 @@ export class PgDatabase {
       sockets.watch(work).catch((caught: unknown) => {
         throw this.#explain(caught);
       });
-    // A silent server would never answer the goodbye.
+    // `end` waits for the server to close the connection, which a silent one never does, so the sockets are destroyed.
     const end = (): void => {
       void client.end();
       sockets.destroy();
@@ -142,3 +143,11 @@ export class PgDatabase {
     if (statements.length > 0) await this.#query([`SELECT ${SETUP_LOCK}`, ...statements].join(";"));
   }
 }
+
+const PLACEHOLDER_START = '{"version":4,"serial":0,"resources":[],"lineage":';
+
+/** Fills a row that exists only so that its id can be locked. Terraform reads it as an empty state, and cairn as none. */
+export const newPlaceholder = (): string => `${PLACEHOLDER_START}"${randomUUID()}"}`;
+
+/** A condition on a row of the table of states. */
+export const IS_PLACEHOLDER = `(substr(coalesce(states.data, ''), 1, ${PLACEHOLDER_START.length}) = '${PLACEHOLDER_START}')`;

@@ -2,9 +2,8 @@ import { diagnosticsOf, fail } from "../../../syntax/diagnostic.js";
 import { messageOf } from "../../../system/faults.js";
 import { LeaseTerm } from "../../locking/lease.js";
 import { describeHolder, type LockConflict, type LockInfo, type RemoteLock, refuseForce } from "../../locking/lock.js";
-import type { LockSession, PgDatabase } from "./database.js";
+import { type LockSession, newPlaceholder, type PgDatabase } from "./database.js";
 import { holdersOf, lockIdOf } from "./holders.js";
-import { newPlaceholder } from "./placeholder.js";
 
 /** How often a lock that was released between two looks is tried again, even without a timeout. */
 const MOST_NEAR_MISSES = 3;

@@ -2,7 +2,7 @@ import { Socket } from "node:net";
 import { type Clock, repeat } from "../../../../journal/clock.js";
 import { type Patience, reportMovement } from "../../remote/patience.js";
 
-/** Node shows nowhere else how far one large write has come. Its own idle time-out reads the same count. */
+/** `writeQueueSize` is undocumented, but nothing else shows how far a large write has come. Node's own time-out reads it. */
 type Queueing = Socket & { readonly _handle?: { readonly writeQueueSize?: number } | null };
 
 const SAMPLE_MILLISECONDS = 500;

@@ -4,9 +4,8 @@ import type { ObjectStore } from "../../../store/replication/shared-log.js";
 import type { RemoteStore, RemoteWorkspace } from "../../remote/remote-store.js";
 import type { BackendSettings } from "../../settings.js";
 import { pgConfigOf } from "./config.js";
-import { PgDatabase } from "./database.js";
+import { IS_PLACEHOLDER, PgDatabase } from "./database.js";
 import { AdvisoryLock } from "./lock.js";
-import { IS_PLACEHOLDER } from "./placeholder.js";
 
 function objectsOf(database: PgDatabase, workspace: string): ObjectStore {
   const insert = `INSERT INTO ${database.journal} VALUES ($1, $2, $3) ON CONFLICT (workspace, name)`;

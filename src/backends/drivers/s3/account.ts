@@ -35,7 +35,7 @@ export interface AwsAccount {
 
 const DEFAULT_RETRIES = 5;
 
-/** The SDK takes these from its own variables alone. */
+/** Refuses the settings that the SDK can take only from its own environment variables. */
 function refuseUnsupported(settings: BackendSettings): void {
   for (const name of ["ec2_metadata_service_endpoint", "ec2_metadata_service_endpoint_mode"]) {
     if (settings.has(name)) invalidSetting(name, `cairn does not support it; set AWS_${name.toUpperCase()} instead`);

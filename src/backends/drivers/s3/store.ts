@@ -50,7 +50,7 @@ function workspaceOf({ account, bucket, table }: S3Clients, config: S3Config, wo
   const key = workspace === DEFAULT_WORKSPACE ? config.key : `${config.workspacePrefix}${workspace}/${config.key}`;
   const path = `${bucket.name}/${key}`;
   const folder = `${key}.journal/`;
-  // One dead connection must not cost the lease.
+  // A lock's request is sent again well within the lease, so that one dead connection does not lose the lock.
   const retryMilliseconds = Math.max(SHORTEST_RETRY_MILLISECONDS, Math.round(config.leaseMilliseconds / 3));
   const slots = [
     ...(config.usesLockFile ? [lockFile(bucket, `${key}.tflock`, retryMilliseconds)] : []),
@@ -68,7 +68,7 @@ function workspaceOf({ account, bucket, table }: S3Clients, config: S3Config, wo
       return sweepJournal(bucket, folder, isVersioned);
     },
     async write(text, version) {
-      // Without a digest in between, a kill leaves nothing that Terraform would refuse.
+      // The old digest goes first: after a kill in between, Terraform accepts no digest, but would refuse a wrong one.
       await table?.setDigest(path, undefined);
       const written = await bucket.putIf(key, Buffer.from(text), version);
       if (written !== undefined) await table?.setDigest(path, md5(text));
@@ -82,7 +82,7 @@ function workspaceOf({ account, bucket, table }: S3Clients, config: S3Config, wo
   };
 }
 
-/** Folder by folder, since a flat listing would go through every journal. */
+/** Lists the workspaces folder by folder, since a flat listing would go through every journal's batches. */
 async function workspacesIn(bucket: Bucket, { workspacePrefix, key }: S3Config): Promise<string[]> {
   const folders = (await bucket.list(workspacePrefix, { Delimiter: "/" })).filter((name) => name.endsWith("/"));
   const names = await Promise.all(

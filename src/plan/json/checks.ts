@@ -1,8 +1,7 @@
-import { parseInstance } from "../config/address-text.js";
-import type { CheckResult } from "../state/state.js";
-import { compareKeys } from "../values/construct.js";
-import { unlessEmpty } from "./json-members.js";
-import { keyToJson } from "./json-modules.js";
+import { parseInstance } from "../../config/address-text.js";
+import type { CheckResult } from "../../state/state.js";
+import { compareKeys } from "../../values/construct.js";
+import { keyToJson, unlessEmpty } from "./parts.js";
 
 const MODULE_PREFIX = /^(?:module\.[^.[]+(?:\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\])?\.)*/;
 

@@ -1,21 +1,19 @@
-import { formatInstance, formatModule } from "../config/address-text.js";
-import type { Configuration } from "../config/module.js";
-import { TERRAFORM_VERSION } from "../config/version.js";
-import { compareKeys } from "../values/construct.js";
-import { stringifyJson } from "../values/json-text.js";
-import { stepKey } from "../values/path.js";
-import { typeToJson } from "../values/type-text.js";
-import { isMapping, isWhollyKnown, type Value } from "../values/value.js";
-import { checksToJson } from "./json-checks.js";
-import { configurationToJson } from "./json-configuration.js";
-import { doubtToJson } from "./json-doubt.js";
-import { sortedMap, unlessEmpty } from "./json-members.js";
-import { keyToJson, moduleTreeToJson } from "./json-modules.js";
-import { stateToData } from "./json-state.js";
-import { knownPart, sensitiveMask, unknownMask } from "./json-value.js";
-import { type Schemas, schemaOf } from "./object-value.js";
-import type { Action, OutputChange, Plan, ResourceChange } from "./plan.js";
-import { isApplyable, leavesWork, reportedChanges } from "./summary.js";
+import { formatInstance, formatModule } from "../../config/address-text.js";
+import type { Configuration } from "../../config/module.js";
+import { TERRAFORM_VERSION } from "../../config/version.js";
+import { compareKeys } from "../../values/construct.js";
+import { stringifyJson } from "../../values/json-text.js";
+import { stepKey } from "../../values/path.js";
+import { typeToJson } from "../../values/type-text.js";
+import { isMapping, isWhollyKnown, type Value } from "../../values/value.js";
+import { type Schemas, schemaOf } from "../object-value.js";
+import type { Action, OutputChange, Plan, ResourceChange } from "../plan.js";
+import { isApplyable, leavesWork, reportedChanges } from "../summary.js";
+import { checksToJson } from "./checks.js";
+import { configurationToJson } from "./configuration.js";
+import { doubtToJson, keyToJson, moduleTreeToJson, sortedMap, unlessEmpty } from "./parts.js";
+import { stateToData } from "./state.js";
+import { knownPart, sensitiveMask, unknownMask } from "./value.js";
 
 /** What `show -json` prints for a plan. */
 export function planToJson(plan: Plan, configuration: Configuration, schemas: Schemas): string {
@@ -96,7 +94,7 @@ function plannedValuesToJson(plan: Plan, schemas: Schemas): unknown {
   };
 }
 
-/** As in Terraform, its outputs already have what planning has found out. */
+/** As in Terraform, the prior state's outputs show the values that planning has found, where those are known. */
 function priorStateToJson({ priorState, outputs: changes }: Plan, schemas: Schemas): unknown {
   const outputs = new Map(priorState.outputs);
   for (const { name, action, before, after, beforeSensitive, afterSensitive } of changes) {

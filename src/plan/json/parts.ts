@@ -1,7 +1,27 @@
-import type { InstanceAddress, InstanceKey, ModuleAddress } from "../config/address.js";
-import { formatModule } from "../config/address-text.js";
-import { compareKeys } from "../values/construct.js";
-import { unlessEmpty } from "./json-members.js";
+// The parts that several of Terraform's JSON formats share. Those formats sort the keys of maps, and leave out most
+// members that are empty.
+import type { InstanceAddress, InstanceKey, ModuleAddress } from "../../config/address.js";
+import { formatModule } from "../../config/address-text.js";
+import { type Doubt, objectKey } from "../../state/object.js";
+import { compareKeys } from "../../values/construct.js";
+
+export const unlessEmpty = <Item>(items: readonly Item[] | undefined): readonly Item[] | undefined =>
+  items?.length ? items : undefined;
+
+export function sortedMap<Member>(
+  entries: Iterable<readonly [string, Member]>,
+  convert: (member: Member, key: string) => unknown = (member) => member,
+): Map<string, unknown> | undefined {
+  const sorted = [...entries].sort(([a], [b]) => compareKeys(a, b));
+  return sorted.length ? new Map(sorted.map(([key, member]) => [key, convert(member, key)])) : undefined;
+}
+
+/** An entry of `in_doubt`, in a plan and in the status alike. */
+export const doubtToJson = (doubt: Doubt) => ({
+  address: objectKey(doubt),
+  action: doubt.action,
+  found_id: doubt.foundId,
+});
 
 export const keyToJson = (key: InstanceKey): string | number | undefined => (typeof key === "symbol" ? undefined : key);
 

@@ -1,15 +1,14 @@
-import { compareInstances, formatInstance } from "../config/address-text.js";
-import { TERRAFORM_VERSION } from "../config/version.js";
-import type { StoredObject } from "../state/object.js";
-import type { State } from "../state/state.js";
-import { compareKeys } from "../values/construct.js";
-import { parseJson, stringifyJson } from "../values/json-text.js";
-import { typeToJson } from "../values/type-text.js";
-import { checksToJson } from "./json-checks.js";
-import { sortedMap, unlessEmpty } from "./json-members.js";
-import { keyToJson, moduleTreeToJson } from "./json-modules.js";
-import { knownPart, sensitiveMask } from "./json-value.js";
-import { objectValueOf, type Schemas, schemaOf } from "./object-value.js";
+import { compareInstances, formatInstance } from "../../config/address-text.js";
+import { TERRAFORM_VERSION } from "../../config/version.js";
+import type { StoredObject } from "../../state/object.js";
+import type { State } from "../../state/state.js";
+import { compareKeys } from "../../values/construct.js";
+import { parseJson, stringifyJson } from "../../values/json-text.js";
+import { typeToJson } from "../../values/type-text.js";
+import { objectValueOf, type Schemas, schemaOf } from "../object-value.js";
+import { checksToJson } from "./checks.js";
+import { keyToJson, moduleTreeToJson, sortedMap, unlessEmpty } from "./parts.js";
+import { knownPart, sensitiveMask } from "./value.js";
 
 const FORMAT_VERSION = "1.0";
 

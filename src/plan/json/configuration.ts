@@ -1,5 +1,5 @@
-import type { ProviderSource } from "../config/address.js";
-import { formatModule, formatResourceName } from "../config/address-text.js";
+import type { ProviderSource } from "../../config/address.js";
+import { formatModule, formatResourceName } from "../../config/address-text.js";
 import type {
   Configuration,
   ModuleCall,
@@ -7,17 +7,17 @@ import type {
   ProviderReference,
   Repetition,
   Resource,
-} from "../config/module.js";
-import { formatConstraints } from "../config/version.js";
-import { localExecSchema } from "../providers/local-exec.js";
-import type { Expression, Traversal } from "../syntax/tree.js";
-import { compareKeys } from "../values/construct.js";
-import { bodyToJson, expressionToJson, formatTraversal } from "./json-expressions.js";
-import { sortedMap, unlessEmpty } from "./json-members.js";
-import { knownPart } from "./json-value.js";
-import type { Schemas } from "./object-value.js";
+} from "../../config/module.js";
+import { formatConstraints } from "../../config/version.js";
+import { localExecSchema } from "../../providers/local-exec.js";
+import type { Expression, Traversal } from "../../syntax/tree.js";
+import { compareKeys } from "../../values/construct.js";
+import type { Schemas } from "../object-value.js";
+import { bodyToJson, expressionToJson, formatTraversal } from "./expressions.js";
+import { sortedMap, unlessEmpty } from "./parts.js";
+import { knownPart } from "./value.js";
 
-interface Context {
+interface Rendering {
   readonly schemas: Schemas;
   /** `provider_config`, which fills as the modules are visited. */
   readonly providers: Map<string, unknown>;
@@ -28,7 +28,7 @@ type ProviderKeys = ReadonlyMap<string, { readonly key: string; readonly source:
 
 /** The `configuration` of a JSON plan. */
 export function configurationToJson({ root }: Configuration, schemas: Schemas): unknown {
-  const context: Context = { schemas, providers: new Map() };
+  const context: Rendering = { schemas, providers: new Map() };
   const rootModule = moduleToJson(root, new Map(), context);
   return { provider_config: sortedMap(context.providers), root_module: rootModule };
 }
@@ -37,7 +37,7 @@ const nameOf = ({ localName, alias }: Omit<ProviderReference, "range">): string 
   alias ? `${localName}.${alias}` : localName;
 
 /** A configuration that is passed or inherited keeps its caller's key. Any other gets an entry of its own. */
-function declareProviders({ module, call, path }: ModuleNode, caller: ProviderKeys, context: Context): ProviderKeys {
+function declareProviders({ module, call, path }: ModuleNode, caller: ProviderKeys, context: Rendering): ProviderKeys {
   const address = formatModule(path.map((name) => ({ name })));
   const passed = new Map(call?.providers?.map(({ inChild, inParent }) => [nameOf(inChild), nameOf(inParent)]));
   const required = [...module.requirements].flatMap(([localName, { configurationAliases }]) =>
@@ -71,7 +71,7 @@ function declareProviders({ module, call, path }: ModuleNode, caller: ProviderKe
   return keys;
 }
 
-function moduleToJson(node: ModuleNode, caller: ProviderKeys, context: Context): unknown {
+function moduleToJson(node: ModuleNode, caller: ProviderKeys, context: Rendering): unknown {
   const { module, children } = node;
   const keys = declareProviders(node, caller, context);
   const resources = (mode: Resource["mode"]): Resource[] =>
@@ -111,7 +111,7 @@ function repetitionToJson({ count, forEach }: Repetition) {
   return { count_expression: unlessBlank(count), for_each_expression: unlessBlank(forEach) };
 }
 
-function resourceToJson(resource: Resource, keys: ProviderKeys, { schemas }: Context): unknown {
+function resourceToJson(resource: Resource, keys: ProviderKeys, { schemas }: Rendering): unknown {
   const { mode, type, name } = resource;
   const provider = keys.get(nameOf(resource.provider));
   const schema = provider && schemas.get(provider.source)?.[mode].get(type);

@@ -7,11 +7,11 @@ import type {
   IdentitySchema,
   ProviderSchema,
   ResourceSchema,
-} from "../providers/schema.js";
-import { stringifyJson } from "../values/json-text.js";
-import { typeToJson } from "../values/type-text.js";
-import { sortedMap, unlessEmpty } from "./json-members.js";
-import type { Schemas } from "./object-value.js";
+} from "../../providers/schema.js";
+import { stringifyJson } from "../../values/json-text.js";
+import { typeToJson } from "../../values/type-text.js";
+import type { Schemas } from "../object-value.js";
+import { sortedMap, unlessEmpty } from "./parts.js";
 
 /** What `providers schema -json` prints. */
 export const schemasToJson = (schemas: Schemas): string =>

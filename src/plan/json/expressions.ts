@@ -1,22 +1,22 @@
-import { formatKey } from "../config/address-text.js";
-import { parseReference } from "../config/reference.js";
-import { evaluate } from "../eval/evaluate.js";
-import { traversalsIn } from "../eval/references.js";
-import { constantScope } from "../eval/scopes.js";
-import { bodyTraversals } from "../providers/body-references.js";
-import { decodeBody } from "../providers/decode.js";
-import type { AttributeSchema, BlockSchema } from "../providers/schema.js";
-import { diagnosticsOf } from "../syntax/diagnostic.js";
-import { textOf } from "../syntax/position.js";
-import type { Body, Expression, Step, Traversal } from "../syntax/tree.js";
-import { impliedValue } from "../values/json.js";
-import { parseJson } from "../values/json-text.js";
-import { formatNumber } from "../values/number.js";
-import { objectType } from "../values/type.js";
-import type { Value } from "../values/value.js";
-import { valueAt } from "../values/walk.js";
-import { sortedMap, unlessEmpty } from "./json-members.js";
-import { knownPart } from "./json-value.js";
+import { formatKey } from "../../config/address-text.js";
+import { parseReference } from "../../config/reference.js";
+import { evaluate } from "../../eval/evaluate.js";
+import { traversalsIn } from "../../eval/references.js";
+import { constantScope } from "../../eval/scopes.js";
+import { bodyTraversals } from "../../providers/body-references.js";
+import { decodeBody } from "../../providers/decode.js";
+import type { AttributeSchema, BlockSchema } from "../../providers/schema.js";
+import { diagnosticsOf } from "../../syntax/diagnostic.js";
+import { textOf } from "../../syntax/position.js";
+import type { Body, Expression, Step, Traversal } from "../../syntax/tree.js";
+import { impliedValue } from "../../values/json.js";
+import { parseJson } from "../../values/json-text.js";
+import { formatNumber } from "../../values/number.js";
+import { objectType } from "../../values/type.js";
+import type { Value } from "../../values/value.js";
+import { valueAt } from "../../values/walk.js";
+import { sortedMap, unlessEmpty } from "./parts.js";
+import { knownPart } from "./value.js";
 
 /** The result, unless the configuration is at fault: a plan that failed is shown too. */
 function unlessInvalid<Result>(compute: () => Result): Result | undefined {

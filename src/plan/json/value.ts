@@ -1,5 +1,5 @@
-import { numberToJson } from "../values/json-text.js";
-import { isMapping, isSequence, type MappingValue, SENSITIVE, type Value } from "../values/value.js";
+import { numberToJson } from "../../values/json-text.js";
+import { isMapping, isSequence, type MappingValue, SENSITIVE, type Value } from "../../values/value.js";
 
 // These give data for `stringifyJson`. Maps stand for JSON objects, so that any key is ordinary and keeps its place.
 
