@@ -4,7 +4,7 @@ import { didYouMean } from "../syntax/suggest.js";
 import { explainFault, onDisk } from "../system/faults.js";
 import { parseArguments, wordsFromEnvironment } from "./arguments.js";
 import { type CommandDefinition, EXIT } from "./command.js";
-import { Context, type Host } from "./context.js";
+import { type CliProcess, Context } from "./context.js";
 import { commandHelp, generalHelp, groupHelp } from "./help.js";
 import { createStyle } from "./render/style.js";
 import { COMMANDS, REFUSED_COMMANDS, subcommandsOf } from "./table/commands.js";
@@ -18,7 +18,7 @@ const OVERDUE = error(
 );
 
 /** Runs one command and gives its exit status, once all its output has left the process. */
-export async function runCommandLine(host: Host, encryption?: Encryption): Promise<number> {
+export async function runCommandLine(host: CliProcess, encryption?: Encryption): Promise<number> {
   const context = new Context(host, encryption);
   const status = await new Promise<number>((resolve, reject) => {
     host.on("uncaughtException", reject);
@@ -43,7 +43,7 @@ function explain(context: Context, caught: unknown): readonly Diagnostic[] {
   ];
 }
 
-async function dispatch(host: Host, context: Context): Promise<number> {
+async function dispatch(host: CliProcess, context: Context): Promise<number> {
   const words = host.argv.slice(2);
   if (words.some((word) => /^--?no-color$/.test(word))) context.style = createStyle(false);
   const chdir = /^--?chdir(?:=(.*))?$/s.exec(words[0] ?? "");
@@ -84,7 +84,7 @@ async function runCommand(
   return (await command.load())(context, args);
 }
 
-function changeDirectory(host: Host, directory: string | undefined): void {
+function changeDirectory(host: CliProcess, directory: string | undefined): void {
   if (!directory) fail("Missing value for -chdir", "Write it as -chdir=DIR.");
   onDisk(`Cannot work in the folder ${directory}`, () => host.chdir(directory));
 }

@@ -10,7 +10,7 @@ import { BufferedOutput, type OutputStream } from "./output.js";
 import { createStyle, type Style } from "./render/style.js";
 
 /** What the command line needs of its process. */
-export interface Host {
+export interface CliProcess {
   readonly argv: readonly string[];
   readonly env: Environment;
   readonly stdin: InputStream;
@@ -53,7 +53,7 @@ export class Context {
   private interruption?: Interruption;
 
   constructor(
-    readonly host: Host,
+    readonly host: CliProcess,
     readonly encryption: Encryption = NO_ENCRYPTION,
   ) {
     this.stdout = new BufferedOutput(host.stdout);

@@ -1,6 +1,6 @@
 import { evaluate, evaluateAs } from "../eval/evaluate.js";
 import type { FunctionDefinition, Scope } from "../eval/scope.js";
-import { constantScope } from "../eval/scopes.js";
+import { constantScope } from "../eval/scope.js";
 import { fail } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
 import { didYouMean } from "../syntax/suggest.js";

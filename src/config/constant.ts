@@ -1,6 +1,6 @@
 import { evaluate, evaluateAs } from "../eval/evaluate.js";
 import type { Scope } from "../eval/scope.js";
-import { constantScope } from "../eval/scopes.js";
+import { constantScope } from "../eval/scope.js";
 import { fail } from "../syntax/diagnostic.js";
 import { asConstant } from "../syntax/static.js";
 import type { Expression } from "../syntax/tree.js";

@@ -1,6 +1,6 @@
 import { type Diagnostic, diagnosticsOf, error, hasErrors, warning } from "../syntax/diagnostic.js";
-import { placeOf } from "../syntax/position.js";
 import type { Range } from "../syntax/source.js";
+import { placeOf } from "../syntax/source.js";
 
 /** Gathers diagnostics, so that one run reports every mistake it can find. */
 export class DiagnosticCollector {

@@ -1,4 +1,4 @@
-import { placeOf, textOf } from "../syntax/position.js";
+import { placeOf, textOf } from "../syntax/source.js";
 import { didYouMean } from "../syntax/suggest.js";
 import { formatResourceName, formatTarget } from "./address-text.js";
 import type { DiagnosticCollector } from "./diagnostic-collector.js";

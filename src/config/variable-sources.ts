@@ -1,7 +1,7 @@
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { parseExpression, parseFile } from "../syntax/parse.js";
-import { placeOf } from "../syntax/position.js";
 import type { Range, SourceFile } from "../syntax/source.js";
+import { placeOf } from "../syntax/source.js";
 import { attributesOf } from "../syntax/static.js";
 import { didYouMean } from "../syntax/suggest.js";
 import type { Environment } from "../system/environment.js";

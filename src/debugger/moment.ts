@@ -3,7 +3,7 @@ import { formatInstance } from "../config/address-text.js";
 import type { Inspection, Inspector } from "../engine/checking/inspection.js";
 import { evaluate } from "../eval/evaluate.js";
 import type { Scope } from "../eval/scope.js";
-import { withNames } from "../eval/scopes.js";
+import { withNames } from "../eval/scope.js";
 import type { Viewing } from "../history/masking/masking.js";
 import { type ChangeSides, withSecretsOf, withUnknownSecrets } from "../history/masking/secret-parts.js";
 import type { RecordedRun } from "../history/recorded-run.js";

@@ -1,6 +1,6 @@
 import type { Configuration } from "../config/module.js";
-import { positionOf } from "../syntax/position.js";
 import type { Range } from "../syntax/source.js";
+import { positionOf } from "../syntax/source.js";
 
 /** The text of one of a run's files, as the run read it. */
 export const fileText = ({ snapshot: { files } }: Configuration, name: string): string | undefined =>

@@ -1,12 +1,12 @@
 import { DiagnosticError } from "../syntax/diagnostic.js";
 import type { CallExpression } from "../syntax/tree.js";
-import { unknownValue } from "../values/construct.js";
+import { unknownValue, unmarkDeep } from "../values/construct.js";
 import { convert } from "../values/convert.js";
-import { unmarkDeep, withMarks } from "../values/marks.js";
+import { withMarks } from "../values/marks.js";
 import { describeProblem, ValueError } from "../values/path.js";
 import { aType } from "../values/type-text.js";
 import { deepMarks, isSequence, type Value } from "../values/value.js";
-import { type Evaluation, type Evaluator, report, UNDECIDED, WITHHELD } from "./evaluation.js";
+import { type Evaluation, type PartEvaluator, report, UNDECIDED, WITHHELD } from "./evaluation.js";
 import { ArgumentError, type Parameter, type Scope, type ValueFunction } from "./scope.js";
 
 const parameterAt = (definition: ValueFunction, index: number): Parameter | undefined =>
@@ -60,7 +60,7 @@ function callConverted(definition: ValueFunction, values: readonly Value[], scop
   );
 }
 
-export function evaluateCall(call: CallExpression, evaluation: Evaluation, evaluatePart: Evaluator): Value {
+export function evaluateCall(call: CallExpression, evaluation: Evaluation, evaluatePart: PartEvaluator): Value {
   const { scope, problems } = evaluation;
   const definition = scope.findFunction(call);
   if ("evaluateCall" in definition) return definition.evaluateCall(call, scope);

@@ -9,7 +9,7 @@ import { boolType, dynamicType, isCollectionType, memberTypes, type Type, typesE
 import { aType } from "../values/type-text.js";
 import { unify } from "../values/unify.js";
 import { deepMarks, type Refinements, type Value } from "../values/value.js";
-import { converted, type Evaluation, type Evaluator, type Purpose, report, required } from "./evaluation.js";
+import { converted, type Evaluation, type PartEvaluator, type Purpose, report, required } from "./evaluation.js";
 
 const CONDITION: Purpose = { summary: "Invalid condition", subject: "The condition" };
 const RESULT: Purpose = { summary: "Inconsistent conditional result types", subject: "The result" };
@@ -20,7 +20,7 @@ const UNEVEN =
 export function evaluateConditional(
   expression: Extract<Expression, { kind: "conditional" }>,
   evaluation: Evaluation,
-  evaluatePart: Evaluator,
+  evaluatePart: PartEvaluator,
 ): Value {
   const { problems } = evaluation;
 

@@ -25,7 +25,7 @@ export interface Evaluation {
 }
 
 /** Evaluates a part of an expression. */
-export type Evaluator = (expression: Expression, evaluation: Evaluation) => Value;
+export type PartEvaluator = (expression: Expression, evaluation: Evaluation) => Value;
 
 export const UNDECIDED: Value = unknownValue();
 

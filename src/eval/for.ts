@@ -8,8 +8,8 @@ import { aType } from "../values/type-text.js";
 import { type ContainerValue, isContainer, type Marks, sizeOf, type Value } from "../values/value.js";
 import {
   type Evaluation,
-  type Evaluator,
   type LazyDiagnostic,
+  type PartEvaluator,
   type Purpose,
   report,
   required,
@@ -26,7 +26,7 @@ const REFUSED_REPETITIONS = 1_000_000_000;
 /** A loop stops after this many problems, since going on would show nothing new. */
 const ENOUGH_PROBLEMS = 10_000;
 
-export function evaluateFor(expression: ForExpression, evaluation: Evaluation, evaluatePart: Evaluator): Value {
+export function evaluateFor(expression: ForExpression, evaluation: Evaluation, evaluatePart: PartEvaluator): Value {
   const { problems } = evaluation;
   const collection = evaluatePart(expression.collection, evaluation);
   if (collection.kind === "null" || isPrimitiveType(collection.type)) {
@@ -80,7 +80,7 @@ function collect(
   expression: ForExpression,
   collection: ContainerValue,
   outer: Evaluation,
-  evaluatePart: Evaluator,
+  evaluatePart: PartEvaluator,
 ): Value {
   const items: Value[] = [];
   const groups = new Map<string, Value[]>();

@@ -11,8 +11,8 @@ import type { NumberValue, Value } from "../values/value.js";
 import {
   converted,
   type Evaluation,
-  type Evaluator,
   type LazyDiagnostic,
+  type PartEvaluator,
   type Purpose,
   report,
   required,
@@ -89,7 +89,7 @@ const RIGHT: Purpose = { summary: OPERAND.summary, subject: "The right operand" 
 export function evaluateUnary(
   { operator, operand }: Extract<Expression, { kind: "unary" }>,
   evaluation: Evaluation,
-  evaluatePart: Evaluator,
+  evaluatePart: PartEvaluator,
 ): Value {
   const type = operator === "!" ? boolType : numberType;
   const value = required(evaluatePart(operand, evaluation), type, OPERAND, operand.range, evaluation.problems);
@@ -99,7 +99,7 @@ export function evaluateUnary(
 }
 
 /** A chain such as `a + b + c` leans left and may be very long, so it is taken in a loop. */
-export function evaluateBinary(expression: Binary, evaluation: Evaluation, evaluatePart: Evaluator): Value {
+export function evaluateBinary(expression: Binary, evaluation: Evaluation, evaluatePart: PartEvaluator): Value {
   const chain: Binary[] = [];
   let first: Expression = expression;
   for (; first.kind === "binary"; first = first.left) chain.push(first);

@@ -4,7 +4,7 @@ import { withMarks } from "../values/marks.js";
 import { rangeOf } from "../values/range.js";
 import { type CollectionType, listType, type TupleType, type Type, tupleType } from "../values/type.js";
 import { isSequence, type Value } from "../values/value.js";
-import { type Evaluation, type Evaluator, report, UNDECIDED } from "./evaluation.js";
+import { type Evaluation, type PartEvaluator, report, UNDECIDED } from "./evaluation.js";
 
 type Splat = Extract<Expression, { kind: "splat" }>;
 
@@ -16,7 +16,7 @@ const lastResults = new WeakMap<Splat, { readonly source: Value; readonly result
 const needsOnlyItem = (each: Expression): boolean =>
   each.kind === "splatItem" || (each.kind === "relative" && each.source.kind === "splatItem");
 
-export function evaluateSplat(expression: Splat, evaluation: Evaluation, evaluatePart: Evaluator): Value {
+export function evaluateSplat(expression: Splat, evaluation: Evaluation, evaluatePart: PartEvaluator): Value {
   const { scope, problems } = evaluation;
   const start = problems.length;
   const source = evaluatePart(expression.source, evaluation);

@@ -5,7 +5,7 @@ import { stablePrefix } from "../values/range.js";
 import { normaliseText } from "../values/text.js";
 import { stringType } from "../values/type.js";
 import { isSequence, type Value } from "../values/value.js";
-import { type Evaluation, type Evaluator, type Purpose, required } from "./evaluation.js";
+import { type Evaluation, type PartEvaluator, type Purpose, required } from "./evaluation.js";
 
 const INTERPOLATION: Purpose = { summary: "Invalid template interpolation", subject: "A value in a template" };
 
@@ -15,7 +15,7 @@ const MAXIMUM_PREFIX_LENGTH = 128;
 export function evaluateTemplate(
   { parts }: Extract<Expression, { kind: "template" }>,
   evaluation: Evaluation,
-  evaluatePart: Evaluator,
+  evaluatePart: PartEvaluator,
 ): Value {
   let text = "";
   let known = true;
@@ -36,7 +36,7 @@ export function evaluateTemplate(
 export function evaluateTemplateJoin(
   { tuple, range }: Extract<Expression, { kind: "templateJoin" }>,
   evaluation: Evaluation,
-  evaluatePart: Evaluator,
+  evaluatePart: PartEvaluator,
 ): Value {
   const pieces = evaluatePart(tuple, evaluation);
   let text = "";

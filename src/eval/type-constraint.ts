@@ -1,6 +1,6 @@
 import { fail } from "../syntax/diagnostic.js";
 import { isIdentifier } from "../syntax/identifier.js";
-import { textOf } from "../syntax/position.js";
+import { textOf } from "../syntax/source.js";
 import { asKeyword, asNative } from "../syntax/static.js";
 import { didYouMean } from "../syntax/suggest.js";
 import type { CallExpression, Expression } from "../syntax/tree.js";
@@ -9,7 +9,7 @@ import { boolType, dynamicType, numberType, objectType, stringType, type Type, t
 import type { Value } from "../values/value.js";
 import { applyDefaults, type Defaults } from "./defaults.js";
 import { evaluateAs } from "./evaluate.js";
-import { constantScope } from "./scopes.js";
+import { constantScope } from "./scope.js";
 
 export interface TypeConstraint {
   readonly type: Type;

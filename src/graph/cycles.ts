@@ -1,5 +1,5 @@
 import { type Diagnostic, error } from "../syntax/diagnostic.js";
-import { placeOf } from "../syntax/position.js";
+import { placeOf } from "../syntax/source.js";
 import type { Declarations, Need } from "./declaration.js";
 import { components, Digraph } from "./digraph.js";
 

@@ -1,6 +1,5 @@
 import {
   boolValue,
-  compareKeys,
   listValue,
   mapValue,
   nullValue,
@@ -14,6 +13,7 @@ import {
 import { withMarks } from "../values/marks.js";
 import { formatNumber, parseNumber, toSafeInteger } from "../values/number.js";
 import { pack, unpack } from "../values/packed.js";
+import { compareKeys } from "../values/text.js";
 import {
   boolType,
   dynamicType,

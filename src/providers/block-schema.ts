@@ -1,4 +1,5 @@
-import { compareKeys, listValue, mapValue, nullValue, objectValue, setValue, tupleValue } from "../values/construct.js";
+import { listValue, mapValue, nullValue, objectValue, setValue, tupleValue } from "../values/construct.js";
+import { compareKeys } from "../values/text.js";
 import { dynamicType, type ObjectType, objectType, type Type } from "../values/type.js";
 import { hasDynamic } from "../values/type-text.js";
 import type { Value } from "../values/value.js";

@@ -2,9 +2,10 @@ import { traversalsIn } from "../eval/references.js";
 import type { Range } from "../syntax/source.js";
 import type { Body, Traversal } from "../syntax/tree.js";
 import type { Path } from "../values/path.js";
+import { stepKey } from "../values/path.js";
 import { type BlockGroup, type BlockSource, layoutOf, readDynamic } from "./body-layout.js";
 import type { BlockSchema } from "./schema.js";
-import { isSingular, stepKey } from "./shape.js";
+import { isSingular } from "./shape.js";
 
 /** What a body refers to, apart from the iterators of its dynamic blocks. */
 export function bodyTraversals(body: Body, block?: BlockSchema): Traversal[] {

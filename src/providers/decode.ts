@@ -1,13 +1,12 @@
 import { evaluate, evaluateAs, refuseInfinity } from "../eval/evaluate.js";
 import type { Scope } from "../eval/scope.js";
-import { withNames } from "../eval/scopes.js";
+import { withNames } from "../eval/scope.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, error, fail } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
 import type { Body, Expression } from "../syntax/tree.js";
 import { nullValue, numberValue, objectValue, stringValue, unknownValue } from "../values/construct.js";
-import { typesEqual } from "../values/equality.js";
 import { withMarks } from "../values/marks.js";
-import { stringType } from "../values/type.js";
+import { stringType, typesEqual } from "../values/type.js";
 import { aType } from "../values/type-text.js";
 import { EPHEMERAL, type Marks, type Value } from "../values/value.js";
 import { collectBlocks, emptyValue, nestedBlockType } from "./block-schema.js";

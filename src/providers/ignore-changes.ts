@@ -1,10 +1,11 @@
 import { mapValue, objectValue } from "../values/construct.js";
-import { typesEqual } from "../values/equality.js";
 import { withMarks } from "../values/marks.js";
 import type { Path, PathStep } from "../values/path.js";
+import { stepKey } from "../values/path.js";
+import { typesEqual } from "../values/type.js";
 import { isMapping, type Value } from "../values/value.js";
 import type { BlockSchema } from "./schema.js";
-import { mapMembers, memberAt, nullAttributes, stepKey } from "./shape.js";
+import { mapMembers, memberAt, nullAttributes } from "./shape.js";
 
 /** The configuration as the provider is to see it: with the prior values wherever changes are ignored. */
 export function ignoreChanges(

@@ -1,5 +1,5 @@
 import { nullValue, unknownValue } from "../values/construct.js";
-import { identical } from "../values/equality.js";
+import { identical } from "../values/identical.js";
 import type { Value } from "../values/value.js";
 import { emptyValue } from "./block-schema.js";
 import type { AttributeSchema, BlockSchema } from "./schema.js";

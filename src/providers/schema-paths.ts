@@ -5,17 +5,10 @@ import type { Step } from "../syntax/tree.js";
 import { unknownValue } from "../values/construct.js";
 import { pathsMarked } from "../values/marks.js";
 import type { Path } from "../values/path.js";
+import { stepKey } from "../values/path.js";
 import { deepMarks, EPHEMERAL, type Value } from "../values/value.js";
 import type { BlockSchema, NestedBlockSchema } from "./schema.js";
-import {
-  attributeOf,
-  isSingular,
-  keyedMembers,
-  nestedShape,
-  nullAttributes,
-  type ObjectShape,
-  stepKey,
-} from "./shape.js";
+import { attributeOf, isSingular, keyedMembers, nestedShape, nullAttributes, type ObjectShape } from "./shape.js";
 
 type Flag = "sensitive" | "writeOnly";
 

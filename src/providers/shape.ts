@@ -1,5 +1,5 @@
 import { nullValue, unknownValue, withMembers } from "../values/construct.js";
-import type { PathStep } from "../values/path.js";
+import { stepKey } from "../values/path.js";
 import { dynamicType, type Type } from "../values/type.js";
 import { isMapping, isSequence, type Value } from "../values/value.js";
 import type { AttributeSchema, NestedBlockSchema, Nesting } from "./schema.js";
@@ -24,8 +24,6 @@ export function nestedShape(shape: ObjectShape, name: string): NestedShape | und
 }
 
 export const isSingular = (nesting: Nesting): boolean => nesting === "single" || nesting === "group";
-
-export const stepKey = (step: PathStep): string | number => ("attribute" in step ? step.attribute : step.key);
 
 /** A member by name or position. A set has neither. */
 export function memberAt(container: Value, key: string | number): Value | undefined {

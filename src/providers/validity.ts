@@ -1,5 +1,5 @@
 import { nullValue } from "../values/construct.js";
-import { identical } from "../values/equality.js";
+import { identical } from "../values/identical.js";
 import { formatPath, type Path } from "../values/path.js";
 import { excludes } from "../values/range.js";
 import { conforms } from "../values/type-text.js";

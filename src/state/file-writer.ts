@@ -1,11 +1,11 @@
 import type { InstanceKey } from "../config/address.js";
 import { formatModule, formatProvider } from "../config/address-text.js";
 import { TERRAFORM_VERSION } from "../config/version.js";
-import { compareKeys } from "../values/construct.js";
 import { groupBy } from "../values/group-by.js";
 import { toJsonData } from "../values/json.js";
 import { parseJson, stringifyJson } from "../values/json-text.js";
 import type { PathStep } from "../values/path.js";
+import { compareKeys } from "../values/text.js";
 import { typeToJson } from "../values/type-text.js";
 import type { StoredObject } from "./object.js";
 import { withOpenTofuHost } from "./registry-host.js";

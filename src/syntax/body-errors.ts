@@ -1,6 +1,6 @@
 import { type Diagnostic, error } from "./diagnostic.js";
-import { placeOf } from "./position.js";
 import type { Range } from "./source.js";
+import { placeOf } from "./source.js";
 import type { Attribute, BodyShape } from "./tree.js";
 
 /** The labels that a shape gives a block type, if it has that type. */

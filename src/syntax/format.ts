@@ -3,8 +3,8 @@ import { refuseUndecodable } from "./encoding.js";
 import { stringLiteral } from "./escapes.js";
 import { layOut } from "./layout.js";
 import { parseFile } from "./parse.js";
-import { spanning, textOf } from "./position.js";
 import type { Range, SourceFile } from "./source.js";
+import { spanning, textOf } from "./source.js";
 import type { Block, Body, Expression } from "./tree.js";
 
 interface Edit {

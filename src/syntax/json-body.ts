@@ -1,7 +1,7 @@
 import { labelsOf, missingArguments, repeatedArgument } from "./body-errors.js";
 import { type Diagnostic, error } from "./diagnostic.js";
-import { placeOf, spanning } from "./position.js";
 import type { Range } from "./source.js";
+import { placeOf, spanning } from "./source.js";
 import { didYouMean } from "./suggest.js";
 import type { Attribute, Block, Body, BodyContent, BodyShape, Expression } from "./tree.js";
 

@@ -1,7 +1,7 @@
 import { stringValue } from "../values/construct.js";
 import { fail } from "./diagnostic.js";
-import { placeOf, spanning } from "./position.js";
 import type { Range } from "./source.js";
+import { placeOf, spanning } from "./source.js";
 import type { Expression, ForExpression } from "./tree.js";
 
 export const LEADING_SPACE = /^\p{White_Space}*/u;

@@ -28,8 +28,6 @@ import {
   type Value,
 } from "./value.js";
 
-export { compareKeys };
-
 /** Everything that walks a value recurses, so no value may nest deeper than this. */
 export const MAXIMUM_DEPTH = 512;
 

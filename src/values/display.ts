@@ -4,8 +4,6 @@ import { isCollectionType, isPrimitiveType, type Type } from "./type.js";
 import { describeType } from "./type-text.js";
 import { EPHEMERAL, SENSITIVE, type Value } from "./value.js";
 
-export { quoteString };
-
 export interface DisplayOptions {
   readonly showSensitive?: boolean;
 }

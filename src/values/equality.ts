@@ -15,8 +15,6 @@ import {
   type Value,
 } from "./value.js";
 
-export { identical, typesEqual };
-
 /** The `==` operator: it converts nothing, and is unknown while the answer depends on an unknown. */
 export function equals(a: Value, b: Value): Value {
   const answer = decide(a, b);

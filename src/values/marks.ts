@@ -1,10 +1,8 @@
-import { nullValue, unmarkDeep, withMembers } from "./construct.js";
+import { nullValue, withMembers } from "./construct.js";
 import { addToGroup } from "./group-by.js";
-import { type Path, type PathStep, stepKey } from "./path.js";
+import { formatPath, type Path, type PathStep, stepKey } from "./path.js";
 import { deepMarks, EPHEMERAL, isContainer, type Marks, SENSITIVE, type Value } from "./value.js";
-import { membersWithSteps } from "./walk.js";
-
-export { unmarkDeep };
+import { membersWithSteps, valueAt } from "./walk.js";
 
 /** Adds marks to the value itself. */
 export function withMarks<Marked extends Value>(value: Marked, marks: Marks): Marked {
@@ -58,4 +56,16 @@ export function nullMarked(value: Value, mark: Marks): Value {
   if (value.marks & mark) return withMarks(nullValue(value.type), value.marks);
   if (!isContainer(value) || !(value.nestedMarks & mark)) return value;
   return withMembers(value, (member) => nullMarked(member, mark));
+}
+
+export const isSecretAt = (path: Path, ...values: readonly (Value | undefined)[]): boolean =>
+  values.some((value) => value && (valueAt(value, path)?.marks ?? 0) & SENSITIVE);
+
+/** The keys inside a secret are secret too, so each path ends where it enters one in any of these values. */
+export function visiblePaths(paths: readonly Path[], ...values: readonly (Value | undefined)[]): Path[] {
+  const visible = paths.map((path) => {
+    const depth = path.findIndex((_, length) => isSecretAt(path.slice(0, length), ...values));
+    return depth < 0 ? path : path.slice(0, depth);
+  });
+  return [...new Map(visible.map((path) => [formatPath(path), path])).values()];
 }

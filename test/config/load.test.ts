@@ -4,7 +4,7 @@ import { parseCascadeRules } from "../../src/config/cascade-rules.js";
 import { loadSnapshot } from "../../src/config/load.js";
 import { providerBlockAt, requiredProviders, resolveProvider } from "../../src/config/provider-resolution.js";
 import { allModules, moduleAt } from "../../src/config/tree.js";
-import { textOf } from "../../src/syntax/position.js";
+import { textOf } from "../../src/syntax/source.js";
 import { stringValue } from "../../src/values/construct.js";
 import { toNative } from "../../src/values/native.js";
 import { formatPath } from "../../src/values/path.js";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { loadConfiguration } from "../../src/config/load.js";
-import { placeOf } from "../../src/syntax/position.js";
+import { placeOf } from "../../src/syntax/source.js";
 
 export function folderWith(files) {
   const directory = mkdtempSync(join(tmpdir(), "cairn-config-"));

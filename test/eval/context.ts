@@ -4,7 +4,7 @@ import { evaluate } from "../../src/eval/evaluate.js";
 import { builtInFunctions } from "../../src/eval/functions/library.js";
 import { traversalsIn } from "../../src/eval/references.js";
 import type { Scope } from "../../src/eval/scope.js";
-import { constantScope } from "../../src/eval/scopes.js";
+import { constantScope } from "../../src/eval/scope.js";
 import { DiagnosticError, diagnosticsOf, fail } from "../../src/syntax/diagnostic.js";
 import { parseExpression, parseFile } from "../../src/syntax/parse.js";
 import { objectValue, stringValue, unknownValue } from "../../src/values/construct.js";

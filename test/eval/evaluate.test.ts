@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { evaluate, evaluateAs } from "../../src/eval/evaluate.js";
 import { callsIn, traversalsIn } from "../../src/eval/references.js";
-import { constantScope, withNames } from "../../src/eval/scopes.js";
-import { textOf } from "../../src/syntax/position.js";
+import { constantScope, withNames } from "../../src/eval/scope.js";
+import { textOf } from "../../src/syntax/source.js";
 import { withMarks } from "../../src/values/marks.js";
 import { fromNative, toNative } from "../../src/values/native.js";
 import { numberType } from "../../src/values/type.js";

@@ -1,7 +1,7 @@
 import { parseInstance } from "../../src/config/address-text.js";
 import { evaluate } from "../../src/eval/evaluate.js";
 import { builtInFunctions } from "../../src/eval/functions/library.js";
-import { constantScope, withNames } from "../../src/eval/scopes.js";
+import { constantScope, withNames } from "../../src/eval/scope.js";
 import type { Plan, ResourceChange } from "../../src/plan/plan.js";
 import type { AttributeSchema, BlockSchema, NestedBlockSchema, ProviderSchema } from "../../src/providers/schema.js";
 import type { StoredObject } from "../../src/state/object.js";

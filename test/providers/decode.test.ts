@@ -10,8 +10,8 @@ import {
   writeOnlyPaths,
 } from "../../src/providers/schema-paths.js";
 import { parseExpression } from "../../src/syntax/parse.js";
-import { textOf } from "../../src/syntax/position.js";
-import { identical } from "../../src/values/equality.js";
+import { textOf } from "../../src/syntax/source.js";
+import { identical } from "../../src/values/identical.js";
 import { pathsMarked } from "../../src/values/marks.js";
 import { toNative, UNKNOWN } from "../../src/values/native.js";
 import { formatPath } from "../../src/values/path.js";

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { ignoreChanges } from "../../src/providers/ignore-changes.js";
 import { plannedDataValue, proposedValue } from "../../src/providers/proposal.js";
 import { compatibilityProblems, normaliseLegacy, planProblems } from "../../src/providers/validity.js";
-import { identical } from "../../src/values/equality.js";
+import { identical } from "../../src/values/identical.js";
 import { fromNative, toNative, UNKNOWN } from "../../src/values/native.js";
 import { block, decode, optional, state, thing } from "./schemas.js";
 

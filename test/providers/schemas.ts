@@ -1,5 +1,5 @@
 import type { Scope } from "../../src/eval/scope.js";
-import { constantScope, withNames } from "../../src/eval/scopes.js";
+import { constantScope, withNames } from "../../src/eval/scope.js";
 import { blockSchema, nestedType } from "../../src/providers/block-schema.js";
 import { decodeBody } from "../../src/providers/decode.js";
 import type { AttributeSchema, BlockSchema, NestedBlockSchema, Nesting } from "../../src/providers/schema.js";

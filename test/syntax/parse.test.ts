@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { evaluate } from "../../src/eval/evaluate.js";
-import { constantScope } from "../../src/eval/scopes.js";
+import { constantScope } from "../../src/eval/scope.js";
 import { formatSource } from "../../src/syntax/format.js";
 import { parseExpression, parseFile } from "../../src/syntax/parse.js";
-import { positionOf, textOf } from "../../src/syntax/position.js";
+import { positionOf, textOf } from "../../src/syntax/source.js";
 import { didYouMean } from "../../src/syntax/suggest.js";
 import { encodeJson } from "../../src/values/json.js";
 import { toNative } from "../../src/values/native.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { nullValue, numberValue, stringValue, unknownValue } from "../../src/values/construct.js";
-import { identical } from "../../src/values/equality.js";
+import { identical } from "../../src/values/identical.js";
 import { decodeJson, encodeJson, fromJsonData, impliedValue, toJsonData } from "../../src/values/json.js";
 import { parseJson, stringifyJson } from "../../src/values/json-text.js";
 import { decodeMessagePack, encodeMessagePack } from "../../src/values/msgpack.js";

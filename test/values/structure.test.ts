@@ -8,11 +8,13 @@ import {
   setValue,
   stringValue,
   unknownValue,
+  unmarkDeep,
 } from "../../src/values/construct.js";
 import { convert } from "../../src/values/convert.js";
 import { displayValue } from "../../src/values/display.js";
-import { equals, identical } from "../../src/values/equality.js";
-import { markPaths, nullMarked, pathsMarked, unmarkDeep, withMarks } from "../../src/values/marks.js";
+import { equals } from "../../src/values/equality.js";
+import { identical } from "../../src/values/identical.js";
+import { markPaths, nullMarked, pathsMarked, withMarks } from "../../src/values/marks.js";
 import { fromNative, toNative, UNKNOWN } from "../../src/values/native.js";
 import { formatPath, ValueError } from "../../src/values/path.js";
 import { boolType, dynamicType, listType, mapType, objectType, setType, stringType } from "../../src/values/type.js";

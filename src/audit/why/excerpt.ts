@@ -1,6 +1,6 @@
 import { traversalsIn, visitParts } from "../../eval/references.js";
-import { spanning, textOf } from "../../syntax/position.js";
 import type { Range } from "../../syntax/source.js";
+import { spanning, textOf } from "../../syntax/source.js";
 import type { Block, Body, Expression, Step, Traversal } from "../../syntax/tree.js";
 import { type Path, type PathStep, stepKey } from "../../values/path.js";
 import { keyOf, type RecordedScope } from "./recorded-scope.js";

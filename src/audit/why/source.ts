@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 import { shownText } from "../../config/secret-spans.js";
-import { positionOf, textOf } from "../../syntax/position.js";
 import type { Range } from "../../syntax/source.js";
+import { positionOf, textOf } from "../../syntax/source.js";
 import type { Source, SourceLine } from "./reason.js";
 
 const MOST_LINES = 8;

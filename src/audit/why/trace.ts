@@ -1,7 +1,7 @@
 import { callsIn } from "../../eval/references.js";
 import type { Viewing } from "../../history/masking/masking.js";
-import { textOf } from "../../syntax/position.js";
 import type { Range } from "../../syntax/source.js";
+import { textOf } from "../../syntax/source.js";
 import { identical } from "../../values/identical.js";
 import type { Path } from "../../values/path.js";
 import { deepMarks, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { evaluate } from "../../eval/evaluate.js";
-import { constantScope } from "../../eval/scopes.js";
+import { constantScope } from "../../eval/scope.js";
 import type { Backend } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError, fail, hasErrors } from "../../syntax/diagnostic.js";
 import { decodeSource } from "../../syntax/encoding.js";

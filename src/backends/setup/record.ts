@@ -5,7 +5,7 @@ import { TERRAFORM_VERSION } from "../../config/version.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { onDisk } from "../../system/faults.js";
 import { replaceFile, unlessMissing } from "../../system/files.js";
-import { identical } from "../../values/equality.js";
+import { identical } from "../../values/identical.js";
 import { impliedValue, toJsonData } from "../../values/json.js";
 import { isJsonObject, type JsonData, parseJson, stringifyJson } from "../../values/json-text.js";
 import { formatNumber } from "../../values/number.js";

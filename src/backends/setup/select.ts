@@ -1,7 +1,7 @@
 import type { Backend } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Block } from "../../syntax/tree.js";
-import { unmarkDeep } from "../../values/marks.js";
+import { unmarkDeep } from "../../values/construct.js";
 import type { Value } from "../../values/value.js";
 import type { BackendHost } from "../definition.js";
 import { gatherLooseJournals } from "../journal-files/paths.js";

@@ -3,7 +3,7 @@ import type { Breakpoint } from "../../debugger/breakpoints.js";
 import { describeStop } from "../../debugger/description.js";
 import { type ListedNode, nodesOfRound, waitedFor } from "../../debugger/node-lists.js";
 import type { Arrival, DebugSession } from "../../debugger/session.js";
-import { placeOf, textOf } from "../../syntax/position.js";
+import { placeOf, textOf } from "../../syntax/source.js";
 import { groupBy } from "../../values/group-by.js";
 import { renderDifference } from "../render/change.js";
 import { snippetOf } from "../render/snippet.js";

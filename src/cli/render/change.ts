@@ -4,7 +4,7 @@ import type { Action, ActionReason, ResourceChange } from "../../plan/plan.js";
 import { isReplacement, shownImportId } from "../../plan/summary.js";
 import type { BlockSchema } from "../../providers/schema.js";
 import type { ObjectAddress } from "../../state/object.js";
-import { unmarkDeep } from "../../values/marks.js";
+import { unmarkDeep } from "../../values/construct.js";
 import type { PublicWords } from "../../values/public-words.js";
 import { MASK } from "../../values/secret-texts.js";
 import type { Value } from "../../values/value.js";
@@ -43,7 +43,7 @@ export function changeTitle(change: ResourceChange): string {
 }
 
 /** The notes under a change's title: its reason, and any move, import or container. */
-export function changeNotes(change: ResourceChange): string[] {
+function changeNotes(change: ResourceChange): string[] {
   const { action, previousAddress, importing, deposed, container } = change;
   const id = shownImportId(change);
   const source = importing?.id === undefined ? "by its identity" : `from ${id === undefined ? MASK : quoted(id)}`;

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../syntax/diagnostic.js";
-import { positionOf } from "../../syntax/position.js";
 import type { Range } from "../../syntax/source.js";
+import { positionOf } from "../../syntax/source.js";
 import { detailOf, type Snippet, snippetOf } from "./snippet.js";
 import { counted, plainLine, plainText, type Style } from "./style.js";
 

@@ -1,8 +1,8 @@
 import { lazyLibrary } from "../../eval/functions/lazy.js";
-import { compareKeys } from "../../values/construct.js";
-import { identical } from "../../values/equality.js";
+import { identical } from "../../values/identical.js";
 import { pathsMarked } from "../../values/marks.js";
 import { formatNumber } from "../../values/number.js";
+import { compareKeys } from "../../values/text.js";
 import { deepMarks, isMapping, isSequence, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
 
 /** A value before and after a change. A side is missing where the attribute or element does not exist. */

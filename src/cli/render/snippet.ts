@@ -1,8 +1,8 @@
 import { hiddenSpans, withoutSpans } from "../../config/secret-spans.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { parseFile } from "../../syntax/parse.js";
-import { positionOf } from "../../syntax/position.js";
 import type { Range, SourceFile } from "../../syntax/source.js";
+import { positionOf } from "../../syntax/source.js";
 import type { Block } from "../../syntax/tree.js";
 import { SecretTexts, type Span } from "../../values/secret-texts.js";
 

@@ -4,11 +4,11 @@ import { objectValueOf, type Schemas, schemaOf } from "../../plan/object-value.j
 import type { StoredObject } from "../../state/object.js";
 import { unmarkedSecretsIn } from "../../state/object-secrets.js";
 import type { State, StoredOutput } from "../../state/state.js";
-import { compareKeys } from "../../values/construct.js";
 import { displayValue } from "../../values/display.js";
 import { toJsonData } from "../../values/json.js";
 import { markPaths } from "../../values/marks.js";
 import { SecretTexts } from "../../values/secret-texts.js";
+import { compareKeys } from "../../values/text.js";
 import { typeToJson } from "../../values/type-text.js";
 import { SENSITIVE } from "../../values/value.js";
 import { resourceLines } from "./block-difference.js";

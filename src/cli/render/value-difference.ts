@@ -1,10 +1,10 @@
 import { isIdentifier } from "../../syntax/identifier.js";
-import { quoteString } from "../../values/display.js";
-import { identical } from "../../values/equality.js";
+import { identical } from "../../values/identical.js";
 import { impliedValue } from "../../values/json.js";
 import { parseJson } from "../../values/json-text.js";
 import { formatNumber } from "../../values/number.js";
 import { ValueError } from "../../values/path.js";
+import { quoteString } from "../../values/text.js";
 import { isMapping, isSequence, SENSITIVE, type Value } from "../../values/value.js";
 import {
   contextOf,

@@ -1,7 +1,7 @@
 import { isIdentifier } from "../../syntax/identifier.js";
 import { joinBodies } from "../../syntax/merged-body.js";
 import { parseQuotedExpression } from "../../syntax/parse.js";
-import { textOf } from "../../syntax/position.js";
+import { textOf } from "../../syntax/source.js";
 import { asKeyword, asList } from "../../syntax/static.js";
 import type { Attribute, Block, Body, BodyContent, Expression } from "../../syntax/tree.js";
 import { constantBool, constantString } from "../constant.js";

@@ -1,5 +1,5 @@
 import { fail } from "../../syntax/diagnostic.js";
-import { textOf } from "../../syntax/position.js";
+import { textOf } from "../../syntax/source.js";
 import { attributesOf } from "../../syntax/static.js";
 import type { Block, BodyShape, Expression } from "../../syntax/tree.js";
 import type { DiagnosticCollector } from "../diagnostic-collector.js";

@@ -4,7 +4,7 @@ import { allModules } from "../../config/tree.js";
 import type { FileFindings } from "../../plan/plan.js";
 import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { Range } from "../../syntax/source.js";
-import { unmarkDeep } from "../../values/marks.js";
+import { unmarkDeep } from "../../values/construct.js";
 import { pack, unpack } from "../../values/packed.js";
 import { deepMarks, EPHEMERAL, isSequence, isWhollyKnown, type Value } from "../../values/value.js";
 

@@ -10,7 +10,7 @@ import type { Declarations } from "../../graph/declaration.js";
 import type { Plan } from "../../plan/plan.js";
 import { type Diagnostic, DiagnosticError, error, fail } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";
-import { identical } from "../../values/equality.js";
+import { identical } from "../../values/identical.js";
 import { fromNative } from "../../values/native.js";
 import { ValueError } from "../../values/path.js";
 import type { Value } from "../../values/value.js";

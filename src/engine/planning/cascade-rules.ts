@@ -2,7 +2,7 @@ import type { ProviderSource } from "../../config/address.js";
 import { parseCascadeRules } from "../../config/cascade-rules.js";
 import type { CascadeRule } from "../../config/module.js";
 import { evaluateAs } from "../../eval/evaluate.js";
-import { withNames } from "../../eval/scopes.js";
+import { withNames } from "../../eval/scope.js";
 import { BUILT_IN_RULES } from "../../graph/built-in-rules.js";
 import { DoomedContainers } from "../../graph/containment.js";
 import { boolType } from "../../values/type.js";

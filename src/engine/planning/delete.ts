@@ -3,7 +3,7 @@ import { formatInstance, formatResourceName } from "../../config/address-text.js
 import { removalOf } from "../../graph/moves.js";
 import type { ActionReason, ResourceChange } from "../../plan/plan.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
-import { unmarkDeep } from "../../values/marks.js";
+import { unmarkDeep } from "../../values/construct.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { accessTo } from "../resources/stored-objects.js";
 import type { Task } from "../scheduling/task.js";

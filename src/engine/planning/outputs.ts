@@ -2,9 +2,9 @@ import type { Output } from "../../config/module.js";
 import { refuseInfinity } from "../../eval/evaluate.js";
 import type { OutputChange } from "../../plan/plan.js";
 import type { Effect, StoredOutput } from "../../state/state.js";
-import { nullValue } from "../../values/construct.js";
-import { identical, typesEqual } from "../../values/equality.js";
-import { unmarkDeep } from "../../values/marks.js";
+import { nullValue, unmarkDeep } from "../../values/construct.js";
+import { identical } from "../../values/identical.js";
+import { typesEqual } from "../../values/type.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { unknownAsNull } from "../../values/walk.js";
 

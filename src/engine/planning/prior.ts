@@ -1,7 +1,7 @@
 import { blockOf, formatInstance } from "../../config/address-text.js";
 import type { Drift } from "../../records/event-data.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
-import { identical } from "../../values/equality.js";
+import { identical } from "../../values/identical.js";
 import type { Value } from "../../values/value.js";
 import { driftBetween } from "../resources/change-facts.js";
 import { Instance, type ObjectAccess } from "../resources/instance.js";

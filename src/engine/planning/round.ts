@@ -11,7 +11,7 @@ import { stateDigest } from "../../state/difference.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, hasErrors, warning } from "../../syntax/diagnostic.js";
-import { unmarkDeep } from "../../values/marks.js";
+import { unmarkDeep } from "../../values/construct.js";
 import { isWhollyKnown } from "../../values/value.js";
 import { checkCascadeRules, checkGraph } from "../checking/validation.js";
 import { missingProvider } from "../connections/connections.js";

@@ -8,7 +8,7 @@ import type { ResourceChange } from "../../plan/plan.js";
 import { DiagnosticError, fail } from "../../syntax/diagnostic.js";
 import { asNative } from "../../syntax/static.js";
 import type { Expression, Step, Traversal } from "../../syntax/tree.js";
-import { identical } from "../../values/equality.js";
+import { identical } from "../../values/identical.js";
 import { toSafeInteger } from "../../values/number.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import type { Instance, ObjectAccess } from "../resources/instance.js";

@@ -1,8 +1,8 @@
 import { diffArrays } from "diff";
 import type { Schemas } from "../../plan/object-value.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
-import { placeOf } from "../../syntax/position.js";
 import type { SourceFile } from "../../syntax/source.js";
+import { placeOf } from "../../syntax/source.js";
 import { displayValue } from "../../values/display.js";
 import type { Value } from "../../values/value.js";
 import { type FileComparison, type FilePair, hasChanged } from "./changed-files.js";

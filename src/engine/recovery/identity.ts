@@ -1,9 +1,9 @@
 import type { RemoteObject } from "../../providers/provider.js";
 import type { ResourceSchema } from "../../providers/schema.js";
 import { nullValue, objectValue } from "../../values/construct.js";
-import { typesEqual } from "../../values/equality.js";
 import { encodeJson } from "../../values/json.js";
 import type { Type } from "../../values/type.js";
+import { typesEqual } from "../../values/type.js";
 import { isMapping, isWhollyKnown, type Value } from "../../values/value.js";
 
 /**

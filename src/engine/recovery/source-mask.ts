@@ -3,8 +3,8 @@ import { secretAttributes } from "../../graph/secret-variables.js";
 import type { Schemas } from "../../plan/object-value.js";
 import { hasErrors } from "../../syntax/diagnostic.js";
 import { parseFile } from "../../syntax/parse.js";
-import { textOf } from "../../syntax/position.js";
 import type { Range, SourceFile } from "../../syntax/source.js";
+import { textOf } from "../../syntax/source.js";
 import type { Block, Body } from "../../syntax/tree.js";
 import { mergedSpans } from "../../values/secret-texts.js";
 

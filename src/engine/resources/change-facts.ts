@@ -4,8 +4,8 @@ import type { Plan, ResourceChange } from "../../plan/plan.js";
 import type { Drift, PlanningNotes } from "../../records/event-data.js";
 import { runEvent } from "../../records/events.js";
 import { objectKey } from "../../state/object.js";
+import { isSecretAt, visiblePaths } from "../../values/marks.js";
 import { formatPath } from "../../values/path.js";
-import { isSecretAt, visiblePaths } from "../../values/secret-paths.js";
 import { deepMarks, SENSITIVE, type Value } from "../../values/value.js";
 import { changedPaths } from "../../values/walk.js";
 

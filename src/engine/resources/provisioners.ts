@@ -4,7 +4,7 @@ import { removalOf } from "../../graph/moves.js";
 import { localExecSchema, MARK_VARIABLE, runLocalExec } from "../../providers/local-exec.js";
 import type { StoredObject } from "../../state/object.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
-import { unmarkDeep } from "../../values/marks.js";
+import { unmarkDeep } from "../../values/construct.js";
 import { deepMarks, isWhollyKnown, type Value } from "../../values/value.js";
 import type { ObjectAccess } from "./instance.js";
 

@@ -15,7 +15,7 @@ import { isDoubtNode } from "../../records/node-id.js";
 import type { Effect } from "../../state/state.js";
 import type { RunLog } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError } from "../../syntax/diagnostic.js";
-import { positionOf } from "../../syntax/position.js";
+import { positionOf } from "../../syntax/source.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
 
 /** What the journal records with a transition. The charts see none of it. */

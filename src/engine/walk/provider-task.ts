@@ -1,7 +1,7 @@
 import type { ProviderAddress } from "../../config/address.js";
 import type { ModuleNode, ProviderBlock } from "../../config/module.js";
 import { providerBlockAt } from "../../config/provider-resolution.js";
-import { constantScope } from "../../eval/scopes.js";
+import { constantScope } from "../../eval/scope.js";
 import type { DeclarationOf } from "../../graph/declaration.js";
 import { batchersOf } from "../../providers/batch.js";
 import { emptyValue } from "../../providers/block-schema.js";
@@ -11,7 +11,7 @@ import type { BlockSchema } from "../../providers/schema.js";
 import { type Diagnostic, fail } from "../../syntax/diagnostic.js";
 import type { Range } from "../../syntax/source.js";
 import type { Body } from "../../syntax/tree.js";
-import { unmarkDeep } from "../../values/marks.js";
+import { unmarkDeep } from "../../values/construct.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import type { Task } from "../scheduling/task.js";
 import { SUCCEEDED } from "../scheduling/task.js";

@@ -1,7 +1,7 @@
 import { fail } from "../../syntax/diagnostic.js";
-import { stringValue, unknownValue } from "../../values/construct.js";
+import { stringValue, unknownValue, unmarkDeep } from "../../values/construct.js";
 import { convert } from "../../values/convert.js";
-import { unmarkDeep, withMarks } from "../../values/marks.js";
+import { withMarks } from "../../values/marks.js";
 import { describeProblem, ValueError } from "../../values/path.js";
 import {
   boolType,

@@ -1,6 +1,7 @@
-import { boolValue, compareKeys, listValue, stringValue, unknownValue } from "../../values/construct.js";
+import { boolValue, listValue, stringValue, unknownValue } from "../../values/construct.js";
 import { ValueError } from "../../values/path.js";
 import { rangeOf } from "../../values/range.js";
+import { compareKeys } from "../../values/text.js";
 import { boolType, listType, stringType } from "../../values/type.js";
 import type { SequenceValue, Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";

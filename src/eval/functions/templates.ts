@@ -1,7 +1,7 @@
 import { DiagnosticError, fail } from "../../syntax/diagnostic.js";
 import { isIdentifier } from "../../syntax/identifier.js";
 import { parseTemplate } from "../../syntax/parse.js";
-import { positionOf } from "../../syntax/position.js";
+import { positionOf } from "../../syntax/source.js";
 import { didYouMean } from "../../syntax/suggest.js";
 import type { Expression, Traversal } from "../../syntax/tree.js";
 import { convert } from "../../values/convert.js";

@@ -1,6 +1,6 @@
 import { parseInstance } from "../../config/address-text.js";
 import type { CheckResult } from "../../state/state.js";
-import { compareKeys } from "../../values/construct.js";
+import { compareKeys } from "../../values/text.js";
 import { keyToJson, unlessEmpty } from "./parts.js";
 
 const MODULE_PREFIX = /^(?:module\.[^.[]+(?:\[(?:\d+|\*|"(?:[^"\\]|\\.)*")\])?\.)*/;

@@ -11,7 +11,7 @@ import type {
 import { formatConstraints } from "../../config/version.js";
 import { localExecSchema } from "../../providers/local-exec.js";
 import type { Expression, Traversal } from "../../syntax/tree.js";
-import { compareKeys } from "../../values/construct.js";
+import { compareKeys } from "../../values/text.js";
 import type { Schemas } from "../object-value.js";
 import { bodyToJson, expressionToJson, formatTraversal } from "./expressions.js";
 import { sortedMap, unlessEmpty } from "./parts.js";

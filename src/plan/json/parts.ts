@@ -3,7 +3,7 @@
 import type { InstanceAddress, InstanceKey, ModuleAddress } from "../../config/address.js";
 import { formatModule } from "../../config/address-text.js";
 import { type Doubt, objectKey } from "../../state/object.js";
-import { compareKeys } from "../../values/construct.js";
+import { compareKeys } from "../../values/text.js";
 
 export const unlessEmpty = <Item>(items: readonly Item[] | undefined): readonly Item[] | undefined =>
   items?.length ? items : undefined;

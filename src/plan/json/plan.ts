@@ -1,9 +1,9 @@
 import { formatInstance, formatModule } from "../../config/address-text.js";
 import type { Configuration } from "../../config/module.js";
 import { TERRAFORM_VERSION } from "../../config/version.js";
-import { compareKeys } from "../../values/construct.js";
 import { stringifyJson } from "../../values/json-text.js";
 import { stepKey } from "../../values/path.js";
+import { compareKeys } from "../../values/text.js";
 import { typeToJson } from "../../values/type-text.js";
 import { isMapping, isWhollyKnown, type Value } from "../../values/value.js";
 import { type Schemas, schemaOf } from "../object-value.js";

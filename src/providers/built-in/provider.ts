@@ -1,8 +1,7 @@
 import { TERRAFORM_VERSION } from "../../config/version.js";
 import { callFunction } from "../../eval/call.js";
 import { terraformProviderFunctions } from "../../eval/functions/terraform-provider.js";
-import { ArgumentError } from "../../eval/scope.js";
-import { constantScope } from "../../eval/scopes.js";
+import { ArgumentError, constantScope } from "../../eval/scope.js";
 import { ValueError } from "../../values/path.js";
 import { dynamicType } from "../../values/type.js";
 import { blockSchema } from "../block-schema.js";

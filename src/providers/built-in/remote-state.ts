@@ -1,7 +1,7 @@
 import { isCredentialName } from "../../config/secret-spans.js";
 import { type Diagnostic, diagnosticsOf, error } from "../../syntax/diagnostic.js";
-import { nullValue, objectValue } from "../../values/construct.js";
-import { pathsMarked, unmarkDeep } from "../../values/marks.js";
+import { nullValue, objectValue, unmarkDeep } from "../../values/construct.js";
+import { pathsMarked } from "../../values/marks.js";
 import { dynamicType, stringType } from "../../values/type.js";
 import { isMapping, SENSITIVE, type Value } from "../../values/value.js";
 import { blockSchema } from "../block-schema.js";

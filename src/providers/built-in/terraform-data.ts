@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { nullValue, objectValue, stringValue, unknownValue } from "../../values/construct.js";
-import { identical } from "../../values/equality.js";
+import { identical } from "../../values/identical.js";
 import { dynamicType, mapType, objectType, stringType } from "../../values/type.js";
 import { isMapping } from "../../values/value.js";
 import { blockSchema, emptyValue } from "../block-schema.js";

@@ -1,6 +1,6 @@
 import { type Diagnostic, error } from "../../syntax/diagnostic.js";
 import { nullValue, unknownValue } from "../../values/construct.js";
-import { identical } from "../../values/equality.js";
+import { identical } from "../../values/identical.js";
 import { fromNative, toNative } from "../../values/native.js";
 import { describeProblem, ValueError } from "../../values/path.js";
 import type { Value } from "../../values/value.js";

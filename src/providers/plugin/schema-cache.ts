@@ -74,7 +74,7 @@ const ID_OR_CREDENTIAL = /(?:^|_)(?:CREDENTIALS?|EXPIRATION|ID|KEY|NUMBER|PASSWO
  * The part of the environment that a schema may depend on, as a cache key. Some variables get a new value in every job
  * or shell. For those the key has only whether they are set, which can make a required argument optional.
  */
-export function schemaEnvironment(environment: Environment): string {
+function schemaEnvironment(environment: Environment): string {
   const entries = Object.entries(environment).flatMap(([name, value]) => {
     if (value === undefined) return [];
     return [JSON.stringify([name, SURROUNDINGS.test(name) || ID_OR_CREDENTIAL.test(name) ? value !== "" : value])];

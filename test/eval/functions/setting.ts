@@ -1,7 +1,7 @@
 import { evaluate } from "../../../src/eval/evaluate.js";
 import { builtInFunctions } from "../../../src/eval/functions/library.js";
 import type { FunctionHost } from "../../../src/eval/functions/signature.js";
-import { constantScope, withNames } from "../../../src/eval/scopes.js";
+import { constantScope, withNames } from "../../../src/eval/scope.js";
 import { parseExpression } from "../../../src/syntax/parse.js";
 import { fromNative, toNative } from "../../../src/values/native.js";
 import type { Value } from "../../../src/values/value.js";

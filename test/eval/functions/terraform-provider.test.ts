@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { evaluate } from "../../../src/eval/evaluate.js";
 import { terraformProviderFunctions } from "../../../src/eval/functions/terraform-provider.js";
-import { constantScope } from "../../../src/eval/scopes.js";
+import { constantScope } from "../../../src/eval/scope.js";
 import { parseExpression } from "../../../src/syntax/parse.js";
 import { toNative } from "../../../src/values/native.js";
 
