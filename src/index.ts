@@ -13,7 +13,7 @@ export type { JournalEvent } from "../journal/event.js";
 export type { RunResult, Status } from "./engine/api.js";
 export type { Counts } from "./engine/applying/execution.js";
 export type { DoubtAnswer } from "./engine/recovery/doubts.js";
-export { encodePlan } from "./plan/file.js";
+export { decodePlan, encodePlan } from "./plan/file.js";
 export type { Action, DeferredChange, OutputChange, Plan, ResourceChange } from "./plan/plan.js";
 export { defineProvider } from "./providers/defined/provider.js";
 export type { Batching, Provider, ProviderFactory } from "./providers/provider.js";
@@ -21,7 +21,7 @@ export type { RunStatus } from "./records/run-facts.js";
 export type { Doubt, StoredObject } from "./state/object.js";
 export type { State } from "./state/state.js";
 export { type Diagnostic, DiagnosticError } from "./syntax/diagnostic.js";
-export { toNative } from "./values/native.js";
+export { fromNative, toNative } from "./values/native.js";
 export type { Value } from "./values/value.js";
 
 export type ProjectOptions = Pick<engine.ProjectOptions, "directory" | "environment" | "providers">;

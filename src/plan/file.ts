@@ -21,7 +21,7 @@ export function encodePlan(plan: Plan): string {
 /** Whether the text is meant as a plan, cairn's or Terraform's, rather than a state file. */
 export const looksLikePlan = (text: string): boolean => text.startsWith(MAGIC) || text.startsWith(ZIP_MAGIC);
 
-export function decodePlan(text: string, name: string): Plan {
+export function decodePlan(text: string, name = "the plan"): Plan {
   if (text.startsWith(ZIP_MAGIC))
     fail(
       "Plan file from another tool",

@@ -11,13 +11,13 @@ import type { Value } from "../../values/value.js";
 import { type Expansion, ONCE, type Repeat } from "./expansion.js";
 
 /** A resource block or module call in one module instance. */
-export interface Block {
+export interface ExpandedBlock {
   readonly expansion: Expansion;
   /** All its instances as one value. Made once, since each of N instances may index it. */
   value?: Value;
 }
 
-export interface Call extends Block {
+export interface ExpandedCall extends ExpandedBlock {
   readonly instances: ReadonlyMap<InstanceKey, ModuleInstance>;
 }
 
@@ -26,8 +26,8 @@ export class ModuleInstance {
   readonly variables = new Map<string, Value>();
   readonly locals = new Map<string, Value>();
   readonly outputs = new Map<string, Value>();
-  readonly resources = new Map<string, Block>();
-  readonly calls = new Map<string, Call>();
+  readonly resources = new Map<string, ExpandedBlock>();
+  readonly calls = new Map<string, ExpandedCall>();
   readonly address: ModuleAddress;
   /** What goes before the name of anything in it. */
   readonly prefix: string;
@@ -67,7 +67,7 @@ export class ModuleInstance {
   find(address: ModuleAddress): ModuleInstance | undefined {
     let instance: ModuleInstance | undefined = this;
     for (const { name, key } of address) {
-      const instances: Call["instances"] | undefined = instance?.calls.get(name)?.instances;
+      const instances: ExpandedCall["instances"] | undefined = instance?.calls.get(name)?.instances;
       instance = instances?.get(key) ?? instances?.get(UNKNOWN_KEY);
     }
     return instance;
