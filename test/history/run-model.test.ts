@@ -1,4 +1,4 @@
-import { expect, test, vi } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
 import { hasTag } from "../../machines/charts.js";
 import { nodesOfRound } from "../../src/debugger/node-lists.js";
 import { recordedSession } from "../../src/debugger/open.js";
@@ -8,6 +8,7 @@ import { type History, withHistory } from "../../src/history/history.js";
 import { eventsToRebuild } from "../../src/history/run-model.js";
 import type { RunRecord } from "../../src/history/runs.js";
 import type { ApplyStatus } from "../../src/history/status.js";
+import * as processIdentity from "../../src/providers/plugin/process-identity.js";
 import { isTransition, lastEvent, readEvents } from "../../src/records/events.js";
 import { isDoubtNode, isObjectNode, parseNode, withoutDoubt } from "../../src/records/node-id.js";
 import { moment } from "../../src/ui/page/model/moment.js";
@@ -20,10 +21,7 @@ import { ALL_MISHAPS, inWorld, randomTrouble } from "../simulation/operator.js";
 import { seeded } from "../simulation/random.js";
 
 // A simulated kill leaves this process alive. A run that recorded no start time of its process counts as gone.
-vi.mock("../../src/providers/plugin/process-identity.js", async (original) => ({
-  ...(await original<object>()),
-  processStartTime: () => undefined,
-}));
+beforeEach(() => void vi.spyOn(processIdentity, "processStartTime").mockReturnValue(undefined));
 
 type States = Map<string, string>;
 

@@ -10,8 +10,10 @@ export const suite = (settings: TestUserConfig) =>
       globalSetup: "test/support/build.ts",
       // By default Vitest leaves a core free, and so runs one file at a time on two.
       maxWorkers: Math.min(availableParallelism(), 8),
-      // Loading src afresh for each file would take longer than most files do. A test must undo what it makes global.
+      // Loading src afresh for each file would take longer than most files do. So `vi.mock` cannot be used, since its
+      // module may be loaded already. `vi.spyOn` on the module can, and is undone before the next test.
       isolate: false,
+      restoreMocks: true,
       // Each Node that a test starts would read the extra certificates first, and no test leaves the machine.
       env: { NODE_EXTRA_CA_CERTS: "", CHECKPOINT_DISABLE: "1", AWS_EC2_METADATA_DISABLED: "true" },
       testTimeout: 300_000,
