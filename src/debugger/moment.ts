@@ -95,7 +95,7 @@ export class DebugMoment {
       const key = formatInstance(address);
       return maskEcho({ action, before: this.#marked(key, before), after: this.#marked(key, after) });
     }
-    const source = event?.values?.after ? event : this.model.find(node ?? "")?.change;
+    const source = event?.values?.after ? event : this.model.changeOf(node ?? "");
     const recorded = source && this.recording.history.masking.markChange(source);
     if (!recorded) return undefined;
     const id = parseNode(node ?? "");
@@ -154,7 +154,7 @@ export class DebugMoment {
     if (current && (point || this.model.walk?.phase !== "plan")) return current;
     if (node === key && point?.change) return this.#marked(key, point.change.after);
     const isOwn = node === key && this.stop.kind === "write";
-    const source = isOwn ? this.stop.event : this.model.find(key)?.change;
+    const source = isOwn ? this.stop.event : this.model.changeOf(key);
     const planned = source && this.recording.history.masking.markChange(source)?.after;
     return planned && (planned.kind !== "null" || !current) ? withUnknownSecrets(planned) : current;
   }

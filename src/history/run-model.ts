@@ -16,8 +16,8 @@ export interface NodeStatus {
   readonly plan?: { readonly action: Action; readonly seq: number };
   /** The last action that a transition named. Once a replacement is at work, this is the node's own half of it. */
   readonly action?: Action;
-  /** The last transition that recorded the object's "before" and "after". */
-  readonly change?: Transition;
+  /** The `seq` of the last transition that recorded the object's "before" and "after". */
+  readonly changeSeq?: number;
 }
 
 /** A node for which the plan has work. */
@@ -70,7 +70,7 @@ const outlivesWalk = ({ node, chart }: NodeStatus): boolean =>
  * hear of that only when a resume takes them up.
  */
 export class RunModel {
-  /** The walk under way, or the last one. */
+  /** The run's current walk, or its last one. */
   walk?: RecordedWalk;
   /** What `plantimestamp()` gives in the current round. */
   planTime?: number;
@@ -110,6 +110,12 @@ export class RunModel {
   /** The state of any node of the walk. A doubt is open before its first transition, since an earlier run left it. */
   stateOf(node: string): NodeState {
     return this.#nodes.get(node)?.state ?? (isDoubtNode(node) ? "inDoubt" : "pending");
+  }
+
+  /** The last transition that recorded a node's "before" and "after". It is read when asked for, which keeps the model small. */
+  changeOf(node: string): RecordedEvent | undefined {
+    const seq = this.#nodes.get(node)?.changeSeq;
+    return seq === undefined ? undefined : lastEvent(this.journal, { after: seq - 1, until: seq });
   }
 
   /** The nodes that have had a transition, in the order of their first. */
@@ -157,18 +163,22 @@ export class RunModel {
     }
   }
 
-  /** A run can only start once the run that it resumes is gone. */
+  /** A run can only start once the run that it resumes is gone, and its last walk with it. */
   #startRun(): void {
+    this.walk = undefined;
     this.#keep(outlivesWalk);
     this.noteKill();
   }
 
   #takeTransition(event: Transition): void {
     const { name, node, seq, data } = event;
-    const chart = this.#nodes.get(node)?.chart ?? data.chart ?? "object";
+    let known = this.#nodes.get(node);
+    const chart = known?.chart ?? data.chart ?? "object";
     // A deferred operation is planned anew, so nothing of its earlier plan holds.
-    if (name === "NEXT_ROUND") this.#nodes.delete(node);
-    const known = this.#nodes.get(node);
+    if (name === "NEXT_ROUND") {
+      this.#nodes.delete(node);
+      known = undefined;
+    }
     const planned = name === "PLANNED" || name === "LOAD" ? data.action : undefined;
     this.#nodes.set(node, {
       node,
@@ -177,7 +187,7 @@ export class RunModel {
       lastTransition: name,
       plan: planned ? { action: planned, seq } : known?.plan,
       action: data.action ?? known?.action,
-      change: event.values?.after ? event : known?.change,
+      changeSeq: event.values?.after ? seq : known?.changeSeq,
     });
   }
 

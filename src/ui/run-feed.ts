@@ -81,7 +81,7 @@ export class RunFeed {
     const position = this.#shape.addNode(node, status?.state === "skipped");
     if (!status || position === undefined) return;
     // The page shows the planned action throughout. Later transitions name only the half of a replacement that is at work.
-    const plan = this.#model.find(withoutDoubt(node))?.plan;
+    const plan = data.action && this.#model.find(withoutDoubt(node))?.plan;
     const action = !plan || plan.seq === seq ? data.action : undefined;
     this.#steps.push({ seq, time, node: position, state: shownState(status), action });
     this.#walks.at(-1)?.note(transition);

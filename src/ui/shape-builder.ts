@@ -29,9 +29,12 @@ export class ShapeBuilder {
   addWalk({ phase, graph: { nodes, waitsFor } }: RecordedWalk): void {
     this.revision++;
     const blocks = nodes.map((node) => {
+      const position = this.positionOf(node);
+      const known = position === undefined ? undefined : this.#nodes[position];
+      if (known) return known.block;
       const name = readNodeName(node);
       const isOperation = !name.standsForBlock && (name.block.kind === "resource" || name.block.kind === "data");
-      if (phase === "apply" && isOperation && this.positionOf(node) === undefined) this.#add(node, name);
+      if (phase === "apply" && isOperation) this.#add(node, name);
       return this.#blockPosition(name);
     });
     for (const [position, block] of blocks.entries()) {
@@ -57,12 +60,14 @@ export class ShapeBuilder {
   }
 
   #add(node: string, name: NodeName): number {
+    const own = withoutDoubt(node);
+    const { initial, action } = this.startOf(node);
     const position = this.#nodes.length;
     const block = this.#blockPosition(name);
     this.revision++;
     this.#occupied.add(block);
-    this.#nodePositions.set(withoutDoubt(node), position);
-    this.#nodes.push({ name: withoutDoubt(node), title: name.title, block, ...this.startOf(node) });
+    this.#nodePositions.set(own, position);
+    this.#nodes.push({ name: own, title: name.title, block, initial, action });
     return position;
   }
 

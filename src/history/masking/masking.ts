@@ -70,6 +70,7 @@ export class Masking {
   #lastRun?: MaskedRun;
   #fed = new WeakMap<RunInputs, FedPaths>();
   #sources = new WeakMap<RunInputs, { readonly source: SecretSource; readonly files: Map<string, SourceFile> }>();
+  #nearInputs?: { readonly seq: number; readonly inputs: readonly RunInputs[] };
   #knownSecrets?: KnownSecrets;
   readonly #publicWords = new PublicWords(() => this.#publicTexts());
 
@@ -88,6 +89,7 @@ export class Masking {
   catchUp(): number {
     const { revision } = this.#known;
     this.#known.catchUp();
+    this.#nearInputs = undefined;
     if (revision !== this.#known.revision) {
       this.#runs.clear();
       this.#lastRun = undefined;
@@ -115,10 +117,7 @@ export class Masking {
 
   /** A stored object as a marked value. Its type is the one that the run nearest to `seq` recorded. */
   markObject(object: StoredObject, seq: number): Value {
-    const { journal } = this;
-    const name = "run.inputs";
-    const nearby = [lastEvent(journal, { name, until: seq }), ...readEvents(journal, { name, after: seq, limit: 1 })];
-    const inputs = nearby.map((event) => event && this.inputsIn(event)).find((it) => it?.typeOf(object.address));
+    const inputs = this.#inputsNear(seq).find((it) => it.typeOf(object.address));
     // Older versions of Terraform leave what the schema calls sensitive out of the state's list.
     const listed = new Set(object.sensitivePaths.map(([first]) => first && stepKey(first)));
     const unlisted = inputs?.secretsOf(object.address).filter((attribute) => !listed.has(attribute)) ?? [];
@@ -190,6 +189,17 @@ export class Masking {
     this.#sources.set(inputs, made);
     made.files.set(file.name, shown);
     return shown;
+  }
+
+  /** The inputs recorded last before a `seq`, and first after it. A state asks for the same ones for all of its objects. */
+  #inputsNear(seq: number): readonly RunInputs[] {
+    if (this.#nearInputs?.seq !== seq) {
+      const { journal } = this;
+      const name = "run.inputs";
+      const events = [lastEvent(journal, { name, until: seq }), ...readEvents(journal, { name, after: seq, limit: 1 })];
+      this.#nearInputs = { seq, inputs: events.flatMap((event) => (event ? this.inputsIn(event) : [])) };
+    }
+    return this.#nearInputs.inputs;
   }
 
   /** Texts that are no secret because the latest configuration shows them. An earlier one may spell out today's secret. */
