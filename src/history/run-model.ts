@@ -20,6 +20,9 @@ export interface NodeStatus {
   readonly changeSeq?: number;
 }
 
+/** The model changes each status in place, since a large run has tens of thousands of transitions. */
+type WritableStatus = { -readonly [Field in keyof NodeStatus]: NodeStatus[Field] };
+
 /** A node for which the plan has work. */
 export type OperationStatus = NodeStatus & Required<Pick<NodeStatus, "plan">>;
 
@@ -75,7 +78,7 @@ export class RunModel {
   /** What `plantimestamp()` gives in the current round. */
   planTime?: number;
   #round = 1;
-  #nodes = new Map<string, NodeStatus>();
+  readonly #nodes = new Map<string, WritableStatus>();
 
   private constructor(private readonly journal: Journal) {}
 
@@ -98,7 +101,7 @@ export class RunModel {
     copy.walk = this.walk;
     copy.planTime = this.planTime;
     copy.#round = this.#round;
-    copy.#nodes = new Map(this.#nodes);
+    for (const [node, status] of this.#nodes) copy.#nodes.set(node, { ...status });
     return copy;
   }
 
@@ -157,10 +160,7 @@ export class RunModel {
 
   /** Tells the model that its run is gone, which a killed run cannot record. */
   noteKill(): void {
-    for (const status of this.#nodes.values()) {
-      const state = stateAfterKill(status.state);
-      if (state !== status.state) this.#nodes.set(status.node, { ...status, state });
-    }
+    for (const status of this.#nodes.values()) status.state = stateAfterKill(status.state);
   }
 
   /** A run can only start once the run that it resumes is gone, and its last walk with it. */
@@ -170,25 +170,26 @@ export class RunModel {
     this.noteKill();
   }
 
-  #takeTransition(event: Transition): void {
-    const { name, node, seq, data } = event;
-    let known = this.#nodes.get(node);
-    const chart = known?.chart ?? data.chart ?? "object";
-    // A deferred operation is planned anew, so nothing of its earlier plan holds.
-    if (name === "NEXT_ROUND") {
-      this.#nodes.delete(node);
-      known = undefined;
+  #takeTransition({ name, node, seq, to, data, values }: Transition): void {
+    let status = this.#nodes.get(node);
+    // A deferred operation is planned anew in the next round, so nothing of its earlier plan holds.
+    if (!status || name === "NEXT_ROUND") {
+      status = {
+        node,
+        chart: status?.chart ?? data.chart ?? "object",
+        state: to,
+        lastTransition: name,
+        plan: undefined,
+        action: undefined,
+        changeSeq: undefined,
+      };
+      this.#nodes.set(node, status);
     }
-    const planned = name === "PLANNED" || name === "LOAD" ? data.action : undefined;
-    this.#nodes.set(node, {
-      node,
-      chart,
-      state: event.to,
-      lastTransition: name,
-      plan: planned ? { action: planned, seq } : known?.plan,
-      action: data.action ?? known?.action,
-      changeSeq: event.values?.after ? seq : known?.changeSeq,
-    });
+    status.state = to;
+    status.lastTransition = name;
+    status.action = data.action ?? status.action;
+    if (data.action && (name === "PLANNED" || name === "LOAD")) status.plan = { action: data.action, seq };
+    if (values?.after) status.changeSeq = seq;
   }
 
   #keep(isKept: (status: NodeStatus) => boolean): void {

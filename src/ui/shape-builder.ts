@@ -4,6 +4,15 @@ import { withoutDoubt } from "../records/node-id.js";
 import { type NodeName, readNodeName } from "./node-name.js";
 import type { GraphNode, GraphShape } from "./protocol.js";
 
+interface NodePlace {
+  /** A position among the blocks. */
+  readonly block: number;
+  readonly title: string;
+  readonly standsForBlock: boolean;
+  /** An instance of a resource or a data source. */
+  readonly isInstance: boolean;
+}
+
 /**
  * Merges the graphs of a run's walks into one graph of blocks, and files each node under its block. A doubt has no
  * node of its own there: it is shown as a part of its object's story.
@@ -13,6 +22,8 @@ export class ShapeBuilder {
   revision = 0;
   readonly #blocks: { readonly block: NodeName["block"]; readonly waitsFor: Set<number> }[] = [];
   readonly #blockPositions = new Map<string, number>();
+  /** Most nodes are in several walks, and reading a name is the costly part of adding one. */
+  readonly #places = new Map<string, NodePlace>();
   /** The positions of the blocks that have a node. */
   readonly #occupied = new Set<number>();
   readonly #nodes: GraphNode[] = [];
@@ -29,13 +40,9 @@ export class ShapeBuilder {
   addWalk({ phase, graph: { nodes, waitsFor } }: RecordedWalk): void {
     this.revision++;
     const blocks = nodes.map((node) => {
-      const position = this.positionOf(node);
-      const known = position === undefined ? undefined : this.#nodes[position];
-      if (known) return known.block;
-      const name = readNodeName(node);
-      const isOperation = !name.standsForBlock && (name.block.kind === "resource" || name.block.kind === "data");
-      if (phase === "apply" && isOperation) this.#add(node, name);
-      return this.#blockPosition(name);
+      const { block, isInstance } = this.#placeOf(node);
+      if (phase === "apply" && isInstance) this.addNode(node, false);
+      return block;
     });
     for (const [position, block] of blocks.entries()) {
       for (const earlier of waitsFor[position] ?? []) {
@@ -49,9 +56,16 @@ export class ShapeBuilder {
   addNode(node: string, isSkipped: boolean): number | undefined {
     const known = this.positionOf(node);
     if (known !== undefined) return known;
-    const name = readNodeName(node);
-    const isRepetition = isSkipped && name.standsForBlock && this.#occupied.has(this.#blockPosition(name));
-    return isRepetition ? undefined : this.#add(node, name);
+    const { block, title, standsForBlock } = this.#placeOf(node);
+    if (isSkipped && standsForBlock && this.#occupied.has(block)) return undefined;
+    const name = withoutDoubt(node);
+    const { initial, action } = this.startOf(node);
+    const position = this.#nodes.length;
+    this.#nodes.push({ name, title, block, initial, action });
+    this.#nodePositions.set(name, position);
+    this.#occupied.add(block);
+    this.revision++;
+    return position;
   }
 
   build(): GraphShape {
@@ -59,16 +73,16 @@ export class ShapeBuilder {
     return { blocks, order: components(blocks.map(({ waitsFor }) => waitsFor)).flat(), nodes: this.#nodes };
   }
 
-  #add(node: string, name: NodeName): number {
-    const own = withoutDoubt(node);
-    const { initial, action } = this.startOf(node);
-    const position = this.#nodes.length;
-    const block = this.#blockPosition(name);
-    this.revision++;
-    this.#occupied.add(block);
-    this.#nodePositions.set(own, position);
-    this.#nodes.push({ name: own, title: name.title, block, initial, action });
-    return position;
+  #placeOf(node: string): NodePlace {
+    let place = this.#places.get(node);
+    if (!place) {
+      const name = readNodeName(node);
+      const { title, standsForBlock = false } = name;
+      const isInstance = !standsForBlock && (name.block.kind === "resource" || name.block.kind === "data");
+      place = { block: this.#blockPosition(name), title, standsForBlock, isInstance };
+      this.#places.set(node, place);
+    }
+    return place;
   }
 
   #blockPosition({ block }: NodeName): number {
