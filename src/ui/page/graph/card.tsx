@@ -4,8 +4,8 @@ import { tally } from "../model/looks.js";
 import { moment } from "../model/moment.js";
 import { matches } from "../model/search.js";
 import { selectedNode } from "../model/selection.js";
-import { Action } from "../parts/action.js";
 import { Icon, StateIcon } from "../parts/icon.js";
+import { Action } from "../parts/labels.js";
 import type { Placed } from "./geometry.js";
 
 interface Props {

@@ -5,8 +5,8 @@ import { tally } from "../model/looks.js";
 import { moment } from "../model/moment.js";
 import { query } from "../model/search.js";
 import { shownNodes } from "../model/shown.js";
-import { Badge } from "../parts/badge.js";
 import { StateIcon } from "../parts/icon.js";
+import { Badge } from "../parts/labels.js";
 
 /** It is the legend too, and each entry searches for its nodes. */
 function Tally(): JSX.Element {

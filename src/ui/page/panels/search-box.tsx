@@ -5,7 +5,7 @@ import { moment } from "../model/moment.js";
 import { matches, query } from "../model/search.js";
 import { select } from "../model/selection.js";
 import { Icon } from "../parts/icon.js";
-import { NodeLabel } from "../parts/node-label.js";
+import { NodeLabel } from "../parts/labels.js";
 
 const LISTED = 12;
 

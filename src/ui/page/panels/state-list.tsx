@@ -5,7 +5,7 @@ import { query } from "../model/search.js";
 import { select } from "../model/selection.js";
 import { nodePositions } from "../model/session.js";
 import { useAnswer } from "../model/use-answer.js";
-import { Action } from "../parts/action.js";
+import { Action } from "../parts/labels.js";
 import { VirtualList } from "../parts/virtual-list.js";
 
 /** The objects and outputs of the state at the slider's moment. */

@@ -6,7 +6,7 @@ import { isAtEnd, time } from "../model/playback.js";
 import { select, selectedNode } from "../model/selection.js";
 import { criticalNodes } from "../model/session.js";
 import { Icon } from "../parts/icon.js";
-import { NodeLabel } from "../parts/node-label.js";
+import { NodeLabel } from "../parts/labels.js";
 import { VirtualList } from "../parts/virtual-list.js";
 import { type Lane, lanes, period, type WorkSpan } from "./lanes.js";
 
