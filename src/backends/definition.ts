@@ -30,8 +30,8 @@ export interface BackendDefinition {
    */
   readonly settings: ObjectType;
   readonly capabilities: BackendCapabilities;
-  /** Refuses settings that cannot work, and connects to nothing yet. */
-  load(settings: BackendSettings, host: BackendHost): Promise<Backend>;
+  /** Refuses settings that cannot work, and connects to nothing yet. `type` is its name in the registry. */
+  load(settings: BackendSettings, host: BackendHost, type: string): Promise<Backend>;
 }
 
 /** Settings of one type. Their names are separated by white space. */

@@ -7,7 +7,7 @@ import { local } from "./drivers/local/definition.js";
 import { pg } from "./drivers/pg/definition.js";
 import { s3 } from "./drivers/s3/definition.js";
 
-/** The types that a `backend` block may name. No other file lists them. */
+/** The types that a `backend` block may name, each as its folder in drivers/ is named. No other file lists them. */
 export const BACKENDS = { local, s3, pg, http } satisfies Record<string, BackendDefinition>;
 
 export type BackendType = keyof typeof BACKENDS;

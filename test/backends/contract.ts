@@ -30,6 +30,9 @@ export interface ContractEntry extends BackendCapabilities {
   readonly refusesForce?: RegExp;
 }
 
+const exportedText = async (store: StoreUnderTest): Promise<string> =>
+  (await store.readState()) ?? expect.unreachable("the store holds no state");
+
 /** A new store, and any number of machines that use it. */
 async function team(newStore: () => Promise<StoreUnderTest>, encryption = NO_ENCRYPTION) {
   const store = await newStore();
@@ -69,12 +72,12 @@ function stateContract(newTeam: NewTeam): void {
     const { store, machine } = await newTeam();
     const [first, second] = [await machine(), await machine()];
     await apply(first, ["a"]);
-    const { lineage, serial } = JSON.parse(await store.readState());
+    const { lineage, serial } = JSON.parse(await exportedText(store));
     await apply(second, ["b"]);
-    await store.writeState(withObject(await store.readState(), "theirs"));
+    await store.writeState(withObject(await exportedText(store), "theirs"));
     await apply(first, ["c"]);
     expect(await exported(second)).toEqual(["a", "b", "c", "theirs"]);
-    const last = JSON.parse(await store.readState());
+    const last = JSON.parse(await exportedText(store));
     expect([last.lineage, last.serial >= serial + 3]).toEqual([lineage, true]);
     expect((await open(first, { access: "read", history: true })).journal.verify().problem).toBeUndefined();
   });
@@ -85,7 +88,7 @@ function stateContract(newTeam: NewTeam): void {
     const { run } = await begin(await machine());
     intend(run, "a");
     await run.durable();
-    const theirs = withObject(await store.readState(), "theirs");
+    const theirs = withObject(await exportedText(store), "theirs");
     await store.writeState(theirs);
     complete(run, "a");
     expect((await run.finish("succeeded", {})).diagnostics[0]?.detail).toMatch(/somebody else changed it/);

@@ -84,7 +84,7 @@ async function s3(locking: "use_lockfile" | "dynamodb_table"): Promise<StoreUnde
   const { client, Bucket } = store;
   const get = async (Key: string, VersionId?: string) => {
     const { Body } = await client.send(new GetObjectCommand({ Bucket, Key, VersionId }));
-    return Buffer.from(await Body.transformToByteArray());
+    return Buffer.from((await Body?.transformToByteArray()) ?? []);
   };
   const Key = "team/app.tfstate";
   return {
@@ -96,7 +96,7 @@ async function s3(locking: "use_lockfile" | "dynamodb_table"): Promise<StoreUnde
     },
     async contents() {
       const { Versions = [] } = await client.send(new ListObjectVersionsCommand({ Bucket }));
-      return Promise.all(Versions.map(async ({ Key, VersionId }) => [Key, await get(Key, VersionId)] as const));
+      return Promise.all(Versions.map(async ({ Key = "", VersionId }) => [Key, await get(Key, VersionId)] as const));
     },
   };
 }
@@ -122,7 +122,7 @@ async function pg(): Promise<StoreUnderTest> {
   };
 }
 
-/** The entry of each backend of the registry. contract.test.ts fails if one is missing. */
+/** The entry of each backend of the registry. `npm run typecheck` covers this file, and fails if one is missing. */
 export const REGISTERED: Record<BackendType, ContractEntry> = {
   local: {
     ...BACKENDS.local.capabilities,

@@ -107,5 +107,6 @@ export function choiceOfValue(typeName: string, settings: Value): BackendChoice 
 
 /** Checks the settings, and connects to nothing yet. With no choice it gives the local backend, as Terraform does. */
 export function loadBackend(choice: BackendChoice | undefined, host: BackendHost): Promise<Backend> {
-  return BACKENDS[choice?.type ?? "local"].load(new BackendSettings(choice?.settings, host.environment), host);
+  const type = choice?.type ?? "local";
+  return BACKENDS[type].load(new BackendSettings(choice?.settings, host.environment), host, type);
 }

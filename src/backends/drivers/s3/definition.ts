@@ -39,11 +39,11 @@ const SETTINGS = settingsType(
 export const s3: BackendDefinition = {
   settings: SETTINGS,
   capabilities: { hasWorkspaces: true, holdsJournal: true },
-  async load(settings, host) {
+  async load(settings, host, type) {
     const { s3ConfigOf } = await import("./config.js");
     // The thread reads the settings again. Reading them here reports a mistake before anything connects.
     s3ConfigOf(settings);
     const { backendInThread } = await import("../../remote/thread/proxy.js");
-    return backendInThread("s3", settings, host);
+    return backendInThread(type, settings, host);
   },
 };
