@@ -19,6 +19,15 @@ export const CHARTS = {
 
 export type ChartName = keyof typeof CHARTS;
 
+/** Whether a chart is that of an operation, whose node lasts from its plan to its outcome. Others last for one walk. */
+export const OUTLIVES_WALK: Readonly<Record<ChartName, boolean>> = {
+  object: true,
+  data: true,
+  ephemeral: false,
+  provider: false,
+  value: false,
+};
+
 /** The names of the events that a chart takes; by default, that any chart takes. */
 export type TransitionName<Chart extends ChartName = ChartName> = {
   [Name in ChartName]: EventFromLogic<(typeof CHARTS)[Name]>["type"];

@@ -1,7 +1,7 @@
 import type { Journal } from "../../journal/journal.js";
 import type { InstanceAddress } from "../config/address.js";
 import { formatTarget, parseTarget } from "../config/address-text.js";
-import { tryParseNode } from "../records/node-id.js";
+import { isValueKeyword, tryParseNode } from "../records/node-id.js";
 import { fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
 
@@ -11,8 +11,10 @@ export const withoutKeys = (address: string): string => address.replace(KEY, "")
 
 const insideModules = (address: string): string => withoutKeys(address).replace(/^(module\.[^.]+(\.|$))*/, "");
 
-const namesValue = (address: string): boolean =>
-  /^(var|local|output|check|provider)(\.|$)/.test(insideModules(address));
+function namesValue(address: string): boolean {
+  const [word = ""] = insideModules(address).split(".");
+  return isValueKeyword(word) || word === "provider";
+}
 
 /** The instance that a recorded address names, if it names one. */
 export function instanceNamedBy(address: string): InstanceAddress | undefined {

@@ -33,25 +33,28 @@ import { formatProviderName, impliedSource } from "./provider-resolution.js";
 
 const RESOURCE_LABELS = ["type", "name"];
 
-export const FILE_SHAPE: BodyShape = {
-  attributes: [],
-  blocks: {
-    terraform: [],
-    provider: ["name"],
-    variable: ["name"],
-    locals: [],
-    output: ["name"],
-    module: ["name"],
-    resource: RESOURCE_LABELS,
-    data: RESOURCE_LABELS,
-    ephemeral: RESOURCE_LABELS,
-    action: RESOURCE_LABELS,
-    check: ["name"],
-    moved: [],
-    removed: [],
-    import: [],
-  },
+/** Each type of top-level block, with the names of its labels. */
+const BLOCK_LABELS = {
+  terraform: [],
+  provider: ["name"],
+  variable: ["name"],
+  locals: [],
+  output: ["name"],
+  module: ["name"],
+  resource: RESOURCE_LABELS,
+  data: RESOURCE_LABELS,
+  ephemeral: RESOURCE_LABELS,
+  action: RESOURCE_LABELS,
+  check: ["name"],
+  moved: [],
+  removed: [],
+  import: [],
 };
+
+export const FILE_SHAPE: BodyShape = { attributes: [], blocks: BLOCK_LABELS };
+
+/** The types that `FileBlocks.others` can hold, since `FILE_SHAPE` lets no unknown one through. */
+type DeclaringType = Exclude<keyof typeof BLOCK_LABELS, "terraform" | "locals">;
 
 const OVERRIDE_FILE = /(?:^|[/_])override\.tf(?:\.json)?$/;
 
@@ -91,7 +94,7 @@ export function decodeModule(directory: string, files: readonly SourceFile[]): D
 
   const settings = readSettings(primary.settings, overriding.settings, problems);
   const locals = readLocals(primary.locals, overriding.locals, problems);
-  const declarations = new Declarations();
+  const declarations = new DeclaredBlocks();
   for (const block of applyOverrides(primary.others, overriding.others, problems))
     declare(block, declarations, problems);
   addImpliedRequirements(settings.requirements, declarations, problems);
@@ -118,7 +121,7 @@ function readLocals(
   return locals;
 }
 
-class Declarations {
+class DeclaredBlocks {
   readonly variables = new Map<string, Variable>();
   readonly outputs = new Map<string, Output>();
   readonly resources = new Map<string, Resource>();
@@ -130,7 +133,7 @@ class Declarations {
   readonly imports: Import[] = [];
 }
 
-function declare(block: MergedBlock, into: Declarations, problems: DiagnosticCollector): void {
+function declare(block: MergedBlock, into: DeclaredBlocks, problems: DiagnosticCollector): void {
   const named = <Item extends Variable | Output | ModuleCall | Check>(items: Map<string, Item>, item?: Item): void =>
     item && problems.declare(items, block.type, item.name, item);
   const resource = (item?: Resource): void =>
@@ -138,7 +141,8 @@ function declare(block: MergedBlock, into: Declarations, problems: DiagnosticCol
   const listed = <Item>(items: Item[], item?: Item): void => {
     if (item) items.push(item);
   };
-  switch (block.type) {
+  const blockType = block.type as DeclaringType;
+  switch (blockType) {
     case "variable":
       named(into.variables, readVariable(block, problems, block.overrideRange));
       break;
@@ -171,14 +175,19 @@ function declare(block: MergedBlock, into: Declarations, problems: DiagnosticCol
     case "action":
       problems.error("The action block is not supported", "cairn does not run actions. Remove it.", block.headerRange);
       break;
-    default:
+    case "resource":
+    case "data":
+    case "ephemeral":
       resource(readResource(block, problems));
+      break;
+    default:
+      blockType satisfies never;
   }
 }
 
 function addImpliedRequirements(
   requirements: Map<string, ProviderRequirement>,
-  { providers, resources, imports }: Declarations,
+  { providers, resources, imports }: DeclaredBlocks,
   problems: DiagnosticCollector,
 ): void {
   const undeclaredImports = imports.filter(

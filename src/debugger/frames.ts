@@ -1,6 +1,6 @@
 import type { InstanceKey, ModuleAddress } from "../config/address.js";
 import { formatModule } from "../config/address-text.js";
-import type { DeclaredAt as Written } from "../config/module.js";
+import type { DeclaredAt } from "../config/module.js";
 import { providerBlockAt } from "../config/provider-resolution.js";
 import { moduleAt } from "../config/tree.js";
 import type { Inspection, Inspector } from "../engine/checking/inspection.js";
@@ -13,7 +13,7 @@ import type { Stop } from "./stops.js";
 export interface StackFrame {
   readonly name: string;
   /** Absent for an object whose block is gone, and where the stop is at no node. */
-  readonly source?: Written;
+  readonly source?: DeclaredAt;
   /** The module instance whose names an expression sees. */
   readonly module: ModuleAddress;
   /** The key of the resource instance, or of the call's. */
@@ -25,7 +25,7 @@ function declarationOf({ declarations }: Inspector, node: string): Declaration |
   return declarations.get(node) ?? declarations.get(declarationIdOf(parseNode(node)) ?? "");
 }
 
-function sourceOf({ configuration }: Inspector, declaration: Declaration | undefined): Written | undefined {
+function sourceOf({ configuration }: Inspector, declaration: Declaration | undefined): DeclaredAt | undefined {
   switch (declaration?.kind) {
     case "resource":
       return declaration.resource;
@@ -42,7 +42,8 @@ function sourceOf({ configuration }: Inspector, declaration: Declaration | undef
       return declaration.call;
     case "provider":
       return providerBlockAt(configuration.root, declaration.address);
-    default:
+    case "contents":
+    case undefined:
       return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import type { InstanceAddress, ModuleAddress } from "../config/address.js";
 import { formatInstance } from "../config/address-text.js";
+import { parseReference, type Reference } from "../config/reference.js";
 import type { Inspection, Inspector } from "../engine/checking/inspection.js";
 import { evaluate } from "../eval/evaluate.js";
 import type { Scope } from "../eval/scope.js";
@@ -21,20 +22,23 @@ import { framesOf, type StackFrame } from "./frames.js";
 import { lineRange } from "./source-lines.js";
 import { positionAt, type Stop } from "./stops.js";
 
-/** The address under which masking knows what `ROOT.NAME` refers to. Nothing for a resource, which comes marked. */
-function maskedAddressOf(root: string, name: string, instance: ModuleAddress): string | undefined {
+/** The address under which masking knows what a reference reads. Nothing for a resource, which comes marked. */
+function maskedAddressOf(reference: Reference, instance: ModuleAddress): string | undefined {
   const module = moduleOfPath(instance.map((step) => step.name));
-  switch (root) {
-    case "var":
-      return formatNode({ kind: "variable", module, name });
+  switch (reference.kind) {
+    case "variable":
     case "local":
-      return formatNode({ kind: "local", module, name });
+      return formatNode({ kind: reference.kind, module, name: reference.name });
     case "module":
-      return formatNode({ kind: "contents", module: [...module, { name }] });
-    // It is no node, so only the texts of secrets are looked for in it.
+      return formatNode({ kind: "contents", module: [...module, { name: reference.name }] });
+    // `each` is no node, so only the texts of secrets are looked for in it.
     case "each":
-      return root;
-    default:
+      return "each";
+    case "resource":
+    case "self":
+    case "count":
+    case "path":
+    case "terraform":
       return undefined;
   }
 }
@@ -138,8 +142,7 @@ export class DebugMoment {
       findFunction: (call) => scope.findFunction(call),
       resolve: (traversal) => {
         const found = scope.resolve(traversal);
-        const [step] = traversal.steps;
-        const address = step?.kind === "attribute" ? maskedAddressOf(traversal.root, step.name, module) : undefined;
+        const address = maskedAddressOf(parseReference(traversal), module);
         return address === undefined ? found : { ...found, value: this.#marked(address, found.value) };
       },
     };

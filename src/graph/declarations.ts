@@ -1,6 +1,6 @@
 import type { ProviderAddress } from "../config/address.js";
 import { formatBlock, formatProvider } from "../config/address-text.js";
-import type { Condition, Import, ModuleNode, Resource, Variable } from "../config/module.js";
+import type { Check, Condition, Import, Local, ModuleNode, Output, Resource, Variable } from "../config/module.js";
 import { providerBlockAt, resolveProvider } from "../config/provider-resolution.js";
 import { allModules, moduleAt } from "../config/tree.js";
 import { traversalsIn } from "../eval/references.js";
@@ -9,7 +9,15 @@ import type { ProviderSchema } from "../providers/schema.js";
 import { warning } from "../syntax/diagnostic.js";
 import type { Expression, Traversal } from "../syntax/tree.js";
 import { groupBy } from "../values/group-by.js";
-import { callId, contentsId, type Declaration, type Declarations, namedId, prefixOf } from "./declaration.js";
+import {
+  callId,
+  contentsId,
+  type Declaration,
+  type Declarations,
+  isResource,
+  namedId,
+  prefixOf,
+} from "./declaration.js";
 import { NeedCollector, type SchemaLookup, warnsOfDeprecation } from "./references.js";
 import { dependOnWhatRulesRead } from "./variable-rules.js";
 
@@ -48,6 +56,9 @@ type Details<Kind = Declaration> = Kind extends Declaration
   ? Omit<Kind, "id" | "module" | "needs" | "diagnostics">
   : never;
 
+/** The kinds that a module lists. Each of the others is added together with one of these. */
+type WrittenKind = Exclude<Declaration["kind"], "validation" | "provider" | "contents">;
+
 class Builder {
   readonly declarations = new Map<string, Declaration>();
   readonly #imports: ReadonlyMap<string, readonly Import[]>;
@@ -63,34 +74,21 @@ class Builder {
 
   addModule(node: ModuleNode): void {
     const { module } = node;
-    const held: string[] = [];
-    for (const variable of module.variables.values()) held.push(...this.#addVariable(node, variable));
-    for (const resource of module.resources.values()) held.push(this.#addResource(node, resource));
-    for (const local of module.locals.values()) {
-      const collector = this.#collector();
-      collector.add(node, "value", inExpressions(local.expression));
-      held.push(this.#add(namedId("local", node, local.name), node, collector, { kind: "local", local }));
-    }
-    for (const output of module.outputs.values()) {
-      const collector = this.#collector();
-      collector.add(node, "value", inExpressions(output.expression));
-      collector.add(node, "order", output.dependsOn);
-      collector.add(node, "condition", inConditions(output.preconditions));
-      held.push(this.#add(namedId("output", node, output.name), node, collector, { kind: "output", output }));
-    }
-    for (const check of module.checks.values()) {
-      const collector = this.#collector(check.name);
-      collector.add(node, "condition", inConditions(check.assertions));
-      this.#add(namedId("check", node, check.name), node, collector, { kind: "check", check });
-    }
-    for (const child of node.children.values()) held.push(this.#addCall(node, child));
+    const held: Record<WrittenKind, readonly string[]> = {
+      variable: [...module.variables.values()].flatMap((variable) => this.#addVariable(node, variable)),
+      resource: [...module.resources.values()].map((resource) => this.#addResource(node, resource)),
+      local: [...module.locals.values()].map((local) => this.#addLocal(node, local)),
+      output: [...module.outputs.values()].map((output) => this.#addOutput(node, output)),
+      check: [...module.checks.values()].map((check) => this.#addCheck(node, check)),
+      call: [...node.children.values()].map((child) => this.#addCall(node, child)),
+    };
     if (!node.parent) return;
     const collector = this.#collector();
-    for (const id of held) {
+    for (const id of Object.values(held).flat()) {
       const member = this.declarations.get(id);
       // A check runs last of all, so nothing may wait for it.
-      if (member?.kind !== "resource" || member.resource.check === undefined)
-        collector.needs.push({ id, kind: "structure" });
+      const isCheck = member?.kind === "check" || (isResource(member) && member.resource.check !== undefined);
+      if (!isCheck) collector.needs.push({ id, kind: "structure" });
     }
     this.#add(contentsId(node.path), node, collector, { kind: "contents" });
   }
@@ -113,6 +111,26 @@ class Builder {
     if (module.parent) needs.push({ id: callId(module.path), kind: "structure" });
     this.declarations.set(id, { ...details, id, module, needs, diagnostics });
     return id;
+  }
+
+  #addLocal(node: ModuleNode, local: Local): string {
+    const collector = this.#collector();
+    collector.add(node, "value", inExpressions(local.expression));
+    return this.#add(namedId("local", node, local.name), node, collector, { kind: "local", local });
+  }
+
+  #addOutput(node: ModuleNode, output: Output): string {
+    const collector = this.#collector();
+    collector.add(node, "value", inExpressions(output.expression));
+    collector.add(node, "order", output.dependsOn);
+    collector.add(node, "condition", inConditions(output.preconditions));
+    return this.#add(namedId("output", node, output.name), node, collector, { kind: "output", output });
+  }
+
+  #addCheck(node: ModuleNode, check: Check): string {
+    const collector = this.#collector(check.name);
+    collector.add(node, "condition", inConditions(check.assertions));
+    return this.#add(namedId("check", node, check.name), node, collector, { kind: "check", check });
   }
 
   #addCall(node: ModuleNode, child: ModuleNode): string {

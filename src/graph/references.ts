@@ -58,7 +58,11 @@ export class NeedCollector {
         this.#checkResource(node, resource, traversal, reference.consumed, kind);
         return prefixOf(node.path) + name;
       }
-      default:
+      case "self":
+      case "count":
+      case "each":
+      case "path":
+      case "terraform":
         return undefined;
     }
   }

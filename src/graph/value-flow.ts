@@ -40,18 +40,32 @@ export function inputsOf(declaration: Declaration): Input[] {
       return inputsIn(declaration.resource.body);
     case "provider":
       return inputsIn(providerBlockAt(rootOf(declaration.module), declaration.address)?.body);
-    default:
+    case "validation":
+    case "check":
+    case "call":
+    case "contents":
       return [];
   }
 }
 
 export function isDeclaredSecret(declaration: Declaration): boolean {
-  if (declaration.kind === "local") {
-    const { expression } = declaration.local;
-    return expression.kind === "call" && /^(core::)?sensitive$/.test(expression.name);
+  switch (declaration.kind) {
+    case "local": {
+      const { expression } = declaration.local;
+      return expression.kind === "call" && /^(core::)?sensitive$/.test(expression.name);
+    }
+    case "variable":
+      return declaration.variable.sensitive || declaration.variable.ephemeral;
+    case "output":
+      return declaration.output.sensitive || declaration.output.ephemeral;
+    case "resource":
+    case "provider":
+    case "validation":
+    case "check":
+    case "call":
+    case "contents":
+      return false;
   }
-  if (declaration.kind === "variable") return declaration.variable.sensitive || declaration.variable.ephemeral;
-  return declaration.kind === "output" && (declaration.output.sensitive || declaration.output.ephemeral);
 }
 
 /** `path` relative to `place`: `a.b.c` within `a` is `b.c`. It is empty if `path` is or encloses `place`, and absent if they part. */

@@ -1,5 +1,5 @@
 import type { Journal } from "../../journal/journal.js";
-import type { ChartName, NodeState, TransitionName } from "../../machines/charts.js";
+import { type ChartName, type NodeState, OUTLIVES_WALK, type TransitionName } from "../../machines/charts.js";
 import type { Action } from "../plan/plan.js";
 import type { RecordedGraph, WalkPhase } from "../records/event-data.js";
 import { isTransition, lastEvent, type RecordedEvent, readEvents, type Transition } from "../records/events.js";
@@ -59,8 +59,7 @@ export function* eventsToRebuild(journal: Journal, runs: readonly string[], addr
 }
 
 /** An operation lasts from its plan to its outcome. Values, providers, ephemeral resources and doubts last for one walk. */
-const outlivesWalk = ({ node, chart }: NodeStatus): boolean =>
-  (chart === "object" || chart === "data") && !isDoubtNode(node);
+const outlivesWalk = ({ node, chart }: NodeStatus): boolean => OUTLIVES_WALK[chart] && !isDoubtNode(node);
 
 /**
  * Where every node of a run stands: the one fold that `status`, the debugger and the page read.

@@ -113,12 +113,12 @@ const NAMED = new RegExp(
   String.raw`^(?:(data|ephemeral)\.)?([^.[]+)\.(.+?)(?:${KEY})?(?: \(deposed ([^)]+)\))?(?: (?:${ROLE}))?$`,
   "s",
 );
-const NAMED_KINDS = new Map<string, NamedKind>([
-  ["var", "variable"],
-  ["local", "local"],
-  ["output", "output"],
-  ["check", "check"],
-]);
+const NAMED_KINDS = new Map<string, NamedKind>(
+  Object.entries(KEYWORDS).map(([kind, word]) => [word, kind as NamedKind]),
+);
+
+/** Whether a word is one that begins the name of a named value, as `var` does. */
+export const isValueKeyword = (word: string): boolean => NAMED_KINDS.has(word);
 
 function parseKey(text: string | undefined): InstanceKey {
   if (text === undefined) return undefined;
@@ -138,37 +138,42 @@ function splitModule(text: string): { module: ModuleAddress; rest: string } {
   return { module, rest: text.slice(end) };
 }
 
-function parseNamed(module: ModuleAddress, text: string): NodeId | undefined {
+function parseNamed(module: ModuleAddress, text: string) {
   const [, prefix, type, name, key, deposed, role, grouped, index, side] = NAMED.exec(text) ?? [];
   if (type === undefined || name === undefined) return undefined;
   const mode: ResourceMode = prefix === "data" || prefix === "ephemeral" ? prefix : "managed";
-  if (role === "validation") return { kind: role, module, name };
-  if (role === "expand" || role === "all" || role === "close")
-    return { kind: role, block: { module, mode, type, name } };
+  const block = { module, mode, type, name };
+  if (role === "validation") return { kind: role, module, name } as const;
+  if (role === "expand" || role === "all" || role === "close") return { kind: role, block } as const;
   if (side === "start" || side === "end") {
     const operation = GROUP_OPERATIONS.find((known) => known === grouped);
-    return operation && { kind: "group", block: { module, mode, type, name }, operation, index: Number(index), side };
+    return operation && ({ kind: "group", block, operation, index: Number(index), side } as const);
   }
   const address: InstanceAddress = { module, mode, type, name, key: parseKey(key) };
-  if (role === "old") return { kind: role, address };
-  if (role === "doubt") return { kind: role, address, deposed };
+  if (role === "old") return { kind: role, address } as const;
+  if (role === "doubt") return { kind: role, address, deposed } as const;
   const kind = prefix || key || deposed ? undefined : NAMED_KINDS.get(type);
-  return kind ? { kind, module, name } : { kind: "object", address, deposed };
+  return kind ? { kind, module, name } : ({ kind: "object", address, deposed } as const);
 }
 
-/** For text that may name a node, or be a phrase such as "its configuration". */
-export function tryParseNode(text: string): NodeId | undefined {
-  if (text === BEFORE_CHECKS) return { kind: "beforeChecks" };
+function parseText(text: string) {
+  if (text === BEFORE_CHECKS) return { kind: "beforeChecks" } as const;
   const { module, rest } = splitModule(text);
-  if (rest === "") return { kind: "call", module };
-  if (rest === " (all)") return { kind: "contents", module };
+  if (rest === "") return { kind: "call", module } as const;
+  if (rest === " (all)") return { kind: "contents", module } as const;
   const [, source, alias, close] = PROVIDER.exec(rest) ?? [];
   if (source !== undefined) {
     const provider = { module: module.map(({ name }) => name), source, alias };
-    return { kind: close ? "providerClose" : "provider", provider };
+    return { kind: close ? "providerClose" : "provider", provider } as const;
   }
   return parseNamed(module, rest);
 }
+
+// The parsers' return types are inferred, so that this line fails to compile until they read every kind of node back.
+"object" as NodeId["kind"] satisfies NonNullable<ReturnType<typeof parseText>>["kind"];
+
+/** For text that may name a node, or be a phrase such as "its configuration". */
+export const tryParseNode: (text: string) => NodeId | undefined = parseText;
 
 /** Reads what `formatNode` wrote. An object's key in the state is the text of its node, so this reads that too. */
 export function parseNode(text: string): NodeId {

@@ -1,7 +1,7 @@
 import { channel } from "node:diagnostics_channel";
 
 /** Tells whoever shows a run what it is waiting for. Nothing here is journalled, since the journal is what it waits for. */
-export class Notices<Notice> {
+class Notices<Notice> {
   readonly #channel;
 
   constructor(name: string) {

@@ -142,7 +142,11 @@ export function linksOf(scope: RecordedScope, { traversal, steps }: Access): Lin
       return moduleLinks(scope, reference.name, path);
     case "resource":
       return objectLinks(scope, { ...reference.resource, module: scope.instance.module }, path);
-    default:
+    case "self":
+    case "count":
+    case "path":
+    case "terraform":
+    case undefined:
       return [];
   }
 }

@@ -178,7 +178,7 @@ export class RecordedScope implements Scope {
           : stringValue(reference.name === "root" ? "." : node.module.directory);
       case "terraform":
         return reference.name === "workspace" ? stringValue(this.instance.moment.run.workspace) : undefined;
-      default:
+      case "self":
         return undefined;
     }
   }

@@ -1,3 +1,4 @@
+import { hasTag } from "../../../machines/charts.js";
 import type { Status } from "../../engine/api.js";
 import { doubtToJson } from "../../plan/json/parts.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
@@ -8,7 +9,6 @@ import { AFTER_DEFERRAL, deferredLines, deferredToJson } from "../run/deferred.j
 import { doubtWarning } from "../run/doubts.js";
 import { nextStep } from "../run/outcome.js";
 
-const DONE = new Set(["applied", "destroyed", "forgotten"]);
 const LISTED_OPERATIONS = 50;
 const STATE_WORDS = new Map(Object.entries({ inDoubt: "in doubt", planned: "not started", pending: "not started" }));
 
@@ -26,8 +26,10 @@ function toJson({ run, resumable, stateFileBehind, operations, deferred, doubts,
 
 function describeRun({ run, operations, deferred }: Status): string[] {
   if (!run) return ["No run has changed anything here yet."];
-  const done = operations.filter(({ state }) => DONE.has(state)).length;
-  const left = operations.filter(({ state }) => !DONE.has(state) && !(state === "deferred" && deferred.length > 0));
+  const done = operations.filter(({ state }) => hasTag(state, "done")).length;
+  const left = operations.filter(
+    ({ state }) => !hasTag(state, "done") && !(state === "deferred" && deferred.length > 0),
+  );
   const lines = [
     `Run ${run.id}: ${run.status.replace("_", " ")}`,
     `  ${run.command}`,

@@ -6,7 +6,7 @@ import { plainLine, type Style } from "./style.js";
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-export const dateAndTime = (time: number): string => iso(time).slice(0, 19).replace("T", " ");
+const dateAndTime = (time: number): string => iso(time).slice(0, 19).replace("T", " ");
 
 export const runToJson = ({ started, ended, commit, ...run }: RunRecord) => ({
   id: run.id,

@@ -99,26 +99,59 @@ export async function inspect(context: CommandContext, snapshot: Snapshot): Prom
   };
 }
 
-const canBeReferredTo = ({ kind, module }: Declaration): boolean =>
-  kind === "output" ? module.parent !== undefined : kind !== "validation" && kind !== "check";
+function canBeReferredTo({ kind, module }: Declaration): boolean {
+  switch (kind) {
+    case "output":
+      return module.parent !== undefined;
+    case "validation":
+    case "check":
+      return false;
+    case "variable":
+    case "local":
+    case "resource":
+    case "provider":
+    case "call":
+    case "contents":
+      return true;
+  }
+}
 
 const repeatOf = (key: InstanceKey, by?: Repeat["by"]): Repeat => ({
   by: typeof key === "number" ? "count" : typeof key === "string" ? "for_each" : by,
   key,
 });
 
+/** Where a module instance keeps a declaration's value, if that is a named value. */
+function keptValueOf(
+  declaration: Declaration,
+): { name: string; table: "variables" | "locals" | "outputs" } | undefined {
+  switch (declaration.kind) {
+    case "variable":
+      return { name: declaration.variable.name, table: "variables" };
+    case "local":
+      return { name: declaration.local.name, table: "locals" };
+    case "output":
+      return { name: declaration.output.name, table: "outputs" };
+    case "resource":
+    case "provider":
+    case "validation":
+    case "check":
+    case "call":
+    case "contents":
+      return undefined;
+  }
+}
+
 /** Takes a named value from the run itself, wherever evaluating it again has left something unknown. */
 function fillIn(walk: Walk, declaration: Declaration, { root }: WalkFindings): void {
-  const fill = (name: string, valuesOf: (instance: ModuleInstance) => Map<string, Value>): void => {
-    for (const instance of walk.evaluator.instancesOf(declaration.module)) {
-      const original = root.find(instance.address);
-      const [own, found] = [valuesOf(instance).get(name), original && valuesOf(original).get(name)];
-      if (found && !(own && isWhollyKnown(own))) valuesOf(instance).set(name, found);
-    }
-  };
-  if (declaration.kind === "local") fill(declaration.local.name, ({ locals }) => locals);
-  if (declaration.kind === "variable") fill(declaration.variable.name, ({ variables }) => variables);
-  if (declaration.kind === "output") fill(declaration.output.name, ({ outputs }) => outputs);
+  const kept = keptValueOf(declaration);
+  if (!kept) return;
+  const { name, table } = kept;
+  for (const instance of walk.evaluator.instancesOf(declaration.module)) {
+    const own = instance[table].get(name);
+    const found = root.find(instance.address)?.[table].get(name);
+    if (found && !(own && isWhollyKnown(own))) instance[table].set(name, found);
+  }
 }
 
 /** A module instance whose key is gone has its objects and no values. One whose call is gone has not even names. */

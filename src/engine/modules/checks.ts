@@ -4,6 +4,7 @@ import type { Scope } from "../../eval/scope.js";
 import { type Declaration, type Declarations, prefixOf } from "../../graph/declaration.js";
 import type { CheckResult, CheckStatus } from "../../state/state.js";
 import { type Diagnostic, diagnosticsOf, error, fail } from "../../syntax/diagnostic.js";
+import { addToGroup } from "../../values/group-by.js";
 import { boolType, stringType } from "../../values/type.js";
 
 export interface Verdict {
@@ -53,8 +54,14 @@ function subjectOf(declaration: Declaration): Pick<CheckResult, "kind" | "addres
       return declaration.output.preconditions.length ? { kind: "output", address } : undefined;
     case "validation":
       return { kind: "var", address: `${prefixOf(declaration.module.path)}var.${declaration.variable.name}` };
-    default:
-      return declaration.kind === "check" ? { kind: "check", address } : undefined;
+    case "check":
+      return { kind: "check", address };
+    case "variable":
+    case "local":
+    case "provider":
+    case "call":
+    case "contents":
+      return undefined;
   }
 }
 
@@ -77,8 +84,7 @@ export class CheckBook {
   }
 
   note(id: string, object: string, verdict: Verdict): void {
-    const objects = this.open(id);
-    objects.set(object, [...(objects.get(object) ?? []), verdict]);
+    addToGroup(this.open(id), object, verdict);
   }
 
   results(declarations: Declarations): CheckResult[] {

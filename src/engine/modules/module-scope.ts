@@ -73,7 +73,8 @@ export class ModuleScope implements Scope {
       case "count":
       case "each":
         return this.#repetition(`${reference.kind}.${reference.name}`, reference);
-      default:
+      case "path":
+      case "terraform":
         return this.#constant(`${reference.kind}.${reference.name}`, reference);
     }
   }

@@ -2,7 +2,7 @@ import type { Output, Repetition, Variable } from "../../config/module.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import { evaluate } from "../../eval/evaluate.js";
 import type { Scope } from "../../eval/scope.js";
-import type { Declaration, DeclarationOf } from "../../graph/declaration.js";
+import type { DeclarationOf } from "../../graph/declaration.js";
 import { type Diagnostic, fail, warning } from "../../syntax/diagnostic.js";
 import type { Range } from "../../syntax/source.js";
 import { placeOf } from "../../syntax/source.js";
@@ -16,7 +16,7 @@ import type { ModuleInstance } from "./module-instance.js";
 import { anyValueOf, declaredMarks, outputValue, variableValue } from "./value-rules.js";
 
 /** The declarations that are only evaluated, and alike in every walk. */
-export type ValueDeclaration = Exclude<Declaration, { kind: "resource" | "provider" | "contents" }>;
+export type ValueDeclaration = DeclarationOf<"variable" | "validation" | "local" | "output" | "check" | "call">;
 
 export function rangeOf(declaration: ValueDeclaration): Range {
   switch (declaration.kind) {

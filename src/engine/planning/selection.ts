@@ -68,13 +68,24 @@ function heldBackBy(
   return new Set([...heldBack, ...[...feeders].filter((id) => !needed.has(id))]);
 }
 
-/** Whether it is a value that matters only to what refers to it. */
-const isPassedOn = (declaration: Declaration | undefined): boolean =>
-  declaration?.kind === "local" ||
-  declaration?.kind === "variable" ||
-  (declaration?.kind === "output" &&
-    declaration.module.parent !== undefined &&
-    !declaration.output.preconditions.length);
+/** Whether a declaration is a value that matters only to what refers to it. */
+function isPassedOn(declaration: Declaration | undefined): boolean {
+  switch (declaration?.kind) {
+    case "local":
+    case "variable":
+      return true;
+    case "output":
+      return declaration.module.parent !== undefined && !declaration.output.preconditions.length;
+    case "resource":
+    case "provider":
+    case "validation":
+    case "check":
+    case "call":
+    case "contents":
+    case undefined:
+      return false;
+  }
+}
 
 /** The declarations and operations that carry out a plan, from this state. */
 export function workOf(

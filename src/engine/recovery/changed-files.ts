@@ -6,6 +6,7 @@ import type { ConfigurationSnapshot } from "../../config/module.js";
 import type { Plan } from "../../plan/plan.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
 import type { SourceFile } from "../../syntax/source.js";
+import { groupBy } from "../../values/group-by.js";
 import type { Host } from "../host.js";
 
 /** A configuration file as it was approved and as it is now. A side is absent where there is no such file. */
@@ -31,11 +32,8 @@ const plain = (name: string, text: string): SourceFile => ({
 
 /** A downloaded module lies in the data folder, which may be elsewhere by now, so files are matched by their module call. */
 function byCall({ files, modules }: ConfigurationSnapshot): Map<string, SourceFile> {
-  const folders = new Map<string, SourceFile[]>();
-  for (const [name, text] of Object.entries(files)) {
-    const folder = posix.dirname(name);
-    folders.set(folder, [...(folders.get(folder) ?? []), plain(name, text)]);
-  }
+  const sources = Object.entries(files).map(([name, text]) => plain(name, text));
+  const folders = groupBy(sources, ({ name }) => posix.dirname(name));
   return new Map(
     [["", "."], ...Object.entries(modules)].flatMap(([call, folder = ""]) =>
       (folders.get(folder) ?? []).map((file) => [`${call}/${posix.basename(file.name)}`, file] as const),

@@ -1,5 +1,11 @@
 import { type AnyActorRef, createActor } from "xstate";
-import { CHARTS, type ChartName, type NodeState, type TransitionName } from "../../../machines/charts.js";
+import {
+  CHARTS,
+  type ChartName,
+  type NodeState,
+  OUTLIVES_WALK,
+  type TransitionName,
+} from "../../../machines/charts.js";
 import { memoised } from "../../../machines/memoised.js";
 import type { ObjectProgress } from "../../../machines/object.js";
 import type {
@@ -172,17 +178,15 @@ export class Actors {
   }
 
   #keepDeferred(): void {
-    this.#keep((actor) => actor.state === "deferred" && outlivesWalk(actor));
+    this.#keep((actor) => actor.state === "deferred" && OUTLIVES_WALK[actor.chart]);
   }
 
   /** An object may be in doubt again and again, so each attempt to settle a doubt has a new actor. */
   #keepOperations(): void {
-    this.#keep((actor) => outlivesWalk(actor) && !isDoubtNode(actor.node));
+    this.#keep((actor) => OUTLIVES_WALK[actor.chart] && !isDoubtNode(actor.node));
   }
 
   #keep(wanted: (actor: NodeActor) => boolean): void {
     for (const [node, actor] of this.#nodes) if (!wanted(actor)) this.#nodes.delete(node);
   }
 }
-
-const outlivesWalk = ({ chart }: NodeActor): boolean => chart === "object" || chart === "data";

@@ -1,7 +1,7 @@
 import { hasTag } from "../../../../machines/charts.js";
 
 /** The families of states, each with a colour and a symbol. A group takes the first that any member has. */
-export const LOOKS = [
+const LOOKS = [
   "failed",
   "inDoubt",
   "working",
@@ -27,9 +27,14 @@ const STATE_LOOKS = new Map<string, Look>([
   ["cancelled", "skipped"],
 ]);
 
+/** A state with no look of its own goes by its tags. */
+function lookByTags(state: string): Look {
+  if (hasTag(state, "failed")) return "failed";
+  return hasTag(state, "working") || hasTag(state, "underWay") ? "working" : "done";
+}
+
 /** For the state of a node, or the status of a run. */
-export const lookOf = (state: string): Look =>
-  STATE_LOOKS.get(state) ?? (hasTag(state, "working") || hasTag(state, "underWay") ? "working" : "done");
+export const lookOf = (state: string): Look => STATE_LOOKS.get(state) ?? lookByTags(state);
 
 /** Each look that occurs, the most pressing first, with how often it does. */
 export function tally(nodes: Iterable<number>, states: readonly string[]): [Look, number][] {
