@@ -106,7 +106,8 @@ export function formatNode(id: NodeId): string {
 
 // A key may hold any text, so the patterns read from the left and take each quoted key whole.
 const KEY = String.raw`\[(\d+|\*|"(?:[^"\\]|\\.)*")\]`;
-const MODULE_STEP = new RegExp(String.raw`module\.([^.[ ]+)(?:${KEY})?(?:\.|(?= |$))`, "ys");
+// Before any other role than "(all)", `module.a` is a resource whose type is "module".
+const MODULE_STEP = new RegExp(String.raw`module\.([^.[ ]+)(?:${KEY})?(?:\.|(?= \(all\)$|$))`, "ys");
 const PROVIDER = /^provider\["([^"]*)"\](?:\.([^ ]+))?( \(close\))?$/;
 const ROLE = String.raw`\((old|doubt|expand|all|close|validation)\)|\((\w+)s (\d+)\) (start|end)`;
 const NAMED = new RegExp(
