@@ -161,6 +161,8 @@ export class Write {
       .checkPostconditions(after)
       .catch((caught: unknown) => actor.fail(diagnosticsOf(caught), { data, effects }));
     actor.send("UNCHANGED", { data, effects });
+    // A user of another instance may have read the block while the postconditions ran, with this object as it was.
+    instance.publish();
   }
 
   #intent({ after, planned }: Proposal): Intent {
