@@ -91,3 +91,12 @@ export function lastEvent<Name extends EventName = EventName>(
   const [event] = readEvents(journal, { ...query, descending: true, limit: 1 });
   return event;
 }
+
+/**
+ * The event that holds the errors of a node's last transition. An ephemeral resource that fails while it is open
+ * ends as failed only once it is closed, so its errors lie with an earlier transition.
+ */
+export function errorSourceOf(last: RecordedEvent, earlier: readonly RecordedEvent[]): RecordedEvent {
+  if (last.to !== "failed") return last;
+  return earlier.findLast(({ name, node, seq }) => name === "FAIL" && node === last.node && seq <= last.seq) ?? last;
+}

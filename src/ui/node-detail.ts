@@ -8,7 +8,7 @@ import { eventsToRebuild } from "../history/run-model.js";
 import type { RunRecord } from "../history/runs.js";
 import { maskEcho } from "../plan/object-value.js";
 import type { RecordedDiagnostic } from "../records/event-data.js";
-import { isTransition, readEvents, type Transition } from "../records/events.js";
+import { errorSourceOf, isTransition, readEvents, type Transition } from "../records/events.js";
 import { isObjectNode, tryParseNode, withoutDoubt } from "../records/node-id.js";
 import type { Value } from "../values/value.js";
 import type { ChangeRow, NodeDetail, NodeError } from "./protocol.js";
@@ -38,7 +38,7 @@ export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail
       .filter((it) => it.run === run.id)
       .map(({ seq, time, name, from, to }) => ({ seq, time, event: name, from, to })),
     changes: changesOf(view, node, past),
-    errors: (last && history.masking.shownData(last, viewing).errors?.map(errorOf)) ?? [],
+    errors: (last && history.masking.shownData(errorSourceOf(last, past), viewing).errors?.map(errorOf)) ?? [],
     why: own.map(({ reason }) => reason),
     earlier: earlier.map(({ reason, run, time }) => ({
       ...reason,

@@ -54,6 +54,25 @@ test("an ephemeral resource whose postcondition fails is closed, and ends as fai
   expect((await project.plan()).status).toBe("failed");
   expect(failuresOf("ephemeral.sim_token.key")).toEqual(["open: Postcondition failed"]);
   expect(of("ephemeral.sim_token.key").slice(-2)).toMatchObject([{ name: "CLOSE" }, { name: "CLOSED", to: "failed" }]);
+  expect(await folder.succeed("why ephemeral.sim_token.key")).toContain("It is not empty.");
+});
+
+test("the message of an ephemeral resource's postcondition cannot give its value away", async () => {
+  const folder = await new Folder({
+    "main.tf": `ephemeral "sim_token" "key" {
+      name = "key"
+      lifecycle {
+        postcondition {
+          condition     = self.value == ""
+          error_message = "It begins with \${substr(self.value, 0, 20)}."
+        }
+      }
+    }`,
+  }).initialise();
+  const { output } = await folder.run("apply -auto-approve");
+  expect(output).toContain("Postcondition failed");
+  for (const text of [output, ...folder.files().map((name) => folder.read(name))])
+    expect(text).not.toContain("EPHEMERAL-");
 });
 
 test("an answer to a doubt that fails is recorded, and leaves the doubt open", async () => {
@@ -66,4 +85,29 @@ test("an answer to a doubt that fails is recorded, and leaves the doubt open", a
   expect((await project.resolve("sim_thing.db", { adopt: "db-1" })).status).toBe("succeeded");
   expect((await project.resume()).status).toBe("succeeded");
   expect(folder.objects()).toEqual(["db-1"]);
+});
+
+test("a value that turns sensitive with nothing to write is so for its users, however long its postcondition takes", async () => {
+  const folder = await new Folder({
+    "main.tf": `terraform {
+        required_providers { sim = { source = "hashicorp/sim" } }
+      }
+      variable "hide" { type = bool }
+      locals { words = { false = "swordfish", true = sensitive("swordfish") } }
+      resource "terraform_data" "a" {
+        count = 2
+        input = local.words[var.hide]
+        lifecycle {
+          postcondition {
+            condition     = alltrue([for i in range(count.index) : provider::sim::shout("a") == "A!"])
+            error_message = "It is quiet."
+          }
+        }
+      }
+      resource "terraform_data" "b" { input = terraform_data.a[0].input }
+      output "hidden" { value = issensitive(terraform_data.a[1].input) }`,
+  }).initialise();
+  await folder.succeed("apply -auto-approve -var=hide=false");
+  await folder.succeed("apply -auto-approve -var=hide=true");
+  expect(await folder.succeed("output -json hidden")).toBe("true\n");
 });

@@ -13,6 +13,23 @@ async function latestRun({ ask }: Awaited<ReturnType<typeof serve>>) {
 }
 
 describe("the queries", () => {
+  test("give the error of an ephemeral resource that failed while it was open", async () => {
+    const folder = await new Folder({
+      "main.tf": `ephemeral "sim_token" "key" {
+        name = "key"
+        lifecycle {
+          postcondition {
+            condition     = self.value == ""
+            error_message = "It is not empty."
+          }
+        }
+      }`,
+    }).initialise();
+    await folder.run("plan");
+    const { detail } = await latestRun(await serve(folder));
+    expect((await detail("ephemeral.sim_token.key")).errors).toMatchObject([{ detail: "It is not empty." }]);
+  });
+
   test("tell a run, and each node as of any moment", async () => {
     const served = await serve(await shop());
     const { run, seq, states, steps, phases, detail } = await latestRun(served);

@@ -1,7 +1,7 @@
 import { hasTag } from "../../../machines/charts.js";
 import type { DeferralReason } from "../../plan/plan.js";
 import type { RecordedDiagnostic } from "../../records/event-data.js";
-import { type RecordedEvent, readEvents } from "../../records/events.js";
+import { errorSourceOf, type RecordedEvent, readEvents } from "../../records/events.js";
 import { addressOfNode, isDoubtNode, parseNode, withoutDoubt } from "../../records/node-id.js";
 import type { Episode } from "./episodes.js";
 import { declarationCauses } from "./existence-causes.js";
@@ -98,7 +98,7 @@ export function setbacks(
   const { blockedBy, waitsFor, deferral } = outcome.data;
   const isLost = hasTag(outcome.to, "inFlight") && !isUnderWay(inquiry, episode);
   if (outcome.to === "inDoubt" || isLost) return doubtCauses(inquiry, episode);
-  if (outcome.to === "failed") return errorsOf(inquiry, outcome);
+  if (outcome.to === "failed") return errorsOf(inquiry, errorSourceOf(outcome, episode.events));
   if (outcome.to === "skipped") {
     if (blockedBy !== undefined) {
       return [{ text: `it had to wait for ${blockerName(blockedBy)}`, because: about(blockedBy) }];

@@ -4,8 +4,8 @@ import type { DeferralReason } from "../../plan/plan.js";
 import type { EphemeralLease } from "../../providers/provider.js";
 import { diagnosticsOf } from "../../syntax/diagnostic.js";
 import { unknownValue, unmarkDeep } from "../../values/construct.js";
-import { markPaths, pathsMarked } from "../../values/marks.js";
-import { isWhollyKnown, SENSITIVE } from "../../values/value.js";
+import { markPaths, pathsMarked, withMarks } from "../../values/marks.js";
+import { EPHEMERAL, isWhollyKnown, SENSITIVE } from "../../values/value.js";
 import type { Task } from "../scheduling/task.js";
 import { consistsOf, SUCCEEDED } from "../scheduling/task.js";
 import { type NodeActor, recordable } from "../walk/actors.js";
@@ -40,7 +40,8 @@ export function ephemeralTasks(walk: Walk, declaration: ResourceDeclaration, def
       actor.send("OPENED");
       opened.push(hold(instance, actor, reply));
       // As in Terraform, the schema adds no marks: what is ephemeral is neither stored nor shown anyway.
-      const value = markPaths(reply.value, pathsMarked(configuration, SENSITIVE), SENSITIVE);
+      // The value is marked here, and not only where it is referred to, since `self` must not give it away either.
+      const value = withMarks(markPaths(reply.value, pathsMarked(configuration, SENSITIVE), SENSITIVE), EPHEMERAL);
       instance.publish(value);
       await instance.checkPostconditions(value);
       return SUCCEEDED;
