@@ -15,7 +15,8 @@ export interface CallTargets {
 
 export type LockStatus = Pick<RemoteLock, "id" | "loss">;
 
-export type WorkspaceNames = Pick<RemoteWorkspace, "name" | "location">;
+/** What the main thread knows of a workspace without a call. */
+export type WorkspaceFacts = Pick<RemoteWorkspace, "name" | "location"> & { readonly hasObjects: boolean };
 
 /** `connection` is the number under which the thread keeps one connected `RemoteStore`. */
 export type ThreadRequest = { readonly connection: number } & (

@@ -4,7 +4,7 @@ import type { BackendHost } from "../../definition.js";
 import type { BackendSettings } from "../../settings.js";
 import { remoteBackend } from "../backend.js";
 import type { RemoteStore, RemoteWorkspace } from "../remote-store.js";
-import { type CallTargets, type LockStatus, type ThreadReply, type WorkspaceNames, withBuffers } from "./messages.js";
+import { type CallTargets, type LockStatus, type ThreadReply, type WorkspaceFacts, withBuffers } from "./messages.js";
 import { StoreThread } from "./store-thread.js";
 
 type Call = (target: keyof CallTargets, method: string, parameters: unknown[]) => Promise<ThreadReply>;
@@ -27,7 +27,7 @@ function methodsOf<Target extends keyof CallTargets, Name extends keyof CallTarg
   return Object.fromEntries(methods);
 }
 
-function workspaceOver(names: WorkspaceNames, send: Call): RemoteWorkspace {
+function workspaceOver({ hasObjects, ...names }: WorkspaceFacts, send: Call): RemoteWorkspace {
   let status: LockStatus = {};
   const call: Call = async (...parts) => {
     const reply = await send(...parts);
@@ -37,7 +37,7 @@ function workspaceOver(names: WorkspaceNames, send: Call): RemoteWorkspace {
   return {
     ...names,
     ...methodsOf(call, "workspace", ["read", "write", "remove", "prepare", "digest"]),
-    objects: methodsOf(call, "objects", ["get", "put", "create", "list", "remove"]),
+    objects: hasObjects ? methodsOf(call, "objects", ["get", "put", "create", "list", "remove"]) : undefined,
     lock: {
       ...methodsOf(call, "lock", ["acquire", "holder", "release", "force"]),
       get id() {
@@ -67,8 +67,8 @@ async function connectInThread(driver: string, settings: BackendSettings, host: 
   return {
     workspaces,
     async workspace(workspace) {
-      const names = resultOf(await thread.send({ kind: "workspace", connection, workspace }));
-      return workspaceOver(names as WorkspaceNames, callAt(workspace));
+      const facts = resultOf(await thread.send({ kind: "workspace", connection, workspace }));
+      return workspaceOver(facts as WorkspaceFacts, callAt(workspace));
     },
     async close() {
       // A thread that has failed has nothing left to close.

@@ -6,7 +6,7 @@ import { DiagnosticError, fail } from "../../../syntax/diagnostic.js";
 import { storeWaits } from "../../../system/waits.js";
 import { BackendSettings } from "../../settings.js";
 import type { RemoteStore, RemoteWorkspace } from "../remote-store.js";
-import { type FromThread, type ThreadRequest, type WorkspaceNames, withBuffers } from "./messages.js";
+import { type FromThread, type ThreadRequest, type WorkspaceFacts, withBuffers } from "./messages.js";
 
 /** A driver's way to connect. `directory` is the root module. */
 export type ConnectStore = (
@@ -35,7 +35,8 @@ async function perform(request: ThreadRequest, connect: ConnectStore): Promise<u
   if (request.kind === "workspace") {
     const workspace = workspaces.get(request.workspace) ?? (await store.workspace(request.workspace));
     workspaces.set(request.workspace, workspace);
-    return { name: workspace.name, location: workspace.location } satisfies WorkspaceNames;
+    const { name, location, objects } = workspace;
+    return { name, location, hasObjects: objects !== undefined } satisfies WorkspaceFacts;
   }
   const { target, method, parameters } = request;
   const workspace = workspaces.get(request.workspace);
