@@ -1,3 +1,4 @@
+import type { TransitionName } from "../../machines/charts.js";
 import type { Action, ActionReason, DeferralReason, PlanMode } from "../plan/plan.js";
 import type { RunFacts, RunStatus } from "./run-facts.js";
 
@@ -159,7 +160,8 @@ export type RunEventData = {
   "journal.pruned": { readonly before: number; readonly head: string; readonly runs: number; readonly events: number };
 };
 
-export type EventData = TransitionData & RunEventData;
+/** This fails to compile while a chart has an event that `TransitionData` lacks. */
+export type EventData = Pick<TransitionData, TransitionName> & RunEventData;
 
 /** The object before and after a real change, packed. What is sensitive in them is a marked null. */
 type ChangeSides = "before" | "after";
