@@ -122,7 +122,7 @@ async function pg(): Promise<StoreUnderTest> {
   };
 }
 
-/** The entry of each backend of the registry. `npm run typecheck` covers this file, and fails if one is missing. */
+/** The entry of each backend of the registry. The contract test fails if one is missing. */
 export const REGISTERED: Record<BackendType, ContractEntry> = {
   local: {
     ...BACKENDS.local.capabilities,
