@@ -41,66 +41,37 @@ export interface HttpResponse extends Pick<Dispatcher.ResponseData, "statusCode"
 const REDIRECT_STATUSES = [300, 301, 302, 303, 307, 308];
 const METHOD_KEEPING_STATUSES = [307, 308];
 
-/**
- * Stands below undici's redirect interceptor, and hides from it each redirect that must not be followed. Alone, that
- * interceptor would go from https to http, and would turn a POST into a GET, so that a lost write looked like a success.
- */
-class RedirectGuard {
-  url: URL;
-  refused: RefusedRedirect | undefined;
-  readonly #visited: string[] = [];
-
-  constructor(private readonly request: HttpRequest) {
-    this.url = request.url;
-  }
-
-  readonly interceptor: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (options, handler) =>
-    dispatch(
-      { ...options, headers: this.request.headersFor(this.url) },
-      {
-        onRequestStart: (...parts) => handler.onRequestStart?.(...parts),
-        onResponseStart: (controller, status, headers, message) => {
-          const { location, ...otherHeaders } = headers;
-          const isFollowed = typeof location === "string" && this.#follows(status, location);
-          handler.onResponseStart?.(controller, status, isFollowed ? headers : otherHeaders, message);
-        },
-        onResponseData: (...parts) => handler.onResponseData?.(...parts),
-        onResponseEnd: (...parts) => handler.onResponseEnd?.(...parts),
-        onResponseError: (...parts) => handler.onResponseError?.(...parts),
-      },
-    );
-
-  #follows(status: number, location: string): boolean {
-    if (!REDIRECT_STATUSES.includes(status)) return false;
-    const refuse = (reason: RefusedRedirect["reason"]): false => {
-      this.refused = { reason, location };
-      return false;
-    };
-    if (this.request.method !== "GET" && !METHOD_KEEPING_STATUSES.includes(status)) return refuse("changes the method");
-    const next = parseHttpUrl(location, this.url);
-    if (!next) return refuse("invalid");
-    if (this.url.protocol === "https:" && next.protocol !== "https:") return refuse("insecure");
-    this.#visited.push(this.url.origin + pathOf(this.url));
-    if (this.#visited.length > MOST_REDIRECTS || this.#visited.includes(next.origin + pathOf(next))) {
-      return refuse("endless");
-    }
-    this.url = next;
-    return true;
-  }
+/** The URL to which a redirect leads, or why it must not be followed. */
+function judgeRedirect(method: string, from: URL, status: number, location: string): URL | RefusedRedirect["reason"] {
+  if (method !== "GET" && !METHOD_KEEPING_STATUSES.includes(status)) return "changes the method";
+  const next = parseHttpUrl(location, from);
+  if (!next) return "invalid";
+  return from.protocol === "https:" && next.protocol !== "https:" ? "insecure" : next;
 }
 
-const pathOf = (url: URL): string => url.pathname + url.search;
-
-/** Sends one request, and follows the redirects that are safe. The caller must read or dump the response's body. */
+/**
+ * Sends one request, and follows the redirects that are safe. The caller must read or dump the response's body.
+ *
+ * undici's redirect interceptor does not fit. It goes from https to http, and turns a POST into a GET, so that a lost
+ * write would look like a success. And it refuses to come back to a URL, whose server may be ready the second time.
+ */
 export async function send(dispatcher: Dispatcher, request: HttpRequest): Promise<HttpResponse> {
-  // Loading undici is slow, and most commands need only the small functions of this file.
-  const { interceptors } = await import("undici");
-  const { url, headersFor: _, ...options } = request;
-  const guard = new RedirectGuard(request);
-  const { statusCode, headers, body } = await dispatcher
-    .compose(guard.interceptor, interceptors.redirect({ maxRedirections: MOST_REDIRECTS }))
-    .request({ ...options, origin: url.origin, path: pathOf(url) });
-  return { statusCode, headers, body, url: guard.url, refusedRedirect: guard.refused };
+  const { url: first, headersFor, ...options } = request;
+  for (let url = first, redirects = 0; ; redirects++) {
+    const { statusCode, headers, body } = await dispatcher.request({
+      ...options,
+      origin: url.origin,
+      path: url.pathname + url.search,
+      headers: headersFor(url),
+    });
+    const response = { statusCode, headers, body, url };
+    const { location } = headers;
+    if (!REDIRECT_STATUSES.includes(statusCode) || typeof location !== "string") return response;
+    const next = redirects < MOST_REDIRECTS ? judgeRedirect(options.method, url, statusCode, location) : "endless";
+    if (typeof next === "string") return { ...response, refusedRedirect: { reason: next, location } };
+    await body.dump();
+    url = next;
+  }
 }
 
 /** A status that says to try again later. */

@@ -58,13 +58,22 @@ describe("a redirect", () => {
     expect(await ask(`${url}/a`)).toMatchObject({ status: 302, refused: "invalid" });
   });
 
-  test("is followed ten times, and never in a circle", async () => {
+  test("is followed ten times, and no more", async () => {
     const { url, routes } = await startServer();
     for (let left = 1; left <= 11; left++) routes.set(`/${left}`, redirect(302, `/${left - 1}`));
     routes.set("/0", echo).set("/circle", redirect(302, "/circle"));
     expect(await ask(`${url}/10`)).toMatchObject({ status: 200 });
     expect(await ask(`${url}/11`)).toMatchObject({ status: 302, refused: "endless" });
     expect(await ask(`${url}/circle`)).toMatchObject({ status: 302, refused: "endless" });
+  });
+
+  test("may lead back to a URL that has been asked before, as while servers choose a leader", async () => {
+    const { url, routes } = await startServer();
+    routes.set("/a", redirect(307, "/b")).set("/b", (request, response) => {
+      routes.set("/a", echo);
+      redirect(307, "/a")(request, response);
+    });
+    expect(await ask(`${url}/a`, write)).toEqual({ status: 200, url: `${url}/a`, body: "POST state" });
   });
 
   test("gives each origin its own headers", async () => {
