@@ -13,7 +13,8 @@ export interface Cipher<Written, Read = Written> {
  * header. So a journal verifies under any key, and two machines with one history agree on its hashes.
  *
  * What SQL must search does not pass through: an event's run, time, name, node, address and states, the kinds and keys
- * of its effects, and all hashes. Nor do the names of side files, the shared log's origin, and locks' records.
+ * of its effects, and all hashes. Nor do the names of side files, the shared log's origin, locks' records, and
+ * the backend's settings that `init` records.
  */
 export interface Encryption {
   /** The `data` of each event's row. */

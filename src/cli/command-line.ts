@@ -1,4 +1,4 @@
-import type { Encryption } from "../../journal/encryption.js";
+import { NO_ENCRYPTION } from "../../journal/encryption.js";
 import { type Diagnostic, DiagnosticError, error, fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
 import { explainFault, onDisk } from "../system/faults.js";
@@ -18,7 +18,7 @@ const OVERDUE = error(
 );
 
 /** Runs one command and gives its exit status, once all its output has left the process. */
-export async function runCommandLine(host: CliProcess, encryption?: Encryption): Promise<number> {
+export async function runCommandLine(host: CliProcess, encryption = NO_ENCRYPTION): Promise<number> {
   const context = new Context(host, encryption);
   const status = await new Promise<number>((resolve, reject) => {
     host.on("uncaughtException", reject);

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { systemClock } from "../../journal/clock.js";
-import { type Encryption, NO_ENCRYPTION } from "../../journal/encryption.js";
+import type { Encryption } from "../../journal/encryption.js";
 import type { BackendHost } from "../backends/definition.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
@@ -54,7 +54,7 @@ export class Context {
 
   constructor(
     readonly host: CliProcess,
-    readonly encryption: Encryption = NO_ENCRYPTION,
+    readonly encryption: Encryption,
   ) {
     this.stdout = new BufferedOutput(host.stdout);
     this.stderr = new BufferedOutput(host.stderr);

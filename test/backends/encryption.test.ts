@@ -4,6 +4,7 @@ import { build } from "esbuild";
 import { expect, inject, test } from "vitest";
 import { NO_ENCRYPTION } from "../../journal/encryption.js";
 import { openProject } from "../../src/engine/project.js";
+import { Editor } from "../debugger/editor.js";
 import { Folder } from "../support/cli.js";
 import { FakeStore } from "./fake-service.js";
 import { apply, begin, complete, intend, open } from "./runs.js";
@@ -70,6 +71,15 @@ test("a saved plan, a kill and a resume leave the marker in no file, and all of 
   }
   await cairn("journal verify");
   expect(holders()).toEqual([]);
+});
+
+test("a run that an editor launches is encrypted too", async () => {
+  const folder = await new Folder({ "main.tf": MAIN }).initialise();
+  const editor = new Editor(folder, { under: await scrambledCairn() });
+  const args = ["-auto-approve", `-var=word=${VARIABLES.word}`, `-var=secret=${VARIABLES.secret}`];
+  await editor.open({ command: "apply", args });
+  expect(await editor.until("exited", "configurationDone")).toEqual({ exitCode: 0 });
+  expect(holdersOf(MARKER, filesUnder(folder.dir))).toEqual([]);
 });
 
 /** One machine is cut off before its last create, and another resumes. Gives what held the marker, then or at the end. */

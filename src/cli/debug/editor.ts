@@ -6,7 +6,7 @@ import type { Launched, Launcher } from "../../debugger/dap/launch.js";
 import { diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { type Arguments, parseArguments, wordsFromEnvironment } from "../arguments.js";
 import type { CommandTable } from "../command.js";
-import { Context } from "../context.js";
+import { type CliProcess, Context } from "../context.js";
 import { debugLive, debugRecorded } from "./sessions.js";
 
 const streamTo = (write: (text: string) => void): Writable =>
@@ -37,13 +37,14 @@ function launcherFor(outer: Context, given: Arguments, commands: CommandTable): 
     ]);
     if (!command && !parsed.has("run")) fail("Nothing to debug", 'Give the launch a "command" or a "run".');
     const stdin = new PassThrough();
-    const context = new Context({
+    const host: CliProcess = {
       ...{ argv: [], env: environment, stdin, cwd: () => directory },
       stdout: streamTo((text) => events.emit("output", "stdout", text)),
       stderr: streamTo((text) => events.emit("output", "stderr", text)),
       chdir: (to) => outer.host.chdir(to),
       on: (event, listener) => outer.host.on(event, listener),
-    });
+    };
+    const context = new Context(host, outer.encryption);
     context.command = ["cairn", name, ...parsed.withoutSecrets()].join(" ");
     context.compactWarnings = parsed.enabled("compact-warnings");
     // A debug console would show the answer, and a variable may be a secret.
