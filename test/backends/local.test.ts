@@ -6,7 +6,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../../journal/database.js";
 import { localBackend } from "../../src/backends/drivers/local/local.js";
 import { currentWorkspace, selectWorkspace } from "../../src/backends/workspace.js";
-import { apply, hostIn, many, open, scratchFolder } from "./runs.js";
+import { apply, begin, hostIn, many, open, scratchFolder } from "./runs.js";
+import { filesUnder, holdersOf } from "./scrambler.js";
 
 const JOURNAL = ".cairn/terraform.tfstate.journal";
 
@@ -63,6 +64,17 @@ describe("files", () => {
     lock("registry.terraform.io");
     await apply(backend, ["b"]);
     expect(fs.readFileSync(path(), "utf8").match(/registry\.[\w.]+/g)).toEqual(Array(2).fill("registry.opentofu.org"));
+  });
+
+  test("what is pruned is in no file, though it was still in the write-ahead log", async () => {
+    const { backend, directory } = project();
+    const { store, run } = await begin(backend);
+    run.record({ name: "run.inputs", values: { configuration: "old literal" } }, [{ kind: "supersede" }]);
+    await run.finish("succeeded", {});
+    const pruning = store.beginRun("prune", {});
+    await pruning.prune(Number.MAX_SAFE_INTEGER);
+    await pruning.finish("succeeded", {});
+    expect(holdersOf("old literal", filesUnder(directory))).toEqual([]);
   });
 });
 

@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import type { Backend } from "../../src/store/store.js";
 import { FakeStore } from "./fake-service.js";
 import { audit } from "./machines.js";
-import { apply, begin, complete, intend, many, namesIn, open } from "./runs.js";
+import { apply, begin, complete, intend, interrupt, many, namesIn, open } from "./runs.js";
 
 /** A run whose create has ended, but whose outcome is not sent yet. */
 async function inFlight(backend: Backend) {
@@ -16,6 +16,15 @@ async function inFlight(backend: Backend) {
 }
 
 describe("another machine", () => {
+  test("erases every side file of a runner that is gone, though it has never read one", async () => {
+    const shared = new FakeStore();
+    const sideFiles = () => [...shared.objects.keys()].filter((name) => name.startsWith("side/"));
+    await interrupt(shared.machine(), "done", "doubted");
+    expect(sideFiles()).not.toEqual([]);
+    await apply(shared.machine(), []);
+    expect(sideFiles()).toEqual([]);
+  });
+
   test("fetches a snapshot and its tail, and the rest only for an audit", async () => {
     const shared = new FakeStore();
     const first = shared.machine();
