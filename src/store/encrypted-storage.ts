@@ -24,6 +24,7 @@ function plainStateFile(file: StateFile, encryption: Encryption): StateFile {
   return {
     name: file.name,
     readAt: file.readAt,
+    hasWrongDigest: file.hasWrongDigest,
     // An audit never asks for this, and so works where the state cannot be decrypted.
     get content() {
       content ??= decrypted(file.content, encryption);

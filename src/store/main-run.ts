@@ -175,7 +175,8 @@ export class MainRun implements RunLog {
 
   async #exportAtEnd(status: RunStatus): Promise<Diagnostic[]> {
     const { file, state } = this.tracked;
-    if (!file.unexported && (state.lineage !== "" || status !== "succeeded")) return [];
+    const isFirst = state.lineage === "" && status === "succeeded";
+    if (!file.unexported && !isFirst && !this.storage.file.hasWrongDigest) return [];
     try {
       await this.#exporter.export();
       return [];

@@ -9,6 +9,8 @@ export interface StateFile {
   readonly content: Buffer | undefined;
   /** When the reading of `content` began. */
   readonly readAt: number;
+  /** The backend records the digest of another content, so it refuses this one until the file is written again. */
+  readonly hasWrongDigest?: boolean;
   /** Replaces the whole file at once. Rejects with `CHANGED_MEANWHILE` if another writer has replaced it since. */
   write(text: string): Promise<void>;
 }

@@ -154,3 +154,17 @@ test("a state that is older than its digest in DynamoDB is refused", async () =>
   expect(folder.objects()).toEqual(["app0-1", "app1-1", "db-1", "net-1"]);
   await folder.succeed("plan -keep=file");
 });
+
+test.each(["state push -force pushed.tfstate", `${APPLY} -keep=file`])(
+  "%s puts the digest right, although it changes nothing",
+  async (command) => {
+    const { folder, get, put } = await behindGateway("dynamodb_table");
+    await folder.succeed(APPLY);
+    const byHand = `${await get(KEY)}\n`;
+    await put(KEY, byHand);
+    folder.write("pushed.tfstate", byHand);
+    await folder.succeed(command);
+    await folder.succeed("plan -detailed-exitcode");
+    await terraform(folder, "plan -detailed-exitcode");
+  },
+);

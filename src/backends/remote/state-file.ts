@@ -37,6 +37,7 @@ export async function stateFileOf(
   // An audit, and each way of putting a state right, must get past a wrong digest.
   const isTrusted = access === "read" || keep !== undefined || repair !== undefined;
   const found = await (isTrusted ? remote.read() : readVouchedState(remote, clock));
+  const recorded = isTrusted && access === "write" ? await remote.digest?.() : undefined;
   let version = found?.version;
   /** The digests of this run's writes that got no answer. One of them may be in the store, and is no rival's change. */
   const unanswered = new Set<string>();
@@ -44,6 +45,7 @@ export async function stateFileOf(
     name: remote.name,
     content: found?.content,
     readAt,
+    hasWrongDigest: recorded !== undefined && recorded !== (found && md5(found.content)),
     async write(text) {
       const digest = md5(text);
       unanswered.add(digest);
