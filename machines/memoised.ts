@@ -9,7 +9,9 @@ const memoisedCharts = new Map<AnyStateMachine, MemoisedChart>();
  * effects and their events no data, so a snapshot and an event's name decide the next snapshot.
  */
 export function memoised(machine: AnyStateMachine): MemoisedChart {
-  const chart = memoisedCharts.get(machine) ?? memoise(machine);
+  const known = memoisedCharts.get(machine);
+  if (known) return known;
+  const chart = memoise(machine);
   memoisedCharts.set(machine, chart);
   return chart;
 }

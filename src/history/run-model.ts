@@ -58,8 +58,16 @@ export function* eventsToRebuild(journal: Journal, runs: readonly string[], addr
   }
 }
 
-/** An operation lasts from its plan to its outcome. Values, providers, ephemeral resources and doubts last for one walk. */
-const outlivesWalk = ({ node, chart }: NodeStatus): boolean => OUTLIVES_WALK[chart] && !isDoubtNode(node);
+/**
+ * An operation lasts from its plan to its outcome. Values, providers and ephemeral resources last for one walk, and so
+ * does each attempt to settle a doubt, since an object may be in doubt again and again.
+ */
+export const outlivesWalk = ({ node, chart }: Pick<NodeStatus, "node" | "chart">): boolean =>
+  OUTLIVES_WALK[chart] && !isDoubtNode(node);
+
+/** Only a deferred operation goes on into the next round. */
+export const outlivesRound = (status: Pick<NodeStatus, "node" | "chart" | "state">): boolean =>
+  status.state === "deferred" && outlivesWalk(status);
 
 /**
  * Where every node of a run stands: the one fold that `status`, the debugger and the page read.
@@ -145,7 +153,7 @@ export class RunModel {
       case "round.started":
         this.#round = event.data.round;
         this.planTime = event.time;
-        this.#keep((status) => status.state === "deferred" && outlivesWalk(status));
+        this.#keep(outlivesRound);
         break;
       case "walk.started":
         this.walk = new RecordedWalk(this.journal, event, this.#round);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { openProject } from "../../src/index.js";
 import { Folder } from "../support/cli.js";
+import { withFailingToken } from "./failing-token.js";
 
 /** A project in a folder, with every transition that it records. */
 function watched(folder: Folder) {
@@ -39,17 +40,7 @@ test("a postcondition that fails on an update with nothing to write fails its no
 });
 
 test("an ephemeral resource whose postcondition fails is closed, and ends as failed", async () => {
-  const folder = await new Folder({
-    "main.tf": `ephemeral "sim_token" "key" {
-      name = "key"
-      lifecycle {
-        postcondition {
-          condition     = self.value == ""
-          error_message = "It is not empty."
-        }
-      }
-    }`,
-  }).initialise();
+  const folder = await withFailingToken("It is not empty.");
   const { project, of, failuresOf } = watched(folder);
   expect((await project.plan()).status).toBe("failed");
   expect(failuresOf("ephemeral.sim_token.key")).toEqual(["open: Postcondition failed"]);
@@ -58,17 +49,7 @@ test("an ephemeral resource whose postcondition fails is closed, and ends as fai
 });
 
 test("the message of an ephemeral resource's postcondition cannot give its value away", async () => {
-  const folder = await new Folder({
-    "main.tf": `ephemeral "sim_token" "key" {
-      name = "key"
-      lifecycle {
-        postcondition {
-          condition     = self.value == ""
-          error_message = "It begins with \${substr(self.value, 0, 20)}."
-        }
-      }
-    }`,
-  }).initialise();
+  const folder = await withFailingToken(`It begins with \${substr(self.value, 0, 20)}.`);
   const { output } = await folder.run("apply -auto-approve");
   expect(output).toContain("Postcondition failed");
   for (const text of [output, ...folder.files().map((name) => folder.read(name))])

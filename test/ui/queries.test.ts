@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { RunUpdate } from "../../src/ui/protocol.js";
+import { withFailingToken } from "../engine/failing-token.js";
 import { Folder } from "../support/cli.js";
 import { HOSTILE_KEYS, hostile, SECRET, serve, shop } from "./served.js";
 
@@ -14,17 +15,7 @@ async function latestRun({ ask }: Awaited<ReturnType<typeof serve>>) {
 
 describe("the queries", () => {
   test("give the error of an ephemeral resource that failed while it was open", async () => {
-    const folder = await new Folder({
-      "main.tf": `ephemeral "sim_token" "key" {
-        name = "key"
-        lifecycle {
-          postcondition {
-            condition     = self.value == ""
-            error_message = "It is not empty."
-          }
-        }
-      }`,
-    }).initialise();
+    const folder = await withFailingToken("It is not empty.");
     await folder.run("plan");
     const { detail } = await latestRun(await serve(folder));
     expect((await detail("ephemeral.sim_token.key")).errors).toMatchObject([{ detail: "It is not empty." }]);

@@ -3,6 +3,7 @@ import type { ResourceChange } from "../../plan/plan.js";
 import type { ApplyReply, RemoteObject } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
 import { compatibilityProblems } from "../../providers/validity.js";
+import type { TransitionData } from "../../records/event-data.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import type { Effect } from "../../state/state.js";
 import { type Diagnostic, diagnosticsOf, fail, hasErrors } from "../../syntax/diagnostic.js";
@@ -27,7 +28,7 @@ import {
   toStored,
   withSensitivity,
 } from "../resources/stored-values.js";
-import type { NodeActor } from "../walk/actors.js";
+import type { NodeActor, Payload } from "../walk/actors.js";
 import { type Execution, type Intent, intentFor } from "./execution.js";
 
 /** From the start of an update until its success, an object may use what it did before and what it is to use. */
@@ -152,17 +153,15 @@ export class Write {
     const { execution, instance, actor } = this;
     // An update that has shrunk to nothing leaves the object with what it used before.
     const placement = proposed === "no-op" ? old : this.#placement;
-    const effects = this.#store(toStored(placement, instance.schema, { ...prior, value: after }));
     const isChange = proposed === "update" || this.#isUnprovisioned;
-    const data = { action: this.#action, id: isChange ? idOf(prior.value) : undefined };
     if (isChange) execution.tally.changed++;
-    if (this.#isUnprovisioned) return actor.send("ADOPT", { data, effects });
-    await instance
-      .checkPostconditions(after)
-      .catch((caught: unknown) => actor.fail(diagnosticsOf(caught), { data, effects }));
-    actor.send("UNCHANGED", { data, effects });
-    // A user of another instance may have read the block while the postconditions ran, with this object as it was.
-    instance.publish();
+    const outcome = (): Payload<TransitionData["UNCHANGED"]> => ({
+      data: { action: this.#action, id: isChange ? idOf(prior.value) : undefined },
+      effects: this.#store(toStored(placement, instance.schema, { ...prior, value: after })),
+    });
+    if (this.#isUnprovisioned) return actor.send("ADOPT", outcome());
+    await instance.checkPostconditions(after).catch((caught: unknown) => actor.fail(diagnosticsOf(caught), outcome()));
+    actor.send("UNCHANGED", outcome());
   }
 
   #intent({ after, planned }: Proposal): Intent {
@@ -206,7 +205,10 @@ export class Write {
     actor.send(isDone ? "APPLIED" : "WRITTEN", { data, effects: [...effects, { kind: "settle", key: instance.key }] });
   }
 
-  /** The old object is deposed only now, so that it stays current for as long as it has no successor. */
+  /**
+   * The effects that store an object. They must be recorded with no wait in between, or another task could cache the
+   * block's value as it was. The old object is deposed only now, so that it stays current until it has a successor.
+   */
   #store(object: StoredObject): Effect[] {
     const { deposeAs } = this.change;
     const old = deposeAs && this.#current;

@@ -1,9 +1,9 @@
-import { findCycles } from "../../graph/cycles.js";
 import { buildDeclarations } from "../../graph/declarations.js";
 import { statusOf } from "../../history/status.js";
 import { DiagnosticError, hasErrors } from "../../syntax/diagnostic.js";
 import type { ProjectReader } from "../api.js";
 import { inspect } from "../checking/inspection.js";
+import { checkGraph } from "../checking/validation.js";
 import { gatherVariables } from "../modules/variables.js";
 import { orphansOf } from "../recovery/orphans.js";
 import { valuesIn } from "../resources/stored-objects.js";
@@ -37,7 +37,7 @@ export function readerOf(folder: ProjectFolder): ProjectReader {
     async graph() {
       const declarations = buildDeclarations(folder.configuration().root, new Map());
       const problems = [...declarations.values()].flatMap(({ diagnostics }) => diagnostics);
-      if (hasErrors(problems)) throw new DiagnosticError([...problems, ...findCycles(declarations)]);
+      if (hasErrors(problems)) throw new DiagnosticError(checkGraph(declarations));
       return new Map(
         [...declarations.values()].map(({ id, needs }) => [id, [...new Set(needs.map((need) => need.id))]]),
       );

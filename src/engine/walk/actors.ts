@@ -1,13 +1,8 @@
 import { type AnyActorRef, createActor } from "xstate";
-import {
-  CHARTS,
-  type ChartName,
-  type NodeState,
-  OUTLIVES_WALK,
-  type TransitionName,
-} from "../../../machines/charts.js";
+import { CHARTS, type ChartName, type NodeState, type TransitionName } from "../../../machines/charts.js";
 import { memoised } from "../../../machines/memoised.js";
 import type { ObjectProgress } from "../../../machines/object.js";
+import { outlivesRound, outlivesWalk } from "../../history/run-model.js";
 import type {
   RecordedDiagnostic,
   RecordedGraph,
@@ -17,7 +12,6 @@ import type {
   WalkPhase,
 } from "../../records/event-data.js";
 import { encodeData, type RecordedEvent, runEvent } from "../../records/events.js";
-import { isDoubtNode } from "../../records/node-id.js";
 import type { Effect } from "../../state/state.js";
 import type { RunLog } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError } from "../../syntax/diagnostic.js";
@@ -152,38 +146,29 @@ export class Actors {
 
   startRound(data: RunEventData["round.started"]): void {
     this.log?.record(runEvent("round.started", data));
-    this.#keepDeferred();
+    this.#keep(outlivesRound);
     for (const actor of this.#nodes.values()) actor.send("NEXT_ROUND");
   }
 
   startWalk(phase: WalkPhase, graph: RecordedGraph): void {
     this.log?.record(runEvent("walk.started", { phase }, { graph: JSON.stringify(graph) }));
-    this.#keepOperations();
+    this.#keep(outlivesWalk);
   }
 
   resumeWork(runs: readonly string[]): void {
     this.log?.record({ name: "work.resumed" }, [{ kind: "undertaking", undertaking: { runs, status: "open" } }]);
-    this.#keepOperations();
+    this.#keep(outlivesWalk);
   }
 
   /** Brings the actors past a recorded event, with no effects. It throws if the charts do not allow it. */
   replay({ name, node, address, data }: RecordedEvent): NodeActor | undefined {
-    if (name === "round.started") this.#keepDeferred();
-    if (name === "walk.started" || name === "work.resumed") this.#keepOperations();
+    if (name === "round.started") this.#keep(outlivesRound);
+    if (name === "walk.started" || name === "work.resumed") this.#keep(outlivesWalk);
     if (node === undefined) return undefined;
     const actor = this.at(node, data.chart ?? "object", address);
     actor.replay(name);
     actor.rest();
     return actor;
-  }
-
-  #keepDeferred(): void {
-    this.#keep((actor) => actor.state === "deferred" && OUTLIVES_WALK[actor.chart]);
-  }
-
-  /** An object may be in doubt again and again, so each attempt to settle a doubt has a new actor. */
-  #keepOperations(): void {
-    this.#keep((actor) => OUTLIVES_WALK[actor.chart] && !isDoubtNode(actor.node));
   }
 
   #keep(wanted: (actor: NodeActor) => boolean): void {

@@ -13,8 +13,7 @@ import type { Range } from "../../syntax/source.js";
 import type { Body } from "../../syntax/tree.js";
 import { unmarkDeep } from "../../values/construct.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
-import type { Task } from "../scheduling/task.js";
-import { SUCCEEDED } from "../scheduling/task.js";
+import { SUCCEEDED, type Task } from "../scheduling/task.js";
 import type { Walk } from "./walk.js";
 
 /** Names the block whose pending change keeps a provider's settings unknown. A walk that cannot defer has none. */
