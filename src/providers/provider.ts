@@ -49,6 +49,8 @@ export interface ApplyRequest extends Request {
   readonly prior: Value;
   readonly planned: RemoteObject;
   readonly configuration: Value;
+  /** For a create by a provider that takes such keys: a text that stays the same when that create is repeated. */
+  readonly idempotencyKey?: string;
 }
 
 export interface ApplyReply extends RemoteObject, ProviderReply {
@@ -63,6 +65,22 @@ export interface DataReply extends Deferrable {
 
 export interface ImportReply extends Deferrable {
   readonly objects: readonly (RemoteObject & { readonly type: string })[];
+}
+
+/** What names an existing object to `import`. */
+export type ImportKey = { readonly id: string } | { readonly identity: Value };
+
+export interface ListRequest {
+  readonly type: string;
+  /** Of the type's schema in `lists`. */
+  readonly configuration: Value;
+  /** The reply has at most this many objects. */
+  readonly limit: number;
+}
+
+/** With an error, the objects may not be all that there are. */
+export interface ListReply extends ProviderReply {
+  readonly objects: readonly { readonly key: ImportKey; readonly displayName?: string }[];
 }
 
 export interface MoveRequest {
@@ -107,7 +125,8 @@ export interface Provider {
   plan(request: PlanRequest): Promise<PlanReply>;
   apply(request: ApplyRequest): Promise<ApplyReply>;
   batching?(type: string): Batching | undefined;
-  import(type: string, by: { readonly id: string } | { readonly identity: Value }): Promise<ImportReply>;
+  import(type: string, by: ImportKey): Promise<ImportReply>;
+  list?(request: ListRequest): Promise<ListReply>;
   move(request: MoveRequest): Promise<RemoteObject & ProviderReply>;
   readData(request: Request & { readonly configuration: Value }): Promise<DataReply>;
   open(type: string, configuration: Value): Promise<EphemeralLease & Deferrable & { readonly value: Value }>;
@@ -128,6 +147,10 @@ export interface ProviderFactory {
   readonly version: string;
   /** `cascade` blocks, as in a `*.cairn.hcl` file. */
   readonly cascadeRules?: string;
+  /** `lookup` blocks, as in a `*.cairn.hcl` file. */
+  readonly lookupRules?: string;
+  /** Whether its creates are given an `idempotencyKey`. The plugin protocol has no place for one. */
+  readonly takesIdempotencyKeys?: boolean;
   schema(): Promise<ProviderSchema>;
   start(): Promise<Provider>;
   /** Ends any instance that it started for itself and has not handed out. */

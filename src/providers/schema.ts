@@ -73,6 +73,8 @@ export interface ProviderSchema {
   readonly managed: Catalogue<ResourceSchema>;
   readonly data: Catalogue<ResourceSchema>;
   readonly ephemeral: Catalogue<ResourceSchema>;
+  /** The arguments with which the objects of a managed type can be listed, by that type. */
+  readonly lists?: Catalogue<ResourceSchema>;
   readonly functions: Catalogue<FunctionSchema>;
   readonly capabilities: { readonly planDestroy?: boolean; readonly moveResourceState?: boolean };
 }

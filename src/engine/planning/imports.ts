@@ -5,6 +5,7 @@ import { evaluate, evaluateAs } from "../../eval/evaluate.js";
 import type { Scope } from "../../eval/scope.js";
 import { withNames } from "../../eval/scope.js";
 import type { ResourceDeclaration } from "../../graph/declaration.js";
+import type { ImportKey } from "../../providers/provider.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Range } from "../../syntax/source.js";
 import type { Expression } from "../../syntax/tree.js";
@@ -12,7 +13,6 @@ import { numberValue, objectValue, stringValue, unmarkDeep } from "../../values/
 import { toSafeInteger } from "../../values/number.js";
 import { objectType, stringType } from "../../values/type.js";
 import { deepMarks, isMapping, isSequence, isWhollyKnown, type Value } from "../../values/value.js";
-import type { ImportKey } from "../resources/refresh.js";
 import type { Walk } from "../walk/walk.js";
 
 export interface ImportRequest {

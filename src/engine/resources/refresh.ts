@@ -2,7 +2,7 @@ import type { InstanceAddress } from "../../config/address.js";
 import { formatInstance } from "../../config/address-text.js";
 import { follow, movesOf } from "../../graph/moves.js";
 import { withoutDroppedAttributes } from "../../providers/dropped-attributes.js";
-import type { ProviderDeferral, RawObject, RemoteObject } from "../../providers/provider.js";
+import type { ImportKey, ProviderDeferral, RawObject, RemoteObject } from "../../providers/provider.js";
 import type { ResourceSchema } from "../../providers/schema.js";
 import { writeOnlyPaths } from "../../providers/schema-paths.js";
 import { normaliseLegacy } from "../../providers/validity.js";
@@ -107,8 +107,6 @@ export async function refresh(access: ObjectAccess, known: RemoteObject, sensiti
     identity: reply.identity,
   };
 }
-
-export type ImportKey = { readonly id: string } | { readonly identity: Value };
 
 /** Imports and then reads, since an importer may only echo its input. Undefined where no such object exists. */
 export async function importObject(access: ObjectAccess, key: ImportKey): Promise<Reading | undefined> {
