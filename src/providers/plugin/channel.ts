@@ -35,14 +35,23 @@ export class Channel {
   }
 
   /** Rejects with a CallRefused or a ConnectionLost. */
-  async call(path: string, request: Uint8Array): Promise<Uint8Array> {
+  call(path: string, request: Uint8Array): Promise<Uint8Array> {
+    return this.#send((transport) => transport.call(path, request));
+  }
+
+  /** Rejects as `call` does. */
+  stream(path: string, request: Uint8Array, wantsMore: (message: Uint8Array) => boolean): Promise<void> {
+    return this.#send((transport) => transport.stream(path, request, wantsMore));
+  }
+
+  async #send<Result>(callOver: (transport: GrpcTransport) => Promise<Result>): Promise<Result> {
     for (let retries = 0; ; ) {
       let transport: GrpcTransport | undefined;
       try {
         transport = this.#current.takesCalls() ? this.#current : await this.#reconnect();
         this.#subscribe();
         this.#count(transport, 1);
-        return await transport.call(path, request);
+        return await callOver(transport);
       } catch (caught) {
         if (!(caught instanceof ConnectionLost) || caught.sent || this.#isClosed) throw caught;
         if (transport) this.#count(transport, -1);

@@ -2,13 +2,21 @@ import { sha256 } from "../../../journal/row.js";
 import type { ResourceMode } from "../../config/address.js";
 import { TERRAFORM_VERSION } from "../../config/version.js";
 import { type Diagnostic, error, fail, hasErrors } from "../../syntax/diagnostic.js";
-import { nullValue, unknownValue } from "../../values/construct.js";
-import { dynamicType } from "../../values/type.js";
+import { boolValue, nullValue, numberValue, unknownValue } from "../../values/construct.js";
+import { boolType, dynamicType, numberType } from "../../values/type.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { readStored } from "../in-process.js";
-import { type Provider, ProviderLost, type ProviderReply, type RemoteObject } from "../provider.js";
+import {
+  type ListReply,
+  type ListRequest,
+  type Provider,
+  ProviderLost,
+  type ProviderReply,
+  type RemoteObject,
+} from "../provider.js";
 import type { ProviderSchema, ResourceSchema } from "../schema.js";
 import type { PluginConnection } from "./connection.js";
+import { Listing } from "./listing.js";
 import { type Method, methods } from "./messages.js";
 import { CallRefused, UNIMPLEMENTED } from "./transport.js";
 import {
@@ -42,6 +50,7 @@ export class PluginClient implements Provider {
   readonly process: Provider["process"];
   private capabilities = { deferral: false, writeOnly: true };
   private settingsDigest = "";
+  private stops = 0;
 
   constructor(
     private readonly connection: PluginConnection,
@@ -151,6 +160,33 @@ export class PluginClient implements Provider {
     }));
   }
 
+  async list({ type, configuration: given, limit }: ListRequest): Promise<ListReply> {
+    const list = this.schema.lists?.get(type);
+    if (!list) return fail("Unknown list resource type", `${this.connection.source} cannot list "${type}".`);
+    const stopsBefore = this.stops;
+    const configuration = valueToWire(given, list.block.type);
+    const options = {
+      includeObjects: valueToWire(boolValue(false), boolType),
+      limit: valueToWire(numberValue(limit), numberType),
+    };
+    const verdict = await this.ask(methods.validateList, { type, configuration, ...options }, () => ({}));
+    const listing = new Listing(this.schemaOf("managed", type), limit, verdict.diagnostics);
+    if (!listing.wantsMore()) return listing.reply();
+    const { names, request } = methods.list;
+    try {
+      await this.connection.stream(names, request.encode({ type, configuration, limit }), (event) => {
+        listing.add(event);
+        return listing.wantsMore();
+      });
+    } catch (caught) {
+      if (caught instanceof ProviderLost || !(caught instanceof Error)) throw caught;
+      return listing.reply(this.describeFailure(names[this.connection.protocol], caught));
+    }
+    // A plugin that is asked to stop ends its lists early, with the status of success.
+    if (this.stops === stopsBefore) return listing.reply();
+    return listing.reply(error("A list was cut short", `${this.connection.source} was stopped while it listed.`));
+  }
+
   move({ source, sourceIdentity, ...rest }: Input<"move">): Output<"move"> {
     const schema = this.schemaOf("managed", rest.type);
     const request = {
@@ -215,6 +251,7 @@ export class PluginClient implements Provider {
   }
 
   async stop(): Promise<void> {
+    this.stops++;
     // If this fails, the calls under way fail too and say why.
     await this.connection.call({ 5: "Stop", 6: "StopProvider" }).catch(() => {});
   }

@@ -5,7 +5,7 @@ import { ProviderLost } from "../provider.js";
 import { type ClientCertificate, createClientCertificate } from "./certificate.js";
 import { Channel } from "./channel.js";
 import { dial, parseHandshake } from "./handshake.js";
-import { type Protocol, printed } from "./messages.js";
+import { type MethodNames, type Protocol, printed } from "./messages.js";
 import { PluginProcess, type ProcessOptions } from "./plugin-process.js";
 import type { ProcessIdentity } from "./process-identity.js";
 import type { SchemaReplies } from "./schema-index.js";
@@ -93,10 +93,19 @@ export class PluginConnection {
   }
 
   /** Rejects with a CallRefused or a ProviderLost. */
-  async call(names: Readonly<Record<Protocol, string>>, request: Uint8Array = NOTHING): Promise<Uint8Array> {
+  call(names: MethodNames, request: Uint8Array = NOTHING): Promise<Uint8Array> {
+    return this.send(names, (path) => this.channel.call(path, request));
+  }
+
+  /** Passes on each reply until they end or `wantsMore` says no. Rejects as `call` does. */
+  stream(names: MethodNames, request: Uint8Array, wantsMore: (message: Uint8Array) => boolean): Promise<void> {
+    return this.send(names, (path) => this.channel.stream(path, request, wantsMore));
+  }
+
+  private async send<Result>(names: MethodNames, callAt: (path: string) => Promise<Result>): Promise<Result> {
     try {
       if (this.plugin.hasEnded || this.closing) throw new ConnectionLost("it was shut down", false);
-      return await this.channel.call(`/tfplugin${this.protocol}.Provider/${names[this.protocol]}`, request);
+      return await callAt(`/tfplugin${this.protocol}.Provider/${names[this.protocol]}`);
     } catch (caught) {
       if (!(caught instanceof ConnectionLost)) throw caught;
       const how = (await within(EXIT_MILLISECONDS, this.plugin.ended)) ?? `broke off (${caught.message})`;

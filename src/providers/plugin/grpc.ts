@@ -34,17 +34,15 @@ function withPrefix(message: Uint8Array): Buffer {
 const tooLarge = (what: string, limit: number, sent: boolean): CallRefused =>
   new CallRefused(RESOURCE_EXHAUSTED, `the ${what} is larger than ${limit / MEGABYTE} MB`, sent);
 
-/** One request and its one reply. */
-class UnaryCall implements Exchange {
-  readonly #chunks: Buffer[] = [];
-  #size = 0;
+/** A request, and the status with which its response ends. */
+abstract class Call<Result> implements Exchange {
   #status?: string;
   #message?: string;
 
   constructor(
     readonly headers: Buffer,
     readonly body: Buffer,
-    private readonly settle: (outcome: Uint8Array | Error) => void,
+    private readonly settle: (outcome: Result | Error) => void,
   ) {}
 
   /** The status is in the trailers, or in the first headers if the call is refused outright. */
@@ -55,24 +53,79 @@ class UnaryCall implements Exchange {
     }
   }
 
+  abstract onData(chunk: Buffer): void;
+
+  onEnd(failure?: ConnectionLost): void {
+    this.settle(failure ?? this.outcome());
+  }
+
+  protected abstract outcome(): Result | Error;
+
+  protected badStatus(): Error | undefined {
+    if (this.#status === undefined) return new ConnectionLost("the reply has no status", true);
+    if (this.#status === "0") return undefined;
+    return new CallRefused(Number(this.#status), percentDecode(this.#message || `gRPC status ${this.#status}`));
+  }
+}
+
+/** One request and its one reply. */
+class UnaryCall extends Call<Uint8Array> {
+  readonly #chunks: Buffer[] = [];
+  #size = 0;
+
   onData(chunk: Buffer): void {
     this.#size += chunk.length;
     if (this.#size <= PREFIX_BYTES + REPLY_LIMIT_BYTES) this.#chunks.push(chunk);
   }
 
-  onEnd(failure?: ConnectionLost): void {
-    this.settle(failure ?? this.#outcome());
+  protected outcome(): Uint8Array | Error {
+    return this.badStatus() ?? this.#reply();
   }
 
-  #outcome(): Uint8Array | Error {
+  #reply(): Uint8Array | Error {
     const size = this.#size;
-    if (this.#status === undefined) return new ConnectionLost("the reply has no status", true);
-    if (this.#status !== "0")
-      return new CallRefused(Number(this.#status), percentDecode(this.#message || `gRPC status ${this.#status}`));
     if (size > PREFIX_BYTES + REPLY_LIMIT_BYTES) return tooLarge("reply", REPLY_LIMIT_BYTES, true);
     const body = Buffer.concat(this.#chunks, size);
     const isWhole = size >= PREFIX_BYTES && body[0] === 0 && body.readUInt32BE(1) === size - PREFIX_BYTES;
     return isWhole ? body.subarray(PREFIX_BYTES) : new CallRefused(INTERNAL, "the reply is not one whole message");
+  }
+}
+
+/** One request and its many replies. */
+class StreamingCall extends Call<undefined> {
+  hasEnough = false;
+  #unreadBytes = 0;
+  /** What `wantsMore` threw. It ends this call, and must not end the connection that others share. */
+  #thrown?: Error;
+
+  constructor(
+    headers: Buffer,
+    body: Buffer,
+    settle: (outcome: undefined | Error) => void,
+    private readonly wantsMore: (message: Uint8Array) => boolean,
+  ) {
+    super(headers, body, settle);
+  }
+
+  readonly #read = messageReader((message) => {
+    this.#unreadBytes -= PREFIX_BYTES + message.length;
+    this.hasEnough ||= !this.wantsMore(message);
+  });
+
+  onData(chunk: Buffer): void {
+    this.#unreadBytes += chunk.length;
+    try {
+      this.#read(chunk);
+    } catch (caught) {
+      this.#thrown = caught as Error;
+      this.hasEnough = true;
+    }
+  }
+
+  protected outcome(): undefined | Error {
+    if (this.hasEnough) return this.#thrown;
+    const cutShort = this.#unreadBytes > 0 ? new CallRefused(INTERNAL, "the last reply is cut short") : undefined;
+    return this.badStatus() ?? cutShort;
   }
 }
 
@@ -100,19 +153,25 @@ export function connectGrpc(socket: Socket): GrpcTransport {
     return headers;
   };
   let pending = 0;
+  const send = <Result>(
+    request: Uint8Array,
+    callOf: (body: Buffer, settle: (outcome: Result | Error) => void) => Exchange,
+  ): Promise<Result> =>
+    new Promise((resolve, reject) => {
+      if (request.length > REQUEST_LIMIT_BYTES) throw tooLarge("request", REQUEST_LIMIT_BYTES, false);
+      if (pending++ === 0) socket.ref();
+      client.request(
+        callOf(withPrefix(request), (outcome) => {
+          if (--pending === 0) socket.unref();
+          if (outcome instanceof Error) reject(outcome);
+          else resolve(outcome);
+        }),
+      );
+    });
   return {
-    call: (path, request) =>
-      new Promise((resolve, reject) => {
-        if (request.length > REQUEST_LIMIT_BYTES) throw tooLarge("request", REQUEST_LIMIT_BYTES, false);
-        if (pending++ === 0) socket.ref();
-        client.request(
-          new UnaryCall(headersFor(path), withPrefix(request), (outcome) => {
-            if (--pending === 0) socket.unref();
-            if (outcome instanceof Error) reject(outcome);
-            else resolve(outcome);
-          }),
-        );
-      }),
+    call: (path, request) => send(request, (body, settle) => new UnaryCall(headersFor(path), body, settle)),
+    stream: (path, request, wantsMore) =>
+      send<undefined>(request, (body, settle) => new StreamingCall(headersFor(path), body, settle, wantsMore)),
     subscribe: (path, onMessage, onLost) =>
       client.request({
         headers: headersFor(path),

@@ -2,14 +2,16 @@ import { bytes, flag, integer, type Message, message, text } from "./protobuf.js
 
 export type Protocol = 5 | 6;
 
+export type MethodNames = Readonly<Record<Protocol, string>>;
+
 export interface Method<Request, Response> {
-  readonly names: Readonly<Record<Protocol, string>>;
+  readonly names: MethodNames;
   readonly request: Message<Request>;
   readonly response: Message<Response>;
 }
 
 const method = <Request, Response>(
-  name: string | Method<Request, Response>["names"],
+  name: string | MethodNames,
   request: Message<Request>,
   response: Message<Response>,
 ): Method<Request, Response> => ({ names: typeof name === "string" ? { 5: name, 6: name } : name, request, response });
@@ -142,6 +144,22 @@ export const methods = {
       ...diagnosticsAt(2),
       deferred: [3, deferred],
     }),
+  ),
+  validateList: method(
+    "ValidateListResourceConfig",
+    message({
+      type: [1, text],
+      configuration: [2, dynamicValue],
+      includeObjects: [3, dynamicValue],
+      limit: [4, dynamicValue],
+    }),
+    verdict,
+  ),
+  /** Answered by a stream of these responses. */
+  list: method(
+    "ListResource",
+    message({ type: [1, text], configuration: [2, dynamicValue], limit: [4, integer] }),
+    message({ identity: [1, identityData], displayName: [2, text], ...diagnosticsAt(4) }),
   ),
   move: method(
     "MoveResourceState",

@@ -34,6 +34,7 @@ export const schemaIndex = message({
   ephemeral: [7, table],
   functions: [8, table],
   identities: [9, table],
+  lists: [10, table],
 });
 export type SchemaIndex = ContentOf<typeof schemaIndex>;
 
@@ -53,7 +54,15 @@ function tabulate(sent: readonly ContentOf<typeof namedEntry>[] = []): Table {
 
 /** Throws the provider's own errors, if it answered with any. */
 export function indexSchema({ protocol, ...replies }: SchemaReplies): SchemaIndex {
-  const { managed, data, ephemeral, functions, diagnostics = [], ...rest } = schemaResponse.decode(replies.schemas);
+  const {
+    managed,
+    data,
+    ephemeral,
+    lists,
+    functions,
+    diagnostics = [],
+    ...rest
+  } = schemaResponse.decode(replies.schemas);
   const { identities, diagnostics: more = [] } = identitiesResponse.decode(replies.identities);
   const complaints = [...diagnostics, ...more].map(diagnosticFromWire);
   if (hasErrors(complaints)) throw new DiagnosticError(complaints);
@@ -63,6 +72,7 @@ export function indexSchema({ protocol, ...replies }: SchemaReplies): SchemaInde
     managed: tabulate(managed),
     data: tabulate(data),
     ephemeral: tabulate(ephemeral),
+    lists: tabulate(lists),
     functions: tabulate(functions),
     identities: tabulate(identities),
   };

@@ -19,6 +19,7 @@ export const schemaResponse = message({
   capabilities: [6, serverCapabilities],
   functions: [7, namedEntry, "repeated"],
   ephemeral: [8, namedEntry, "repeated"],
+  lists: [9, namedEntry, "repeated"],
 });
 
 export const identitiesResponse = message({

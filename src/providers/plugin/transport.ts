@@ -2,6 +2,8 @@
 export interface GrpcTransport {
   /** One request and its reply. Rejects with a CallRefused or a ConnectionLost. */
   call(path: string, request: Uint8Array): Promise<Uint8Array>;
+  /** One request and its replies, until they end or `wantsMore` says no. Rejects as `call` does. */
+  stream(path: string, request: Uint8Array, wantsMore: (message: Uint8Array) => boolean): Promise<void>;
   /** Opens a stream from the plugin. `onLost` is called if it ends with no status. */
   subscribe(path: string, onMessage: (message: Uint8Array) => void, onLost: () => void): void;
   /** False once either side has begun to close it. */

@@ -61,6 +61,7 @@ export function decodeSchema(source: string, index: SchemaIndex): PluginSchema {
       managed: catalogue(index.managed, (entry, name) => ({ ...resource(entry), identity: identities.get(name) })),
       data: catalogue(index.data, resource),
       ephemeral: catalogue(index.ephemeral, resource),
+      lists: catalogue(index.lists, resource),
       functions: catalogue(index.functions, decodeFunction),
       capabilities,
       schemaOptional,

@@ -30,7 +30,9 @@ export interface Exchange {
   /** The response's headers, and then its trailers. */
   onHeaders(headers: readonly Header[]): void;
   onData(chunk: Buffer): void;
-  /** Called once: with nothing if the response is whole. */
+  /** Once this is true, the rest of the response is not wanted and the peer is told to stop. */
+  readonly hasEnough?: boolean;
+  /** Called once: with nothing if the response is whole, or was enough. */
   onEnd(failure?: ConnectionLost): void;
 }
 
@@ -40,6 +42,7 @@ const SETTING = { push: 2, concurrentStreams: 3, streamWindow: 4 };
 const SETTING_BYTES = 6;
 const NO_ERROR = 0;
 const REFUSED_STREAM = 7;
+const CANCEL = 8;
 /** Go's server pings again after each answer, to measure the link. A prompt answer would double the traffic. */
 const PING_DELAY_MILLISECONDS = 20;
 
@@ -166,7 +169,14 @@ export class Http2Client {
     this.#giveBack(0, payload.length);
     exchange?.onData(contentOf(frame));
     if (flags & END_STREAM) this.#end(stream);
+    else if (exchange?.hasEnough) this.#cancel(stream);
     else if (exchange) this.#giveBack(stream, payload.length);
+  }
+
+  #cancel(stream: number): void {
+    this.#outbox.abandon(stream);
+    this.#outbox.send(RESET, 0, stream, fourBytes(CANCEL));
+    this.#end(stream);
   }
 
   #giveBack(stream: number, bytes: number): void {
