@@ -15,6 +15,7 @@ const LAYERS = [
   ["src/engine/api"],
   ["src/engine/applying"],
   ["src/engine/planning", "src/engine/recovery"],
+  ["src/engine/looking"],
   ["src/engine/checking"],
   ["src/engine/resources"],
   ["src/engine/walk"],

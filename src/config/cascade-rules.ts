@@ -1,31 +1,20 @@
 import { traversalsIn } from "../eval/references.js";
-import { type Diagnostic, fail } from "../syntax/diagnostic.js";
+import { fail } from "../syntax/diagnostic.js";
 import { isIdentifier } from "../syntax/identifier.js";
-import { parseFile, parseQuotedExpression } from "../syntax/parse.js";
-import type { SourceFile } from "../syntax/source.js";
+import { parseQuotedExpression } from "../syntax/parse.js";
 import type { Block, BodyShape, Expression } from "../syntax/tree.js";
 import type { Path } from "../values/path.js";
 import { Fields } from "./blocks/fields.js";
 import { pathOf } from "./blocks/lifecycle.js";
 import { staticReference } from "./blocks/meta-arguments.js";
 import { constantString } from "./constant.js";
-import { DiagnosticCollector } from "./diagnostic-collector.js";
+import type { DiagnosticCollector } from "./diagnostic-collector.js";
 import type { CascadeRule } from "./module.js";
 
 const REQUIRED = ["child", "container", "match"];
 const SHAPE: BodyShape = { attributes: [...REQUIRED, "when"], required: REQUIRED };
 
-/** Reads a `*.cairn.hcl` file. */
-export function parseCascadeRules(file: SourceFile): { rules: CascadeRule[]; diagnostics: readonly Diagnostic[] } {
-  const { body, diagnostics } = parseFile(file);
-  if (diagnostics.length > 0) return { rules: [], diagnostics };
-  const problems = new DiagnosticCollector();
-  const fields = new Fields(body.content({ attributes: [], blocks: { cascade: [] } }), problems);
-  const rules = fields.blocks("cascade").flatMap((block) => readRule(block, problems) ?? []);
-  return { rules: problems.failed ? [] : rules, diagnostics: problems.diagnostics };
-}
-
-function readRule(block: Block, problems: DiagnosticCollector): CascadeRule | undefined {
+export function readCascadeRule(block: Block, problems: DiagnosticCollector): CascadeRule | undefined {
   const fields = new Fields(block.body.content(SHAPE), problems);
   const child = fields.read("child", readType);
   const container = fields.read("container", readType);

@@ -204,6 +204,34 @@ export interface CascadeRule {
   readonly containerRange: Range;
 }
 
+/** Where a lookup rule finds objects. Without one, the type's identity or list resource serves. */
+export type LookupSource =
+  | { readonly way: "import_id" | "import_ids" | "read"; readonly expression: Expression }
+  | { readonly way: "list"; readonly body: Body };
+
+/** How to find the object of a create that was cut off. docs/lookups.md tells each argument. */
+export interface LookupRule {
+  readonly type: string;
+  readonly when?: Expression;
+  readonly data: readonly {
+    readonly type: string;
+    readonly name: string;
+    readonly body: Body;
+    readonly range: Range;
+  }[];
+  readonly source?: LookupSource;
+  readonly match?: Expression;
+  readonly replace?: Expression;
+  readonly ready?: Expression;
+  readonly isUnique: boolean;
+  readonly isRepeatable: boolean;
+  readonly isOfferOnly: boolean;
+  readonly showsWithinMilliseconds?: number;
+  readonly idForm?: string;
+  /** That of its type. */
+  readonly range: Range;
+}
+
 /** Something that a `.tofu` file declares, and that the folder's `.tf` files lack or declare otherwise. */
 export interface UnreadBlock {
   /** Such as `aws_vpc.main`, `module.app`, `var.size` or `backend`. Absent for a file that does not parse. */
@@ -220,5 +248,6 @@ export interface Configuration {
   readonly unread: ReadonlyMap<string, readonly UnreadBlock[]>;
   readonly root: ModuleNode;
   readonly cascadeRules: readonly CascadeRule[];
+  readonly lookupRules: readonly LookupRule[];
   readonly snapshot: ConfigurationSnapshot;
 }

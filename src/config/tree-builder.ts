@@ -3,19 +3,19 @@ import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import type { Range, SourceFile } from "../syntax/source.js";
 import { WRONG_VERSION } from "./blocks/settings.js";
 import { checkCall } from "./call-checks.js";
-import { parseCascadeRules } from "./cascade-rules.js";
 import { DiagnosticCollector } from "./diagnostic-collector.js";
 import type { FolderReader } from "./files.js";
 import type { Configuration, ConfigurationSnapshot, Module, ModuleCall, ModuleNode, UnreadBlock } from "./module.js";
 import { decodeModule } from "./module-decoder.js";
 import { parseModuleSource } from "./module-source.js";
 import { checkUnreadBackend, OPENTOFU_FILE, onlyForOpenTofu, unreadBlocks } from "./opentofu-files.js";
+import { parseRuleFile } from "./rule-file.js";
 import { allModules } from "./tree.js";
 import { checkTree } from "./tree-checks.js";
 
 /** Names that start with a dot are what editors and file systems leave behind. */
 export const MODULE_FILE = /^[^.].*\.tf(?:\.json)?$/s;
-const CASCADE_FILE = /^[^.].*\.cairn\.hcl$/s;
+const RULE_FILE = /^[^.].*\.cairn\.hcl$/s;
 
 const MAXIMUM_CALL_DEPTH = 64;
 /** Depth alone is no limit: modules that each call the next one twice double the calls at every level. */
@@ -68,13 +68,14 @@ export class TreeBuilder {
       checkTree(root, problems);
       problems.add(checkUnreadBackend(root.module, this.unread.get(".")));
     }
-    const cascades = (this.read(".", CASCADE_FILE) ?? []).map(parseCascadeRules);
-    for (const { diagnostics } of cascades) problems.add(diagnostics);
+    const ruleFiles = (this.read(".", RULE_FILE) ?? []).map(parseRuleFile);
+    for (const { diagnostics } of ruleFiles) problems.add(diagnostics);
     const diagnostics = withoutRepeats(problems.diagnostics).sort(wrongVersionFirst);
     if (!root || problems.failed) return { diagnostics };
-    const cascadeRules = cascades.flatMap(({ rules }) => rules);
+    const cascadeRules = ruleFiles.flatMap((file) => file.cascadeRules);
+    const lookupRules = ruleFiles.flatMap((file) => file.lookupRules);
     return {
-      configuration: { root, cascadeRules, unread: this.unread, snapshot: snapshotOf(root, this.files) },
+      configuration: { root, cascadeRules, lookupRules, unread: this.unread, snapshot: snapshotOf(root, this.files) },
       diagnostics,
     };
   }

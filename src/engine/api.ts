@@ -91,6 +91,8 @@ export interface ResumeOptions extends ExecutionOptions {
   readonly approveResume?: (run: string, remaining: readonly ResourceChange[]) => Promise<boolean>;
 }
 
+export type Resolution = Exclude<DoubtAnswer, "wait"> | "adopt-found";
+
 export interface PruneOptions extends RunOptions {
   /** A new file that is to keep the journal as it is before the pruning. */
   readonly archive?: string;
@@ -131,7 +133,8 @@ export interface Project {
   applyPlan(plan: Plan, options?: ExecutionOptions): Promise<RunResult>;
   /** With nothing to resume it succeeds, and the result has no `plan`. It has a `run` only if the state file was behind. */
   resume(options?: ResumeOptions): Promise<RunResult>;
-  resolve(address: string, answer: Exclude<DoubtAnswer, "wait">, options?: RunOptions): Promise<RunResult>;
+  /** Only `"retry"` and `"adopt-found"` take several addresses. With none, the latter takes every sole candidate. */
+  resolve(addresses: string | readonly string[], answer: Resolution, options?: RunOptions): Promise<RunResult>;
   import(address: string, id: string, options?: RunOptions): Promise<RunResult>;
   /** A journalled run that makes the state what `edit` leaves in its copy. `edit` returns a summary, or throws a DiagnosticError. */
   editState(

@@ -43,8 +43,8 @@ export function openProject(projectOptions: ProjectOptions): Project & ProjectRe
     applyPlan: (saved, options = {}) =>
       perform(OPERATION_NAMES[saved.settings.mode], options, (command) => applyPlan(command, saved, options)),
     resume: (options = {}) => perform("resume", options, (command) => resume(command, options)),
-    resolve: (address, answer, options = {}) =>
-      perform("resolve", options, (command) => resolve(command, address, answer)),
+    resolve: (addresses, answer, options = {}) =>
+      perform("resolve", options, (command) => resolve(command, [addresses].flat(), answer)),
     import: (address, id, options = {}) => perform("import", options, (command) => importInto(command, address, id)),
     editState: (operation, edit, options = {}) => perform(operation, options, (command) => editState(command, edit)),
     async pruneJournal(before, options = {}) {

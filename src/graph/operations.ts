@@ -79,10 +79,14 @@ const standIn = ({ address, deposed, provider, dependencies }: Doubt | StoredObj
   createBeforeDestroy: false,
 });
 
-/** The doubts about an update or delete that one of these operations repeats, and so can settle by reading first. */
-export function doubtsFinishedBy(operations: readonly Operation[], { doubts }: State): Set<string> {
-  const repeats = ({ kind, change }: Operation, { action }: Doubt): boolean =>
-    action === "delete" ? kind === "delete" : action === "update" && change?.action === "update";
+/** The doubts whose write one of these operations repeats: an update, a delete, or a create that is safe to repeat. */
+export function doubtsFinishedBy(operations: readonly Operation[], { doubts, objects }: State): Set<string> {
+  const repeats = ({ kind, change }: Operation, doubt: Doubt): boolean => {
+    if (doubt.action === "delete") return kind === "delete";
+    if (doubt.action === "update") return change?.action === "update";
+    const hasRoom = change?.deposeAs !== undefined || !objects.has(objectKey(doubt));
+    return doubt.repeatable === true && kind === "write" && hasRoom;
+  };
   const finished = new Set<string>();
   if (doubts.size === 0) return finished;
   for (const operation of operations) {
@@ -101,4 +105,5 @@ export const dropOf = (data: StoredObject): Operation => ({
   node: formatNode({ kind: "old", address: data.address }),
 });
 
-export const doubtNodeOf = ({ address, deposed }: Doubt): string => formatNode({ kind: "doubt", address, deposed });
+export const doubtNodeOf = ({ address, deposed }: ObjectAddress): string =>
+  formatNode({ kind: "doubt", address, deposed });

@@ -15,6 +15,7 @@ export type ActionReason =
   | "replace_by_request"
   | "replace_by_triggers"
   | "replace_because_container_replaced"
+  | "replace_because_create_cut_off"
   | "update_because_provisioners_pending"
   | "delete_because_no_resource_config"
   | "delete_because_no_module"

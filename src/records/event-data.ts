@@ -1,5 +1,6 @@
 import type { TransitionName } from "../../machines/charts.js";
 import type { Action, ActionReason, DeferralReason, PlanMode } from "../plan/plan.js";
+import type { FirstLook, SecondLook } from "../state/looks.js";
 import type { RunFacts, RunStatus } from "./run-facts.js";
 
 /** What a refresh found that somebody had done outside cairn. */
@@ -42,6 +43,15 @@ export type TransitionFields = {
   readonly errors: readonly RecordedDiagnostic[];
   /** The node that failed or is in doubt. Absent where the run was stopped. */
   readonly blockedBy: string;
+  /** The look before a create. `seen` is the number of objects that were there and not in the state. */
+  readonly firstLook: Pick<FirstLook, "way" | "error"> & { readonly seen?: number };
+  readonly look: SecondLook;
+  /** Who or what has settled a doubt about a create: a "look", a "person", or a provider that is "harmless". */
+  readonly settledBy: "look" | "person" | "harmless";
+  /** The adopted object is to be replaced. */
+  readonly tainted: boolean;
+  /** The create is made again under the doubt of an earlier attempt, since a rule says that this does no harm. */
+  readonly repeated: boolean;
 };
 
 type Always<Field extends keyof TransitionFields> = Pick<TransitionFields, Field>;
@@ -65,7 +75,8 @@ export type TransitionData = {
   NEXT_ROUND: Nothing;
 
   READ: Sometimes<"action">;
-  APPLY: Always<"action"> & Sometimes<"id">;
+  /** An "update" of a node that was to create finishes an adopted object. */
+  APPLY: Always<"action"> & Sometimes<"id" | "firstLook" | "repeated">;
   /** The write is done, and provisioners or postconditions are still to come. */
   WRITTEN: Always<"action"> & Sometimes<"id">;
   APPLIED: Sometimes<"action" | "id">;
@@ -85,9 +96,10 @@ export type TransitionData = {
   LOST: Sometimes<"action" | "provisioner" | "errors">;
   HOLD: Nothing;
   RECALL: Sometimes<"action">;
-  FOUND: Sometimes<"id">;
-  ADOPT: Sometimes<"action" | "id">;
-  RETRY: Nothing;
+  /** A look after a create, whatever it found. It has an `id` if there is just one candidate. */
+  FOUND: Sometimes<"id" | "look">;
+  ADOPT: Sometimes<"action" | "id" | "settledBy" | "tainted">;
+  RETRY: Sometimes<"settledBy">;
 
   OPEN: Nothing;
   OPENED: Nothing;

@@ -1,6 +1,7 @@
 import type { InstanceAddress, ProviderAddress } from "../config/address.js";
 import { formatInstance } from "../config/address-text.js";
 import type { Path } from "../values/path.js";
+import type { FirstLook, SecondLook } from "./looks.js";
 
 /** Which object: an instance's current one, or one of its deposed ones. */
 export interface ObjectAddress {
@@ -34,6 +35,11 @@ export interface StoredObject extends ObjectAddress {
    * file could only call the object tainted, and Terraform would then destroy what a person has just adopted.
    */
   readonly provisioned?: number;
+  /**
+   * Its create was cut off, and it has not been brought to the plan yet. cairn has "found" it, or a person has "chosen"
+   * it. It is not exported.
+   */
+  readonly adopted?: "found" | "chosen";
 }
 
 /** An object's `id` attribute, read without its schema. It may be a secret. */
@@ -64,7 +70,17 @@ export interface Doubt extends ObjectAddress {
   readonly identity?: string;
   /** For a create that replaces first: the key under which the current object is to be deposed. */
   readonly deposeAs?: string;
-  /** An existing object that may be the create's result. */
+  /** For a create: the sensitive attributes that the provider was to fill in. */
+  readonly awaitedSecrets?: readonly string[];
+  /** For a create: a rule says that making the same call again does no harm. */
+  readonly repeatable?: boolean;
+  readonly idempotencyKey?: string;
+  readonly firstLook?: FirstLook;
+  /** For a create: the latest look after it. */
+  readonly secondLook?: SecondLook;
+  /** For a create: a time by which its call had certainly ended. */
+  readonly endedBy?: number;
+  /** The one existing object that may be the create's result. */
   readonly foundId?: string;
   /** For a provisioner: how to find its processes. */
   readonly command?: CommandTrace;

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { formatProvider } from "../../src/config/address-text.js";
-import { parseCascadeRules } from "../../src/config/cascade-rules.js";
 import { loadSnapshot } from "../../src/config/load.js";
 import { providerBlockAt, requiredProviders, resolveProvider } from "../../src/config/provider-resolution.js";
+import { parseRuleFile } from "../../src/config/rule-file.js";
 import { allModules, moduleAt } from "../../src/config/tree.js";
 import { textOf } from "../../src/syntax/source.js";
 import { stringValue } from "../../src/values/construct.js";
@@ -160,7 +160,7 @@ describe("cascade rules", () => {
     ["a number for a path", 'match = { 1e9999 = "id" }'],
     ["a condition on something else", 'when = var.a\nmatch = { a = "id" }'],
   ])("%s is refused", (_name, rest) => {
-    const { rules, diagnostics } = parseCascadeRules({ name: "a.cairn.hcl", text: rule(rest) });
+    const { cascadeRules: rules, diagnostics } = parseRuleFile({ name: "a.cairn.hcl", text: rule(rest) });
     expect(rules).toEqual([]);
     expect(errorPlaces(diagnostics)).toEqual(["a.cairn.hcl:4"]);
   });

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { diagnosticToJson, renderDiagnostics } from "../../src/cli/render/diagnostic.js";
 import { createStyle } from "../../src/cli/render/style.js";
-import { parseCascadeRules } from "../../src/config/cascade-rules.js";
 import { decodeModule } from "../../src/config/module-decoder.js";
+import { parseRuleFile } from "../../src/config/rule-file.js";
 import { evaluate } from "../../src/eval/evaluate.js";
 import { type Diagnostic, DiagnosticError } from "../../src/syntax/diagnostic.js";
 import { formatSource } from "../../src/syntax/format.js";
@@ -37,7 +37,7 @@ const nativeFiles = mutatedText(
 
 fuzz("native syntax", nativeFiles, (text) => {
   expectShowable(decodeModule(".", [{ name: "main.tf", text }]).diagnostics);
-  expectShowable(parseCascadeRules({ name: "rules.cairn.hcl", text }).diagnostics);
+  expectShowable(parseRuleFile({ name: "rules.cairn.hcl", text }).diagnostics);
 });
 
 const jsonSamples = [...filesOfCases(/\.tf\.json$/), fixture("fuzz/fixtures/every-block.tf.json")];

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseCascadeRules } from "../../src/config/cascade-rules.js";
+import { parseRuleFile } from "../../src/config/rule-file.js";
 import { BUILT_IN_RULES } from "../../src/graph/built-in-rules.js";
 import { defineProvider, openProject } from "../../src/index.js";
 import { Folder } from "../support/cli.js";
@@ -36,7 +36,7 @@ async function deleteCalls(source: string, objects: Objects): Promise<string[]> 
 
 describe("built-in cascade rules", () => {
   test.each([...BUILT_IN_RULES])("those of %s parse, and leave alone what must be emptied first", (name, text) => {
-    const { rules, diagnostics } = parseCascadeRules({ name, text });
+    const { cascadeRules: rules, diagnostics } = parseRuleFile({ name, text });
     expect([diagnostics, rules.length > 0]).toEqual([[], true]);
     const mustBeEmptied = /^(aws_(vpc|s3_bucket|route53_zone|iam_role|eks_cluster)|azurerm_resource_group)$/;
     expect(rules.filter(({ container }) => mustBeEmptied.test(container))).toEqual([]);

@@ -62,6 +62,8 @@ function reasonText({ reason, address, previousAddress }: ResourceChange): strin
   switch (reason) {
     case "replace_because_container_replaced":
       return "because its container is replaced";
+    case "replace_because_create_cut_off":
+      return "because its create was cut off";
     case "update_because_provisioners_pending":
       return "because it was adopted, and its provisioners are still to run";
     case "delete_because_no_resource_config":

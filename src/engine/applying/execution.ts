@@ -1,3 +1,4 @@
+import type { Journal } from "../../../journal/journal.js";
 import type { Provisioner } from "../../config/module.js";
 import type { Plan } from "../../plan/plan.js";
 import { processStartTime } from "../../providers/plugin/process-identity.js";
@@ -9,6 +10,8 @@ import type { RunLog } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf } from "../../syntax/diagnostic.js";
 import { heldCalls } from "../../system/waits.js";
 import type { Value } from "../../values/value.js";
+import { FirstLooks } from "../looking/first-look.js";
+import type { RecoveringRun } from "../recovery/doubt-jobs.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { prepareProvisioner } from "../resources/provisioners.js";
 import { amended, type Placement } from "../resources/stored-values.js";
@@ -21,6 +24,13 @@ export type Counts = Readonly<Record<"added" | "changed" | "destroyed" | "import
 
 export type Tally = { -readonly [Name in keyof Counts]: number };
 
+/** A run that has begun: what its walks write to. */
+export interface ActiveRun extends RecoveringRun {
+  readonly log: RunLog;
+  readonly tally: Tally;
+  readonly durations: Durations;
+}
+
 export type Intent = Omit<Doubt, "run" | "time">;
 
 export function intentFor(object: Omit<Placement, "tainted">, action: Intent["action"]): Intent {
@@ -28,25 +38,28 @@ export function intentFor(object: Omit<Placement, "tainted">, action: Intent["ac
   return { address, deposed, provider, dependencies, createBeforeDestroy, action };
 }
 
-/** Ends a node whose call has ended with no word of its outcome. The intent stays open, as a doubt. */
-function lose(actor: NodeActor<"object">, errors: readonly Diagnostic[], data: TransitionData["LOST"]): never {
-  actor.send("LOST", { data: { ...data, errors: recordable(errors) } });
-  throw new RecordedFailure(errors);
-}
-
 /** The apply of one plan, and the two barriers that every write passes. */
 export class Execution {
+  /** The store's own: it changes with each recorded effect. */
+  readonly state: State;
+  readonly journal: Journal;
+  readonly tally: Tally;
+  readonly durations: Durations;
+  readonly #log: RunLog;
+  readonly firstLooks: FirstLooks;
   readonly #copies: SecretCopies;
 
   constructor(
     readonly walk: Walk,
     readonly plan: Plan,
-    /** The store's own: it changes with each recorded effect. */
-    readonly state: State,
-    private readonly log: RunLog,
-    readonly tally: Tally,
-    readonly durations: Durations,
+    { state, log, journal, tally, durations }: ActiveRun,
   ) {
+    this.state = state;
+    this.#log = log;
+    this.journal = journal;
+    this.tally = tally;
+    this.durations = durations;
+    this.firstLooks = new FirstLooks(walk, state);
     this.#copies = new SecretCopies(state, walk.context.secrets.publicWords);
     for (const object of state.objects.values()) walk.context.secrets.noteStored(object);
   }
@@ -68,11 +81,11 @@ export class Execution {
     intent: Intent,
     payload: Payload<TransitionData[Name]>,
   ): Promise<void> {
-    const doubt = { ...intent, run: this.log.id, time: this.walk.context.clock.now() };
+    const doubt = { ...intent, run: this.#log.id, time: this.walk.context.clock.now() };
     actor.send(event, { ...payload, effects: [...(payload.effects ?? []), { kind: "doubt", doubt }] });
     heldCalls.publish({ node: actor.node, isHeld: true });
     try {
-      await this.log.durable();
+      await this.#log.durable();
     } catch (caught) {
       this.walk.runner.halt();
       this.fail(actor, intent, diagnosticsOf(caught));
@@ -88,6 +101,16 @@ export class Execution {
     { data, effects = [] }: FailurePayload = {},
   ): never {
     return actor.fail(diagnostics, { data, effects: [...effects, { kind: "settle", key: objectKey(intent) }] });
+  }
+
+  /** Ends a node whose call has ended with no word of its outcome. The intent stays open, as a doubt. */
+  lose(actor: NodeActor<"object">, intent: Intent, errors: readonly Diagnostic[], data: TransitionData["LOST"]): never {
+    const doubt = intent.action === "create" ? this.state.doubts.get(objectKey(intent)) : undefined;
+    const effects: Effect[] = doubt
+      ? [{ kind: "doubt", doubt: { ...doubt, endedBy: this.walk.context.clock.now() } }]
+      : [];
+    actor.send("LOST", { data: { ...data, errors: recordable(errors) }, effects });
+    throw new RecordedFailure(errors);
   }
 
   /** Makes the announced call. If the provider is lost in it, the intent stays open as a doubt. */
@@ -107,7 +130,7 @@ export class Execution {
       return reply;
     } catch (caught) {
       if (caught instanceof ProviderLost && !caught.sent) this.fail(actor, intent, caught.diagnostics, { data });
-      if (caught instanceof DiagnosticError) lose(actor, caught.diagnostics, data);
+      if (caught instanceof DiagnosticError) this.lose(actor, intent, caught.diagnostics, data);
       actor.send("LOST", { data });
       throw caught;
     }
@@ -132,7 +155,7 @@ export class Execution {
       const run = await prepareProvisioner(access, provisioner, self);
       await this.announce(actor, "PROVISION", intent, { data });
       const errors = await run(mark, (pid) => this.#noteLeader(intent, mark, pid));
-      if (errors.length && this.walk.context.options.forceSignal?.aborted) lose(actor, errors, data);
+      if (errors.length && this.walk.context.options.forceSignal?.aborted) this.lose(actor, intent, errors, data);
       if (errors.length && provisioner.onFailure === "fail") this.fail(actor, intent, errors, { data });
       done++;
       const count: Effect[] =
@@ -150,6 +173,6 @@ export class Execution {
     const [doubt, startTime] = [this.state.doubts.get(objectKey(intent)), processStartTime(pid)];
     if (!doubt || startTime === undefined) return;
     const command = { mark, leader: { pid, startTime } };
-    this.log.record({ name: "provisioner.started" }, [{ kind: "doubt", doubt: { ...doubt, command } }]);
+    this.#log.record({ name: "provisioner.started" }, [{ kind: "doubt", doubt: { ...doubt, command } }]);
   }
 }

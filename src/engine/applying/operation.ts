@@ -5,7 +5,7 @@ import type { ResourceChange } from "../../plan/plan.js";
 import { objectKey } from "../../state/object.js";
 import type { Effect } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
-import { doubtActor, readJob } from "../recovery/doubts.js";
+import { doubtActor, readJob } from "../recovery/doubt-jobs.js";
 import { forcingPaths } from "../resources/change-facts.js";
 import type { Instance, ObjectAccess } from "../resources/instance.js";
 import { provisionersOf } from "../resources/provisioners.js";
@@ -140,9 +140,9 @@ export class OperationTasks {
       if (actor.state !== "inDoubt") actor.send("HOLD");
       return FAILED;
     }
-    // A doubt that is not held is about the very update or delete that this operation repeats.
+    // A doubt that is not held is about the very write that this operation repeats.
     const doubt = state.doubts.get(objectKey(operation));
-    if (doubt) await readJob(state, doubt).run(access, doubtActor(walk.actors, doubt));
+    if (doubt && doubt.action !== "create") await readJob(state, doubt).run(access, doubtActor(walk.actors, doubt));
     const work = workOf();
     for (let step = NEXT_STEP[actor.state]; step.when === "in its task"; step = NEXT_STEP[actor.state]) {
       const before = actor.state;

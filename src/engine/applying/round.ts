@@ -7,8 +7,6 @@ import { buildWalkGraph, doneNodeOf, expandNodeOf } from "../../graph/walk-graph
 import type { Plan } from "../../plan/plan.js";
 import { runEvent } from "../../records/events.js";
 import { objectKey } from "../../state/object.js";
-import type { State } from "../../state/state.js";
-import type { RunLog } from "../../store/store.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { hasConditions } from "../modules/checks.js";
 import { FileReads } from "../modules/file-reads.js";
@@ -18,24 +16,13 @@ import { ephemeralTasks } from "../resources/ephemeral.js";
 import { blockNode, expandBlock, type Instance } from "../resources/instance.js";
 import { byBlock, expandFromObjects, valuesIn } from "../resources/stored-objects.js";
 import { SUCCEEDED, type Task } from "../scheduling/task.js";
-import type { Actors } from "../walk/actors.js";
 import type { CommandContext } from "../walk/command-context.js";
 import { type DeclarationWork, declarationTasks } from "../walk/declaration-tasks.js";
 import { applyPolicy } from "../walk/policy.js";
 import { providerTask } from "../walk/provider-task.js";
 import { Walk } from "../walk/walk.js";
-import type { Durations } from "./durations.js";
-import { Execution, type Tally } from "./execution.js";
+import { type ActiveRun, Execution } from "./execution.js";
 import { isFinished, OperationTasks } from "./operation.js";
-
-/** A run that has begun: what its walks write to. */
-export interface ActiveRun {
-  readonly log: RunLog;
-  readonly actors: Actors;
-  readonly state: State;
-  readonly tally: Tally;
-  readonly durations: Durations;
-}
 
 export interface AppliedRound {
   /** Every operation is done, and nothing failed. */
@@ -53,7 +40,7 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
   const fileReads = new FileReads({ configuration: context.configuration, planTime: plan.time, planned: plan });
   // A destroy reads files only to configure its providers.
   if (!destroying) walk.evaluator.functions.watchFiles(fileReads);
-  const execution = new Execution(walk, plan, state, log, run.tally, durations);
+  const execution = new Execution(walk, plan, run);
   const { declarations, operations: all, vacant } = workOf(context, plan, state);
   const operations = all.filter((operation) => !isFinished(actors, operation));
   const instances = new Map<string, Instance>();

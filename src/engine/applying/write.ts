@@ -1,19 +1,26 @@
 import type { Provisioner } from "../../config/module.js";
 import type { ResourceChange } from "../../plan/plan.js";
+import { mayHaveTakenEffect } from "../../providers/lost-outcome.js";
 import type { ApplyReply, RemoteObject } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
 import { compatibilityProblems } from "../../providers/validity.js";
 import type { TransitionData } from "../../records/event-data.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import type { Effect } from "../../state/state.js";
-import { type Diagnostic, diagnosticsOf, fail, hasErrors } from "../../syntax/diagnostic.js";
-import { unmarkDeep } from "../../values/construct.js";
+import {
+  type Diagnostic,
+  DiagnosticError,
+  diagnosticsOf,
+  error,
+  fail,
+  hasErrors,
+  warning,
+} from "../../syntax/diagnostic.js";
+import { unknownValue, unmarkDeep } from "../../values/construct.js";
 import { identical } from "../../values/identical.js";
-import { encodeJson } from "../../values/json.js";
-import { nullMarked, pathsMarked } from "../../values/marks.js";
+import { pathsMarked } from "../../values/marks.js";
 import { isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
 import { unknownAsNull } from "../../values/walk.js";
-import { candidateIdentity } from "../recovery/identity.js";
 import type { Instance } from "../resources/instance.js";
 import { type Proposal, propose } from "../resources/proposal.js";
 import { provisionersOf } from "../resources/provisioners.js";
@@ -29,6 +36,7 @@ import {
   withSensitivity,
 } from "../resources/stored-values.js";
 import type { NodeActor, Payload } from "../walk/actors.js";
+import { createIntent, firstLookOf, isSameCreate } from "./create-intent.js";
 import { type Execution, type Intent, intentFor } from "./execution.js";
 
 /** From the start of an update until its success, an object may use what it did before and what it is to use. */
@@ -36,6 +44,23 @@ function usingAlso(object: StoredObject, blocks: readonly string[]): StoredObjec
   const all = new Set([...object.dependencies, ...blocks]);
   return all.size > object.dependencies.length ? amended(object, { dependencies: [...all].sort() }) : object;
 }
+
+const priorOf = ({ schema }: Instance, object: StoredObject): RemoteObject => ({
+  ...toRemote(object, schema),
+  value: storedValue(object, schema.block.type),
+});
+
+const replacementNeeded = (key: string): Diagnostic =>
+  error(
+    "A half-made object must be replaced",
+    `The create of ${key} was cut off, and no update can finish it. "cairn resume" or "cairn apply" shows the replacement, and asks for approval.`,
+  );
+
+const leftAsFound = (key: string): Diagnostic =>
+  warning(
+    "An adopted object does not fit the plan",
+    `Only a replacement could make ${key} fit, so it is left as it is. The next plan shows that replacement.`,
+  );
 
 /** One create or update, from its final plan to its postconditions. */
 export class Write {
@@ -77,21 +102,42 @@ export class Write {
 
   /** The step for a node that is "planned". */
   async carryOut(): Promise<void> {
-    if (this.#findsItsResult()) this.actor.send("ADOPT", { data: { action: "create" } });
-    else await this.#write();
+    const result = this.#adoptedResult();
+    await (result ? this.#complete(result) : this.#write());
   }
 
-  /** Whether the object that this create is to make has entered the state in another way. */
-  #findsItsResult(): boolean {
+  /** The object that this create is to make, if it has entered the state in another way. */
+  #adoptedResult(): StoredObject | undefined {
     const { address, deposeAs } = this.change;
     const isOldOne =
       deposeAs !== undefined && !this.execution.state.objects.has(objectKey({ address, deposed: deposeAs }));
-    if (this.#action === "update" || !this.#current || isOldOne) return false;
-    if (!this.#current.tainted) return true;
+    if (this.#action === "update" || !this.#current || isOldOne) return undefined;
+    if (!this.#current.tainted) return this.#current;
+    if (this.#current.adopted) throw new DiagnosticError([replacementNeeded(this.instance.key)]);
     return fail(
       "Half-created object needs a new plan",
       `Replacing ${this.instance.key} was not part of the approved plan. Run "cairn apply".`,
     );
+  }
+
+  /** A create is often several calls, so an object that was adopted is brought to the plan before anything uses it. */
+  async #complete(object: StoredObject): Promise<void> {
+    const { execution, instance, actor, change } = this;
+    const { configuration } = await this.#finalPlan(undefined);
+    const { action } = await propose(instance, configuration, priorOf(instance, object), {
+      isHalfMade: object.adopted === "found",
+    });
+    if (action === "update") {
+      const update = { ...change, action, after: unknownValue(change.after.type), deposeAs: undefined };
+      return new Write(execution, instance, update, actor).#write();
+    }
+    if (action === "replace" && object.adopted === "found") {
+      const effects: Effect[] = [{ kind: "put", object: amended(object, { tainted: true }) }];
+      actor.fail([replacementNeeded(instance.key)], { effects });
+    }
+    if (action === "replace") execution.walk.diagnostics.add([leftAsFound(instance.key)]);
+    const effects: Effect[] = object.adopted ? [{ kind: "put", object: amended(object, { adopted: undefined }) }] : [];
+    actor.send("ADOPT", { data: { action: "create" }, effects });
   }
 
   async #finalPlan(
@@ -102,7 +148,7 @@ export class Write {
     const configuration = await instance.configuration();
     if (!isWhollyKnown(configuration))
       fail("Arguments are still unknown", `${instance.key} refers to something that this run left out.`);
-    const proposal = await propose(instance, configuration, prior);
+    const proposal = await propose(instance, configuration, prior, { isHalfMade: this.#current?.adopted === "found" });
     const problems = compatibilityProblems(instance.schema.block, change.after, proposal.after);
     if (proposal.action === "replace") problems.unshift("the update has become a replacement");
     if (proposal.deferred) problems.unshift("the provider has deferred it");
@@ -112,12 +158,11 @@ export class Write {
         "A file or another input has changed since, or the provider has a bug. Nothing was done to it; plan again.";
       fail("The change no longer fits the approved plan", `For ${instance.key}:\n${list}\n${advice}`);
     }
-    return { configuration: unmarkDeep(configuration), proposal };
+    return { configuration, proposal };
   }
 
   async #write(): Promise<void> {
     const { execution, instance, actor, change } = this;
-    const { schema } = instance;
     const action = this.#action;
     const old = action === "update" ? this.#current : undefined;
     if (action === "update" && !old)
@@ -125,8 +170,8 @@ export class Write {
         "The object to update is gone",
         `Creating ${instance.key} was not part of the approved plan. Run "cairn apply".`,
       );
-    const before = old ? storedValue(old, schema.block.type) : instance.nothing;
-    const prior = old && { ...toRemote(old, schema), value: before };
+    const prior = old && priorOf(instance, old);
+    const before = prior?.value ?? instance.nothing;
     const { configuration, proposal } = await this.#finalPlan(prior);
     const final = { ...change, action, before, after: proposal.after };
     const pause = (): Promise<boolean> =>
@@ -137,14 +182,25 @@ export class Write {
     }
     if (!(await pause())) return actor.send("SKIP");
 
-    const intent = this.#intent(proposal);
+    const earlier = action === "create" ? execution.state.doubts.get(instance.key) : undefined;
+    const intent = old
+      ? intentFor(this.#placement, "update")
+      : await createIntent(execution, instance, this.#placement, change, proposal);
+    if (earlier && !isSameCreate(execution.state, earlier, intent)) return actor.send("HOLD");
+    if (execution.walk.runner.isStopping) return actor.send("SKIP");
     const updating = old && usingAlso(old, intent.dependencies);
     await execution.announce(actor, "APPLY", intent, {
-      data: { action, id: idOf(before) },
+      data: { action, id: idOf(before), firstLook: firstLookOf(intent), repeated: earlier && true },
       values: packChange(final),
       effects: updating && updating !== old ? [{ kind: "put", object: updating }] : [],
     });
-    const request = { ...instance.request, prior: unmarkDeep(before), planned: proposal.planned, configuration };
+    const request = {
+      ...instance.request,
+      prior: unmarkDeep(before),
+      planned: proposal.planned,
+      configuration: unmarkDeep(configuration),
+      idempotencyKey: intent.idempotencyKey,
+    };
     this.#record(intent, proposal, await execution.call(instance, actor, intent, request), updating);
   }
 
@@ -152,7 +208,7 @@ export class Write {
   async #keep(old: StoredObject, prior: RemoteObject, { action: proposed, after }: Proposal): Promise<void> {
     const { execution, instance, actor } = this;
     // An update that has shrunk to nothing leaves the object with what it used before.
-    const placement = proposed === "no-op" ? old : this.#placement;
+    const placement = proposed === "no-op" ? { ...old, adopted: undefined } : this.#placement;
     const isChange = proposed === "update" || this.#isUnprovisioned;
     if (isChange) execution.tally.changed++;
     const outcome = (): Payload<TransitionData["UNCHANGED"]> => ({
@@ -164,20 +220,6 @@ export class Write {
     actor.send("UNCHANGED", outcome());
   }
 
-  #intent({ after, planned }: Proposal): Intent {
-    const intent = intentFor(this.#placement, this.#action);
-    if (this.#action === "update") return intent;
-    const { schema, walk } = this.instance;
-    const shown = nullMarked(walk.context.secrets.mark(after), SENSITIVE);
-    return {
-      ...intent,
-      planned: encodeJson(unknownAsNull(unmarkDeep(shown)), schema.block.type),
-      sensitivePaths: pathsMarked(after, SENSITIVE),
-      identity: candidateIdentity(schema, planned),
-      deposeAs: this.change.deposeAs,
-    };
-  }
-
   /** An error can come with a real object, so whatever came back is kept. */
   #record(intent: Intent, proposal: Proposal, reply: ApplyReply, old: StoredObject | undefined): void {
     const { execution, instance, actor } = this;
@@ -185,6 +227,8 @@ export class Write {
     const action = this.#action;
     const diagnostics: Diagnostic[] = instance.locate(reply);
     const isAbsent = reply.value.kind === "null" || reply.value.kind === "unknown";
+    if (isAbsent && action === "create" && mayHaveTakenEffect(diagnostics))
+      execution.lose(actor, intent, diagnostics, { action });
     const problems = isAbsent ? ["it returned no object"] : storageProblems(instance, reply.value);
     const known = withoutWriteOnly(schema.block, unknownAsNull(reply.value));
     const value = withSensitivity(schema.block, known, pathsMarked(proposal.after, SENSITIVE));
@@ -195,7 +239,8 @@ export class Write {
     const failed = hasErrors(diagnostics);
     const hasProvisioners = this.#provisioners.length > 0;
     const dependencies = failed && old ? old.dependencies : this.#placement.dependencies;
-    const placement = { ...this.#placement, dependencies, tainted: action === "create" && (failed || hasProvisioners) };
+    const tainted = action === "create" && (failed || hasProvisioners);
+    const placement = { ...this.#placement, dependencies, tainted, adopted: failed ? old?.adopted : undefined };
     const effects = isAbsent ? [] : this.#store(toStored(placement, schema, { ...reply, value }));
     const data = { action, id: idOf(value) };
     if (failed) execution.fail(actor, intent, diagnostics, { data, effects });

@@ -26,6 +26,7 @@ import { declarationTasks } from "../walk/declaration-tasks.js";
 import { VALIDATION_POLICY } from "../walk/policy.js";
 import { providerTask } from "../walk/provider-task.js";
 import { Walk } from "../walk/walk.js";
+import { checkLookupRules } from "./lookup-rules.js";
 
 /** The mistakes that keep these declarations from being walked at all. */
 export function checkGraph(declarations: Declarations): Diagnostic[] {
@@ -101,7 +102,12 @@ function checkBlocks({ configuration, declarations, schemas }: CommandContext): 
       });
       return error("Import has no resource block", `Declare ${name}, or correct the address.`, to.range);
     });
-  return [...imports, ...checkMoves(configuration.root), ...checkCascadeRules(configuration.cascadeRules, schemas)];
+  return [
+    ...imports,
+    ...checkMoves(configuration.root),
+    ...checkCascadeRules(configuration.cascadeRules, schemas),
+    ...checkLookupRules(configuration.lookupRules, schemas),
+  ];
 }
 
 export function checkCascadeRules(rules: readonly CascadeRule[], schemas: Schemas): Diagnostic[] {

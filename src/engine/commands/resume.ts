@@ -4,6 +4,7 @@ import type { Plan } from "../../plan/plan.js";
 import type { RunStatus } from "../../records/run-facts.js";
 import { fail, warning } from "../../syntax/diagnostic.js";
 import type { ResumeOptions } from "../api.js";
+import { deleteHalfMade, planReplacements } from "../applying/half-made.js";
 import { isFinished } from "../applying/operation.js";
 import { compareFiles, hasChanged } from "../recovery/changed-files.js";
 import { compareVariables } from "../recovery/changed-variables.js";
@@ -77,12 +78,18 @@ export async function resume(command: Command, options: ResumeOptions): Promise<
       const runs = [...undertaking.runs, run.log.id];
       actors.resumeWork(runs);
       command.plan = plan;
-      command.report(
-        await settleDoubts(context, actors, run.state, { ...options, except: doubtsFinishedBy(left, run.state) }),
-      );
+      command.report(await settleDoubts(context, run, { ...options, except: doubtsFinishedBy(left, run.state) }));
       refuseIfOvertaken(plan, run.state);
+      const { plan: replacement, refusals } = planReplacements(context, run.state, plan, left);
+      if (replacement.changes.length > 0) {
+        await run.log.durable();
+        const isApproved = (await options.approve?.(replacement, 1, context.schemas, command.takeWarnings())) ?? true;
+        if (!isApproved || options.signal?.aborted) return "cancelled";
+        command.report(await deleteHalfMade(context, run, replacement));
+      }
+      command.report(refusals);
       const rounds = new Rounds(command, context, run, options, runs, settled);
-      if (!(await rounds.carryOut(plan))) return unfinished(run.state);
+      if (!(await rounds.carryOut(plan))) return unfinished(run);
       const { saved, round } = approval.data;
       return plan.deferred.length && !saved ? rounds.converge(plan.settings, { plan, round }) : rounds.finish(plan);
     },

@@ -10,6 +10,8 @@ export interface ProviderConnection {
   batcherOf(type: string): Batcher | undefined;
   /** The block whose pending change keeps its configuration unknown. Nothing may be read through it meanwhile. */
   readonly waitsFor?: string;
+  /** Puts a new process in the place of this one, which has died. However often it is called, it starts one. */
+  restart(): Promise<void>;
 }
 
 export interface ConnectionRequest extends ProviderInstance {

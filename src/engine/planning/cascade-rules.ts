@@ -1,6 +1,6 @@
 import type { ProviderSource } from "../../config/address.js";
-import { parseCascadeRules } from "../../config/cascade-rules.js";
 import type { CascadeRule } from "../../config/module.js";
+import { parseRuleFile } from "../../config/rule-file.js";
 import { evaluateAs } from "../../eval/evaluate.js";
 import { withNames } from "../../eval/scope.js";
 import { BUILT_IN_RULES } from "../../graph/built-in-rules.js";
@@ -29,9 +29,9 @@ function cascadeRulesOf({ context, diagnostics }: Walk): CascadeRule[] {
   const { configuration, providers, schemas } = context;
   const parse = (source: ProviderSource, text: string | undefined): CascadeRule[] => {
     if (text === undefined) return [];
-    const parsed = parseCascadeRules({ name: `the cascade rules of ${source}`, text });
+    const parsed = parseRuleFile({ name: `the cascade rules of ${source}`, text });
     diagnostics.accept(parsed.diagnostics);
-    return parsed.rules;
+    return parsed.cascadeRules;
   };
   return [
     ...configuration.cascadeRules,

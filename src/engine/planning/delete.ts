@@ -5,12 +5,12 @@ import type { ActionReason, ResourceChange } from "../../plan/plan.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import { unmarkDeep } from "../../values/construct.js";
 import type { ObjectAccess } from "../resources/instance.js";
+import { refuseIfProtected } from "../resources/instance.js";
 import { accessTo } from "../resources/stored-objects.js";
 import { FAILED, SUCCEEDED, type Task } from "../scheduling/task.js";
 import type { Walk } from "../walk/walk.js";
 import type { Draft } from "./draft.js";
 import { deferralBy, loadPrior, type Prior, startPlanning } from "./prior.js";
-import { refuseIfProtected } from "./write.js";
 
 /** Whether an object lies among keys that are not known yet. Unknown keys do not mean no keys. */
 export function hasUnknownKeys(walk: Walk, { address }: StoredObject): boolean {

@@ -1,16 +1,14 @@
 import { createHash } from "node:crypto";
-import { formatInstance } from "../../config/address-text.js";
 import type { ActionReason, ResourceChange } from "../../plan/plan.js";
 import { plannedDataValue } from "../../providers/proposal.js";
 import type { ImportKey } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
 import type { State } from "../../state/state.js";
-import { fail } from "../../syntax/diagnostic.js";
 import { unmarkDeep } from "../../values/construct.js";
 import { pathsMarked } from "../../values/marks.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
 import { describeExpansion } from "../modules/expansion.js";
-import type { Instance, ObjectAccess } from "../resources/instance.js";
+import { type Instance, refuseIfProtected } from "../resources/instance.js";
 import { type Proposal, propose } from "../resources/proposal.js";
 import { asAdopted } from "../resources/provisioners.js";
 import { importObject, nothingToImport } from "../resources/refresh.js";
@@ -30,12 +28,6 @@ export function sketch(instance: Instance, configuration: Value): Value {
 
 export function keysDeferral({ unknownKeys }: Instance): Deferral | undefined {
   return unknownKeys && { reason: "instance_count_unknown", waitsFor: describeExpansion(unknownKeys) };
-}
-
-export function refuseIfProtected({ declaration, address }: ObjectAccess): void {
-  if (!declaration?.resource.preventDestroy) return;
-  const detail = `The plan would destroy ${formatInstance(address)}, which has prevent_destroy. Remove that setting, or leave the resource out with -target or -exclude.`;
-  fail("Instance cannot be destroyed", detail, declaration.resource.range);
 }
 
 /** A block whose keys are unknown is still checked, so that its mistakes show in the first plan. */
@@ -96,12 +88,10 @@ export async function planWrite(
   }
 
   const forced = prior.reading && (await forcedReplacement(draft, instance, prior, before));
-  const proposal = await propose(
-    instance,
-    configuration,
-    prior.tainted ? undefined : prior.reading,
-    forced !== undefined,
-  );
+  const proposal = await propose(instance, configuration, prior.tainted ? undefined : prior.reading, {
+    mustReplace: forced !== undefined,
+    isHalfMade: stored?.adopted === "found",
+  });
   const outcome = outcomeOf(draft, instance, proposal, forced?.reason);
   const change: ResourceChange = {
     ...base,
@@ -128,7 +118,8 @@ async function forcedReplacement(
 ): Promise<{ readonly reason: ActionReason; readonly by?: string } | undefined> {
   const trigger = draft.triggered.get(instance.key);
   if (trigger) return { reason: "replace_by_triggers", by: trigger };
-  if (prior.tainted) return { reason: "replace_because_tainted" };
+  const isCutOff = draft.state.objects.get(instance.key)?.adopted !== undefined;
+  if (prior.tainted) return { reason: isCutOff ? "replace_because_create_cut_off" : "replace_because_tainted" };
   if (draft.terms.settings.replace.includes(instance.key)) return { reason: "replace_by_request" };
   const container = await replacedContainerOf(draft, instance, before);
   return container === undefined ? undefined : { reason: "replace_because_container_replaced", by: container };

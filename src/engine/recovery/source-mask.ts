@@ -15,7 +15,17 @@ interface Setting {
   readonly isSecret: boolean;
 }
 
-const OPEN_BLOCKS = new Set(["variable", "output", "locals", "module", "moved", "removed", "check", "cascade"]);
+const OPEN_BLOCKS = new Set([
+  "variable",
+  "output",
+  "locals",
+  "module",
+  "moved",
+  "removed",
+  "check",
+  "cascade",
+  "lookup",
+]);
 const COMMAND_BLOCKS = new Set(["provisioner", "connection"]);
 /** These say how a value is treated, and hold none. */
 const MODIFIERS = new Set(["sensitive", "ephemeral", "nullable", "type", "description"]);

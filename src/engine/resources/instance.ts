@@ -185,3 +185,18 @@ export const blockNode = ({ resource }: ResourceDeclaration, node: string): Task
   chart: "value",
   range: resource.range,
 });
+
+/** The refusal to destroy an object, if its block has `prevent_destroy`. */
+export function protectionOf(
+  declaration: ResourceDeclaration | undefined,
+  address: InstanceAddress,
+): Diagnostic | undefined {
+  if (!declaration?.resource.preventDestroy) return undefined;
+  const detail = `The plan would destroy ${formatInstance(address)}, which has prevent_destroy. Remove that setting, or leave the resource out with -target or -exclude.`;
+  return error("Instance cannot be destroyed", detail, declaration.resource.range);
+}
+
+export function refuseIfProtected({ declaration, address }: ObjectAccess): void {
+  const refusal = protectionOf(declaration, address);
+  if (refusal) throw new DiagnosticError([refusal]);
+}

@@ -22,16 +22,36 @@ export interface Proposal {
   readonly deferred?: ProviderDeferral;
 }
 
+export interface ProposalTerms {
+  readonly mustReplace?: boolean;
+  /** Its create was cut off. A create heeds no `ignore_changes`, so neither does the update that finishes it. */
+  readonly isHalfMade?: boolean;
+}
+
 /** Plans a write. `configuration` and the prior value carry their marks. */
 export async function propose(
   instance: Instance,
   configuration: Value,
   prior?: RemoteObject,
-  mustReplace = false,
+  { mustReplace = false, isHalfMade = false }: ProposalTerms = {},
+): Promise<Proposal> {
+  const { ignoreChanges: written } = instance.resource;
+  if (isHalfMade && prior && !mustReplace && written.length > 0) {
+    const whole = await proposeIgnoring([], instance, configuration, prior, false);
+    if (whole.action !== "replace") return whole;
+  }
+  return proposeIgnoring(written, instance, configuration, prior, mustReplace);
+}
+
+async function proposeIgnoring(
+  written: Instance["resource"]["ignoreChanges"],
+  instance: Instance,
+  configuration: Value,
+  prior: RemoteObject | undefined,
+  mustReplace: boolean,
 ): Promise<Proposal> {
   const { block } = instance.schema;
   const plain = unmarkDeep(configuration);
-  const { ignoreChanges: written } = instance.resource;
   const ignored = written === "all" ? written : written.map(({ path }) => path);
   const kept = prior && ignored.length ? ignoreChanges(block, prior.value, configuration, ignored) : configuration;
   const result = (action: Proposal["action"], planned: PlanReply, replacePaths: readonly Path[] = []): Proposal => {

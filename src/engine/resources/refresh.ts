@@ -108,10 +108,15 @@ export async function refresh(access: ObjectAccess, known: RemoteObject, sensiti
   };
 }
 
-/** Imports and then reads, since an importer may only echo its input. Undefined where no such object exists. */
-export async function importObject(access: ObjectAccess, key: ImportKey): Promise<Reading | undefined> {
-  const { type } = access.address;
+/** Imports by an id that a user gave, and that may therefore be a secret. */
+export function importObject(access: ObjectAccess, key: ImportKey): Promise<Reading | undefined> {
   if ("id" in key) access.walk.context.secrets.noteImportId(key.id, access.schema.block);
+  return importAndRead(access, key);
+}
+
+/** Imports and then reads, since an importer may only echo its input. Undefined where no such object exists. */
+export async function importAndRead(access: ObjectAccess, key: ImportKey): Promise<Reading | undefined> {
+  const { type } = access.address;
   const reply = access.accept(await access.connection.provider.import(type, key));
   const matches = reply.objects.filter((object) => object.type === type && object.value.kind !== "null");
   const [found] = matches;

@@ -42,6 +42,7 @@ export type Placement = Pick<
   | "createBeforeDestroy"
   | "secretPaths"
   | "provisioned"
+  | "adopted"
 >;
 
 /** `remote.value` is wholly known, and carries its sensitive marks. */
@@ -57,6 +58,7 @@ export function toStored(placement: Placement, schema: ResourceSchema, remote: R
     dependencies,
     createBeforeDestroy,
     provisioned,
+    adopted: placement.adopted,
     schemaVersion: schema.version,
     attributes: encodeJsonExactly(unmarkDeep(value), schema.block.type),
     sensitivePaths: pathsMarked(value, SENSITIVE),

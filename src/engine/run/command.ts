@@ -11,8 +11,7 @@ import type { OpenOptions, RunLog, StateStore } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, error, fail, hasErrors } from "../../syntax/diagnostic.js";
 import type { OpenRun, RunOptions, RunResult } from "../api.js";
 import { Durations } from "../applying/durations.js";
-import type { Tally } from "../applying/execution.js";
-import type { ActiveRun } from "../applying/round.js";
+import type { ActiveRun, Tally } from "../applying/execution.js";
 import { inspectorOf } from "../checking/inspection.js";
 import { gatherVariables } from "../modules/variables.js";
 import { endOrphans } from "../recovery/orphans.js";
@@ -155,7 +154,8 @@ export class Command {
     }
     const actors = resumed?.actors ?? new Actors();
     actors.log = log;
-    return { log, tally, actors, state: store.state, durations: new Durations(store.journal) };
+    const { state, journal } = store;
+    return { log, tally, actors, state, journal, began: folder.host.clock.now(), durations: new Durations(journal) };
   }
 
   /** Reports a failure of the journal once, in place of the copy that each node waiting for the journal has reported. */

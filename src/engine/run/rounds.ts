@@ -8,10 +8,13 @@ import { objectKey } from "../../state/object.js";
 import { type Effect, State } from "../../state/state.js";
 import { type Diagnostic, error } from "../../syntax/diagnostic.js";
 import type { ExecutionOptions } from "../api.js";
-import { type ActiveRun, applyRound } from "../applying/round.js";
+import type { ActiveRun } from "../applying/execution.js";
+import { applyRound } from "../applying/round.js";
 import { planRound } from "../planning/round.js";
 import { variableOriginsOf } from "../recovery/changed-variables.js";
+import { lookForLostCreates, needsAnswer } from "../recovery/doubts.js";
 import { notesOn } from "../resources/change-facts.js";
+import { amended } from "../resources/stored-values.js";
 import type { CommandContext } from "../walk/command-context.js";
 import type { Command } from "./command.js";
 
@@ -69,6 +72,12 @@ export class Rounds {
     if (plan.settings.mode === "destroy") {
       for (const { name } of plan.outputs) effects.push({ kind: "output", name });
     }
+    // An adopted object that the plan finds nothing to do about is finished.
+    for (const change of plan.changes) {
+      const object = change.action === "no-op" ? plan.priorState.objects.get(objectKey(change)) : undefined;
+      if (object?.adopted && plan.settings.mode === "normal")
+        effects.push({ kind: "put", object: amended(object, { adopted: undefined }) });
+    }
     if (plan.settings.mode !== "refresh-only") {
       const priorState = Object.assign(new State(), { doubts: plan.priorState.doubts });
       const basis = { lineage: state.lineage, serial: state.serial, digest: "" };
@@ -94,6 +103,7 @@ export class Rounds {
     if (plan.deferred.length) this.run.log.record(runEvent("work.deferred", { left: deferredWorkOf(plan) }));
     const { complete, diagnostics, checkWarnings } = await applyRound(this.context, this.run, plan);
     this.command.report([...diagnostics, ...checkWarnings]);
+    if (!complete) this.command.report(await lookForLostCreates(this.context, this.run, this.run.log.id));
     for (const change of plan.changes)
       if (change.action !== "no-op" && change.action !== "delete") this.settled.add(objectKey(change));
     return complete;
@@ -108,12 +118,13 @@ export class Rounds {
   }
 
   #unfinished(): RunStatus {
-    return unfinished(this.run.state);
+    return unfinished(this.run);
   }
 }
 
-/** The status of a run that has left work undone. A doubt needs a person, so it outranks a failure. */
-export const unfinished = (state: State): RunStatus => (state.doubts.size ? "in_doubt" : "failed");
+/** The status of a run that has left work undone. A doubt that needs a person outranks a failure. */
+export const unfinished = ({ state, log }: ActiveRun): RunStatus =>
+  [...state.doubts.values()].some((doubt) => needsAnswer(doubt, log.id)) ? "in_doubt" : "failed";
 
 export const deferredWorkOf = ({ deferred }: Plan): DeferredWork[] =>
   deferred.map(({ change, reason, waitsFor }) => ({ address: objectKey(change), reason, waitsFor }));

@@ -8,6 +8,12 @@ import type { PausePoint } from "./pauses.js";
 /** The ways in which a caller steers the walks of a command. */
 export interface WalkOptions extends VariableOptions {
   readonly parallelism?: number;
+  /** With false, cairn does not look for the object of a create, neither before it nor after a kill. */
+  readonly look?: boolean;
+  /** How late a new object may show in a look. It overrules the default of ten seconds, and every rule. */
+  readonly lookAgainMilliseconds?: number;
+  /** Hears that a look waits, for objects that show late or for one that is still being set up. */
+  readonly onLookWait?: (addresses: readonly string[], reason: "late" | "not_ready", milliseconds: number) => void;
   /** Start nothing new, and let running calls finish. */
   readonly signal?: AbortSignal;
   /** Ask the providers to stop, and give up on them within seconds. */

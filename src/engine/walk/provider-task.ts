@@ -7,6 +7,7 @@ import { batchersOf } from "../../providers/batch.js";
 import { emptyValue } from "../../providers/block-schema.js";
 import { rangeOfPath } from "../../providers/body-references.js";
 import { decodeBody } from "../../providers/decode.js";
+import type { Provider, ProviderReply } from "../../providers/provider.js";
 import type { BlockSchema } from "../../providers/schema.js";
 import { type Diagnostic, fail } from "../../syntax/diagnostic.js";
 import type { Range } from "../../syntax/source.js";
@@ -62,14 +63,21 @@ export function providerTask(walk: Walk, declaration: DeclarationOf<"provider">,
     if (isValidating && (!block || isEmpty(block.body))) return SUCCEEDED;
     const settings = await settingsOf(walk, declaration, schema, block);
     actor.send("CONFIGURE");
+    const accept = ({ diagnostics }: ProviderReply): void =>
+      walk.diagnostics.accept(located(diagnostics, schema, block));
     const provider = await (isValidating ? providers.unconfigured(address.source) : providers.claim(instance));
-    walk.diagnostics.accept(located((await provider.validateSettings(settings)).diagnostics, schema, block));
+    accept(await provider.validateSettings(settings));
     if (isValidating) return SUCCEEDED;
     const waitsFor = isWhollyKnown(settings) ? undefined : pendingSource?.(id);
     const mayDefer = pendingSource !== undefined && (isWhollyKnown(settings) || waitsFor !== undefined);
-    walk.diagnostics.accept(located((await provider.configure(settings, mayDefer)).diagnostics, schema, block));
-    const batcherOf = batchersOf(provider, (milliseconds, callback) => clock.after(milliseconds, callback));
-    walk.connections.add(instance, { provider, batcherOf, waitsFor });
+    const connect = async (started: Provider): Promise<void> => {
+      accept(await started.configure(settings, mayDefer));
+      const batcherOf = batchersOf(started, (milliseconds, callback) => clock.after(milliseconds, callback));
+      let successor: Promise<void> | undefined;
+      const restart = (): Promise<void> => (successor ??= providers.claim(instance).then(connect));
+      walk.connections.add(instance, { provider: started, batcherOf, waitsFor, restart });
+    };
+    await connect(provider);
     actor.send("CONFIGURED");
     return SUCCEEDED;
   });

@@ -1,0 +1,81 @@
+import { blockOf } from "../../config/address-text.js";
+import { attributeOf, keyedMembers } from "../../providers/shape.js";
+import type { Tie } from "../../state/looks.js";
+import type { Doubt } from "../../state/object.js";
+import type { State } from "../../state/state.js";
+import { unmarkDeep } from "../../values/construct.js";
+import { isSequence, type Value } from "../../values/value.js";
+import type { ObjectAccess } from "../resources/instance.js";
+import { valuesIn } from "../resources/stored-objects.js";
+import type { Comparison } from "./comparison.js";
+import { namingAttributes } from "./likeness.js";
+
+/** The attributes by which one object refers to another. */
+const HANDLES = ["id", "arn", "self_link"];
+
+const textsOf = (value: Value): string[] =>
+  (isSequence(value) ? value.items : [value]).flatMap((it) => (it.kind === "string" && it.value ? it.value : []));
+
+/** The handles of the objects in the state that a create depends on, and that are of its own provider. */
+export function parentHandles(
+  { walk }: ObjectAccess,
+  state: State,
+  { provider, dependencies }: Pick<Doubt, "provider" | "dependencies">,
+): Set<string> {
+  const storedValueAt = valuesIn(walk.context, state);
+  const parents = [...state.objects.values()].filter(
+    (it) =>
+      it.address.mode === "managed" &&
+      it.provider.source === provider.source &&
+      dependencies.includes(blockOf(it.address)),
+  );
+  return new Set(
+    parents.flatMap(({ address, deposed }) => {
+      const value = storedValueAt(address, deposed);
+      return value ? HANDLES.flatMap((name) => textsOf(attributeOf(value, name))) : [];
+    }),
+  );
+}
+
+/** Whether all that the plan knows of an identity is a parent: the object is then a setting of that parent. */
+export function isSettingOfParent({ schema }: ObjectAccess, identity: Value, parents: ReadonlySet<string>): boolean {
+  const required = schema.identity?.requiredForImport ?? [];
+  const named = keyedMembers(identity).filter(
+    ([name, it]) => it.kind !== "null" && (required.includes(String(name)) || name !== "region"),
+  );
+  return named.every(([name, it]) => name !== "name" && it.kind === "string" && parents.has(it.value));
+}
+
+/** An ARN or a URL that ends in the planned name can be that of one object only. */
+function hasNameInIdentity({ address, schema }: ObjectAccess, planned: Value, { reading }: Comparison): boolean {
+  const names = namingAttributes(address.type, schema)
+    .filter((name) => !schema.identity?.type.attributes.has(name))
+    .flatMap((name) => textsOf(attributeOf(planned, name)));
+  const parts = reading.identity ? keyedMembers(reading.identity).flatMap(([, it]) => textsOf(it)) : [];
+  return parts.some((part) => names.some((name) => part.endsWith(`/${name}`) || part.endsWith(`:${name}`)));
+}
+
+function sharesParent(planned: Value, found: Value, parents: ReadonlySet<string>): boolean {
+  return keyedMembers(planned).some(([name, value]) => {
+    const had = textsOf(attributeOf(found, String(name)));
+    return name !== "name" && textsOf(value).some((text) => parents.has(text) && had.includes(text));
+  });
+}
+
+export interface TieFacts {
+  readonly planned: Value;
+  /** The object as it was imported, with nothing filled in from the plan. */
+  readonly found: Value;
+  readonly isUnique: boolean;
+  readonly parents: ReadonlySet<string>;
+}
+
+/** What ties an object to a create, if anything does. Tags and parents are shared, so those need a closer fit. */
+export function tieOf(access: ObjectAccess, facts: TieFacts, comparison: Comparison): Tie | undefined {
+  const [planned, found] = [unmarkDeep(facts.planned), unmarkDeep(facts.found)];
+  const { tags, conflicting } = comparison;
+  if (facts.isUnique || hasNameInIdentity(access, planned, comparison)) return "name";
+  const isClose = conflicting.length === 0;
+  if (tags.areExact && (isClose || (tags.areOwn && !conflicting.includes("description")))) return "tags";
+  return isClose && !tags.areForeign && sharesParent(planned, found, facts.parents) ? "parent" : undefined;
+}

@@ -1,0 +1,57 @@
+import type { Journal } from "../../../journal/journal.js";
+import { formatInstance } from "../../config/address-text.js";
+import { doubtNodeOf } from "../../graph/operations.js";
+import type { TransitionFields } from "../../records/event-data.js";
+import { type Doubt, objectKey } from "../../state/object.js";
+import type { Effect, State } from "../../state/state.js";
+import { refresh, upgrade } from "../resources/refresh.js";
+import { toStored } from "../resources/stored-values.js";
+import type { Actors, NodeActor } from "../walk/actors.js";
+import type { ProviderJob } from "./provider-jobs.js";
+
+/** What settling doubts needs of a run that has begun. */
+export interface RecoveringRun {
+  readonly actors: Actors;
+  /** The store's own: it changes with each recorded effect. */
+  readonly state: State;
+  readonly journal: Journal;
+  /** When it began. By then it had ended the providers that earlier runs left. */
+  readonly began: number;
+}
+
+export const settled = (doubt: Doubt): Effect => ({ kind: "settle", key: objectKey(doubt) });
+
+export const doubtActor = (actors: Actors, doubt: Doubt): NodeActor<"object"> =>
+  actors.at(doubtNodeOf(doubt), "object", formatInstance(doubt.address));
+
+/** The doubt's actor, in doubt. */
+export function recalled(actors: Actors, doubt: Doubt): NodeActor<"object"> {
+  const actor = doubtActor(actors, doubt);
+  if (actor.state === "pending")
+    actor.send("RECALL", { data: { action: doubt.action === "provision" ? undefined : doubt.action } });
+  return actor;
+}
+
+/** Allows the write or the provisioner again. */
+export function allowRetry(actors: Actors, doubt: Doubt, settledBy: TransitionFields["settledBy"]): void {
+  recalled(actors, doubt).send("RETRY", { data: { settledBy }, effects: [settled(doubt)] });
+}
+
+export const jobFor = (doubt: Doubt, run: ProviderJob["run"]): ProviderJob => ({
+  ...doubt,
+  node: doubtNodeOf(doubt),
+  run: (access) => run(access, recalled(access.walk.actors, doubt)),
+});
+
+/** An update or a delete is settled by reading the object. */
+export function readJob(state: State, doubt: Doubt): ProviderJob {
+  return jobFor(doubt, async (access, actor) => {
+    const key = objectKey(doubt);
+    const stored = state.objects.get(key);
+    const now = stored && (await refresh(access, await upgrade(access, stored), stored.sensitivePaths));
+    if (!stored || !now || now.value.kind === "null")
+      actor.send("GONE", { effects: [{ kind: "remove", key }, settled(doubt)] });
+    else
+      actor.send("RETRY", { effects: [{ kind: "put", object: toStored(stored, access.schema, now) }, settled(doubt)] });
+  });
+}

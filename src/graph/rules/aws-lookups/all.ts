@@ -1,0 +1,1 @@
+export const AWS_LOOKUPS: readonly string[] = [];
