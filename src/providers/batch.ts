@@ -1,5 +1,6 @@
 import { error } from "../syntax/diagnostic.js";
 import { type ApplyReply, type ApplyRequest, type Batching, type Provider, ProviderLost } from "./provider.js";
+import { describeThrown } from "./thrown.js";
 
 interface Waiting {
   readonly request: ApplyRequest;
@@ -60,7 +61,7 @@ async function send(batching: Batching, items: readonly Waiting[]): Promise<void
     if (replies.length !== items.length) throw new Error(`it gave ${replies.length} results`);
     for (const [index, reply] of replies.entries()) items[index]?.resolve(reply);
   } catch (caught) {
-    const cause = caught instanceof Error ? caught.message : String(caught);
+    const cause = describeThrown(caught);
     const detail = `A batch of ${items.length} operations failed as a whole, so any of them may have happened: ${cause}`;
     const lost = caught instanceof ProviderLost ? caught : new ProviderLost([error("A batch failed", detail)], true);
     for (const { reject } of items) reject(lost);

@@ -67,6 +67,13 @@ export type Wanted<Attributes> = {
   readonly [Name in keyof Attributes]: NativeAttribute<Attributes[Name], { readonly required: true }>;
 };
 
+/** A create's arguments as `find` gets them. Those that are sensitive are null too. */
+export type Sought<Attributes> = {
+  readonly [Name in keyof Attributes]: Attributes[Name] extends { readonly sensitive: true }
+    ? null
+    : Wanted<Attributes>[Name];
+};
+
 /** An object as it was last seen. */
 export type Existing<Attributes> = {
   readonly [Name in keyof Attributes]: NativeAttribute<
@@ -85,8 +92,13 @@ export interface HandlerContext<Client> {
   readonly signal: AbortSignal;
 }
 
+export interface CreateContext<Client> extends HandlerContext<Client> {
+  /** Stays the same when this create is repeated, and differs from that of any other create. */
+  readonly idempotencyKey: string;
+}
+
 export type WriteOperation<Attributes> =
-  | { readonly action: "create"; readonly wanted: Wanted<Attributes> }
+  | { readonly action: "create"; readonly wanted: Wanted<Attributes>; readonly idempotencyKey: string }
   | { readonly action: "update"; readonly wanted: Wanted<Attributes>; readonly existing: Existing<Attributes> }
   | { readonly action: "delete"; readonly existing: Existing<Attributes> };
 
@@ -103,12 +115,15 @@ export interface BatchDefinition<Attributes, Client> {
   ): Eventually<readonly (HandlerResult<Attributes> | Error | undefined)[]>;
 }
 
-/** A resource type. It needs `create` and `delete`, or else `batch`. A handler that throws has changed nothing. */
+/**
+ * A resource type. It needs `create` and `delete`, or else `batch`. A handler that throws is taken to have changed
+ * nothing, except a create whose error tells of a time-out, a cancelled call or a broken connection.
+ */
 export interface ResourceDefinition<Attributes, Client> {
   readonly attributes: Attributes;
   create?(
     wanted: Wanted<NoInfer<Attributes>>,
-    context: HandlerContext<Client>,
+    context: CreateContext<Client>,
   ): Eventually<HandlerResult<NoInfer<Attributes>>>;
   /** Null says that the object is gone. Without this, objects are taken to stay as they were written. */
   read?(
@@ -124,6 +139,12 @@ export interface ResourceDefinition<Attributes, Client> {
   delete?(existing: Existing<NoInfer<Attributes>>, context: HandlerContext<Client>): unknown;
   /** Gives the attributes that `read` needs to find the object. `read` is called next. */
   import?(id: string, context: HandlerContext<Client>): Eventually<HandlerResult<NoInfer<Attributes>>>;
+  /** Gives the import ids of all objects that could be the result of a create with these arguments. Needs `import`. */
+  find?(wanted: Sought<NoInfer<Attributes>>, context: HandlerContext<Client>): Eventually<readonly string[]>;
+  /** Says that the service allows only one object that `find` would give, as with a name that must be unique. */
+  readonly unique?: boolean;
+  /** Says that a create which is repeated with the same `idempotencyKey` gives the first one's object. */
+  readonly idempotent?: boolean;
   /** Takes the place of `create`, `update` and `delete`. */
   readonly batch?: BatchDefinition<NoInfer<Attributes>, Client>;
 }
@@ -149,6 +170,8 @@ export interface ProviderDefinition<Settings, Client, Resources, DataSources> {
   };
   /** `cascade` blocks, as in a `*.cairn.hcl` file. */
   readonly cascadeRules?: string;
+  /** `lookup` blocks, as in a `*.cairn.hcl` file. One that applies takes the place of `unique` and `idempotent`. */
+  readonly lookupRules?: string;
 }
 
 const NAMED_TYPES = new Map([

@@ -8,6 +8,7 @@ import type { Batching, Provider, ProviderDeferral, ProviderFactory } from "../p
 import type { ProviderSchema, ResourceSchema } from "../schema.js";
 import type { AttributeDeclarations, DataSourceDefinition, HandlerContext, ProviderDefinition } from "./definition.js";
 import { declaredBlock } from "./definition.js";
+import { foundObjects, listSchemaOf, lookupRuleOf, soughtObject } from "./finding.js";
 import { DefinedResource, handlerFailure, plainObject, withResult } from "./resource.js";
 
 type DeclarationsByType = Readonly<Record<string, AttributeDeclarations>>;
@@ -16,6 +17,7 @@ type Context = HandlerContext<unknown>;
 
 interface DefinedSchema extends ProviderSchema {
   readonly managed: ReadonlyMap<string, DefinedResource>;
+  readonly lists: ReadonlyMap<string, ResourceSchema>;
   readonly data: ReadonlyMap<
     string,
     ResourceSchema & { definition: DataSourceDefinition<AttributeDeclarations, unknown> }
@@ -31,10 +33,15 @@ export function defineProvider<
 >(typed: ProviderDefinition<Settings, Client, Resources, DataSources>): ProviderFactory {
   // The cast is safe because the schema checks at run time that handlers get the values that their types promise.
   const definition = typed as AnyDefinition;
-  const { version = "0.0.0", settings = {}, resources = {}, dataSources = {}, cascadeRules } = definition;
+  const { version = "0.0.0", settings = {}, resources = {}, dataSources = {}, cascadeRules, lookupRules } = definition;
+  if (typeof (lookupRules ?? "") !== "string") throw new TypeError('"lookupRules" must be the text of lookup blocks.');
+  const managed = new Map(Object.entries(resources).map(([type, each]) => [type, new DefinedResource(type, each)]));
+  const findable = [...managed].filter(([, resource]) => resource.definition.find);
+  const generatedRules = Object.entries(resources).flatMap(([type, each]) => lookupRuleOf(type, each));
   const schema: DefinedSchema = {
     provider: declaredBlock("settings", settings),
-    managed: new Map(Object.entries(resources).map(([type, each]) => [type, new DefinedResource(type, each)])),
+    managed,
+    lists: new Map(findable.map(([type, { block }]) => [type, listSchemaOf(block)])),
     data: new Map(
       Object.entries(dataSources).map(([type, each]) => [
         type,
@@ -48,6 +55,8 @@ export function defineProvider<
   return {
     version,
     cascadeRules,
+    lookupRules: [...(lookupRules ? [lookupRules] : []), ...generatedRules].join("\n") || undefined,
+    takesIdempotencyKeys: true,
     schema: async () => schema,
     start: async () => providerOf(schema, new ConfiguredProvider(definition)),
   };
@@ -101,7 +110,7 @@ const schemaOf = <Entry>(catalogue: { get(type: string): Entry | undefined }, ty
 function providerOf(schema: DefinedSchema, configured: ConfiguredProvider): Provider {
   return {
     ...inProcessDefaults,
-    ...lookups(schema, configured),
+    ...readOnlyCalls(schema, configured),
     validateSettings: async (settings) => ({ diagnostics: nullRequiredArguments(schema.provider, settings) }),
     configure: (settings, allowDeferral) => configured.configure(settings, allowDeferral),
     validate: async (mode, type, configuration) => ({
@@ -126,10 +135,10 @@ function providerOf(schema: DefinedSchema, configured: ConfiguredProvider): Prov
   };
 }
 
-function lookups(
+function readOnlyCalls(
   schema: DefinedSchema,
   configured: ConfiguredProvider,
-): Pick<Provider, "read" | "import" | "readData"> {
+): Pick<Provider, "read" | "import" | "list" | "readData"> {
   return {
     async read({ type, current }) {
       const { block, definition } = schemaOf(schema.managed, type);
@@ -149,6 +158,18 @@ function lookups(
         withResult(block, emptyValue(block), await definition.import?.(by.id, context)),
       );
       return { ...reply, objects: value.kind === "null" ? [] : [{ type, value }] };
+    },
+    async list({ type, configuration, limit }) {
+      const { block, definition } = schemaOf(schema.managed, type);
+      // The engine leaves out an argument whose value is sensitive, and `find` is promised the required ones.
+      const diagnostics = nullRequiredArguments(schemaOf(schema.lists, type).block, configuration);
+      if (diagnostics.length > 0) return { objects: [], diagnostics };
+      if (!configured.context) return { objects: [], diagnostics: [NOT_CONFIGURED] };
+      try {
+        return foundObjects(await definition.find?.(soughtObject(block, configuration), configured.context), limit);
+      } catch (caught) {
+        return { objects: [], diagnostics: [handlerFailure("find the object", caught)] };
+      }
     },
     readData({ type, configuration }) {
       const { block, definition } = schemaOf(schema.data, type);

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { type Diagnostic, error } from "../../syntax/diagnostic.js";
 import { nullValue, unknownValue } from "../../values/construct.js";
 import { identical } from "../../values/identical.js";
@@ -9,6 +10,7 @@ import type { ValueReply } from "../in-process.js";
 import type { ApplyRequest, PlanReply, PlanRequest } from "../provider.js";
 import type { BlockSchema } from "../schema.js";
 import { attributeOf, mapMembers } from "../shape.js";
+import { describeThrown } from "../thrown.js";
 import type {
   AttributeDeclarations,
   Existing,
@@ -24,7 +26,7 @@ export const plainObject = (value: Value): Existing<AttributeDeclarations> =>
   toNative(unknownAsNull(value)) as Existing<AttributeDeclarations>;
 
 export const handlerFailure = (action: string, caught: unknown): Diagnostic =>
-  error(`The provider failed to ${action}`, caught instanceof Error ? caught.message : String(caught));
+  error(`The provider failed to ${action}`, describeThrown(caught));
 
 /** Merges a handler's result into an object. An attribute of the wrong type is reported, and the others are kept. */
 export function withResult(block: BlockSchema, object: Value, result: unknown): ValueReply {
@@ -44,12 +46,30 @@ export function withResult(block: BlockSchema, object: Value, result: unknown): 
   return { value: unknownAsNull(value), diagnostics };
 }
 
-function operationOf({ prior, planned }: ApplyRequest): WriteOperation<AttributeDeclarations> {
+function operationOf({ prior, planned, idempotencyKey }: ApplyRequest): WriteOperation<AttributeDeclarations> {
   if (planned.value.kind === "null") return { action: "delete", existing: plainObject(prior) };
   const wanted = plainObject(planned.value);
-  return prior.kind === "null"
-    ? { action: "create", wanted }
-    : { action: "update", wanted, existing: plainObject(prior) };
+  if (prior.kind !== "null") return { action: "update", wanted, existing: plainObject(prior) };
+  // A create that comes with no key repeats no other.
+  return { action: "create", wanted, idempotencyKey: idempotencyKey ?? randomUUID() };
+}
+
+/** Throws a TypeError, since a mistake here is the program's. */
+function checkDefinition(type: string, definition: ResourceDefinition<AttributeDeclarations, unknown>): void {
+  const { batch, find, unique } = definition;
+  if (!batch && !(definition.create && definition.delete)) {
+    throw new TypeError(`${type} needs "create" and "delete", or else "batch".`);
+  }
+  if (batch && !(Number.isInteger(batch.size) && batch.size >= 1 && batch.waitMilliseconds >= 0)) {
+    throw new TypeError(`The batch of ${type} needs a whole "size" of 1 or more, and "waitMilliseconds".`);
+  }
+  for (const flag of ["unique", "idempotent"] as const) {
+    if (typeof (definition[flag] ?? false) !== "boolean") {
+      throw new TypeError(`"${flag}" of ${type} must be true or false.`);
+    }
+  }
+  if (find && !definition.import) throw new TypeError(`${type} has "find", so it needs "import" for the ids it gives.`);
+  if (unique && !find) throw new TypeError(`${type} is "unique", so it needs "find".`);
 }
 
 /** The planning and writing of one resource type that a program has defined. */
@@ -61,13 +81,7 @@ export class DefinedResource {
     type: string,
     readonly definition: ResourceDefinition<AttributeDeclarations, unknown>,
   ) {
-    const { batch } = definition;
-    if (!batch && !(definition.create && definition.delete)) {
-      throw new TypeError(`${type} needs "create" and "delete", or else "batch".`);
-    }
-    if (batch && !(Number.isInteger(batch.size) && batch.size >= 1 && batch.waitMilliseconds >= 0)) {
-      throw new TypeError(`The batch of ${type} needs a whole "size" of 1 or more, and "waitMilliseconds".`);
-    }
+    checkDefinition(type, definition);
     this.block = declaredBlock(type, definition.attributes);
   }
 
@@ -91,7 +105,7 @@ export class DefinedResource {
   async apply(request: ApplyRequest, context: Context): Promise<ValueReply> {
     if (this.definition.batch) return this.outcome(request, (await this.performBatch([request], context))[0]);
     const result = await this.perform(operationOf(request), context).catch((caught) =>
-      caught instanceof Error ? caught : new Error(String(caught)),
+      caught instanceof Error ? caught : new Error(describeThrown(caught)),
     );
     return this.outcome(request, result);
   }
@@ -110,7 +124,7 @@ export class DefinedResource {
   private async perform(operation: WriteOperation<AttributeDeclarations>, context: Context): Promise<unknown> {
     switch (operation.action) {
       case "create":
-        return this.definition.create?.(operation.wanted, context);
+        return this.definition.create?.(operation.wanted, { ...context, idempotencyKey: operation.idempotencyKey });
       case "update":
         return this.definition.update?.(operation.wanted, operation.existing, context);
       case "delete":
