@@ -48,6 +48,8 @@ export function runOptions(context: Context, args: Arguments): RunOptions {
     onLockWait: (notice) => context.say(plainText(notice)),
     keep: (["file", "journal"] as const).find((side) => side === args.text("keep")),
     parallelism: args.wholeNumber("parallelism", 1),
+    look: !args.has("look") || args.enabled("look"),
+    lookAgainMilliseconds: args.milliseconds("look-again"),
   };
 }
 

@@ -6,6 +6,7 @@ import { heldCalls } from "../../system/waits.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
 import { LiveView } from "./live-view.js";
+import { describeLookWait, type LookWaitReason } from "./look-text.js";
 import { sendProvisionerOutput, sendStep } from "./step-messages.js";
 import { describeHeld, describeStep } from "./step-text.js";
 import { type ProgressStep, StepTracker, stepOf } from "./steps.js";
@@ -56,6 +57,13 @@ export class Progress {
   provisionerOutput(address: string, provisioner: string, line: string): void {
     if (this.context.messages) sendProvisionerOutput(this.context.messages, address, provisioner, line);
     else this.note(plainLine(`${address} (${provisioner}): ${line}`));
+  }
+
+  lookWait(addresses: readonly string[], reason: LookWaitReason, milliseconds: number): void {
+    const seconds = Math.ceil(milliseconds / 1000);
+    const line = describeLookWait(addresses, reason, seconds);
+    if (this.context.messages) this.context.messages.send("look_wait", line, { wait: { addresses, reason, seconds } });
+    else this.note(line);
   }
 
   /** Clears the terminal for a plan or a question, until the next walk starts. */

@@ -42,6 +42,7 @@ export async function withPreparedRun(
   );
   const options: ExecutionOptions = {
     ...common,
+    onLookWait: (...wait) => progress.lookWait(...wait),
     onProvisionerOutput: (...line) => progress.provisionerOutput(...line),
   };
   try {

@@ -49,6 +49,12 @@ export const RUN_FLAGS: Flags = {
   parallelism: { value: "N", help: "Run at most this many operations at once. The default is 10." },
 };
 
+/** For every command that may look for the object of a create. */
+export const LOOK_FLAGS: Flags = {
+  look: { on: true, help: "Do not look for a create's object, before it or after a kill." },
+  "look-again": { value: "DURATION", help: "How late a new object may show in a look. The default is 10s." },
+};
+
 export const TARGET_FLAGS: Flags = {
   target: { value: "ADDRESS", help: "Only this resource or module, with what it needs. May be repeated." },
   exclude: { value: "ADDRESS", help: "Leave out this resource or module, and what needs it. May be repeated." },
