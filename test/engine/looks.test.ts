@@ -222,13 +222,13 @@ describe("what was cut off", () => {
     expect([cloud.calls, await cloud.pending()]).toEqual([[`delete ${kind}-1`, `create ${kind}-2`, "create user"], []]);
   });
 
-  test("is replaced within a replacement that creates first", async () => {
+  test.each(["resume", "apply"])("is deleted first by %s, within a replacement that creates first", async (command) => {
     const resources = withLine("lifecycle { create_before_destroy = true }");
     const cloud = new SmallCloud(resources.replace('"x"', '"old"'), byIds("replace = true"));
     await cloud.project.apply();
     cloud.folder.write("main.tf", resources);
     await cloud.killedApply(after);
-    expect((await cloud.resume()).status).toBe("succeeded");
+    expect((await cloud.project[command]({ lookAgainMilliseconds: 0 })).status).toBe("succeeded");
     expect(cloud.calls).toEqual(["delete thing-2", "create thing-3", "delete thing-1"]);
   });
 

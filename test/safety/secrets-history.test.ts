@@ -227,7 +227,7 @@ describe("the id of an import", () => {
   test("is not told where it was made from a secret, by a doubt or by an import block", async () => {
     const named = 'resource "sim_named" "a" {\n  name = var.pw\n}';
     const folder = await new Folder({ "main.tf": withVariable(true, named) }).initialise();
-    await folder.crashAt("create hush-one", "after", APPLY);
+    await folder.crashAt("create hush-one", "after", `${APPLY} -look=false`);
     const views = await commandViews(folder, [
       APPLY,
       "status",
@@ -244,7 +244,7 @@ describe("the id of an import", () => {
   test("is not needed to adopt what was found, and to resume", async () => {
     const rest = `resource "sim_named" "a" {\n  name = var.pw\n}\nresource "sim_thing" "b" {\n  name = "b"\n  uses = [sim_named.a.id]\n}`;
     const folder = await new Folder({ "main.tf": withVariable(true, rest) }).initialise();
-    await folder.crashAt("create hush-one", "after", APPLY);
+    await folder.crashAt("create hush-one", "after", `${APPLY} -look=false`);
     const views = await commandViews(folder, ["resume -auto-approve", "status", "status -json", "plan"]);
     expect(views["status -json"]).toMatch(/"found_id": ?"identity"/);
     for (const name of ["status", "plan"]) expect(views[name], name).toContain("object with its identity");

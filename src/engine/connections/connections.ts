@@ -2,11 +2,14 @@ import type { InstanceAddress } from "../../config/address.js";
 import type { Batcher } from "../../providers/batch.js";
 import type { Provider } from "../../providers/provider.js";
 import { fail } from "../../syntax/diagnostic.js";
+import type { Value } from "../../values/value.js";
 import { formatProviderInstance, type ProviderInstance } from "./provider-instance.js";
 
 /** A configured provider. */
 export interface ProviderConnection {
   readonly provider: Provider;
+  /** What it was configured with. */
+  readonly settings: Value;
   batcherOf(type: string): Batcher | undefined;
   /** The block whose pending change keeps its configuration unknown. Nothing may be read through it meanwhile. */
   readonly waitsFor?: string;

@@ -18,7 +18,7 @@ import { boolType, listType, stringType, typesEqual } from "../../values/type.js
 import { isMapping, type Value } from "../../values/value.js";
 import { withNothingRequired } from "../checking/lookup-rules.js";
 import { importAndRead, type Reading, refresh } from "../resources/refresh.js";
-import { inPlannedRegion } from "./aws.js";
+import { inPlannedRegion, isUnwantedCall } from "./aws.js";
 import type { LookAccess } from "./look-access.js";
 import { isGiven, type Lookup, ruleScope, type Wanted } from "./lookup.js";
 import type { SharedAnswers } from "./shared-answers.js";
@@ -103,6 +103,7 @@ export class Search {
     const { access } = this;
     const { block } =
       this.#schemas?.data.get(type) ?? fail("Unknown data source", `The provider has no data source "${type}".`, range);
+    if (isUnwantedCall(access, type)) fail("The account is not known", "The provider has skip_requesting_account_id.");
     const configuration = this.#narrowed(decodeBody(body, block, this.#scope()), block, ["region"]);
     const value = await this.#ask(["data", type, encodeJson(configuration, block.type)], async () => {
       const { provider } = access.connection;

@@ -147,7 +147,9 @@ function outcomeOf(
   const isOwnReason = replacePaths.length > 0 && forced === "replace_because_container_replaced";
   const reason = (isOwnReason ? undefined : forced) ?? "replace_because_cannot_update";
   const common = { reason, replacePaths: replacePaths.length ? replacePaths : undefined };
-  if (!createsFirst(declaration.id)) return { ...common, action: "delete-create" };
+  // Nothing uses a half-made object, and it may hold the name that its successor needs.
+  if (!createsFirst(declaration.id) || reason === "replace_because_create_cut_off")
+    return { ...common, action: "delete-create" };
   // Adopting the result of a create in doubt deposes the old object under the key that the doubt names.
   const deposeAs =
     state.doubts.get(key)?.deposeAs ?? createHash("sha256").update(walk.context.newId()).digest("hex").slice(0, 8);

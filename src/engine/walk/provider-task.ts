@@ -75,7 +75,7 @@ export function providerTask(walk: Walk, declaration: DeclarationOf<"provider">,
       const batcherOf = batchersOf(started, (milliseconds, callback) => clock.after(milliseconds, callback));
       let successor: Promise<void> | undefined;
       const restart = (): Promise<void> => (successor ??= providers.claim(instance).then(connect));
-      walk.connections.add(instance, { provider: started, batcherOf, waitsFor, restart });
+      walk.connections.add(instance, { provider: started, settings, batcherOf, waitsFor, restart });
     };
     await connect(provider);
     actor.send("CONFIGURED");
