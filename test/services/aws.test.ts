@@ -4,6 +4,7 @@ import { BUILT_IN_RULES } from "../../src/graph/built-in-rules.js";
 import { planFacts } from "../kit/lib/observe.mjs";
 import { type Folder, ProcessFolder } from "../support/cli.js";
 import { variable } from "./backend-stores.js";
+import { deleteQueue } from "./moto-project.js";
 
 /** A copy of a configuration, set up for the real AWS provider and moto. */
 async function onMoto(source: string): Promise<Folder> {
@@ -41,21 +42,9 @@ async function agreedChanges(folder: Folder): Promise<string[]> {
 
 const resourcesIn = (folder: Folder) => JSON.parse(folder.read("terraform.tfstate")).resources;
 
-/** The provider watches a deleted queue for over two minutes. One that is gone already costs nothing. */
 async function deleteQueues(folder: Folder): Promise<void> {
   const queues = resourcesIn(folder).flatMap(({ type, instances }) => (type === "aws_sqs_queue" ? instances : []));
-  for (const { attributes } of queues) {
-    const response = await fetch(variable("CAIRN_TEST_AWS_ENDPOINT"), {
-      method: "POST",
-      headers: {
-        authorization: `AWS4-HMAC-SHA256 Credential=test/20260101/${attributes.region}/sqs/aws4_request`,
-        "content-type": "application/x-amz-json-1.0",
-        "x-amz-target": "AmazonSQS.DeleteQueue",
-      },
-      body: JSON.stringify({ QueueUrl: attributes.url }),
-    });
-    expect(response.status, await response.text()).toBe(200);
-  }
+  for (const { attributes } of queues) await deleteQueue(variable("CAIRN_TEST_AWS_ENDPOINT"), attributes);
 }
 
 test("the kit's AWS configuration plans as in Terraform, before and after its apply, and is destroyed", async () => {

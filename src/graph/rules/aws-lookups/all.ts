@@ -1,1 +1,3 @@
-export const AWS_LOOKUPS: readonly string[] = [];
+import securityGroups from "./security-groups.hcl";
+
+export const AWS_LOOKUPS: readonly string[] = [securityGroups];

@@ -1,0 +1,127 @@
+// Tests the lookup rules for AWS on the configurations in ./lookups. `-t NAME` runs one of them.
+// A comment just above a resource block can make an exception for it:
+//   # Not lost: REASON        its creates are left alone
+//   # moto forgets WHAT       the next plan may change it, as it would after an undisturbed apply
+//   # moto cannot delete WHY  its deletes succeed without a call
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "vitest";
+import { formatInstance } from "../../src/config/address-text.js";
+import { parseRuleFile } from "../../src/config/rule-file.js";
+import type { Project, ProjectReader, RunResult } from "../../src/engine/api.js";
+import { checkLookupRules } from "../../src/engine/checking/lookup-rules.js";
+import { evaluate } from "../../src/eval/evaluate.js";
+import { withNames } from "../../src/eval/scope.js";
+import { AWS_LOOKUPS } from "../../src/graph/rules/aws-lookups/all.js";
+import type { ResourceChange } from "../../src/plan/plan.js";
+import { storedIdOf } from "../../src/state/object.js";
+import { textOf } from "../../src/syntax/source.js";
+import { nullValue, unmarkDeep } from "../../src/values/construct.js";
+import { encodeJson } from "../../src/values/json.js";
+import { stepKey } from "../../src/values/path.js";
+import { changedPaths, unknownAsNull, valueAt } from "../../src/values/walk.js";
+import { scope } from "../eval/context.js";
+import { type Ledger, LostCreates } from "./lost-creates.js";
+import { deleteQueue, openOnMoto } from "./moto-project.js";
+
+const FIXTURES = "test/services/lookups";
+const OPTIONS = { parallelism: 50, lookAgainMilliseconds: 0 };
+const RULE_FILES = AWS_LOOKUPS.map((text) => parseRuleFile({ name: "a built-in lookup rule", text }));
+const RULES = RULE_FILES.flatMap(({ lookupRules }) => lookupRules);
+
+function ruleFor({ type, planned }: Ledger) {
+  const names = withNames(scope, new Map([["planned", planned]]));
+  return RULES.find((rule) => rule.type === type && (!rule.when || evaluate(rule.when, names).value === true));
+}
+
+/** The blocks that have a comment above them which begins so. */
+function blocksMarked(fixture: string, mark: string): Set<string> {
+  const text = readFileSync(`${FIXTURES}/${fixture}/main.tf`, "utf8");
+  const marked = text.matchAll(new RegExp(`^# ${mark}.*\\n(?:#.*\\n)*resource "(.+?)" "(.+?)"`, "gm"));
+  return new Set([...marked].map(([, type, name]) => `${type}.${name}`));
+}
+
+/** What has gone wrong, other than what the test has done itself, with all that cairn knows of each doubt. */
+function troubleIn({ diagnostics, state }: RunResult): string {
+  const problems = diagnostics.filter(({ summary }) => !summary.startsWith("The test has lost"));
+  const doubts = [...(state?.doubts ?? [])].map(([key, { firstLook, secondLook }]) => ({ key, firstLook, secondLook }));
+  return [
+    ...problems.map(({ address, summary, detail }) => `${address ?? ""} ${summary}: ${detail ?? ""}`),
+    ...doubts.map((it) => JSON.stringify(it)),
+  ].join("\n");
+}
+
+/** Applies, and resumes for as long as that gets further. */
+async function applyWithResumes(project: Project, { ledgers }: LostCreates): Promise<RunResult> {
+  const losses = () => [...ledgers.values()].reduce((sum, { attempts }) => sum + Math.min(attempts, 2), 0);
+  let result = await project.apply(OPTIONS);
+  for (let before = -1; result.status !== "succeeded" && before !== losses(); ) {
+    before = losses();
+    result = await project.resume(OPTIONS);
+  }
+  return result;
+}
+
+/** The creates that have left more than one object, or whose object is not in the state. Look-alikes may have swapped. */
+async function miscounted(project: ProjectReader, { ledgers }: LostCreates): Promise<string[]> {
+  const { objects } = await project.state();
+  return [...ledgers].flatMap(([address, ledger]) => {
+    const rule = ruleFor(ledger);
+    if (rule?.isRepeatable) return [];
+    const kin = [...ledgers.values()].filter(({ type }) => type === ledger.type);
+    const [id, made] = [storedIdOf(objects.get(address)), kin.flatMap((it) => it.made)];
+    if (ledger.made.length - ledger.deleted !== 1)
+      return `${address} made ${ledger.made} and deleted ${ledger.deleted}`;
+    // An id with a time stamp in it, or one that a `read` has made up, is not that of the create.
+    const isComparable = rule?.source?.way !== "read" && made.every((it) => it && !/\d{18}/.test(it));
+    return isComparable && !made.includes(id) ? `${address} has ${id}, and the creates made ${made}` : [];
+  });
+}
+
+function describeChange({ action, address, before, after }: ResourceChange): string {
+  const shown = (value, path) => encodeJson(unknownAsNull(unmarkDeep(valueAt(value, path) ?? nullValue())));
+  const paths = changedPaths(before, after).filter((path) => valueAt(after, path)?.kind !== "unknown");
+  const differences = paths.map(
+    (path) => `${path.map(stepKey).join(".")} ${shown(before, path)} to ${shown(after, path)}`,
+  );
+  return `${action} ${formatInstance(address)}: ${differences.join(", ")}`;
+}
+
+const exercised = new Set();
+
+test.concurrent.for(readdirSync(FIXTURES))(
+  "%s: every lost create is settled with nobody's help",
+  { timeout: 1_200_000 },
+  async (fixture, { expect, onTestFinished }) => {
+    const losing = new LostCreates(blocksMarked(fixture, "Not lost"), blocksMarked(fixture, "moto cannot delete"));
+    const { project, endpoint } = await openOnMoto(`${FIXTURES}/${fixture}`, losing, onTestFinished);
+    const applied = await applyWithResumes(project, losing);
+    expect(applied.status, troubleIn(applied)).toBe("succeeded");
+    for (const ledger of losing.ledgers.values()) exercised.add(ruleFor(ledger));
+    expect.soft(await miscounted(project, losing)).toEqual([]);
+
+    const planned = await project.plan(OPTIONS);
+    expect(planned.status, troubleIn(planned)).toBe("succeeded");
+    const forgotten = blocksMarked(fixture, "moto forgets");
+    const unfinished = planned.plan.changes
+      .filter(({ action, address }) => action !== "no-op" && address.mode === "managed")
+      .filter(({ address }) => !forgotten.has(`${address.type}.${address.name}`))
+      .map(describeChange);
+    expect.soft(unfinished).toEqual([]);
+
+    for (const { address, attributes } of applied.state.objects.values())
+      if (address.type === "aws_sqs_queue") await deleteQueue(endpoint, JSON.parse(attributes));
+    const destroyed = await project.apply({ ...OPTIONS, mode: "destroy" });
+    expect(destroyed.status, troubleIn(destroyed)).toBe("succeeded");
+  },
+);
+
+test("every rule has been used by a fixture, unless it only offers", ({ expect }) => {
+  const unused = RULES.filter((rule) => !rule.isOfferOnly && !exercised.has(rule));
+  expect(unused.map(({ type, when }) => `${type} ${when ? textOf(when.range) : ""}`)).toEqual([]);
+});
+
+test("every rule fits the provider's schema", async ({ expect, onTestFinished }) => {
+  const { project } = await openOnMoto(`${FIXTURES}/security-groups`, {}, onTestFinished);
+  const problems = [...RULE_FILES.flatMap((it) => it.diagnostics), ...checkLookupRules(RULES, await project.schemas())];
+  expect(problems.map(({ summary, detail, range }) => `${summary}: ${detail} (${textOf(range)})`)).toEqual([]);
+});
