@@ -35,17 +35,18 @@ const mayTake = ({ distrust }: Inquiry<Suspect>, { tie, fits }: Suspect): boolea
 
 /** Gives each new object to the doubt that it is most like, and each doubt at most one. */
 function claimsOf<Found extends Suspect>(inquiries: readonly Inquiry<Found>[]): Map<Inquiry<Found>, Found> {
-  const pairs = inquiries.flatMap((inquiry) =>
-    inquiry.suspects
-      .filter(({ isEarlier }) => !isEarlier)
-      .map((suspect) => ({ inquiry, suspect, sure: mayTake(inquiry, suspect) })),
-  );
+  const pairs = inquiries.flatMap((inquiry) => {
+    const fresh = inquiry.suspects.filter(({ isEarlier }) => !isEarlier);
+    return fresh.map((suspect) => ({ inquiry, suspect, sure: mayTake(inquiry, suspect), choices: fresh.length }));
+  });
   pairs.sort(
     (a, b) =>
       Number(b.suspect.tie === "name") - Number(a.suspect.tie === "name") ||
       b.suspect.agreements - a.suspect.agreements ||
       Number(b.sure) - Number(a.sure) ||
-      a.suspect.differences - b.suspect.differences,
+      a.suspect.differences - b.suspect.differences ||
+      // A twin that began later has seen the others' objects in its first look, so it chooses first.
+      a.choices - b.choices,
   );
   const claims = new Map<Inquiry<Found>, Found>();
   const claimed = new Set<string>();

@@ -1,12 +1,13 @@
+import { attributeOf } from "../../providers/shape.js";
 import type { Difference } from "../../state/looks.js";
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { Effect } from "../../state/state.js";
-import { diagnosticsOf, fail, warning } from "../../syntax/diagnostic.js";
+import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from "../../syntax/diagnostic.js";
 import { inPlannedRegion } from "../looking/aws.js";
 import { type Comparison, compare } from "../looking/comparison.js";
 import { holderOf } from "../looking/holders.js";
 import { LookAccess } from "../looking/look-access.js";
-import { lookupFor } from "../looking/lookup.js";
+import { lookupFor, type Wanted } from "../looking/lookup.js";
 import { Search } from "../looking/search.js";
 import { SharedAnswers } from "../looking/shared-answers.js";
 import { wantedBy } from "../looking/wanted.js";
@@ -34,6 +35,33 @@ export function requireCreate(doubt: Doubt): void {
       "Only a create can adopt an object",
       `The doubt about ${objectKey(doubt)} is no create. Answer it with -retry.`,
     );
+}
+
+/** A secret that only the create returns is lost with its reply. */
+export const lacksSecret = ({ awaitedSecrets = [] }: Doubt, { value }: Reading): boolean =>
+  awaitedSecrets.some((name) => attributeOf(value, name).kind === "null");
+
+/** For an object that is kept, although its create may have left something undone that no plan shows. */
+export function cutOffWarning(doubt: Doubt, isUnfinished: true | "unknown"): Diagnostic {
+  const key = objectKey(doubt);
+  const finding =
+    isUnfinished === true
+      ? `${key} lacks a secret or a step that only its create can give it, and that no plan shows.`
+      : `No rule tells whether the create of ${key} does more than a plan shows.`;
+  return { ...warning("A create was cut off", `${finding} An apply with -replace would redo it.`), address: key };
+}
+
+/** Whether cairn would have replaced an object, had it found that one by itself. */
+function isUnfinished(access: LookAccess, doubt: Doubt, wanted: Wanted, found: Reading): boolean | "unknown" {
+  try {
+    const lookup = lookupFor(access, wanted);
+    const search = new Search(access, lookup, wanted, new SharedAnswers(access.walk.context.clock, 0));
+    return search.judge("replace", found.value) ?? (lacksSecret(doubt, found) || (lookup.rule ? false : "unknown"));
+  } catch (caught) {
+    // The rule may need a data source, which only a look reads.
+    if (caught instanceof DiagnosticError) return "unknown";
+    throw caught;
+  }
 }
 
 /** Stores an object as the result of a create, and deposes the one that the create was to replace. */
@@ -120,6 +148,8 @@ export function adoptJob(run: RecoveringRun, doubt: Doubt, adoption: Adoption): 
       fail("The address is taken", detail);
     }
     if (comparison) judge(access, doubt, comparison, adoption);
+    const unfinished = wanted && !taint && isUnfinished(access, doubt, wanted, found);
+    if (unfinished) access.walk.diagnostics.add([cutOffWarning(doubt, unfinished)]);
     take(run, access, doubt, comparison?.reading ?? found, { adopted: "chosen", tainted: taint });
   });
 }

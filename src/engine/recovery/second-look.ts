@@ -1,9 +1,7 @@
 import { sleep } from "../../../journal/clock.js";
 import { formatProvider } from "../../config/address-text.js";
-import { attributeOf } from "../../providers/shape.js";
 import type { SecondLook } from "../../state/looks.js";
 import { type Doubt, objectKey } from "../../state/object.js";
-import { warning } from "../../syntax/diagnostic.js";
 import { groupBy } from "../../values/group-by.js";
 import { type Decision, decide, type Inquiry } from "../looking/evidence.js";
 import { holderOf } from "../looking/holders.js";
@@ -15,7 +13,7 @@ import { wantedBy } from "../looking/wanted.js";
 import { accessTo, providerOf } from "../resources/stored-objects.js";
 import type { CommandContext } from "../walk/command-context.js";
 import type { Walk } from "../walk/walk.js";
-import { take } from "./adoption.js";
+import { cutOffWarning, lacksSecret, take } from "./adoption.js";
 import { asResult, type FoundObject, inquire, type SoughtCreate } from "./candidates.js";
 import { allowRetry, jobFor, type RecoveringRun, recalled } from "./doubt-jobs.js";
 import type { ProviderJob } from "./provider-jobs.js";
@@ -132,7 +130,7 @@ class GroupLook {
       if (!isReady && mayWait) return false;
       // A doubt under another configuration of the provider may have taken it meanwhile.
       const isHeld = holderOf(this.run.state, asResult(access, doubt, found.comparison.reading)) !== undefined;
-      const mustReplace = found.judge("replace") ?? lacksSecret(doubt, found);
+      const mustReplace = found.judge("replace") ?? lacksSecret(doubt, found.comparison.reading);
       this.#record(doubt, { ...look, tie: found.tie, verdict: isHeld ? "several" : isReady ? "taken" : "not_ready" });
       if (isReady && !isHeld) this.#take(sought, found, mustReplace);
     } catch (caught) {
@@ -149,10 +147,7 @@ class GroupLook {
 
   #take({ access, doubt, lookup }: SoughtCreate, { comparison }: FoundObject, mustReplace: boolean): void {
     take(this.run, access, doubt, comparison.reading, { adopted: "found", tainted: mustReplace });
-    if (lookup.rule || mustReplace) return;
-    const key = objectKey(doubt);
-    const detail = `cairn has found the object of ${key}, and brings it to the plan. It has no rule for ${doubt.address.type}, so it cannot tell whether the create does more than a plan shows. An apply with -replace would redo it.`;
-    this.walk.diagnostics.add([{ ...warning("A create was cut off", detail), address: key }]);
+    if (!lookup.rule && !mustReplace) this.walk.diagnostics.add([cutOffWarning(doubt, "unknown")]);
   }
 
   #record(doubt: Doubt, look: SecondLook): void {
@@ -169,10 +164,6 @@ class GroupLook {
 function reportedId({ foundId, secondLook }: Doubt): string | undefined {
   return secondLook?.candidates.some(({ id }) => id === foundId) ? undefined : foundId;
 }
-
-/** A secret that only the create returns is lost with its reply. */
-const lacksSecret = ({ awaitedSecrets = [] }: Doubt, { comparison }: FoundObject): boolean =>
-  awaitedSecrets.some((name) => attributeOf(comparison.reading.value, name).kind === "null");
 
 /** The jobs that look for the objects of these creates, and take those that the evidence allows. */
 export function secondLookJobs(
