@@ -1,4 +1,7 @@
+import { recoveryRemark } from "../records/look-text.js";
+import { withoutDoubt } from "../records/node-id.js";
 import type { DebugSession } from "./session.js";
+import { orderOf } from "./stops.js";
 
 const VERBS = new Map([
   ["create", "creating"],
@@ -30,4 +33,14 @@ export function describeStop(session: DebugSession): string {
   return (
     placeIn(session) + (seq === undefined ? "" : ` (${session.isLookingBack ? "looking back at " : ""}seq ${seq})`)
   );
+}
+
+/** What this run has recorded, up to the stop, of looking for the paused node's object and of settling its doubt. */
+export function recoveryRemarks({ moment: { stop }, setting }: DebugSession): string[] {
+  const { events, history } = setting.recording;
+  const until = Math.ceil(orderOf(stop));
+  const own = stop.node && withoutDoubt(stop.node);
+  return events
+    .filter(({ node, seq }) => node !== undefined && seq <= until && withoutDoubt(node) === own)
+    .flatMap((event) => recoveryRemark({ name: event.name, data: history.masking.shownData(event, setting) }) ?? []);
 }

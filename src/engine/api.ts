@@ -91,7 +91,11 @@ export interface ResumeOptions extends ExecutionOptions {
   readonly approveResume?: (run: string, remaining: readonly ResourceChange[]) => Promise<boolean>;
 }
 
-export type Resolution = Exclude<DoubtAnswer, "wait"> | "adopt-found";
+export type Resolution =
+  | Exclude<DoubtAnswer, "wait">
+  | "adopt-found"
+  /** Settles what cairn can settle alone, and asks about the rest. */
+  | { readonly ask: (doubt: Doubt) => Promise<DoubtAnswer> };
 
 export interface PruneOptions extends RunOptions {
   /** A new file that is to keep the journal as it is before the pruning. */
@@ -133,7 +137,7 @@ export interface Project {
   applyPlan(plan: Plan, options?: ExecutionOptions): Promise<RunResult>;
   /** With nothing to resume it succeeds, and the result has no `plan`. It has a `run` only if the state file was behind. */
   resume(options?: ResumeOptions): Promise<RunResult>;
-  /** Only `"retry"` and `"adopt-found"` take several addresses. With none, the latter takes every sole candidate. */
+  /** An id takes one address, and `"retry"` one or more. With none, the other answers are about every doubt. */
   resolve(addresses: string | readonly string[], answer: Resolution, options?: RunOptions): Promise<RunResult>;
   import(address: string, id: string, options?: RunOptions): Promise<RunResult>;
   /** A journalled run that makes the state what `edit` leaves in its copy. `edit` returns a summary, or throws a DiagnosticError. */

@@ -52,6 +52,8 @@ export type TransitionFields = {
   readonly tainted: boolean;
   /** The create is made again under the doubt of an earlier attempt, since a rule says that this does no harm. */
   readonly repeated: boolean;
+  /** The update brings an adopted object to the plan. */
+  readonly finishing: boolean;
 };
 
 type Always<Field extends keyof TransitionFields> = Pick<TransitionFields, Field>;
@@ -75,8 +77,7 @@ export type TransitionData = {
   NEXT_ROUND: Nothing;
 
   READ: Sometimes<"action">;
-  /** An "update" of a node that was to create finishes an adopted object. */
-  APPLY: Always<"action"> & Sometimes<"id" | "firstLook" | "repeated">;
+  APPLY: Always<"action"> & Sometimes<"id" | "firstLook" | "repeated" | "finishing">;
   /** The write is done, and provisioners or postconditions are still to come. */
   WRITTEN: Always<"action"> & Sometimes<"id">;
   APPLIED: Sometimes<"action" | "id">;

@@ -9,9 +9,10 @@ import type { RunRecord } from "../history/runs.js";
 import { maskEcho } from "../plan/object-value.js";
 import type { RecordedDiagnostic } from "../records/event-data.js";
 import { errorSourceOf, isTransition, readEvents, type Transition } from "../records/events.js";
+import { recoveryRemark } from "../records/look-text.js";
 import { isObjectNode, tryParseNode, withoutDoubt } from "../records/node-id.js";
 import type { Value } from "../values/value.js";
-import type { ChangeRow, NodeDetail, NodeError } from "./protocol.js";
+import type { ChangeRow, NodeDetail, NodeError, TransitionRow } from "./protocol.js";
 import type { StateViewer } from "./state-viewer.js";
 
 /** What it takes to answer a question about one run. */
@@ -34,9 +35,7 @@ export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail
   const own = why(history, address, { ...viewing, run, until: seq });
   const earlier = own.length > 0 ? [] : why(history, address, { ...viewing, until: run.firstSeq });
   return {
-    transitions: transitions
-      .filter((it) => it.run === run.id)
-      .map(({ seq, time, name, from, to }) => ({ seq, time, event: name, from, to })),
+    transitions: transitions.filter((it) => it.run === run.id).map((it) => rowOf(view, it)),
     changes: changesOf(view, node, past),
     errors: (last && history.masking.shownData(errorSourceOf(last, past), viewing).errors?.map(errorOf)) ?? [],
     why: own.map(({ reason }) => reason),
@@ -52,6 +51,12 @@ export function nodeDetail(view: RunView, node: string, seq: number): NodeDetail
 function transitionsAbout({ history: { journal }, run }: RunView, address: string): Transition[] {
   const inherited = eventsToRebuild(journal, run.resumes ?? [], address);
   return [...inherited, ...readEvents(journal, { run: run.id, address, until: run.lastSeq })].filter(isTransition);
+}
+
+function rowOf({ history, viewing }: RunView, transition: Transition): TransitionRow {
+  const { seq, time, name, from, to } = transition;
+  const remark = recoveryRemark({ name, data: history.masking.shownData(transition, viewing) });
+  return { seq, time, event: name, from, to, remark };
 }
 
 const errorOf = ({ summary, detail, file, line }: RecordedDiagnostic): NodeError => ({

@@ -107,6 +107,8 @@ export interface TransitionRow {
   readonly event: string;
   readonly from: string;
   readonly to: string;
+  /** What it tells of a look, or of how a doubt was settled. */
+  readonly remark?: string;
 }
 
 /** A side is absent where the attribute does not exist or is null. */

@@ -42,6 +42,8 @@ function replacementCauses(subject: EpisodeSubject): Reason[] {
       ];
     case "replace_because_tainted":
       return [taintReason(subject)];
+    case "replace_because_create_cut_off":
+      return [leaf("its create was cut off, and the object was adopted in order to be replaced")];
     case "replace_by_triggers":
       return [triggerReason(subject)];
     default:

@@ -10,7 +10,7 @@ import {
   readEvents,
   type Transition,
 } from "../../records/events.js";
-import { withoutDoubt } from "../../records/node-id.js";
+import { isDoubtNode, withoutDoubt } from "../../records/node-id.js";
 
 /** One piece of work on an address: from its plan to its outcome, through any runs that resumed or resolved it. */
 export interface Episode {
@@ -50,8 +50,12 @@ const GRAVITY: Readonly<Partial<Record<NodeState, number>>> = {
 /** The transitions by which an object enters or leaves the state, or is found to be right, without a call. */
 const WITHOUT_CALL = new Set<EventName>(["UNCHANGED", "ADOPT", "COVERED", "GONE", "FORGET"]);
 
+/** The delete of a half-made object, under the node of its doubt, is a part of the create that was planned. */
 const plansChange = (event: RecordedEvent): event is Transition =>
-  event.to === "planned" && event.values?.after !== undefined && event.data.reason !== "read_because_check_nested";
+  event.to === "planned" &&
+  !isDoubtNode(event.node) &&
+  event.values?.after !== undefined &&
+  event.data.reason !== "read_because_check_nested";
 
 /** Whether an episode can begin with this event. */
 function opens(event: RecordedEvent): boolean {

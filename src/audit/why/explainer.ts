@@ -12,7 +12,8 @@ import type { Inquiry } from "./inquiry.js";
 import { type Link, nameWith } from "./links.js";
 import { editReason } from "./outside.js";
 import { leaf, originOf, type Reason } from "./reason.js";
-import { deferralText, setbacks, settlements } from "./setbacks.js";
+import { recoveryNotes } from "./recovery-notes.js";
+import { deferralText, setbacks } from "./setbacks.js";
 import { argumentOf, type Comparison, declaredIn, type EpisodeSubject } from "./subject.js";
 import { Trace } from "./trace.js";
 
@@ -60,7 +61,7 @@ export class Explainer {
     const deferral = episode.events.findLast(({ name }) => name === "DEFER");
     const waited =
       deferral && deferral !== episode.outcome ? [`it waited for a later round, since ${deferralText(deferral)}`] : [];
-    return { text, because, notes: [...waited, ...settlements(inquiry, episode)] };
+    return { text, because, notes: [...waited, ...recoveryNotes(inquiry, episode)] };
   }
 
   /** Explains an episode as a cause of these events, with who did it if that was in another run. */

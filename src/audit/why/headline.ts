@@ -1,6 +1,6 @@
 import { hasTag } from "../../../machines/charts.js";
 import type { Action } from "../../plan/plan.js";
-import { addressOfNode, isDeposedNode, parseNode } from "../../records/node-id.js";
+import { addressOfNode, isDeposedNode, isDoubtNode, parseNode } from "../../records/node-id.js";
 import { type Episode, plansNothing } from "./episodes.js";
 import type { Inquiry } from "./inquiry.js";
 
@@ -36,8 +36,11 @@ function notDone(inquiry: Inquiry, episode: Episode, done: string): string {
   const run = inquiry.history.run(episode.outcome.run);
   if (!run.mainLine) return `would be ${done}`;
   if (isUnderWay(inquiry, episode)) return `is to be ${done}`;
-  if (episode.outcome.name === "RETRY")
-    return `is still to be ${done}: its doubt has been answered, and the call may be repeated`;
+  if (episode.outcome.name === "RETRY") {
+    const settledBy = episode.events.findLast(({ data }) => data.settledBy)?.data.settledBy ?? "person";
+    const settled = settledBy === "person" ? "its doubt has been answered" : "cairn has settled its doubt";
+    return `is still to be ${done}: ${settled}, and the call may be repeated`;
+  }
   return `was to be ${done}, but ${run.status === "cancelled" ? "the plan was not approved" : "the run ended before that"}`;
 }
 
@@ -58,6 +61,8 @@ export function headline(inquiry: Inquiry, episode: Episode): string {
     if (to === "skipped") return done ? `was skipped, and so not ${done}` : "was skipped";
     if (to === "deferred") return "was deferred";
     if (!done) return quietEnd(episode, inquiry.isApproved(outcome) ? "was" : "would be");
+    if (outcome.data.tainted) return `was to be ${done}, and its half-made object is to be replaced`;
+    if (name === "DESTROYED" && isDoubtNode(outcome.node)) return `is still to be ${done}`;
     if (plansNothing(outcome)) return `was to be ${done}, and a later plan found nothing left to do`;
     if (to === "planned" || to === "written" || to === "reading") return notDone(inquiry, episode, done);
     if (name === "UNCHANGED" && outcome.data.action) return `was to be ${done}, but in the end needed no call`;

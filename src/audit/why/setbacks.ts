@@ -2,7 +2,8 @@ import { hasTag } from "../../../machines/charts.js";
 import type { DeferralReason } from "../../plan/plan.js";
 import type { RecordedDiagnostic } from "../../records/event-data.js";
 import { errorSourceOf, type RecordedEvent, readEvents } from "../../records/events.js";
-import { addressOfNode, isDoubtNode, parseNode, withoutDoubt } from "../../records/node-id.js";
+import { candidateLines, describeVerdict } from "../../records/look-text.js";
+import { addressOfNode, parseNode, withoutDoubt } from "../../records/node-id.js";
 import type { Episode } from "./episodes.js";
 import { declarationCauses } from "./existence-causes.js";
 import { isUnderWay } from "./headline.js";
@@ -43,29 +44,13 @@ function doubtCauses(inquiry: Inquiry, { address, outcome, isLatest }: Episode):
       ? originOf(history.run(intent.run), intent.time)
       : intent && [`at ${utcTime(intent.time)}`];
   const found = later.find(({ name }) => name === "FOUND");
-  const id = found && history.masking.shownData(found, viewing).id;
+  const { id, look } = found ? history.masking.shownData(found, viewing) : {};
   return [
     { text, notes, because: loss ? errorsOf(inquiry, loss) : [] },
-    ...(id === undefined ? [] : [leaf(`the object ${id} exists, but may be someone else's`)]),
+    ...(look ? [leaf(describeVerdict(look), { notes: look.candidates.flatMap(candidateLines) })] : []),
+    ...(look || id === undefined ? [] : [leaf(`the object ${id} exists, but may be someone else's`)]),
     ...(isLatest ? [leaf('it waits until that is settled: "cairn status" says how')] : []),
   ];
-}
-
-function settlementText({ history, viewing }: Inquiry, event: RecordedEvent): string {
-  if (event.name === "ADOPT")
-    return `the object ${history.masking.shownData(event, viewing).id ?? "found"} was adopted`;
-  return event.name === "GONE" ? "the object was found to be gone" : "another try was allowed";
-}
-
-/** How each doubt along the way was settled. */
-export function settlements(inquiry: Inquiry, { events }: Episode): string[] {
-  return events.flatMap((event) => {
-    if (!isDoubtNode(event.node ?? "") || event.from !== "inDoubt" || event.to === "inDoubt") return [];
-    const { user, operation } = inquiry.history.run(event.run);
-    return [
-      `it had been in doubt: ${settlementText(inquiry, event)} in ${user}'s ${operation}, ${utcTime(event.time)}`,
-    ];
-  });
 }
 
 const DEFERRALS: Record<DeferralReason, (waitsFor: string) => string> = {

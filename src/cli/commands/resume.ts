@@ -1,14 +1,15 @@
 import type { ResumeOptions, RunResult } from "../../engine/api.js";
-import type { ResourceChange } from "../../plan/plan.js";
+import type { Schemas } from "../../plan/object-value.js";
+import type { Plan, ResourceChange } from "../../plan/plan.js";
 import { hasEffect } from "../../plan/summary.js";
 import { objectKey } from "../../state/object.js";
-import { fail } from "../../syntax/diagnostic.js";
+import type { Diagnostic } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
 import { counted, plainLine } from "../render/style.js";
 import { AFTER_DEFERRAL, deferredLines } from "../run/deferred.js";
 import { approved, approvingRounds, conclude } from "../run/execution.js";
-import { concludeEdit, nextStep } from "../run/outcome.js";
-import { actionName, sendChanges } from "../run/plan-view.js";
+import { concludeEdit } from "../run/outcome.js";
+import { actionName, sendChanges, showChanges } from "../run/plan-view.js";
 import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 
 function approveResume(prepared: PreparedRun, run: string, remaining: readonly ResourceChange[]): Promise<boolean> {
@@ -20,6 +21,22 @@ function approveResume(prepared: PreparedRun, run: string, remaining: readonly R
   if (context.messages) sendChanges(context.messages, changes);
   else for (const change of changes) context.say(`  ${actionName(change).padEnd(7)}  ${plainLine(objectKey(change))}`);
   return approved(prepared, "Do you want to finish this run");
+}
+
+/** The approved plan's own creates make the successors, so the work that is counted stays as it was. */
+async function approveReplacements(
+  prepared: PreparedRun,
+  plan: Plan,
+  schemas: Schemas,
+  warnings: readonly Diagnostic[],
+): Promise<boolean> {
+  const { context, progress } = prepared;
+  progress.standAside();
+  const objects = counted(plan.changes.length, "half-made object");
+  context.say(`\n${context.style.bold(`No update can finish ${objects}, so the approved plan needs this too:`)}`);
+  await showChanges(context, plan, schemas);
+  await context.report(warnings);
+  return approved(prepared, `Do you want to replace ${plan.changes.length > 1 ? "them" : "it"}`);
 }
 
 async function idleLines({ project }: PreparedRun, { run }: RunResult): Promise<string[]> {
@@ -38,8 +55,12 @@ async function idleLines({ project }: PreparedRun, { run }: RunResult): Promise<
 
 export const resume: CommandHandler = (context, args) =>
   withPreparedRun(context, args, async (prepared) => {
+    const rounds = approvingRounds(prepared);
     const options: ResumeOptions = {
-      ...approvingRounds(prepared),
+      ...rounds,
+      // A resume's first round was approved long ago, so all that is asked in it is the replacement of half-made objects.
+      approve: (plan, round, ...rest) =>
+        round === 1 ? approveReplacements(prepared, plan, ...rest) : rounds.approve(plan, round, ...rest),
       ...(args.has("in-doubt") && { answerDoubt: async () => "retry" }),
       asRecorded: args.enabled("as-recorded"),
       approveResume: (run, remaining) => approveResume(prepared, run, remaining),
@@ -48,18 +69,4 @@ export const resume: CommandHandler = (context, args) =>
     if (result.status === "succeeded" && !result.plan)
       return concludeEdit(context, result, await idleLines(prepared, result));
     return conclude(prepared, result, result.plan?.settings.mode === "destroy" ? "destroy" : "apply");
-  });
-
-export const resolve: CommandHandler = (context, args) =>
-  withPreparedRun(context, args, async ({ project, options, progress }) => {
-    const [address, id] = [args.operand(0), args.text("adopt")];
-    if (Boolean(id) === args.enabled("retry")) {
-      fail("Give one answer", "Use -adopt=ID if the object was created, or -retry if it was not.");
-    }
-    const result = await project.resolve(address, id ? { adopt: id } : "retry", options);
-    progress.stop();
-    const done = id ? `Adopted the object as ${address}.` : `${address} is no longer in doubt, and may be tried again.`;
-    const next =
-      result.state && nextStep([...result.state.doubts.values()], result.state.undertaking?.status === "open");
-    return concludeEdit(context, result, [plainLine(done), ...(next ? [next] : [])]);
   });

@@ -1,6 +1,6 @@
 import { hasTag } from "../../../machines/charts.js";
 import type { Status } from "../../engine/api.js";
-import { doubtToJson } from "../../plan/json/parts.js";
+import { doubtToJson } from "../../plan/json/doubt.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";

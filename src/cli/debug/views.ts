@@ -1,6 +1,6 @@
 import { formatTarget } from "../../config/address-text.js";
 import type { Breakpoint } from "../../debugger/breakpoints.js";
-import { describeStop } from "../../debugger/description.js";
+import { describeStop, recoveryRemarks } from "../../debugger/description.js";
 import { type ListedNode, nodesOfRound, waitedFor } from "../../debugger/node-lists.js";
 import type { Arrival, DebugSession } from "../../debugger/session.js";
 import { placeOf, textOf } from "../../syntax/source.js";
@@ -57,6 +57,7 @@ export function whereView(session: DebugSession, style: Style): string {
   const { frames, model, stop } = session.moment;
   const calls = frames.slice(1).map(({ name, source }) => `  in ${name}${source ? `, ${placeOf(source.range)}` : ""}`);
   const earlier = stop.node === undefined ? [] : waitedFor(model, stop.node);
+  const remarks = recoveryRemarks(session);
   const source = sourceView(session, style, Number.POSITIVE_INFINITY);
   return [
     style.bold(arrivalLine(session, {})),
@@ -64,6 +65,8 @@ export function whereView(session: DebugSession, style: Style): string {
     source || (stop.address && "The configuration has no block for it."),
     earlier.length > 0 && "It waited for:",
     ...earlier.map(({ node, state }) => `  ${plainLine(node)}: ${state}`),
+    remarks.length > 0 && "Looks and recovery:",
+    ...remarks.map((remark) => `  ${plainLine(remark)}`),
   ]
     .filter(Boolean)
     .join("\n");

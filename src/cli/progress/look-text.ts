@@ -1,4 +1,6 @@
+import { TIE_WORDS, withWay } from "../../records/look-text.js";
 import { plainLine } from "../render/style.js";
+import type { LookDecision } from "./look-decisions.js";
 import { formatSeconds } from "./step-text.js";
 
 export type LookWaitReason = "late" | "not_ready";
@@ -11,4 +13,12 @@ const WAITS: Readonly<Record<LookWaitReason, string>> = {
 export function describeLookWait(addresses: readonly string[], reason: LookWaitReason, seconds: number): string {
   const others = addresses.length > 1 ? ` and ${addresses.length - 1} more` : "";
   return plainLine(`${addresses[0]}${others}: Looking in ${formatSeconds(seconds)}, since ${WAITS[reason]}...`);
+}
+
+export function describeDecision({ address, decision, way, tie, id }: LookDecision): string {
+  if (decision === "repeat")
+    return plainLine(`${address}: ${withWay("Looked", way)} and found nothing, so the create may be repeated`);
+  const deed = decision === "take" ? "Found and taken" : "Found half made, and taken to be replaced";
+  const evidence = tie ? `, tied to its create by ${TIE_WORDS[tie]}` : "";
+  return plainLine(`${address}: ${deed}${evidence}${id === undefined ? "" : ` [id=${id}]`}`);
 }

@@ -6,8 +6,9 @@ import { heldCalls } from "../../system/waits.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
 import { LiveView } from "./live-view.js";
-import { describeLookWait, type LookWaitReason } from "./look-text.js";
-import { sendProvisionerOutput, sendStep } from "./step-messages.js";
+import { LookDecisions } from "./look-decisions.js";
+import { describeDecision, describeLookWait, type LookWaitReason } from "./look-text.js";
+import { sendDecision, sendProvisionerOutput, sendStep } from "./step-messages.js";
 import { describeHeld, describeStep } from "./step-text.js";
 import { type ProgressStep, StepTracker, stepOf } from "./steps.js";
 import { showStoreWaits } from "./store-waits.js";
@@ -36,11 +37,15 @@ export class Progress {
     } else {
       this.reminders = setInterval(() => this.remind(Date.now()), CHECK_MILLISECONDS).unref();
     }
+    const decisions = new LookDecisions();
     this.subscription = events.subscribe((stored) => {
       const event = decodeEvent(stored);
       if (event.name === "walk.started") this.live?.start();
       if (event.name === "walk.started" && event.data.phase === "apply") this.tracker.expect(this.changes, event.time);
       for (const step of this.tracker.accept(event)) this.show(step);
+      const decision = decisions.accept(event);
+      if (decision && context.messages) sendDecision(context.messages, decision);
+      else if (decision) this.note(describeDecision(decision));
     });
     const { held } = this.tracker;
     this.stopListening = [

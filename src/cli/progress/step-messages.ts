@@ -1,6 +1,8 @@
 import type { InstanceAddress } from "../../config/address.js";
 import { formatInstance, formatModule, parseInstance } from "../../config/address-text.js";
 import type { MessageStream } from "../message-stream.js";
+import type { LookDecision } from "./look-decisions.js";
+import { describeDecision } from "./look-text.js";
 import { describeStep } from "./step-text.js";
 import type { ProgressStep } from "./steps.js";
 
@@ -29,6 +31,13 @@ export function sendStep(messages: MessageStream, step: ProgressStep): void {
     elapsed_seconds: timed ? step.seconds : undefined,
   };
   messages.send(`${activity}_${stage}`, describeStep(step), { hook });
+}
+
+export function sendDecision(messages: MessageStream, settled: LookDecision): void {
+  const { address, decision, way, tie, id } = settled;
+  const identity = id === undefined ? {} : { id_key: "id", id_value: id };
+  const hook = { resource: resourceFields(parseInstance(address)), decision, way, tie, ...identity };
+  messages.send("look_complete", describeDecision(settled), { hook });
 }
 
 export function sendProvisionerOutput(

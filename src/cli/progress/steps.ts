@@ -59,7 +59,8 @@ export class StepTracker {
     const steps = [...this.ended(event), ...this.begun(event)];
     for (const step of steps) this.count(step);
     const isSilentlyDone = WITHOUT_CALL.has(event.name) && steps.length === 0 && event.data.action !== "no-op";
-    if (this.round && isSilentlyDone) this.round.done++;
+    const isAdopted = event.name === "ADOPT" && event.from === "planned";
+    if (this.round && (isSilentlyDone || isAdopted)) this.round.done++;
     return steps;
   }
 

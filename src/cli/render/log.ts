@@ -2,6 +2,7 @@ import { hasTag } from "../../../machines/charts.js";
 import type { RunRecord } from "../../history/runs.js";
 import type { Transition } from "../../records/events.js";
 import { encodeData } from "../../records/events.js";
+import { recoveryRemark } from "../../records/look-text.js";
 import { plainLine, type Style } from "./style.js";
 
 const iso = (time: number): string => new Date(time).toISOString();
@@ -98,6 +99,7 @@ function remarksOn(transition: Transition): string {
     container && `with ${container}`,
     waitsFor && `waits for ${waitsFor}`,
     blockedBy && `blocked by ${blockedBy}`,
+    recoveryRemark(transition),
     errors?.[0]?.summary,
   ]
     .filter(Boolean)

@@ -4,6 +4,7 @@ import { type Schemas, schemaOf } from "../../plan/object-value.js";
 import type { Action, DeferralReason, OutputChange, Plan, PlanMode, ResourceChange } from "../../plan/plan.js";
 import { countChanges, hasChanges, hasEffect } from "../../plan/summary.js";
 import { BY_IDENTITY, type Doubt } from "../../state/object.js";
+import { mayNeedAnswer, type Prospect, prospectOf } from "../../state/prospect.js";
 import { groupBy } from "../../values/group-by.js";
 import { withMarks } from "../../values/marks.js";
 import { type Path, stepKey } from "../../values/path.js";
@@ -29,6 +30,13 @@ export function renderPlan(planned: Plan, schemas: Schemas, style: Style): strin
     ...outputParagraphs(plan.outputs, style),
     ...closingParagraphs(plan, style),
   ].join("\n");
+}
+
+export function renderChanges(planned: Plan, schemas: Schemas, style: Style): string {
+  const publicWords = publicWordsOf(planned, schemas);
+  return planToShow(planned, publicWords)
+    .changes.map((change) => renderChange(change, schemaOf(change, schemas)?.block, style, publicWords))
+    .join("\n");
 }
 
 function driftParagraphs(plan: Plan, schemas: Schemas, style: Style, publicWords: PublicWords): string[] {
@@ -57,6 +65,14 @@ const DOUBTFUL_CALLS = {
   provision: "its provisioner",
 };
 
+const PROSPECTS: Record<Prospect, string> = {
+  read: "an apply reads the object first",
+  repeat: "it is safe to repeat, so an apply that plans the same create needs no answer",
+  look: "an apply looks for its object first, and may then have nothing to create",
+  try: "an apply tries to settle it, and may need your answer",
+  ask: "it waits for your answer",
+};
+
 function doubtParagraphs(doubts: readonly Doubt[], style: Style): string[] {
   if (doubts.length === 0) return [];
   const describe = (doubt: Doubt): string => {
@@ -67,12 +83,14 @@ function doubtParagraphs(doubts: readonly Doubt[], style: Style): string[] {
       const sign = doubt.foundId === BY_IDENTITY ? "its identity" : `the id ${quoted(doubt.foundId)}`;
       notes.push(`an object with ${sign} exists, and may be the result`);
     }
-    return joinLines(headingLines(`${objectName(doubt)} is in doubt`, notes, style));
+    return joinLines(headingLines(`${objectName(doubt)} is in doubt`, [...notes, PROSPECTS[prospectOf(doubt)]], style));
   };
+  const advice =
+    'An apply holds back what it cannot settle until you answer with "cairn resolve".\n"cairn status" shows what is known of each.\n';
   return [
     `${style.bold(style.yellow("Note:"))} An earlier run ended before it learned the outcome of these calls:\n`,
     ...doubts.map(describe),
-    'An apply settles what it safely can, and holds back the rest until you answer\nwith "cairn resolve -adopt=ID ADDRESS" or "cairn resolve -retry ADDRESS".\n',
+    ...(doubts.some(mayNeedAnswer) ? [advice] : []),
   ];
 }
 

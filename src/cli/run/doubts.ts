@@ -1,12 +1,14 @@
-import type { DoubtAnswer } from "../../engine/recovery/doubts.js";
-import { BY_IDENTITY, type Doubt, objectKey } from "../../state/object.js";
+// What a person is told of a doubt: what was asked, what cairn has found, and what happens next.
+import { candidateLines, describeLook, withWay } from "../../records/look-text.js";
+import { type Doubt, objectKey } from "../../state/object.js";
+import { isHarmless, mayNeedAnswer, offersFor, prospectOf } from "../../state/prospect.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import { isJsonObject, parseJson, stringifyJson } from "../../values/json-text.js";
-import type { Context } from "../context.js";
-import { plainText } from "../render/style.js";
+import { counted, plainLine } from "../render/style.js";
 
 const SHOWN_ATTRIBUTES = 12;
 const SHOWN_CHARACTERS = 70;
+const NEXT_RUN = "The next resume or apply";
 
 /** A word as it must be typed in a shell. */
 export const shellWord = (word: string): string =>
@@ -29,51 +31,93 @@ function plannedAttributes({ planned }: Doubt): string[] {
     );
 }
 
-/** Tells what was asked of the provider, and what is known of the outcome. */
-function facts(doubt: Doubt): string[] {
+/** What was asked of the provider. Its arguments matter only to a person who may have to find the object. */
+export function callLines(doubt: Doubt, withArguments: boolean): string[] {
   const when = `at ${new Date(doubt.time).toISOString().replace(/\.\d+/, "")}`;
-  if (doubt.action === "provision") {
-    return [`A provisioner was started ${when}. Whether it finished is not known.`];
-  }
+  if (doubt.action === "provision") return [`A provisioner was started ${when}. Whether it finished is not known.`];
   const asked = `The provider was asked to ${doubt.action} it ${when}, and no answer was recorded.`;
   if (doubt.action !== "create") return [asked];
-  const attributes = plannedAttributes(doubt);
-  const sign = doubt.foundId === BY_IDENTITY ? "its identity" : `the id "${doubt.foundId}"`;
-  return [
-    `${asked} It may or may not exist.${attributes.length > 0 ? " It was to have:" : ""}`,
-    ...attributes,
-    ...(doubt.foundId ? ["", `An object with ${sign} fits, but it may be someone else's.`] : []),
-  ];
+  const attributes = withArguments ? plannedAttributes(doubt) : [];
+  return [`${asked} It may or may not exist.${attributes.length > 0 ? " It was to have:" : ""}`, ...attributes];
+}
+
+/** What the last look after the create has shown, and the objects on offer, each with a number to pick it by. */
+export function findingLines(doubt: Doubt): string[] {
+  const { secondLook: look } = doubt;
+  const offers = offersFor(doubt).flatMap((offer, index) => {
+    const [first, ...differences] = candidateLines(offer);
+    return [`  ${index + 1}. ${first}`, ...differences.map((line) => `   ${line}`)];
+  });
+  const told =
+    look && (look.verdict === "no_way" ? `cairn waits, since ${describeLook(look)}.` : `cairn ${describeLook(look)}.`);
+  return [...(told ? [told] : []), ...(offers.length > 0 ? ["It could be:", ...offers] : [])].map(plainLine);
+}
+
+function repeatSentence(doubt: Doubt): string {
+  return isHarmless(doubt)
+    ? "Its provider's creates are harmless to repeat, so the next resume or apply allows it again."
+    : "It is safe to repeat, so a resume repeats it, and so does an apply that plans the same create. Any other run looks for its object.";
+}
+
+function lookSentence({ firstLook, secondLook }: Doubt): string {
+  if (secondLook?.verdict === "absent")
+    return `${NEXT_RUN} looks again, and allows the create again if there is still nothing.`;
+  if (secondLook) return `${NEXT_RUN} looks again, and takes the object once it is ready.`;
+  const seen = firstLook?.seen?.length;
+  const earlier = seen ? ` It never takes the ${counted(seen, "object")} that it saw before the create.` : "";
+  return `${NEXT_RUN} ${withWay("looks for it", firstLook?.way)}. It takes a new object that is tied to the create, allows the create again if there is none, and asks otherwise.${earlier}`;
+}
+
+function trySentence({ repeatable, firstLook, secondLook }: Doubt): string {
+  if (repeatable) return "It is safe to repeat, so an apply that plans the same create needs no answer.";
+  if (secondLook) return `${NEXT_RUN} looks again.`;
+  const first = firstLook?.error
+    ? `The look before the create failed (${firstLook.error})`
+    : "No look was made before the create";
+  return `${first}, so cairn takes no object by itself. ${NEXT_RUN} looks if it has a way, and offers what it finds.`;
+}
+
+/** What cairn will do by itself, unless that is to wait. */
+function prospectSentence(doubt: Doubt): string | undefined {
+  switch (prospectOf(doubt)) {
+    case "read":
+      return "The next resume, apply or destroy reads the object, and finishes the job.";
+    case "repeat":
+      return repeatSentence(doubt);
+    case "look":
+      return lookSentence(doubt);
+    case "try":
+      return trySentence(doubt);
+    case "ask":
+      return undefined;
+  }
+}
+
+/** Says what an id of the doubt's type looks like, or where to read that. */
+export function idFormLines({ secondLook, provider, address: { type } }: Doubt): string[] {
+  if (secondLook?.idForm) return [plainLine(`An ID has the form ${secondLook.idForm}.`)];
+  const told = `An ID is what "terraform import" takes for ${type}`;
+  const [, name] = /^registry\.terraform\.io\/(.+)$/.exec(provider.source) ?? [];
+  const page = `https://registry.terraform.io/providers/${name}/latest/docs/resources/${type.replace(/^[^_]+_/, "")}`;
+  return name ? [`${told}:`, `  ${page}`] : [`${told}.`];
 }
 
 function waysOut(doubt: Doubt): string[] {
   const address = shellWord(objectKey(doubt));
   const retry = `  cairn resolve -retry ${address}`;
   if (doubt.action === "provision") return ["To let it run again:", retry];
-  if (doubt.action !== "create") return ["The next resume, apply or destroy reads the object, and finishes the job."];
-  const adopt = `  cairn resolve -adopt=${shellWord(doubt.foundId ?? "ID")} ${address}`;
-  return ["Look for it. If it exists and is yours:", adopt, "If not, allow the create again:", retry];
+  const adopt = plainLine(`  cairn resolve -adopt=${shellWord(doubt.foundId ?? "ID")} ${address}`);
+  return ["If it exists and is yours:", adopt, "If not, allow the create again:", retry, ...idFormLines(doubt)];
 }
 
-export const doubtWarning = (doubt: Doubt): Diagnostic => ({
-  ...warning(`${objectKey(doubt)} is in doubt`, [...facts(doubt), "", ...waysOut(doubt)].join("\n")),
-  address: objectKey(doubt),
-});
-
-export async function askAboutDoubt(context: Context, doubt: Doubt, signal?: AbortSignal): Promise<DoubtAnswer> {
-  const adoptable = doubt.action === "create";
-  const how = doubt.foundId === BY_IDENTITY ? "is the one that was found" : "has this import id";
-  const choices = [
-    ...(adoptable ? [`  adopt ${doubt.foundId ?? "ID"}: it exists, is yours, and ${how}`] : []),
-    `  retry: ${adoptable ? "it does not exist, so create it" : "do it again"}`,
-    "  wait: decide later, and do the rest now",
+export function doubtWarning(doubt: Doubt): Diagnostic {
+  const prospect = prospectSentence(doubt);
+  const paragraphs = [
+    callLines(doubt, mayNeedAnswer(doubt)),
+    findingLines(doubt),
+    prospect ? [prospect] : [],
+    mayNeedAnswer(doubt) ? waysOut(doubt) : [],
   ];
-  context.stdout.line(`\n${context.style.bold(plainText(`${objectKey(doubt)} is in doubt.`))}`);
-  context.stdout.line(plainText([...facts(doubt), "", ...choices, "\n"].join("\n")));
-  for (;;) {
-    const answer = (await context.input.ask("  Enter a choice [wait]: ", { signal }))?.trim() || "wait";
-    if (answer === "wait" || answer === "retry") return answer;
-    const id = answer === "adopt" ? doubt.foundId : /^adopt\s+(.+)$/.exec(answer)?.[1];
-    if (adoptable && id) return { adopt: id };
-  }
+  const detail = paragraphs.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+  return { ...warning(`${objectKey(doubt)} is in doubt`, detail), address: objectKey(doubt) };
 }

@@ -9,7 +9,8 @@ import { EXIT } from "../command.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
 import { AFTER_DEFERRAL, deferredLines } from "./deferred.js";
-import { askAboutDoubt, doubtWarning } from "./doubts.js";
+import { askAboutDoubt } from "./doubt-question.js";
+import { doubtWarning } from "./doubts.js";
 import { exitStatus, nextStep, showHead } from "./outcome.js";
 import { sendDeferred, sendSummary, showPlan } from "./plan-view.js";
 import type { PreparedRun } from "./prepare.js";
@@ -42,7 +43,7 @@ export function askingAboutDoubts({ context, options, progress }: PreparedRun): 
 }
 
 /** The options of `askingAboutDoubts`, with an `approve` that shows each round's plan and asks. */
-export function approvingRounds(prepared: PreparedRun): ExecutionOptions {
+export function approvingRounds(prepared: PreparedRun): ExecutionOptions & Required<Pick<ExecutionOptions, "approve">> {
   const { context, args, progress } = prepared;
   if (context.messages && !args.enabled("auto-approve")) {
     fail("Approval is needed", "With -json cairn cannot ask. Add -auto-approve, or apply a saved plan.");

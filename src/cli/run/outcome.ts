@@ -1,5 +1,6 @@
 import type { RunResult } from "../../engine/api.js";
 import type { Doubt } from "../../state/object.js";
+import { prospectOf } from "../../state/prospect.js";
 import { hasErrors } from "../../syntax/diagnostic.js";
 import { EXIT } from "../command.js";
 import type { Context } from "../context.js";
@@ -22,8 +23,9 @@ export function showHead(context: Context, { run, head }: RunResult): void {
 /** The command that takes things further, if any is needed. */
 export function nextStep(doubts: readonly Doubt[], resumable: boolean): string | undefined {
   const then = resumable ? '"cairn resume" to finish the approved plan' : '"cairn apply" to plan afresh';
-  const waits = doubts.some(({ action }) => action === "create" || action === "provision");
-  if (waits) return `Settle what is in doubt with "cairn resolve", then run ${then}.`;
+  const prospects = new Set(doubts.map(prospectOf));
+  if (prospects.has("ask")) return `Settle what waits for an answer with "cairn resolve", then run ${then}.`;
+  if (prospects.has("try")) return `Run ${then}. What that leaves in doubt needs "cairn resolve".`;
   return resumable || doubts.length > 0 ? `Run ${then}.` : undefined;
 }
 

@@ -95,3 +95,10 @@ export async function showPlan(context: Context, plan: Plan, schemas: Schemas): 
   const { renderPlan } = await import("../render/plan.js");
   context.stdout.write(`\n${renderPlan(plan, schemas, context.style)}`);
 }
+
+/** A plan's changes alone, with no summary that could pass for that of a whole plan. */
+export async function showChanges(context: Context, plan: Plan, schemas: Schemas): Promise<void> {
+  if (context.messages) return sendChanges(context.messages, plan.changes);
+  const { renderChanges } = await import("../render/plan.js");
+  context.stdout.write(`\n${renderChanges(plan, schemas, context.style)}\n`);
+}

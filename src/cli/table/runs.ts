@@ -78,14 +78,20 @@ export const RUN_COMMANDS: CommandTable = {
   },
   resolve: {
     summary: "Say what became of an object that is in doubt.",
-    operands: "ADDRESS",
+    description:
+      "With no answer, at a terminal, it asks about each address, or about every doubt.\n" +
+      "That and -adopt-found exit 3 if one of their doubts is left.",
+    operands: "[ADDRESS...]",
     flags: {
-      adopt: { value: "ID", help: "It was created, and has this import id." },
-      retry: { help: "It was not created: allow the call again." },
+      adopt: { value: "ID", help: "It was created, and has this id: an import id, or a candidate's." },
+      force: { help: "With -adopt: take it although it does not look like the planned object." },
+      taint: { help: "With -adopt: take it, and have it replaced." },
+      "adopt-found": { help: "Look again, and take the candidate of each create that has just one." },
+      retry: { help: "It was not created: allow the call again. It takes several addresses." },
       ...LOOK_FLAGS,
       ...RUN_FLAGS,
     },
-    load: async () => (await import("../commands/resume.js")).resolve,
+    load: async () => (await import("../commands/resolve.js")).resolve,
   },
   refresh: {
     summary: "Bring the state up to date with the real objects, without asking.",

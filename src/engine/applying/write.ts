@@ -190,7 +190,13 @@ export class Write {
     if (execution.walk.runner.isStopping) return actor.send("SKIP");
     const updating = old && usingAlso(old, intent.dependencies);
     await execution.announce(actor, "APPLY", intent, {
-      data: { action, id: idOf(before), firstLook: firstLookOf(intent), repeated: earlier && true },
+      data: {
+        action,
+        id: idOf(before),
+        firstLook: firstLookOf(intent),
+        repeated: earlier && true,
+        finishing: old?.adopted && true,
+      },
       values: packChange(final),
       effects: updating && updating !== old ? [{ kind: "put", object: updating }] : [],
     });

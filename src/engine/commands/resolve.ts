@@ -6,6 +6,7 @@ import { type Diagnostic, fail, hasErrors } from "../../syntax/diagnostic.js";
 import type { Resolution } from "../api.js";
 import { adoptJob, requireCreate } from "../recovery/adoption.js";
 import { allowRetry, type RecoveringRun } from "../recovery/doubt-jobs.js";
+import { settleDoubts } from "../recovery/doubts.js";
 import { runProviderJobs } from "../recovery/provider-jobs.js";
 import { approvedPlan, lastApproval } from "../recovery/rebuild.js";
 import { secondLookJobs } from "../recovery/second-look.js";
@@ -38,41 +39,58 @@ async function adoptFound(
   return [...looked, ...(adoptions.length ? await runProviderJobs(context, actors, state, adoptions, readsAgain) : [])];
 }
 
+/** The doubts that an answer is about. With no address, these are all that it can be about. */
+function doubtsFor(store: StateStore, addresses: readonly string[], answer: Resolution): Doubt[] {
+  const named = [...new Set(addresses.map((address) => doubtAt(store, address)))];
+  const all = [...store.state.doubts.values()];
+  if (typeof answer === "object" && "ask" in answer) {
+    if (all.length === 0) fail("Nothing is in doubt", "There is nothing to answer.");
+    return named.length ? named : all;
+  }
+  if (answer !== "adopt-found" && named.length === 0) fail("No address is given", "Name what is in doubt.");
+  if (answer === "retry") return named;
+  named.forEach(requireCreate);
+  if (answer !== "adopt-found" && named.length > 1)
+    fail("One object cannot answer several doubts", "Give one address with an id, or use -adopt-found.");
+  const creates = named.length ? named : all.filter(({ action }) => action === "create");
+  return creates.length ? creates : fail("No create is in doubt", "There is nothing to adopt.");
+}
+
+function carryOut(
+  context: CommandContext,
+  run: RecoveringRun,
+  doubts: readonly Doubt[],
+  answer: Exclude<Resolution, "retry">,
+  readsAgain: boolean,
+): Promise<readonly Diagnostic[]> {
+  if (answer === "adopt-found") return adoptFound(context, run, doubts, readsAgain);
+  if ("ask" in answer) {
+    const only = new Set(doubts.map(objectKey));
+    return settleDoubts(context, run, { answerDoubt: answer.ask, readsAgain, only });
+  }
+  const jobs = doubts.map((doubt) => adoptJob(run, doubt, answer));
+  return runProviderJobs(context, run.actors, run.state, jobs, readsAgain);
+}
+
 /** Answers doubts. It uses the configuration that the creates were approved with, for as long as the journal has that. */
 export async function resolve(command: Command, addresses: readonly string[], answer: Resolution): Promise<RunStatus> {
   const store = await command.open("write");
   const { state, journal } = store;
-  const named = [...new Set(addresses.map((address) => doubtAt(store, address)))];
-  if (answer !== "adopt-found" && named.length === 0) fail("No address is given", "Name what is in doubt.");
+  const doubts = doubtsFor(store, addresses, answer);
   if (answer === "retry") {
     const { actors } = await command.begin(store);
-    for (const doubt of named) allowRetry(actors, doubt, "person");
+    for (const doubt of doubts) allowRetry(actors, doubt, "person");
     return "succeeded";
   }
-  named.forEach(requireCreate);
-  if (answer !== "adopt-found" && named.length > 1)
-    fail("One object cannot answer several doubts", "Give one address with an id, or use -adopt-found.");
-  const doubts = named.length ? named : [...state.doubts.values()].filter(({ action }) => action === "create");
-  if (doubts.length === 0) fail("No create is in doubt", "There is nothing to adopt.");
   const open = state.undertaking?.status === "open" ? state.undertaking : undefined;
   const inputs = open
     ? await approvedInputs(command, await approvedPlan(store, lastApproval(journal, open)))
     : command.load();
   return command.withContext(inputs, async (context) => {
-    const run = await command.begin(store, context);
-    const diagnostics =
-      answer === "adopt-found"
-        ? await adoptFound(context, run, doubts, !open)
-        : await runProviderJobs(
-            context,
-            run.actors,
-            state,
-            doubts.map((doubt) => adoptJob(run, doubt, answer)),
-            !open,
-          );
+    const diagnostics = await carryOut(context, await command.begin(store, context), doubts, answer, !open);
     command.report(diagnostics);
-    if (hasErrors(diagnostics)) return "failed";
-    if (!doubts.some((doubt) => state.doubts.has(objectKey(doubt)))) return "succeeded";
-    return answer === "adopt-found" ? "in_doubt" : "failed";
+    const isLeft = doubts.some((doubt) => state.doubts.has(objectKey(doubt)));
+    if (isLeft && (answer === "adopt-found" || "ask" in answer)) return "in_doubt";
+    return isLeft || hasErrors(diagnostics) ? "failed" : "succeeded";
   });
 }

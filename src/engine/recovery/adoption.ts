@@ -1,5 +1,5 @@
 import { attributeOf } from "../../providers/shape.js";
-import type { Difference } from "../../state/looks.js";
+import { describeDifference } from "../../records/look-text.js";
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { Effect } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from "../../syntax/diagnostic.js";
@@ -95,9 +95,6 @@ async function offeredAs(access: LookAccess, doubt: Doubt, id: string): Promise<
   }
   return undefined;
 }
-
-export const describeDifference = ({ attribute, planned, found, forcesReplacement }: Difference): string =>
-  `${attribute} is ${found}, and was planned as ${planned}${forcesReplacement ? " (only a replacement can change it)" : ""}`;
 
 function judge(access: ObjectAccess, doubt: Doubt, comparison: Comparison, { force, taint }: Adoption): void {
   const { differences, needsReplacement, isRenamed } = comparison;

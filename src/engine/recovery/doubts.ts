@@ -1,5 +1,5 @@
-import { BUILT_IN_PROVIDER } from "../../config/address.js";
 import { type Doubt, objectKey } from "../../state/object.js";
+import { isHarmless } from "../../state/prospect.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
 import { declarationOf } from "../resources/stored-objects.js";
 import type { CommandContext } from "../walk/command-context.js";
@@ -7,14 +7,6 @@ import { type Adoption, adoptJob } from "./adoption.js";
 import { allowRetry, type RecoveringRun, readJob } from "./doubt-jobs.js";
 import { type ProviderJob, runProviderJobs } from "./provider-jobs.js";
 import { secondLookJobs } from "./second-look.js";
-
-/** The providers whose creates may be repeated, since they change nothing outside the state or do the same again. */
-const HARMLESS_PROVIDERS = new Set([
-  BUILT_IN_PROVIDER,
-  ...["null", "random", "time", "tls", "local"].map((type) => `registry.terraform.io/hashicorp/${type}`),
-]);
-
-export const isHarmless = ({ provider }: Pick<Doubt, "provider">): boolean => HARMLESS_PROVIDERS.has(provider.source);
 
 export type DoubtAnswer = Adoption | "retry" | "wait";
 
@@ -24,6 +16,8 @@ export interface Settlement {
   readonly readsAgain?: boolean;
   /** The doubts that are left to the operations which repeat their writes. */
   readonly except?: ReadonlySet<string>;
+  /** The doubts to settle, where that is not all of them. */
+  readonly only?: ReadonlySet<string>;
   /** A plan follows that may repeat a create in doubt. */
   readonly mayCreate?: boolean;
 }
@@ -57,11 +51,12 @@ export async function settleDoubts(
   settlement: Settlement,
 ): Promise<Diagnostic[]> {
   const { actors, state } = run;
-  const { readsAgain = false, except, answerDoubt: ask, mayCreate } = settlement;
+  const { readsAgain = false, except, only, answerDoubt: ask, mayCreate } = settlement;
+  const chosen = (): Doubt[] => [...state.doubts.values()].filter((doubt) => only?.has(objectKey(doubt)) ?? true);
   const mayBeRepeated = (doubt: Doubt): boolean =>
     doubt.repeatable === true &&
     (except?.has(objectKey(doubt)) ?? (mayCreate === true && declarationOf(context, doubt.address) !== undefined));
-  const open = [...state.doubts.values()].filter((doubt) => !except?.has(objectKey(doubt)));
+  const open = chosen().filter((doubt) => !except?.has(objectKey(doubt)));
   const creates = open.filter(({ action }) => action === "create");
   for (const doubt of creates.filter(isHarmless)) allowRetry(actors, doubt, "harmless");
   // Settling a doubt would lose the key that makes its create safe to repeat.
@@ -78,7 +73,7 @@ export async function settleDoubts(
   const warnings = await attempt(context, run, jobs, readsAgain);
 
   const adoptions: ProviderJob[] = [];
-  for (const doubt of [...state.doubts.values()]) {
+  for (const doubt of chosen()) {
     const isQuestion = doubt.action === "provision" || (doubt.action === "create" && !mayBeRepeated(doubt));
     const answer = isQuestion && ask && !context.options.signal?.aborted ? await ask(doubt) : "wait";
     if (answer === "retry") allowRetry(actors, doubt, "person");

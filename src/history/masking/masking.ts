@@ -26,6 +26,7 @@ import { valueAt } from "../../values/walk.js";
 import type { InputsEvent, RunInputs } from "../run-inputs.js";
 import { importIdsIn } from "./commands.js";
 import { KnownSecrets } from "./known-secrets.js";
+import { maskedLook } from "./looks.js";
 import { maskedStateFile } from "./state-file.js";
 
 /** How a user asked to see the past. */
@@ -107,11 +108,11 @@ export class Masking {
 
   /** The value of an object or a named value, with a mark on all that is to be masked. */
   mark(address: string, value: Value, seq: number): Value {
-    const { firstSeq, inputs } = this.#runAt(seq);
-    const { secretPaths, withheld, texts } = this.#known;
-    const id = declarationOf(address);
-    if (value.kind !== "unknown" && (withheld.get(id) ?? -1) >= firstSeq) return withMarks(value, SENSITIVE);
-    const paths = [...secretPaths.at(address, firstSeq), ...inputs.flatMap((it) => this.#fedIn(it).get(id) ?? [])];
+    const { firstSeq } = this.#runAt(seq);
+    const { withheld, texts } = this.#known;
+    const isWithheld = (withheld.get(declarationOf(address)) ?? -1) >= firstSeq;
+    if (value.kind !== "unknown" && isWithheld) return withMarks(value, SENSITIVE);
+    const paths = this.#secretPathsOf(address, seq);
     return texts.mark(paths.length > 0 ? markPaths(value, paths, SENSITIVE) : value, firstSeq);
   }
 
@@ -151,12 +152,13 @@ export class Masking {
   }
 
   /**
-   * An event without the secrets that its id, paths or errors give away. These are plain texts, in which a secret
+   * An event without the secrets that its id, paths, errors or looks give away. These are plain texts, in which a secret
    * can be known only by its spelling, so every text that was ever secret is masked.
    */
   maskEvent<Event extends RecordedEvent>(event: Event): Event {
     const { data } = event;
-    if (data.id === undefined && !data.errors && !data.forcedBy && !data.drifted) return event;
+    const hasLookText = data.look !== undefined || data.firstLook?.error !== undefined;
+    if (data.id === undefined && !data.errors && !data.forcedBy && !data.drifted && !hasLookText) return event;
     const known = this.#known;
     known.reachBack(0);
     const run = data.errors && this.journal.run(event.run);
@@ -168,6 +170,8 @@ export class Masking {
       forcedBy: data.forcedBy?.map(mask),
       drifted:
         data.drifted?.kind === "changed" ? { ...data.drifted, paths: data.drifted.paths.map(mask) } : data.drifted,
+      firstLook: data.firstLook?.error ? { ...data.firstLook, error: mask(data.firstLook.error) } : data.firstLook,
+      look: data.look && maskedLook(data.look, { mask, isSecret: (name) => this.#holdsSecret(event, name) }),
     };
     return { ...event, data: { ...data, ...masked } };
   }
@@ -189,6 +193,16 @@ export class Masking {
     this.#sources.set(inputs, made);
     made.files.set(file.name, shown);
     return shown;
+  }
+
+  #secretPathsOf(address: string, seq: number): Path[] {
+    const { firstSeq, inputs } = this.#runAt(seq);
+    const id = declarationOf(address);
+    return [...this.#known.secretPaths.at(address, firstSeq), ...inputs.flatMap((it) => this.#fedIn(it).get(id) ?? [])];
+  }
+
+  #holdsSecret({ address = "", seq }: RecordedEvent, attribute: string): boolean {
+    return this.#secretPathsOf(address, seq).some(([first]) => !first || stepKey(first) === attribute);
   }
 
   /** The inputs recorded last before a `seq`, and first after it. A state asks for the same ones for all of its objects. */

@@ -2,7 +2,6 @@
 // members that are empty.
 import type { InstanceAddress, InstanceKey, ModuleAddress } from "../../config/address.js";
 import { formatModule } from "../../config/address-text.js";
-import { type Doubt, objectKey } from "../../state/object.js";
 import { compareKeys } from "../../values/text.js";
 
 export const unlessEmpty = <Item>(items: readonly Item[] | undefined): readonly Item[] | undefined =>
@@ -15,13 +14,6 @@ export function sortedMap<Member>(
   const sorted = [...entries].sort(([a], [b]) => compareKeys(a, b));
   return sorted.length ? new Map(sorted.map(([key, member]) => [key, convert(member, key)])) : undefined;
 }
-
-/** An entry of `in_doubt`, in a plan and in the status alike. */
-export const doubtToJson = (doubt: Doubt) => ({
-  address: objectKey(doubt),
-  action: doubt.action,
-  found_id: doubt.foundId,
-});
 
 export const keyToJson = (key: InstanceKey): string | number | undefined => (typeof key === "symbol" ? undefined : key);
 

@@ -11,7 +11,8 @@ import type { Action, OutputChange, Plan, ResourceChange } from "../plan.js";
 import { isApplyable, leavesWork, reportedChanges } from "../summary.js";
 import { checksToJson } from "./checks.js";
 import { configurationToJson } from "./configuration.js";
-import { doubtToJson, keyToJson, moduleTreeToJson, sortedMap, unlessEmpty } from "./parts.js";
+import { doubtToJson } from "./doubt.js";
+import { keyToJson, moduleTreeToJson, sortedMap, unlessEmpty } from "./parts.js";
 import { stateToData } from "./state.js";
 import { knownPart, sensitiveMask, unknownMask } from "./value.js";
 

@@ -48,7 +48,7 @@ export function Transitions({ transitions }: { readonly transitions: readonly Tr
   if (!transitions.length) return <p class="muted">It has not started in this run.</p>;
   return (
     <ol class="transitions">
-      {transitions.map(({ seq, time, event, from, to }) => (
+      {transitions.map(({ seq, time, event, from, to, remark }) => (
         <li key={seq} data-later={seq > shownSeq.value}>
           <button type="button" title={`Go to seq ${seq}`} onClick={() => moveToSeq(seq)}>
             <StateIcon look={lookOf(to)} />
@@ -58,6 +58,7 @@ export function Transitions({ transitions }: { readonly transitions: readonly Tr
             <code class="muted">{event}</code>
             <span class="length">{formatDuration(time - (run.value?.started ?? time))}</span>
           </button>
+          {remark && <p class="muted">{remark}</p>}
         </li>
       ))}
     </ol>
