@@ -30,7 +30,11 @@ export type PausePoint = Pick<EnginePausePoint, "kind" | "node" | "address" | "c
 
 export type OpenRun = Pick<engine.OpenRun, "id" | "state">;
 
-export interface RunOptions extends Pick<engine.RunOptions, "variables" | "parallelism" | "signal" | "forceSignal"> {
+export interface RunOptions
+  extends Pick<
+    engine.RunOptions,
+    "variables" | "parallelism" | "signal" | "forceSignal" | "look" | "lookAgainMilliseconds" | "onLookWait"
+  > {
   /** Holds a node until the promise resolves. */
   readonly pause?: (point: PausePoint) => Promise<void>;
   /** Holds the whole run, before its first node and after its last. */
@@ -39,6 +43,7 @@ export interface RunOptions extends Pick<engine.RunOptions, "variables" | "paral
 
 export interface PlanOptions
   extends RunOptions,
+    Pick<engine.PlanOptions, "recovery">,
     Partial<Pick<PlanSettings, "mode" | "targets" | "excludes" | "replace" | "refresh" | "defer" | "cascade">> {}
 
 export interface ExecutionOptions extends RunOptions, Pick<engine.ExecutionOptions, "answerDoubt"> {
@@ -46,7 +51,7 @@ export interface ExecutionOptions extends RunOptions, Pick<engine.ExecutionOptio
   readonly approve?: (plan: Plan) => Promise<boolean>;
 }
 
-export interface ApplyOptions extends PlanOptions, ExecutionOptions {}
+export interface ApplyOptions extends Omit<PlanOptions, "recovery">, ExecutionOptions {}
 
 export interface ResumeOptions extends ExecutionOptions, Pick<engine.ResumeOptions, "asRecorded"> {}
 
@@ -60,7 +65,12 @@ export interface Project
   applyPlan(plan: Plan, options?: ExecutionOptions): Promise<engine.RunResult>;
   /** With nothing to resume it succeeds, and the result has no `plan`. */
   resume(options?: ResumeOptions): Promise<engine.RunResult>;
-  resolve(address: string, answer: Exclude<DoubtAnswer, "wait">, options?: RunOptions): Promise<engine.RunResult>;
+  /** An id takes one address, and `"retry"` one or more. With none, `"adopt-found"` is about every create in doubt. */
+  resolve(
+    addresses: string | readonly string[],
+    answer: Exclude<DoubtAnswer, "wait"> | "adopt-found",
+    options?: RunOptions,
+  ): Promise<engine.RunResult>;
   import(address: string, id: string, options?: RunOptions): Promise<engine.RunResult>;
   /** A journalled run that makes the state what `edit` leaves in its copy. `edit` returns a summary. */
   editState(

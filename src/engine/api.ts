@@ -20,6 +20,7 @@ import type { Environment } from "../system/environment.js";
 import type { Counts } from "./applying/execution.js";
 import type { Inspector } from "./checking/inspection.js";
 import type { ProviderSubstitutes } from "./connections/provider-pool.js";
+import type { Outlook } from "./looking/outlook.js";
 import type { VariableOptions } from "./modules/variables.js";
 import type { DoubtAnswer } from "./recovery/doubts.js";
 import type { Orphan } from "./recovery/orphans.js";
@@ -73,7 +74,10 @@ export interface RunOptions
   readonly pauseRun?: (moment: "start" | "end", run: OpenRun) => Promise<void>;
 }
 
-export interface PlanOptions extends RunOptions, Partial<PlanSettings> {}
+export interface PlanOptions extends RunOptions, Partial<PlanSettings> {
+  /** Asks for the result's `recovery`. */
+  readonly recovery?: boolean;
+}
 
 export interface ExecutionOptions extends RunOptions {
   /** Sees each round's plan, an empty one too, before it is applied. Without it every round is approved. */
@@ -118,6 +122,8 @@ export interface RunResult {
   /** The last round's plan, with the schemas to show it. */
   readonly plan?: Plan;
   readonly schemas?: Schemas;
+  /** For each create of a plan that was asked for it: who would settle it after a kill. */
+  readonly recovery?: readonly Outlook[];
 }
 
 export interface Status extends ApplyStatus {

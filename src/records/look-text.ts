@@ -49,9 +49,9 @@ export const describeLook = (look: SecondLook): string =>
   look.verdict === "no_way" ? describeVerdict(look) : `${withWay("looked", look.way)}: ${describeVerdict(look)}`;
 
 export function describeFirstLook({ way, seen, error }: TransitionFields["firstLook"]): string {
-  const there = seen === 1 ? "1 object was" : seen ? `${seen} objects were` : "nothing was";
-  const outcome = seen === undefined ? `the look failed${error ? ` (${error})` : ""}` : `${there} there already`;
-  return `${withWay("looked first", way)}: ${outcome}`;
+  const there = seen === 1 ? "1 other object was" : seen ? `${seen} other objects were` : "no other object was";
+  const outcome = seen === undefined ? `the look failed${error ? ` (${error})` : ""}` : `${there} there`;
+  return `${withWay("looked", way)} before the create: ${outcome}`;
 }
 
 export const describeDifference = ({ attribute, planned, found, forcesReplacement }: Difference): string =>

@@ -11,7 +11,8 @@ function watch(isTTY) {
   const context = new Context({ stdout, stderr: new PassThrough(), env: {}, cwd: () => "/" });
   const events = new Subject();
   const progress = new Progress(context, events, true);
-  const send = (name, node, to, data) => events.next({ name, node, address: node, to, data, time: Date.now() });
+  const send = (name, node, to, data, from) =>
+    events.next({ name, node, address: node, from, to, data, time: Date.now() });
   progress.changes = Array(4).fill({ action: "delete-create" });
   send("walk.started", undefined, undefined, { phase: "apply" });
   return { writes, progress, send };
@@ -57,6 +58,13 @@ describe("in a pipe", () => {
 });
 
 describe("at a terminal", () => {
+  it("counts a create whose object was adopted as done", () => {
+    const { writes, send } = watch(true);
+    send("ADOPT", "t.a", "written", { action: "create" }, "planned");
+    vi.advanceTimersByTime(100);
+    expect(writes.join("")).toContain("1/8 done");
+  });
+
   it("shows the running nodes that fit and a bar, and erases them at the end", () => {
     const { writes, send, progress } = watch(true);
     for (let index = 0; index < 7; index++) send("APPLY", `t.a[${index}]`, "applying", { action: "create" });

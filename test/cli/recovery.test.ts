@@ -22,7 +22,7 @@ describe("after a crash", () => {
     expect(status).toMatch(/sim_thing\.db is in doubt[\s\S]*name = "db"[\s\S]*cairn resolve -adopt=ID sim_thing\.db/);
     expect(status).not.toContain("swordfish");
     expect(JSON.parse(await folder.succeed("status -json")).in_doubt).toEqual([
-      { address: "sim_thing.db", action: "create" },
+      { address: "sim_thing.db", action: "create", next: "try" },
     ]);
     expect(await folder.run("resume -auto-approve")).toMatchObject({
       status: 3,

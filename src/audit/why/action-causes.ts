@@ -43,12 +43,19 @@ function replacementCauses(subject: EpisodeSubject): Reason[] {
     case "replace_because_tainted":
       return [taintReason(subject)];
     case "replace_because_create_cut_off":
-      return [leaf("its create was cut off, and the object was adopted in order to be replaced")];
+      return [leaf("its create was cut off, and the object that was adopted was marked for replacement")];
     case "replace_by_triggers":
       return [triggerReason(subject)];
     default:
       return attributeCauses(subject);
   }
+}
+
+/** An adopted object has never matched its configuration, so its differences have no history to trace. */
+function updateCauses(subject: EpisodeSubject): Reason[] {
+  const causes = attributeCauses(subject);
+  if (!subject.episode.events.some(({ data }) => data.finishing)) return causes;
+  return [{ text: "its create was cut off", because: causes.map((cause) => ({ ...cause, because: [] })) }];
 }
 
 function coverage({ episode, about }: EpisodeSubject): Reason[] {
@@ -69,7 +76,7 @@ export function actionCauses(subject: EpisodeSubject, focus?: Path): Reason[] {
     case "create":
       return creationCauses(subject);
     case "update":
-      return attributeCauses(subject);
+      return updateCauses(subject);
     case "delete":
     case "forget":
       return [...deletionCauses(subject), ...coverage(subject)];

@@ -24,7 +24,7 @@ function notesOn({ history, viewing }: Inquiry, event: RecordedEvent, isLastWord
   const { user, operation } = history.run(run);
   const when = `in ${user}'s ${operation}, ${utcTime(time)}`;
   if (data.repeated) return [`it had been in doubt: cairn repeated the create, which a rule calls safe, ${when}`];
-  if (data.firstLook) return [`before the create, cairn ${describeFirstLook(data.firstLook)}`];
+  if (data.firstLook) return [`cairn ${describeFirstLook(data.firstLook)}`];
   if (data.finishing) return [`an update was to finish what the create had left, ${when}`];
   if (data.look) {
     const candidates = isLastWord ? [] : data.look.candidates.flatMap(candidateLines);

@@ -9,10 +9,11 @@ import { showPlan } from "../run/plan-view.js";
 import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 
 export async function planIn({ context, args, project, options, progress }: PreparedRun): Promise<number> {
-  const result = await project.plan({ ...options, ...planSettings(args) });
+  const result = await project.plan({ ...options, ...planSettings(args), recovery: args.enabled("recovery") });
   progress.stop();
   const { plan, schemas = new Map() } = result;
   if (plan && (!plan.errored || hasChanges(plan))) await showPlan(context, plan, schemas);
+  if (result.recovery) (await import("../run/outlook-view.js")).showOutlooks(context, result.recovery);
   await context.report(result.diagnostics);
 
   // A plan that failed is saved too: it can be shown, and it replaces an older one that could still be applied.

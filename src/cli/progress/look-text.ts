@@ -18,7 +18,7 @@ export function describeLookWait(addresses: readonly string[], reason: LookWaitR
 export function describeDecision({ address, decision, way, tie, id }: LookDecision): string {
   if (decision === "repeat")
     return plainLine(`${address}: ${withWay("Looked", way)} and found nothing, so the create may be repeated`);
-  const deed = decision === "take" ? "Found and taken" : "Found half made, and taken to be replaced";
-  const evidence = tie ? `, tied to its create by ${TIE_WORDS[tie]}` : "";
-  return plainLine(`${address}: ${deed}${evidence}${id === undefined ? "" : ` [id=${id}]`}`);
+  const evidence = tie ? `, tied to its create by ${TIE_WORDS[tie]},` : "";
+  const deed = decision === "take" ? "taken" : "taken to be replaced";
+  return plainLine(`${address}: Found${evidence} and ${deed}${id === undefined ? "" : ` [id=${id}]`}`);
 }

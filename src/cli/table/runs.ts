@@ -23,6 +23,8 @@ export const RUN_COMMANDS: CommandTable = {
       "detailed-exitcode": {
         help: "Exit 0 if there is nothing to do, 2 if there is or something is in doubt, and 1 on error.",
       },
+      recovery: { help: "List the creates that would need a person if the apply were killed in them." },
+      look: { on: true, help: "With -recovery: judge an apply that is given -look=false." },
       ...PLANNING_FLAGS,
       ...RUN_FLAGS,
       ...JSON_FLAG,

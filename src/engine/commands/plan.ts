@@ -1,4 +1,3 @@
-import type { PlanSettings } from "../../plan/plan.js";
 import type { OnCachedSchema } from "../../providers/plugin/factory.js";
 import type { RunStatus } from "../../records/run-facts.js";
 import type { PlanOptions, RunResult } from "../api.js";
@@ -23,7 +22,7 @@ export async function plan(
   return confirmed.includes(false) ? attempt(newCommand()) : result;
 }
 
-async function planOnce(command: Command, options: Partial<PlanSettings>): Promise<RunStatus> {
+async function planOnce(command: Command, options: PlanOptions): Promise<RunStatus> {
   const settings = settingsOf(options);
   const inputs = command.load();
   const store = await command.open("plan", inputs.configuration.root.module);
@@ -31,7 +30,8 @@ async function planOnce(command: Command, options: Partial<PlanSettings>): Promi
     await prepare(command, context, settings, store.state);
     const { actors, state } = await command.begin(store, context);
     actors.startRound({ round: 1, mode: settings.mode });
-    const round = await planRound(context, actors, state, settings, new Set());
+    const round = await planRound(context, actors, state, settings, new Set(), { foreseesRecovery: options.recovery });
+    command.recovery = round.outlooks;
     command.plan = { ...round.plan, variableOrigins: variableOriginsOf(context) };
     command.report([...round.diagnostics, ...round.checkWarnings]);
     return round.plan.errored ? "failed" : "succeeded";

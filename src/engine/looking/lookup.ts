@@ -49,10 +49,10 @@ function needsSecret(rule: LookupRule, access: ObjectAccess, schema: ProviderSch
   return [...named, ...locating].some((name) => deepMarks(attributeOf(planned, name)) !== 0);
 }
 
-/** While planning, a condition may not be known yet. The rule then counts as one that holds. */
-function holds({ when }: LookupRule, access: ObjectAccess, planned: Value): boolean {
+/** Whether a rule's condition holds. While planning, that may not be known yet. */
+export function conditionOf({ when }: LookupRule, access: ObjectAccess, planned: Value): boolean | undefined {
   const result = when && evaluateAs(when, ruleScope(access, { planned }), boolType, '"when"');
-  return !result || result.kind === "unknown" || (result.kind === "bool" && result.value);
+  return result?.kind === "unknown" ? undefined : !result || (result.kind === "bool" && result.value);
 }
 
 function defaultWay({ address }: ObjectAccess, schema: ProviderSchema, wanted: Wanted): LookWay | undefined {
@@ -70,7 +70,7 @@ export function lookupFor(access: ObjectAccess, wanted: Wanted): Lookup {
   const schema = walk.context.schemas.get(providerAddress.source);
   if (!schema) return { isUnique: false, isOfferOnly: true };
   const rule = lookupRulesFor(walk.context, providerAddress.source, address.type).find(
-    (it) => !needsSecret(it, access, schema, wanted.value) && holds(it, access, wanted.value),
+    (it) => !needsSecret(it, access, schema, wanted.value) && conditionOf(it, access, wanted.value) !== false,
   );
   const way = rule?.source?.way ?? defaultWay(access, schema, wanted);
   const isOfferOnly = way === undefined || way === "name" || rule?.isOfferOnly === true;

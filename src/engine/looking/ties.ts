@@ -55,7 +55,7 @@ function hasNameInIdentity({ address, schema }: ObjectAccess, planned: Value, { 
   return parts.some((part) => names.some((name) => part.endsWith(`/${name}`) || part.endsWith(`:${name}`)));
 }
 
-function sharesParent(planned: Value, found: Value, parents: ReadonlySet<string>): boolean {
+export function sharesParent(planned: Value, found: Value, parents: ReadonlySet<string>): boolean {
   return keyedMembers(planned).some(([name, value]) => {
     const had = textsOf(attributeOf(found, String(name)));
     return name !== "name" && textsOf(value).some((text) => parents.has(text) && had.includes(text));

@@ -10,6 +10,7 @@ import type { TransitionData } from "../../records/event-data.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { addToGroup, groupBy } from "../../values/group-by.js";
+import type { Outlook } from "../looking/outlook.js";
 import { factsOf, forcingPaths } from "../resources/change-facts.js";
 import { packChange } from "../resources/stored-values.js";
 import type { NodeActor } from "../walk/actors.js";
@@ -28,6 +29,8 @@ export interface RoundTerms {
   readonly settled: ReadonlySet<string>;
   /** The old address of each instance that has moved, by its new one. */
   readonly movedFrom: ReadonlyMap<string, InstanceAddress>;
+  /** The round is to tell which of its creates would need a person after a kill. */
+  readonly foreseesRecovery?: boolean;
 }
 
 /** A plan while it is being made. */
@@ -37,6 +40,8 @@ export class Draft {
   readonly drift: ResourceChange[] = [];
   readonly deferred: DeferredChange[] = [];
   readonly outputs: OutputChange[] = [];
+  /** By `objectKey`. Empty unless the terms ask for them. */
+  readonly outlooks = new Map<string, Outlook>();
   /** The keys of the stored objects that this round leaves to a later one. */
   readonly waiting = new Set<string>();
   /** The contents of the modules from which the plan deletes a block that is no longer declared. */

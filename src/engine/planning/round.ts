@@ -15,6 +15,7 @@ import { unmarkDeep } from "../../values/construct.js";
 import { isWhollyKnown } from "../../values/value.js";
 import { checkCascadeRules, checkGraph } from "../checking/validation.js";
 import { missingProvider } from "../connections/connections.js";
+import type { Outlook } from "../looking/outlook.js";
 import { FileReads } from "../modules/file-reads.js";
 import { requireVariables } from "../modules/variables.js";
 import { contextTasks } from "../resources/provider-context.js";
@@ -29,8 +30,9 @@ import { Walk } from "../walk/walk.js";
 import { blockTasks, leftoverTasks } from "./block.js";
 import { coveredDeletes, reportLosses } from "./containers.js";
 import { deleteTask } from "./delete.js";
-import { Draft } from "./draft.js";
+import { Draft, type RoundTerms } from "./draft.js";
 import { checkExcludedKeys } from "./exclusions.js";
+import { outlooksOf } from "./outlooks.js";
 import { outputChange, outputEffects, outputRemoval } from "./outputs.js";
 import { applyMoves, checkMovesAgainstKeys } from "./refactoring.js";
 import { relevantAttributes } from "./relevance.js";
@@ -41,6 +43,7 @@ export interface PlannedRound {
   readonly plan: Plan;
   readonly diagnostics: readonly Diagnostic[];
   readonly checkWarnings: readonly Diagnostic[];
+  readonly outlooks?: readonly Outlook[];
 }
 
 /** Plans one round from a state, which it leaves as it is. */
@@ -50,6 +53,7 @@ export async function planRound(
   current: State,
   settings: PlanSettings,
   settled: ReadonlySet<string>,
+  { foreseesRecovery }: Pick<RoundTerms, "foreseesRecovery"> = {},
 ): Promise<PlannedRound> {
   const time = context.clock.now();
   const state = current.copy();
@@ -64,7 +68,7 @@ export async function planRound(
   );
   const fileReads = new FileReads({ configuration: context.configuration, planTime: time });
   if (!destroying) walk.evaluator.functions.watchFiles(fileReads);
-  const draft = new Draft(walk, state, { settings, focus, settled, movedFrom });
+  const draft = new Draft(walk, state, { settings, focus, settled, movedFrom, foreseesRecovery });
   walk.diagnostics.add(diagnostics);
   await (destroying ? walkDestroy(draft) : walkConfiguration(draft));
   walk.diagnostics.add(checkUnreadFiles(draft, current));
@@ -103,7 +107,8 @@ export async function planRound(
     checks: walk.evaluator.checkResults,
     errored: hasFailed(),
   };
-  return { plan, diagnostics: walk.diagnostics.found, checkWarnings: walk.diagnostics.checkWarnings };
+  const outlooks = foreseesRecovery && !plan.errored ? outlooksOf(draft, plan) : undefined;
+  return { plan, outlooks, diagnostics: walk.diagnostics.found, checkWarnings: walk.diagnostics.checkWarnings };
 }
 
 const byAddress = (a: ResourceChange, b: ResourceChange): number =>

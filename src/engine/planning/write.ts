@@ -16,6 +16,7 @@ import { amended, toStored, withSensitivity } from "../resources/stored-values.j
 import type { NodeActor } from "../walk/actors.js";
 import { replacedContainerOf } from "./containers.js";
 import type { Deferral, Draft } from "./draft.js";
+import { noteOutlook } from "./outlooks.js";
 import { deferralBy, loadPrior, type Prior, providerDeferral, startPlanning } from "./prior.js";
 import { noteTrigger } from "./triggers.js";
 
@@ -107,6 +108,7 @@ export async function planWrite(
   if (change.action === "delete-create" || change.action === "create-delete") refuseIfProtected(instance);
   await instance.checkPostconditions(proposal.after);
   rememberOrder(draft, instance, change, importing && prior);
+  noteOutlook(draft, instance, change, { configuration, proposal });
   draft.plan(actor, change, { drifted: prior.drifted, triggeredBy: forced?.by });
 }
 

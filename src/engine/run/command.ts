@@ -35,6 +35,7 @@ export interface CommandInputs {
 export class Command {
   readonly tally: Tally = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
   plan?: Plan;
+  recovery?: RunResult["recovery"];
   #diagnostics: Diagnostic[] = [];
   readonly #seen = new Set<string>();
   #store?: StateStore;
@@ -192,7 +193,12 @@ export class Command {
     }
     if (isDone(status) && hasErrors(this.#diagnostics)) status = "failed";
     if (isCutShort) this.report([error("Interrupted", "Nothing new was started after the request to stop.")]);
-    const shown = { plan: this.plan, schemas: this.#schemas, state: this.#log && this.#store?.state };
+    const shown = {
+      plan: this.plan,
+      recovery: this.recovery,
+      schemas: this.#schemas,
+      state: this.#log && this.#store?.state,
+    };
     return { ...shown, status, diagnostics: this.#diagnostics, run: this.#log?.id, head, counts: this.tally };
   }
 }
