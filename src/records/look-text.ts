@@ -36,15 +36,16 @@ const VERDICTS: Readonly<Record<Verdict, string>> = {
   only_offered: "that way is not sure enough to take an object, or to show that there is none",
   address_taken: "another object has taken the create's address since",
   look_failed: "the look failed",
-  no_way: "there is no way to look for such an object",
+  no_way: "has no way to look for such an object",
 };
 
 /** What a look after a create has shown, as a clause. */
-export function describeVerdict({ verdict, tie, error }: SecondLook): string {
+function describeVerdict({ verdict, tie, error }: SecondLook): string {
   const isTied = verdict === "taken" && tie !== undefined;
   return `${VERDICTS[verdict]}${isTied ? ` by ${TIE_WORDS[tie]}` : ""}${error ? ` (${error})` : ""}`;
 }
 
+/** Like `describeFirstLook`, it lacks its subject, which is cairn. */
 export const describeLook = (look: SecondLook): string =>
   look.verdict === "no_way" ? describeVerdict(look) : `${withWay("looked", look.way)}: ${describeVerdict(look)}`;
 

@@ -66,6 +66,7 @@ describe("what did not come to its end", () => {
       │     ├─ its create began, and no answer came
       │     │  └─ Error: A batch failed
       │     │        A batch of 1 operations failed as a whole, so any of them may have happened: the line went dead
+      │     ├─ cairn looked by its name, as a guess: that way is not sure enough to take an object, or to show that there is none
       │     └─ it waits until that is settled: "cairn status" says how
       └─ the reason for the change
          └─ it is in the configuration, and was not in the state

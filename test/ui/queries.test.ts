@@ -21,6 +21,18 @@ describe("the queries", () => {
     expect((await detail("ephemeral.sim_token.key")).errors).toMatchObject([{ detail: "It is not empty." }]);
   });
 
+  test("tell the look that has settled a doubt", async () => {
+    const folder = await new Folder({ "main.tf": 'resource "sim_named" "db" { name = "db" }' }).initialise();
+    await folder.crashAt("create db", "after", "apply -auto-approve");
+    await folder.succeed("resume -auto-approve");
+    const { detail, states } = await latestRun(await serve(folder));
+    expect(states["sim_named.db"]).toBe("applied");
+    expect((await detail("sim_named.db")).transitions.flatMap(({ remark }) => remark ?? [])).toEqual([
+      "looked by its identity: a new object is tied to the create by its unique name",
+      "taken on the look's evidence",
+    ]);
+  });
+
   test("tell a run, and each node as of any moment", async () => {
     const served = await serve(await shop());
     const { run, seq, states, steps, phases, detail } = await latestRun(served);

@@ -18,7 +18,7 @@ function settlementText(name: RecordedEvent["name"], { id = "found", settledBy, 
   return settledBy === "harmless" ? "cairn allowed another try, which is harmless," : "another try was allowed";
 }
 
-function notesOn({ history, viewing }: Inquiry, event: RecordedEvent, isLastWord: boolean): string[] {
+function notesOn({ history, viewing }: Inquiry, event: RecordedEvent): string[] {
   const { name, node = "", from, to, run, time } = event;
   const data = history.masking.shownData(event, viewing);
   const { user, operation } = history.run(run);
@@ -27,9 +27,8 @@ function notesOn({ history, viewing }: Inquiry, event: RecordedEvent, isLastWord
   if (data.firstLook) return [`cairn ${describeFirstLook(data.firstLook)}`];
   if (data.finishing) return [`an update was to finish what the create had left, ${when}`];
   if (data.look) {
-    const candidates = isLastWord ? [] : data.look.candidates.flatMap(candidateLines);
-    const subject = data.look.verdict === "no_way" ? "" : "cairn ";
-    return [`${when}, ${subject}${describeLook(data.look)}`, ...candidates.map((line) => `  ${line}`)];
+    const candidates = data.look.candidates.flatMap(candidateLines);
+    return [`${when}, cairn ${describeLook(data.look)}`, ...candidates.map((line) => `  ${line}`)];
   }
   if (!isDoubtNode(node)) return [];
   if (name === "DESTROYED") return [`the half-made object was deleted ${when}`];
@@ -41,7 +40,7 @@ export function recoveryNotes(inquiry: Inquiry, { events, outcome }: Episode): s
   const isOpen = hasTag(outcome.to, "open");
   const wasInDoubt = events.some(({ from, to, data }) => [from, to].includes("inDoubt") || data.finishing);
   if (!isOpen && !wasInDoubt) return [];
-  // The candidates of a doubt that is still open are told among its causes.
-  const lastWord = isOpen ? events.findLast(({ name }) => name === "FOUND") : undefined;
-  return events.flatMap((event) => notesOn(inquiry, event, event === lastWord));
+  // The last look at a doubt that is still open is told among its causes.
+  const last = isOpen ? events.findLast(({ name, to }) => name === "FOUND" || hasTag(to, "inFlight")) : undefined;
+  return events.filter((event) => event !== last || !event.data.look).flatMap((event) => notesOn(inquiry, event));
 }

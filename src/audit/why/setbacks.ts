@@ -2,7 +2,7 @@ import { hasTag } from "../../../machines/charts.js";
 import type { DeferralReason } from "../../plan/plan.js";
 import type { RecordedDiagnostic } from "../../records/event-data.js";
 import { errorSourceOf, type RecordedEvent, readEvents } from "../../records/events.js";
-import { candidateLines, describeVerdict } from "../../records/look-text.js";
+import { candidateLines, describeLook } from "../../records/look-text.js";
 import { addressOfNode, parseNode, withoutDoubt } from "../../records/node-id.js";
 import type { Episode } from "./episodes.js";
 import { declarationCauses } from "./existence-causes.js";
@@ -47,7 +47,7 @@ function doubtCauses(inquiry: Inquiry, { address, outcome, isLatest }: Episode):
   const { id, look } = found ? history.masking.shownData(found, viewing) : {};
   return [
     { text, notes, because: loss ? errorsOf(inquiry, loss) : [] },
-    ...(look ? [leaf(describeVerdict(look), { notes: look.candidates.flatMap(candidateLines) })] : []),
+    ...(look ? [leaf(`cairn ${describeLook(look)}`, { notes: look.candidates.flatMap(candidateLines) })] : []),
     ...(look || id === undefined ? [] : [leaf(`the object ${id} exists, but may be someone else's`)]),
     ...(isLatest ? [leaf('it waits until that is settled: "cairn status" says how')] : []),
   ];

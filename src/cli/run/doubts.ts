@@ -48,9 +48,10 @@ export function findingLines(doubt: Doubt): string[] {
     const [first, ...differences] = candidateLines(offer);
     return [`  ${index + 1}. ${first}`, ...differences.map((line) => `   ${line}`)];
   });
-  const told =
-    look && (look.verdict === "no_way" ? `cairn waits, since ${describeLook(look)}.` : `cairn ${describeLook(look)}.`);
-  return [...(told ? [told] : []), ...(offers.length > 0 ? ["It could be:", ...offers] : [])].map(plainLine);
+  return [
+    ...(look ? [`cairn ${describeLook(look)}.`] : []),
+    ...(offers.length > 0 ? ["It could be:", ...offers] : []),
+  ].map(plainLine);
 }
 
 function repeatSentence(doubt: Doubt): string {
