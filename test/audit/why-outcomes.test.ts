@@ -76,7 +76,7 @@ describe("what did not come to its end", () => {
     `);
     await estate.project.resolve("toy_box.db", { adopt: "db-1" });
     expect(await estate.why("toy_box.db")).toMatch(
-      /was created\n.*it had been in doubt: the object db-1 was adopted in \S+'s resolve/,
+      /was created\n.*as a guess.*\n.*it had been in doubt: the object db-1 was adopted in \S+'s resolve/,
     );
   });
 
