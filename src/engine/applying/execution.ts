@@ -48,6 +48,8 @@ export class Execution {
   readonly #log: RunLog;
   readonly firstLooks: FirstLooks;
   readonly #copies: SecretCopies;
+  /** The intents that repeat a create in doubt. */
+  readonly #repetitions = new WeakSet<Intent>();
 
   constructor(
     readonly walk: Walk,
@@ -81,6 +83,7 @@ export class Execution {
     intent: Intent,
     payload: Payload<TransitionData[Name]>,
   ): Promise<void> {
+    if (intent.action === "create" && this.state.doubts.has(objectKey(intent))) this.#repetitions.add(intent);
     const doubt = { ...intent, run: this.#log.id, time: this.walk.context.clock.now() };
     actor.send(event, { ...payload, effects: [...(payload.effects ?? []), { kind: "doubt", doubt }] });
     heldCalls.publish({ node: actor.node, isHeld: true });
@@ -100,6 +103,8 @@ export class Execution {
     diagnostics: readonly Diagnostic[],
     { data, effects = [] }: FailurePayload = {},
   ): never {
+    // That a repetition has made nothing does not tell what the first attempt has made.
+    if (this.#repetitions.has(intent) && effects.length === 0) this.lose(actor, intent, diagnostics, { action: "create" });
     return actor.fail(diagnostics, { data, effects: [...effects, { kind: "settle", key: objectKey(intent) }] });
   }
 

@@ -12,6 +12,7 @@ import { hasConditions } from "../modules/checks.js";
 import { FileReads } from "../modules/file-reads.js";
 import { outputChange, outputEffects } from "../planning/outputs.js";
 import { focusOf, workOf } from "../planning/selection.js";
+import { dropKeyIfAbsent } from "../recovery/doubt-jobs.js";
 import { ephemeralTasks } from "../resources/ephemeral.js";
 import { blockNode, expandBlock, type Instance } from "../resources/instance.js";
 import { byBlock, expandFromObjects, valuesIn } from "../resources/stored-objects.js";
@@ -42,7 +43,9 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
   if (!destroying) walk.evaluator.functions.watchFiles(fileReads);
   const execution = new Execution(walk, plan, run);
   const { declarations, operations: all, vacant } = workOf(context, plan, state);
-  const operations = all.filter((operation) => !isFinished(actors, operation));
+  const operations = all
+    .filter((it) => it.kind !== "hold" || !dropKeyIfAbsent(actors, state.doubts.get(objectKey(it))))
+    .filter((operation) => !isFinished(actors, operation));
   const instances = new Map<string, Instance>();
   const tasks = new OperationTasks(execution, operations, instances);
   const operationTasks = operations.map((operation) => tasks.prepare(operation));

@@ -21,6 +21,7 @@ import { identical } from "../../values/identical.js";
 import { pathsMarked } from "../../values/marks.js";
 import { isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
 import { unknownAsNull } from "../../values/walk.js";
+import { dropKeyIfAbsent } from "../recovery/doubt-jobs.js";
 import type { Instance } from "../resources/instance.js";
 import { type Proposal, propose } from "../resources/proposal.js";
 import { provisionersOf } from "../resources/provisioners.js";
@@ -186,7 +187,8 @@ export class Write {
     const intent = old
       ? intentFor(this.#placement, "update")
       : await createIntent(execution, instance, this.#placement, change, proposal);
-    if (earlier && !isSameCreate(execution.state, earlier, intent)) return actor.send("HOLD");
+    if (earlier && !isSameCreate(execution.state, earlier, intent))
+      return dropKeyIfAbsent(execution.walk.actors, earlier) ? this.#write() : actor.send("HOLD");
     if (execution.walk.runner.isStopping) return actor.send("SKIP");
     const updating = old && usingAlso(old, intent.dependencies);
     await execution.announce(actor, "APPLY", intent, {

@@ -22,6 +22,8 @@ export interface Inquiry<Found extends Suspect> {
   readonly distrust?: Verdict;
   /** Why finding nothing proves nothing. */
   readonly blindness?: Verdict;
+  /** Unless an object is taken for it, its create is repeated with its key, which gives back the very object it made. */
+  readonly isRepeatedByKey?: boolean;
 }
 
 export interface Decision<Found extends Suspect> {
@@ -84,11 +86,18 @@ export function decide<Found extends Suspect>(inquiries: readonly Inquiry<Found>
     const objects = new Set([...taken.values()].map(({ object }) => object));
     return suspects.filter(({ object }) => !objects.has(object));
   };
+  const mayComeBack = ({ object }: Found): boolean =>
+    inquiries.some(
+      (other) =>
+        other.isRepeatedByKey &&
+        !taken.has(other) &&
+        other.suspects.some((it) => it.object === object && it.fits && !it.isEarlier),
+    );
   // A claim that is given up leaves its object as a rival to the others, so this goes on until nothing changes.
   for (let size = -1; size !== taken.size; ) {
     size = taken.size;
     for (const [inquiry, claim] of taken)
-      if (untaken(inquiry).some((other) => rivals(other, claim))) taken.delete(inquiry);
+      if (mayComeBack(claim) || untaken(inquiry).some((other) => rivals(other, claim))) taken.delete(inquiry);
   }
   return inquiries.map((inquiry) => {
     const claim = taken.get(inquiry);

@@ -37,6 +37,16 @@ export function allowRetry(actors: Actors, doubt: Doubt, settledBy: TransitionFi
   recalled(actors, doubt).send("RETRY", { data: { settledBy }, effects: [settled(doubt)] });
 }
 
+/**
+ * A create that a look has not found stays in doubt only so that it can be repeated with its key. This ends such a
+ * doubt once the plan turns out not to repeat it, and tells whether it was one.
+ */
+export function dropKeyIfAbsent(actors: Actors, doubt: Doubt | undefined): boolean {
+  if (!doubt?.repeatable || !doubt.idempotencyKey || doubt.secondLook?.verdict !== "absent") return false;
+  allowRetry(actors, doubt, "look");
+  return true;
+}
+
 export const jobFor = (doubt: Doubt, run: ProviderJob["run"]): ProviderJob => ({
   ...doubt,
   node: doubtNodeOf(doubt),

@@ -61,7 +61,7 @@ export async function settleDoubts(
   for (const doubt of creates.filter(isHarmless)) allowRetry(actors, doubt, "harmless");
   // Settling a doubt would lose the key that makes its create safe to repeat.
   const sought = creates.filter(
-    (doubt) => !isHarmless(doubt) && !(doubt.idempotencyKey && mayBeRepeated(doubt) && !doubt.firstLook?.seen),
+    (doubt) => !isHarmless(doubt) && !(doubt.idempotencyKey && mayBeRepeated(doubt) && !doubt.firstLook),
   );
   const jobs = [
     ...open.flatMap((doubt) => (doubt.action === "update" || doubt.action === "delete" ? readJob(state, doubt) : [])),

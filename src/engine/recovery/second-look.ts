@@ -14,7 +14,7 @@ import { accessTo, providerOf } from "../resources/stored-objects.js";
 import type { CommandContext } from "../walk/command-context.js";
 import type { Walk } from "../walk/walk.js";
 import { cutOffWarning, lacksSecret, take } from "./adoption.js";
-import { asResult, type FoundObject, inquire, type SoughtCreate } from "./candidates.js";
+import { asResult, type FoundObject, inquire, isPut, type SoughtCreate } from "./candidates.js";
 import { allowRetry, jobFor, type RecoveringRun, recalled } from "./doubt-jobs.js";
 import type { ProviderJob } from "./provider-jobs.js";
 
@@ -104,11 +104,15 @@ class GroupLook {
     });
   }
 
-  #inquire(sought: SoughtCreate, shared: SharedAnswers): Promise<Inquiry<FoundObject>> {
-    return inquire(this.run, sought, shared).catch((caught: unknown) => {
+  async #inquire(sought: SoughtCreate, shared: SharedAnswers): Promise<Inquiry<FoundObject>> {
+    const { doubt } = sought;
+    const isRepeatedByKey = doubt.repeatable && !isPut(doubt) && !this.terms.settlesAbsent(doubt);
+    try {
+      return { ...(await inquire(this.run, sought, shared)), isRepeatedByKey };
+    } catch (caught) {
       this.#errors.set(sought, sought.access.describe(caught));
       return { suspects: [], blindness: "look_failed" };
-    });
+    }
   }
 
   /** Acts on a decision. False where the object is still being set up, and is to be waited for. */
