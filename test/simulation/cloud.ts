@@ -21,6 +21,16 @@ export class Cloud {
   readonly writes: string[] = [];
   #creates = 0;
 
+  readonly #madeByKey = new Map<string, Thing>();
+
+  /** A key that has been used before gives what it made then. */
+  createOnce(wanted: Thing, key: string): Thing {
+    const thing = this.#madeByKey.get(key) ?? this.create(wanted);
+    this.#madeByKey.set(key, thing);
+    this.require([thing.id], `create ${wanted.name} again`);
+    return thing;
+  }
+
   create(wanted: Thing): Thing {
     this.require(referencesIn(wanted), `create ${wanted.name}`);
     const keys = [["a"], ["a", "b"], ["b", "c"]][wanted.generation % 3];

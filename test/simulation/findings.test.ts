@@ -1,8 +1,11 @@
 // What the simulation has found, each as the smallest story that shows it.
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import type { Block, Design } from "./design.js";
+import type { Block as Twins, Way } from "./looks/design.js";
+import { SharedWorld } from "./looks/world.js";
 import { inWorld, type Operator } from "./operator.js";
 import { seeded } from "./random.js";
+import type { Trouble } from "./stage.js";
 import type { World } from "./world.js";
 
 const block = (id: string, details: Partial<Block> = {}): Block => ({
@@ -102,3 +105,70 @@ story(
     expect((await operator.apply({})).status).toBe("succeeded");
   },
 );
+
+describe("a create that is repeated", () => {
+  /** Tells a story of one block, and then sees that a plain apply leaves just its objects. */
+  function ofBlock(
+    name: string,
+    way: Way,
+    count: number,
+    tell: (block: Twins, apply, world: SharedWorld) => Promise<void>,
+  ) {
+    it(`${name}: ${way}`, () => {
+      const twins = { label: "a", way, count, zone: 1, size: 1, tags: { team: "a" } };
+      const world = new SharedWorld(seeded(0), { blocks: [twins], traits: { [way]: { tagsAtOnce: true } } });
+      const apply = (trouble?: Trouble) => {
+        world.configure();
+        return world.run("apply", (project, options) => project.apply({ ...options, parallelism: 10 }), trouble);
+      };
+      return world.play(async () => {
+        await tell(twins, apply, world);
+        expect((await apply()).status).toBe("succeeded");
+        expect([world.state.objects.size, world.estate.items.size]).toEqual([twins.count, twins.count]);
+        await world.audit();
+      });
+    });
+  }
+
+  ofBlock("stays in doubt if the repetition is refused", "keyed", 1, async (_block, apply, world) => {
+    await apply(killedAfter(1));
+    expect((await apply({ scripted: { write: ["refused"] } })).status).toBe("failed");
+    expect([...world.state.doubts.keys()]).toEqual(["sim_keyed.a[0]"]);
+  });
+
+  for (const way of ["keyed_find", "put"] as const) {
+    ofBlock("is made anew if it was not there and has been edited", way, 1, async (twins, apply) => {
+      await apply(killedBefore(1));
+      twins.size++;
+    });
+
+    ofBlock("is forgotten if it was not there and is no longer wanted", way, 1, async (twins, apply) => {
+      await apply(killedBefore(1));
+      twins.count--;
+    });
+  }
+
+  ofBlock("keeps its object from a twin that made none", "keyed_find", 2, async (_twins, apply, { state, estate }) => {
+    await apply(killedBefore(2));
+    // Only the request of the second has reached the cloud.
+    const { idempotencyKey, planned } = state.doubts.get("sim_keyed_find.a[1]");
+    estate.keys.set(idempotencyKey, estate.add("keyed_find", JSON.parse(planned)));
+  });
+
+  ofBlock(
+    "keeps its object from a twin although its first look failed",
+    "keyed_find",
+    1,
+    async (twins, apply, world) => {
+      const { state, estate } = world;
+      await apply({ ...killedBefore(1), scripted: { read: ["refused"] } });
+      const { idempotencyKey, planned, firstLook } = state.doubts.get("sim_keyed_find.a[0]");
+      expect(firstLook.error).toBeDefined();
+      twins.count++;
+      await apply(killedBefore(2));
+      expect(state.doubts.get("sim_keyed_find.a[1]").firstLook.seen).toEqual([]);
+      // The very first request has reached the cloud only now.
+      estate.keys.set(idempotencyKey, estate.add("keyed_find", JSON.parse(planned)));
+    },
+  );
+});

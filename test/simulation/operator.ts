@@ -1,22 +1,20 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { RunOptions } from "../../src/engine/api.js";
 import { type Doubt, type DoubtAnswer, encodePlan, type RunResult } from "../../src/index.js";
 import { decodePlan } from "../../src/plan/file.js";
 import type { PlanSettings } from "../../src/plan/plan.js";
 import { objectKey } from "../../src/state/object.js";
 import { nameCreatedBy, straysOf } from "./invariants.js";
-import type { Mishap } from "./provider.js";
+import type { Aid, Mishap } from "./provider.js";
 import type { Random } from "./random.js";
+import type { Trouble } from "./stage.js";
 import type { Sabotage } from "./storage.js";
-import { type Trouble, World } from "./world.js";
+import { World } from "./world.js";
 
 export type Settings = Partial<PlanSettings> & Pick<RunOptions, "variables">;
 
 /** These leave nothing half done, so nothing has to be replaced for their sake. */
-export const CLEAN_MISHAPS: Mishap[] = ["refused", "lostBefore", "lostAfter"];
+export const CLEAN_MISHAPS: Mishap[] = ["refused", "lostBefore", "lostAfter", "timedOut"];
 export const ALL_MISHAPS: Mishap[] = [...CLEAN_MISHAPS, "partial"];
 
 export const mustSucceed = (result: RunResult) => assert.equal(result.status, "succeeded", "it is stuck");
@@ -88,18 +86,12 @@ export class Operator {
 }
 
 /** Runs `use` in a fresh world. A failure tells all that happened there. */
-export async function inWorld<Result>(
+export function inWorld<Result>(
   random: Random,
   use: (world: World, operator: Operator) => Promise<Result>,
   sabotage?: Sabotage,
+  aid?: Aid,
 ): Promise<Result> {
-  const directory = mkdtempSync(join(tmpdir(), "cairn-simulation-"));
-  const world = new World(directory, random, sabotage);
-  try {
-    return await use(world, new Operator(world));
-  } catch (cause) {
-    throw new Error(`${cause.message}\n${world.story.join("\n")}`, { cause });
-  } finally {
-    rmSync(directory, { recursive: true });
-  }
+  const world = new World(random, sabotage, aid);
+  return world.play(() => use(world, new Operator(world)));
 }

@@ -5,8 +5,13 @@ import { error } from "../../src/syntax/diagnostic.js";
 import { objectType, stringType } from "../../src/values/type.js";
 import type { Cloud, Thing } from "./cloud.js";
 
-/** "partial" does the write and reports an error. A lost call has no answer, and may have had its effect. */
-export type Mishap = "refused" | "partial" | "lostBefore" | "lostAfter";
+/**
+ * "partial" does the write and reports an error. A lost call has no answer, and may have had its effect. A create that
+ * has "timedOut" has had its effect, and answers with an error and no object.
+ */
+export type Mishap = "refused" | "partial" | "lostBefore" | "lostAfter" | "timedOut";
+
+export const TIME_OUT = error("Mishap", "The call timed out.");
 
 export interface Write {
   readonly action: "create" | "update" | "delete";
@@ -35,17 +40,25 @@ const attributes = {
 const TYPES = ["sim_thing", "sim_named", "sim_batched"];
 const IDENTITY = { version: 0, type: objectType([["name", stringType]]), requiredForImport: ["name"] };
 
-function flawlessProvider(cloud: Cloud): ProviderFactory {
+/** What all of the provider's types have for settling a create in doubt. */
+export type Aid = "nothing" | "find" | "idempotency keys";
+
+function flawlessProvider(cloud: Cloud, aid: Aid): ProviderFactory {
   const through =
     (handler) =>
     (...given) => {
       const { via } = given.at(-1).client;
       cloud.require(via ? [via] : [], "a call through the gateway");
-      return handler(given[0]);
+      return handler(given[0], given.at(-1));
     };
+  const idempotent = aid === "idempotency keys";
   const resource = {
     attributes,
-    create: through((wanted) => cloud.create(wanted)),
+    idempotent,
+    create: through((wanted, { idempotencyKey }) =>
+      idempotent ? cloud.createOnce(wanted, idempotencyKey) : cloud.create(wanted),
+    ),
+    find: aid === "find" ? through(({ name }) => cloud.named(name).map(({ id }) => id)) : undefined,
     update: through((wanted) => cloud.update(wanted)),
     delete: through((existing) => cloud.delete(existing)),
     read: through(({ id }) => cloud.things.get(id) ?? null),
@@ -86,6 +99,7 @@ function overNetwork(provider: Provider, cloud: Cloud, network: Network): Provid
     const reply = await provider.apply(request);
     await network.delay();
     if (mishap === "lostAfter") throw lost();
+    if (mishap === "timedOut" && write.action === "create") return { value: request.prior, diagnostics: [TIME_OUT] };
     return mishap === "partial" ? { ...reply, diagnostics } : reply;
   };
   const applyAll = async (requests: readonly ApplyRequest[]) => {
@@ -103,6 +117,7 @@ function overNetwork(provider: Provider, cloud: Cloud, network: Network): Provid
     apply,
     batching: (type) => (type === "sim_batched" ? { size: 3, waitMilliseconds: 40, apply: applyAll } : undefined),
     read: unreliable(provider.read),
+    list: unreliable(provider.list),
     readData: unreliable(provider.readData),
     import: (type, by) =>
       provider.import(type, "id" in by ? by : { id: cloud.named(toNative(by.identity).name).at(-1)?.id ?? "none" }),
@@ -110,8 +125,8 @@ function overNetwork(provider: Provider, cloud: Cloud, network: Network): Provid
 }
 
 /** `sim_named` has an identity, by which a create in doubt can be looked for. `sim_batched` is written in batches. */
-export function simulatedProvider(cloud: Cloud, network: Network): ProviderFactory {
-  const factory = flawlessProvider(cloud);
+export function simulatedProvider(cloud: Cloud, aid: Aid, network: Network): ProviderFactory {
+  const factory = flawlessProvider(cloud, aid);
   return {
     ...factory,
     async schema() {

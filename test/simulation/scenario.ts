@@ -12,8 +12,9 @@ import {
   type Settings,
 } from "./operator.js";
 import { type Random, seeded } from "./random.js";
+import type { Trouble } from "./stage.js";
 import type { Sabotage } from "./storage.js";
-import type { Trouble, World } from "./world.js";
+import type { World } from "./world.js";
 
 /** Where one design has led, and by which writes. */
 function outcomeIn({ cloud, state }: World) {
@@ -82,5 +83,5 @@ async function simulateHistory(random: Random, designs: Design[], sabotage?: Sab
     await world.audit();
     return world.story;
   };
-  return inWorld(random, disturbed, sabotage);
+  return inWorld(random, disturbed, sabotage, random.pick(["nothing", "find", "idempotency keys"] as const));
 }

@@ -1,4 +1,5 @@
 import { type MemoryBackend, memoryBackend } from "../../src/backends/drivers/memory/memory.js";
+import type { JournalEvent } from "../../src/index.js";
 import { effectsOf } from "../../src/state/history.js";
 import { State } from "../../src/state/state.js";
 import type { Backend, RunLog } from "../../src/store/store.js";
@@ -14,6 +15,8 @@ export class CrashingStorage {
   readonly memory: MemoryBackend;
   /** Called before each commit, export and write of a side file. It may throw, or crash `memory`. */
   beforeWrite = () => {};
+  /** Called once `durable` has an event's effects. */
+  afterEvent = (_event: JournalEvent) => {};
 
   constructor(
     clock: VirtualClock,
@@ -31,6 +34,7 @@ export class CrashingStorage {
     const { journal, beginRun } = store;
     journal.committed.subscribe((event) => {
       for (const effect of effectsOf(journal, event)) this.durable.apply(effect);
+      this.afterEvent(event);
     });
     store.beginRun = (id, facts) => {
       const log = beginRun(id, facts);
