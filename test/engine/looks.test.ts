@@ -263,6 +263,14 @@ test.each([
   expect([(await cloud.resume()).status, cloud.calls]).toEqual(["succeeded", calls]);
 });
 
+test("a rule whose match needs a secret is passed over, since it would turn the right object away", async () => {
+  const rules = `${byIds("match = found.zone == planned.zone")}\n${byIds()}`;
+  const cloud = new SmallCloud(TAGGED.replace('"x"', 'sensitive("x")'), rules);
+  await cloud.killedApply(after);
+  await cloud.project.resume({ lookAgainMilliseconds: 0 });
+  expect([...cloud.objects.keys()]).toEqual(["thing-1"]);
+});
+
 test.each([
   ['lookup "c_thin" {}', "Unknown resource type"],
   ['lookup "c_thing" {\n import_id = planned.nome\n}', "Unsupported attribute"],

@@ -1,5 +1,6 @@
 import type { LookupRule } from "../../config/module.js";
 import { evaluateAs } from "../../eval/evaluate.js";
+import { traversalsIn } from "../../eval/references.js";
 import { type Scope, withNames } from "../../eval/scope.js";
 import type { ProviderSchema } from "../../providers/schema.js";
 import { attributeOf } from "../../providers/shape.js";
@@ -38,9 +39,10 @@ export function ruleScope({ walk: { evaluator } }: ObjectAccess, names: Readonly
   return withNames(evaluator.scope(evaluator.root), new Map(Object.entries(names)));
 }
 
-/** The journal keeps no secret of a create, so a rule that needs one could not ask the same again after a kill. */
+/** The journal keeps no secret of a create, so a rule that needs one could not ask or match the same after a kill. */
 function needsSecret(rule: LookupRule, access: ObjectAccess, schema: ProviderSchema, planned: Value): boolean {
-  const named = queryTraversals(rule, schema).flatMap(({ root, steps: [step] }) =>
+  const traversals = [...queryTraversals(rule, schema), ...(rule.match ? traversalsIn(rule.match) : [])];
+  const named = traversals.flatMap(({ root, steps: [step] }) =>
     root === "planned" && step?.kind === "attribute" ? step.name : [],
   );
   const locating = [...access.schema.block.attributes].flatMap(([name, { required, sensitive }]) =>

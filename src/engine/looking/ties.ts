@@ -4,7 +4,7 @@ import type { Tie } from "../../state/looks.js";
 import type { Doubt } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { unmarkDeep } from "../../values/construct.js";
-import { isSequence, type Value } from "../../values/value.js";
+import { isContainer, isSequence, membersOf, type Value } from "../../values/value.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { valuesIn } from "../resources/stored-objects.js";
 import type { Comparison } from "./comparison.js";
@@ -55,10 +55,14 @@ function hasNameInIdentity({ address, schema }: ObjectAccess, planned: Value, { 
   return parts.some((part) => names.some((name) => part.endsWith(`/${name}`) || part.endsWith(`:${name}`)));
 }
 
+const textsWithin = (value: Value): string[] =>
+  isContainer(value) ? [...membersOf(value)].flatMap(textsWithin) : textsOf(value);
+
+/** The reference may be inside a nested block, as that of a scaling group to its launch template is. */
 export function sharesParent(planned: Value, found: Value, parents: ReadonlySet<string>): boolean {
   return keyedMembers(planned).some(([name, value]) => {
-    const had = textsOf(attributeOf(found, String(name)));
-    return name !== "name" && textsOf(value).some((text) => parents.has(text) && had.includes(text));
+    const had = textsWithin(attributeOf(found, String(name)));
+    return name !== "name" && textsWithin(value).some((text) => parents.has(text) && had.includes(text));
   });
 }
 
