@@ -5,7 +5,7 @@
 //   # moto cannot delete WHY  its deletes succeed without a call
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "vitest";
-import { formatInstance } from "../../src/config/address-text.js";
+import { blockOf, formatInstance } from "../../src/config/address-text.js";
 import { parseRuleFile } from "../../src/config/rule-file.js";
 import type { Project, ProjectReader, RunResult } from "../../src/engine/api.js";
 import { checkLookupRules } from "../../src/engine/checking/lookup-rules.js";
@@ -20,8 +20,8 @@ import { encodeJson } from "../../src/values/json.js";
 import { stepKey } from "../../src/values/path.js";
 import { changedPaths, unknownAsNull, valueAt } from "../../src/values/walk.js";
 import { scope } from "../eval/context.js";
-import { type Ledger, LostCreates } from "./lost-creates.js";
-import { deleteQueue, openOnMoto } from "./moto-project.js";
+import { type Ledger, LostCreates, lost } from "./lost-creates.js";
+import { deleteQueue, openOnMoto, overriding } from "./moto-project.js";
 
 const FIXTURES = "test/services/lookups";
 const OPTIONS = { parallelism: 50, lookAgainMilliseconds: 0 };
@@ -77,6 +77,25 @@ async function miscounted(project: ProjectReader, { ledgers }: LostCreates): Pro
   });
 }
 
+/**
+ * A resume repeats a put without a look, so its rule's way to look serves only the destroy that follows a kill. This
+ * makes the puts anew and loses them, except those that would wait for another.
+ */
+async function losePutsAgain(project: Project & ProjectReader, { ledgers }: LostCreates): Promise<[string, Ledger][]> {
+  const { objects } = await project.state();
+  const all = [...ledgers].filter(([, ledger]) => ruleFor(ledger)?.isRepeatable && ruleFor(ledger).source);
+  const blocks = new Set(all.map(([address]) => blockOf(objects.get(address).address)));
+  const puts = all.filter(([address]) => !objects.get(address).dependencies.some((block) => blocks.has(block)));
+  if (puts.length === 0) return [];
+  await project.editState("state rm", (state) => {
+    for (const [key] of puts) state.apply({ kind: "remove", key });
+    return "Forgot the puts";
+  });
+  for (const [, ledger] of puts) Object.assign(ledger, { attempts: 1, sightings: 0 });
+  await project.apply({ ...OPTIONS, refresh: false, targets: puts.map(([address]) => address) });
+  return puts;
+}
+
 function describeChange({ action, address, before, after }: ResourceChange): string {
   const shown = (value, path) => encodeJson(unknownAsNull(unmarkDeep(valueAt(value, path) ?? nullValue())));
   const paths = changedPaths(before, after).filter((path) => valueAt(after, path)?.kind !== "unknown");
@@ -108,12 +127,49 @@ test.concurrent.for(readdirSync(FIXTURES))(
       .map(describeChange);
     expect.soft(unfinished).toEqual([]);
 
+    const puts = await losePutsAgain(project, losing);
     for (const { address, attributes } of applied.state.objects.values())
       if (address.type === "aws_sqs_queue") await deleteQueue(endpoint, JSON.parse(attributes));
     const destroyed = await project.apply({ ...OPTIONS, mode: "destroy" });
     expect(destroyed.status, troubleIn(destroyed)).toBe("succeeded");
+    const unseen = puts.filter(([, { sightings }]) => sightings === 0).map(([address]) => address);
+    expect(unseen, "the destroy's looks have missed these puts").toEqual([]);
   },
 );
+
+test.concurrent("a security group that is cut off after its first call does not keep AWS's rule for all egress", async ({
+  expect,
+  onTestFinished,
+}) => {
+  const halfMade = new Map<string, string>();
+  const cutOff = async (name: string) => {
+    const response = await fetch(endpoint, {
+      method: "POST",
+      headers: { authorization: "AWS4-HMAC-SHA256 Credential=test/20260101/eu-west-1/ec2/aws4_request" },
+      body: new URLSearchParams({
+        Action: "CreateSecurityGroup",
+        GroupName: name,
+        GroupDescription: "Managed by Terraform",
+      }),
+    });
+    halfMade.set(name, /sg-\w+/.exec(await response.text())[0]);
+    throw lost();
+  };
+  const forObject = ({ serves: { name } }, provider) =>
+    overriding(provider, { apply: (request) => (halfMade.has(name) ? provider.apply(request) : cutOff(name)) });
+  const { project, endpoint } = await openOnMoto("test/services/cut-off-groups", { forObject }, onTestFinished);
+  await project.apply(OPTIONS);
+  const resumed = await project.resume(OPTIONS);
+  expect(resumed.status, troubleIn(resumed)).toBe("succeeded");
+
+  const { objects } = (await project.plan(OPTIONS)).plan.priorState;
+  const groups = [...objects.values()].map(({ attributes }) => JSON.parse(attributes));
+  const facts = groups.map(({ name, id, egress }) => [name, { isReplaced: id !== halfMade.get(name), egress }]);
+  expect(Object.fromEntries(facts)).toEqual({
+    unmanaged: { isReplaced: true, egress: [] },
+    managed: { isReplaced: false, egress: [] },
+  });
+});
 
 test("every rule has been used by a fixture, unless it only offers", ({ expect }) => {
   const unused = RULES.filter((rule) => !rule.isOfferOnly && !exercised.has(rule));

@@ -16,9 +16,11 @@ export interface Ledger {
   /** The id that each create which took effect has returned. */
   readonly made: (string | undefined)[];
   deleted: number;
+  /** How many reads have found an object. */
+  sightings: number;
 }
 
-const lost = () => new ProviderLost([error("The test has lost this create", "")], true);
+export const lost = () => new ProviderLost([error("The test has lost this create", "")], true);
 
 const withoutDeletes = (provider: Provider): Provider =>
   overriding(provider, {
@@ -41,9 +43,16 @@ export class LostCreates {
     const provider = this.undeletable.has(block) ? withoutDeletes(configured) : configured;
     if (this.spared.has(block)) return provider;
     const address = formatInstance(serves);
-    const ledger = this.ledgers.get(address) ?? { type: serves.type, attempts: 0, made: [], deleted: 0 };
+    const ledger = this.ledgers.get(address) ?? { type: serves.type, attempts: 0, made: [], deleted: 0, sightings: 0 };
     this.ledgers.set(address, ledger);
-    return overriding(provider, { apply: (request) => this.#apply(provider, request, ledger) });
+    return overriding(provider, {
+      apply: (request) => this.#apply(provider, request, ledger),
+      async read(request) {
+        const reply = await provider.read(request);
+        if (reply.value.kind !== "null") ledger.sightings++;
+        return reply;
+      },
+    });
   };
 
   async #apply(provider: Provider, request: ApplyRequest, ledger: Ledger): Promise<ApplyReply> {
