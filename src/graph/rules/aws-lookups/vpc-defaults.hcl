@@ -1,5 +1,6 @@
 # The objects that AWS makes by itself. Their "create" takes the object over and sets it up, so it can be repeated.
 
+# Importing one makes version 6.46 of the provider panic.
 lookup "aws_default_vpc" {
   repeat = true
   data "aws_vpcs" "found" {
@@ -8,8 +9,7 @@ lookup "aws_default_vpc" {
       values = ["true"]
     }
   }
-  import_ids = data.aws_vpcs.found.ids
-  unique     = true
+  read = { id = one(data.aws_vpcs.found.ids) }
 }
 
 lookup "aws_default_subnet" {
