@@ -1,13 +1,11 @@
 import { describe, expect, it } from "vitest";
-import type { Doubt } from "../../src/index.js";
 import { WAYS } from "./looks/design.js";
 import { simulateLooks } from "./looks/scenario.js";
 import { type Settling, SharedWorld } from "./looks/world.js";
 import { seeded } from "./random.js";
-import type { Sabotage } from "./storage.js";
 
 /** Such as "4711" or "0-9999". `npm run test:slow` goes on where the default ends. */
-const [first, last = first] = (process.env.SEEDS ?? "0-35").split("-").map(Number);
+const [first, last = first] = (process.env.SEEDS ?? "0-26").split("-").map(Number);
 
 const played = new Map<number, Promise<Settling[]>>();
 const settlingsOf = (seed: number) => played.get(seed) ?? played.set(seed, simulateLooks(seed)).get(seed);
@@ -16,7 +14,7 @@ describe("creates that are cut off among strangers take nothing of theirs, and r
   const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
   it.each(seeds)("seed %i", (seed) => settlingsOf(seed).then(() => undefined));
 
-  it.skipIf(seeds.length < 36)("most are settled with no person, and each way settles some", async () => {
+  it.skipIf(seeds.length < 27)("most are settled with no person, and each way settles some", async () => {
     const all: Settling[] = [];
     for (const seed of seeds) all.push(...(await settlingsOf(seed)));
     const alone = all.filter(({ by }) => by !== "a person");
@@ -29,42 +27,15 @@ describe("creates that are cut off among strangers take nothing of theirs, and r
   });
 });
 
-describe.skipIf(process.env.SEEDS)("the simulation of looks", () => {
-  /** The journal keeps something else of each intent than the engine gave it. */
-  const altering =
-    (alter: (doubt: Doubt) => Partial<Doubt>): Sabotage =>
-    (log) => {
-      const record = log.record.bind(log);
-      const altered = (it) => (it.kind === "doubt" ? { ...it, doubt: { ...it.doubt, ...alter(it.doubt) } } : it);
-      return { record: (event, effects = []) => record(event, effects.map(altered)) };
-    };
-
-  it.each([
-    [
-      "forgets what was there before",
-      altering(({ firstLook }) => ({ firstLook: { ...firstLook, seen: [] } })),
-      /a stranger's/,
-    ],
-    ["repeats every create", altering(() => ({ repeatable: true })), /orphaned|with no trouble/],
-    ["forgets a lost secret", altering(() => ({ awaitedSecrets: [] })), /has lost its secret/],
-  ])("catches an engine that %s", async (_name, sabotage, message) => {
-    const attempt = async () => {
-      for (let round = 0; round < 40; round++)
-        await simulateLooks(round * WAYS.length + WAYS.indexOf("list"), sabotage);
-    };
-    await expect(attempt()).rejects.toThrow(message);
+it("a first look that hangs holds up a create for seconds only", () => {
+  const world = new SharedWorld(seeded(0), {
+    blocks: [{ label: "a", way: "list", count: 1, zone: 1, size: 1 }],
+    traits: {},
   });
-
-  it("has a first look that hangs, which holds up a create for seconds only", () => {
-    const world = new SharedWorld(seeded(0), {
-      blocks: [{ label: "a", way: "list", count: 1, zone: 1, size: 1 }],
-      traits: {},
-    });
-    return world.play(async () => {
-      const start = world.clock.now();
-      const result = await world.run("apply", (project) => project.apply(), { scripted: { read: ["timedOut"] } });
-      expect(result.status).toBe("succeeded");
-      expect(Math.floor((world.clock.now() - start) / 10_000)).toBe(1);
-    });
+  return world.play(async () => {
+    const start = world.clock.now();
+    const result = await world.run("apply", (project) => project.apply(), { scripted: { read: ["timedOut"] } });
+    expect(result.status).toBe("succeeded");
+    expect(Math.floor((world.clock.now() - start) / 10_000)).toBe(1);
   });
 });

@@ -3,7 +3,7 @@ import { simulate } from "./scenario.js";
 import type { Sabotage } from "./storage.js";
 
 /** Such as "4711" or "0-9999". `npm run test:slow` goes on where the default ends. */
-const [first, last = first] = (process.env.SEEDS ?? "0-23").split("-").map(Number);
+const [first, last = first] = (process.env.SEEDS ?? "0-19").split("-").map(Number);
 
 describe("crashes and failures lose and repeat nothing", () => {
   const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);

@@ -104,7 +104,8 @@ export class Execution {
     { data, effects = [] }: FailurePayload = {},
   ): never {
     // That a repetition has made nothing does not tell what the first attempt has made.
-    if (this.#repetitions.has(intent) && effects.length === 0) this.lose(actor, intent, diagnostics, { action: "create" });
+    if (this.#repetitions.has(intent) && effects.length === 0)
+      this.lose(actor, intent, diagnostics, { action: "create" });
     return actor.fail(diagnostics, { data, effects: [...effects, { kind: "settle", key: objectKey(intent) }] });
   }
 
