@@ -169,6 +169,9 @@ describe("a create that is safe to repeat", () => {
     await cloud.killedApply(before);
     cloud.folder.write("main.tf", TAGGED.replace('"x"', '"y"'));
     expect([(await cloud.project.apply()).status, cloud.calls]).toEqual(["in_doubt", []]);
+    const asked = [];
+    await cloud.project.apply({ answerDoubt: async ({ address }) => asked.push(address.name) && "wait" });
+    expect(asked).toEqual(["a"]);
     cloud.folder.write("main.tf", TAGGED);
     expect([(await cloud.project.apply()).status, cloud.calls]).toEqual(["succeeded", ["create thing-1"]]);
   });

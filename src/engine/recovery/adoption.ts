@@ -110,8 +110,11 @@ function judge(access: ObjectAccess, doubt: Doubt, comparison: Comparison, { for
     fail(`Only a replacement could make that object fit ${key}`, [...lines, advice].join("\n"));
   }
   if (lines.length === 0) return;
-  const next = taint ? "replaces it" : needsReplacement ? "leaves it so, and a new plan replaces it" : "updates it";
-  const detail = [...lines, `The next resume ${next}.`].join("\n");
+  const next =
+    needsReplacement && !taint
+      ? "A resume leaves it so, and a new plan replaces it."
+      : `The next resume or apply ${taint ? "replaces" : "updates"} it.`;
+  const detail = [...lines, next].join("\n");
   access.walk.diagnostics.add([{ ...warning("The adopted object differs from the plan", detail), address: key }]);
 }
 

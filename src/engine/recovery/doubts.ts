@@ -74,7 +74,9 @@ export async function settleDoubts(
 
   const adoptions: ProviderJob[] = [];
   for (const doubt of chosen()) {
-    const isQuestion = doubt.action === "provision" || (doubt.action === "create" && !mayBeRepeated(doubt));
+    // Where a later apply has passed a create over already, the next plan will hardly repeat it.
+    const isLeftToPlan = mayBeRepeated(doubt) && (except !== undefined || state.undertaking?.runs.includes(doubt.run));
+    const isQuestion = doubt.action === "provision" || (doubt.action === "create" && !isLeftToPlan);
     const answer = isQuestion && ask && !context.options.signal?.aborted ? await ask(doubt) : "wait";
     if (answer === "retry") allowRetry(actors, doubt, "person");
     else if (answer !== "wait") adoptions.push(adoptJob(run, doubt, answer));

@@ -100,7 +100,7 @@ async function finish(world: SharedWorld, settings: Settings): Promise<void> {
   for (const item of estate.items) if (item.stranger && isNamed(item.way)) estate.items.delete(item);
   await world.pass(120);
   const answerDoubt = truthfulAnswers(world);
-  // A run does not ask about a create that it hopes to repeat, even where an edit has ruled that out.
+  // The first apply does not ask about a create that it hopes to repeat, even where an edit has ruled that out.
   for (const doubt of world.createsInDoubt.filter(({ repeatable }) => repeatable)) {
     const answer = await answerDoubt(doubt);
     mustSucceed(await world.run("resolve", (project, options) => project.resolve(objectKey(doubt), answer, options)));
