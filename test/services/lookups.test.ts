@@ -24,6 +24,8 @@ import { type Ledger, LostCreates, lost } from "./lost-creates.js";
 import { deleteQueue, openOnMoto, overriding } from "./moto-project.js";
 
 const FIXTURES = "test/services/lookups";
+/** What the fixtures give to write-only arguments. They join it from parts, since the journal keeps their text. */
+const WRITE_ONLY_SECRET = "never-stored";
 const OPTIONS = { parallelism: 50, lookAgainMilliseconds: 0 };
 const RULE_FILES = AWS_LOOKUPS.map((text) => parseRuleFile({ name: "a built-in lookup rule", text }));
 const RULES = RULE_FILES.flatMap(({ lookupRules }) => lookupRules);
@@ -105,6 +107,12 @@ function describeChange({ action, address, before, after }: ResourceChange): str
   return `${action} ${formatInstance(address)}: ${differences.join(", ")}`;
 }
 
+const filesWith = (directory: string, text: string): string[] =>
+  readdirSync(directory, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => `${parentPath}/${name}`)
+    .filter((file) => readFileSync(file).includes(text));
+
 const exercised = new Set();
 
 test.concurrent.for(readdirSync(FIXTURES))(
@@ -112,11 +120,12 @@ test.concurrent.for(readdirSync(FIXTURES))(
   { timeout: 1_200_000 },
   async (fixture, { expect, onTestFinished }) => {
     const losing = new LostCreates(blocksMarked(fixture, "Not lost"), blocksMarked(fixture, "moto cannot delete"));
-    const { project, endpoint } = await openOnMoto(`${FIXTURES}/${fixture}`, losing, onTestFinished);
+    const { project, endpoint, directory } = await openOnMoto(`${FIXTURES}/${fixture}`, losing, onTestFinished);
     const applied = await applyWithResumes(project, losing);
     expect(applied.status, troubleIn(applied)).toBe("succeeded");
     for (const ledger of losing.ledgers.values()) exercised.add(ruleFor(ledger));
     expect.soft(await miscounted(project, losing)).toEqual([]);
+    expect.soft(filesWith(directory, WRITE_ONLY_SECRET)).toEqual([]);
 
     const planned = await project.plan(OPTIONS);
     expect(planned.status, troubleIn(planned)).toBe("succeeded");

@@ -99,7 +99,7 @@ export async function openOnMoto(source: string, substitutes: ProviderSubstitute
     substitutes,
     clock: patientClock,
   });
-  return { project, endpoint };
+  return { project, endpoint, directory: workspace.dir };
 }
 
 /** The provider watches a deleted queue for over two minutes. One that is gone already costs nothing. */

@@ -109,6 +109,18 @@ async function readAsPlanned(
   return isSame && !again.deferred ? again : reading;
 }
 
+/**
+ * A provider that offers `x_wo` in place of `x` reads the secret back into `x` on import, since it cannot know which
+ * of them was written. The plan shows that by `x_wo_version`, and a write-only value must never be stored.
+ */
+function withoutWrittenSecrets({ schema: { block } }: LookAccess, planned: Value, found: Value): Value {
+  const twins = [...block.attributes].filter(
+    ([name]) =>
+      block.attributes.get(`${name}_wo`)?.writeOnly && attributeOf(planned, `${name}_wo_version`).kind !== "null",
+  );
+  return withAttributes(found, Object.fromEntries(twins.map(([name, { type }]) => [name, nullValue(type)])));
+}
+
 function shown({ walk: { context } }: LookAccess, value: Value, isSecret: boolean): string {
   if (isSecret || deepMarks(context.secrets.mark(value))) return MASK;
   const text = context.secrets.mask(encodeJson(isWhollyKnown(value) ? value : unknownAsNull(value)));
@@ -134,7 +146,8 @@ export async function compare(access: LookAccess, planned: Value, imported: Read
     if (reading !== imported) changes = await changesTo(access, configuration, reading);
   }
 
-  const found = markPaths(reading.value, pathsMarked(planned, SENSITIVE), SENSITIVE);
+  const storable = withoutWrittenSecrets(access, planned, reading.value);
+  const found = markPaths(storable, pathsMarked(planned, SENSITIVE), SENSITIVE);
   const hasTags = changes.some(({ name }) => name === "tags");
   const differences = changes
     .filter(({ name }) => !(hasTags && name === "tags_all"))
