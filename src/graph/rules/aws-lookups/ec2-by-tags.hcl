@@ -1,6 +1,7 @@
 # The EC2 types that the provider can neither list nor name in advance. Those that have tags are found through the
 # Resource Groups Tagging API. That is an index which follows EC2 with a delay, so "not there" is believed only late.
 
+# AWS and moto name this type differently, so all of EC2 is asked for these tags, and the id picks the flow logs out.
 lookup "aws_flow_log" {
   when = try(length(planned.tags_all), 0) > 0
   data "aws_resourcegroupstaggingapi_resources" "found" {
