@@ -1,4 +1,5 @@
 import { sha256 } from "../../../journal/row.js";
+import { formatProvider } from "../../config/address-text.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { attributeOf } from "../../providers/shape.js";
 import type { TransitionFields } from "../../records/event-data.js";
@@ -35,8 +36,10 @@ export async function createIntent(
   { after, planned }: Proposal,
 ): Promise<Intent> {
   const { schema, walk, providerAddress, key } = instance;
-  const sensitivePaths = pathsMarked(after, SENSITIVE);
-  const shown = nullMarked(walk.context.secrets.mark(after), SENSITIVE);
+  // A look must know each place that is left out as a secret, or it would take that for an argument that is not set.
+  const marked = walk.context.secrets.mark(after);
+  const sensitivePaths = pathsMarked(marked, SENSITIVE);
+  const shown = nullMarked(marked, SENSITIVE);
   const awaited = [...(sensitivePaths.length ? schema.block.attributes : [])].flatMap(([name, { sensitive }]) =>
     sensitive && attributeOf(after, name).kind === "unknown" ? name : [],
   );
@@ -56,9 +59,10 @@ export async function createIntent(
   return { ...intent, ...(await execution.firstLooks.before(instance, intent)) };
 }
 
-/** Whether a create repeats the one in doubt. One with other arguments could leave that one's object behind. */
-export const isSameCreate = (state: State, earlier: Doubt, { planned }: Intent): boolean =>
-  earlier.planned === planned || resumableRuns(state).includes(earlier.run);
+/** Whether a create repeats the one in doubt. Other arguments or another provider could leave its object behind. */
+export const isSameCreate = (state: State, earlier: Doubt, { planned, provider }: Intent): boolean =>
+  (earlier.planned === planned && formatProvider(earlier.provider) === formatProvider(provider)) ||
+  resumableRuns(state).includes(earlier.run);
 
 export const firstLookOf = ({ firstLook }: Intent): TransitionFields["firstLook"] | undefined =>
   firstLook && { way: firstLook.way, error: firstLook.error, seen: firstLook.seen?.length };

@@ -1,5 +1,6 @@
 import type { Journal } from "../../../journal/journal.js";
 import type { Provisioner } from "../../config/module.js";
+import { deletesObject } from "../../graph/operations.js";
 import type { Plan } from "../../plan/plan.js";
 import { processStartTime } from "../../providers/plugin/process-identity.js";
 import { type ApplyReply, type ApplyRequest, ProviderLost } from "../../providers/provider.js";
@@ -61,7 +62,7 @@ export class Execution {
     this.journal = journal;
     this.tally = tally;
     this.durations = durations;
-    this.firstLooks = new FirstLooks(walk, state);
+    this.firstLooks = new FirstLooks(walk, state, new Set(plan.changes.filter(deletesObject).map(objectKey)));
     this.#copies = new SecretCopies(state, walk.context.secrets.publicWords);
     for (const object of state.objects.values()) walk.context.secrets.noteStored(object);
   }
@@ -70,6 +71,7 @@ export class Execution {
   put(result: StoredObject, value: Value): Effect {
     const object = this.#copies.withCopies(result, value);
     this.walk.context.secrets.noteStored(object);
+    this.firstLooks.noteWrite(object.address);
     return { kind: "put", object };
   }
 

@@ -49,6 +49,8 @@ interface Change {
   readonly isForcing: boolean;
   /** Where it forces a replacement, only the forcing parts count. */
   readonly isConflict: boolean;
+  /** The object has a text where the plan has none. A create that is cut off leaves things out, and adds none. */
+  readonly isSurplus: boolean;
 }
 
 /** Stands for the create's configuration. Its secrets were not recorded, so they count as being what was found. */
@@ -80,9 +82,13 @@ async function changesTo(access: LookAccess, configuration: Value, reading: Read
     const isInside = ([step]: (typeof changed)[number]): boolean => step !== undefined && stepKey(step) === key;
     if (!changed.some(isInside)) return [];
     const name = String(key);
+    const had = attributeOf(found, name);
+    // The legacy SDK may plan a digest of an argument, and then digests it again when it comes back as configuration.
+    if (!isEmpty(had) && identical(had, attributeOf(configuration, name))) return [];
     const forcing = requiresReplace.filter(isInside).map(sides).filter(differs);
     const judged = forcing.length > 0 ? forcing : [sides([{ attribute: name }])];
-    return { name, after, isForcing: forcing.length > 0, isConflict: judged.some((it) => conflicts(...it)) };
+    const isSurplus = had.kind === "string" && isEmpty(after);
+    return { name, after, isForcing: forcing.length > 0, isConflict: judged.some((it) => conflicts(...it)), isSurplus };
   });
 }
 
@@ -170,7 +176,7 @@ export async function compare(access: LookAccess, planned: Value, imported: Read
     contradicts,
     isRenamed,
     needsReplacement: changes.some(({ isForcing }) => isForcing),
-    conflicting: changes.filter(({ name, isConflict }) => isConflict && !isTagAttribute(name)).map(({ name }) => name),
+    conflicting: changes.filter(({ name, isConflict, isSurplus }) => (isConflict || isSurplus) && !isTagAttribute(name)).map(({ name }) => name),
     tags,
   };
 }

@@ -1,5 +1,6 @@
 import { sleep } from "../../../journal/clock.js";
-import { formatProvider } from "../../config/address-text.js";
+import type { InstanceAddress } from "../../config/address.js";
+import { blockOf, formatProvider } from "../../config/address-text.js";
 import { ProviderLost } from "../../providers/provider.js";
 import type { FirstLook } from "../../state/looks.js";
 import type { Doubt } from "../../state/object.js";
@@ -25,7 +26,9 @@ type Evidence = Pick<Doubt, "firstLook" | "repeatable">;
 
 /** The looks before the creates of one walk. None of them fails a create, or holds it up for long. */
 export class FirstLooks {
-  readonly #answers: SharedAnswers;
+  #answers: SharedAnswers;
+  /** The blocks that have been written since `#answers` began. */
+  readonly #written = new Set<string>();
   readonly #accounts: SharedAnswers;
   /** By provider configuration, the types whose look took too long. */
   readonly #slow = new Map<string, Set<string>>();
@@ -35,15 +38,21 @@ export class FirstLooks {
   constructor(
     private readonly walk: Walk,
     private readonly state: State,
+    /** The keys of the objects that the plan deletes. One may outlive its delete, and is then not new. */
+    private readonly doomed: ReadonlySet<string>,
   ) {
     this.#answers = new SharedAnswers(walk.context.clock, FRESH_MILLISECONDS);
     this.#accounts = new SharedAnswers(walk.context.clock, Number.POSITIVE_INFINITY);
   }
 
+  noteWrite(address: InstanceAddress): void {
+    this.#written.add(blockOf(address));
+  }
+
   /** What to record with a create's intent. */
   async before(
     object: ObjectAccess,
-    intent: Parameters<typeof wantedBy>[0] & Pick<Doubt, "idempotencyKey">,
+    intent: Parameters<typeof wantedBy>[0] & Pick<Doubt, "idempotencyKey" | "dependencies">,
   ): Promise<Evidence> {
     const { context } = this.walk;
     const { address, providerAddress } = object;
@@ -58,10 +67,18 @@ export class FirstLooks {
       // What a put replaces does not matter. A create that only its key makes repeatable replaces nothing.
       const isPut = repeatable && intent.idempotencyKey === undefined;
       if (isPut || lookup.isOfferOnly || context.options.look === false) return { repeatable };
+      this.#forgetAnswersFromBefore(intent.dependencies);
       return { repeatable, firstLook: { way: lookup.way, ...(await this.#patiently(access, lookup, wanted)) } };
     } catch (caught) {
       return { firstLook: { error: access.describe(caught) } };
     }
+  }
+
+  /** A parent may bring objects with it, as a network does its default routes, and an older list lacks those. */
+  #forgetAnswersFromBefore(parents: readonly string[]): void {
+    if (!parents.some((block) => this.#written.has(block))) return;
+    this.#answers = new SharedAnswers(this.walk.context.clock, FRESH_MILLISECONDS);
+    this.#written.clear();
   }
 
   async #patiently(access: LookAccess, lookup: Lookup, wanted: Wanted): Promise<FirstLook> {
@@ -97,7 +114,7 @@ export class FirstLooks {
       this.#accounts.ask(formatProvider(access.providerAddress), () => accountOf(access)),
       new Search(access, lookup, wanted, this.#answers).run(),
     ]);
-    const held = sightings.length > 0 && !lookup.isUnique ? namesIn(this.state, access.address.type) : new Set();
+    const held = sightings.length > 0 && !lookup.isUnique ? namesIn(this.state, access.address.type, this.doomed) : new Set();
     const seen = sightings.filter(({ name }) => !held.has(name)).map(({ name }) => digestOf(name));
     return { query, account: account && digestOf(account), seen };
   }

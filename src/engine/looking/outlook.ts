@@ -13,7 +13,7 @@ import { candidateIdentity } from "./identity.js";
 import { compareTags, namingAttributes } from "./likeness.js";
 import { LookAccess } from "./look-access.js";
 import { conditionOf, isGiven, lookupFor, type Wanted } from "./lookup.js";
-import { sharesParent } from "./ties.js";
+import { hasSecretName, sharesParent } from "./ties.js";
 
 /** Why a create would be settled as it would. `SETTLED_BY` says by whom. */
 export type OutlookReason = keyof typeof SETTLED_BY;
@@ -112,7 +112,8 @@ function reasonFor(access: LookAccess, create: PlannedCreate): OutlookReason {
   if (rule?.isRepeatable) return "repeatable";
   if (isOfferOnly) return way === undefined ? "no_way" : way === "name" ? "guess" : "offer_only";
   if (access.walk.context.options.look === false) return "look_off";
-  return isUnique ? "name" : tieFor(access, wanted.value, create);
+  if (isUnique) return "name";
+  return hasSecretName(access, wanted.value) ? "untied" : tieFor(access, wanted.value, create);
 }
 
 /** It asks the provider nothing. */

@@ -4,7 +4,7 @@ import type { Tie } from "../../state/looks.js";
 import type { Doubt } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { unmarkDeep } from "../../values/construct.js";
-import { isContainer, isSequence, membersOf, type Value } from "../../values/value.js";
+import { deepMarks, isContainer, isSequence, membersOf, type Value } from "../../values/value.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { valuesIn } from "../resources/stored-objects.js";
 import type { Comparison } from "./comparison.js";
@@ -66,6 +66,10 @@ export function sharesParent(planned: Value, found: Value, parents: ReadonlySet<
   });
 }
 
+/** A secret name was not recorded, so nothing shows whether an object has another. */
+export const hasSecretName = ({ address, schema }: ObjectAccess, planned: Value): boolean =>
+  namingAttributes(address.type, schema).some((name) => deepMarks(attributeOf(planned, name)) !== 0);
+
 export interface TieFacts {
   readonly planned: Value;
   /** The object as it was imported, with nothing filled in from the plan. */
@@ -79,6 +83,7 @@ export function tieOf(access: ObjectAccess, facts: TieFacts, comparison: Compari
   const [planned, found] = [unmarkDeep(facts.planned), unmarkDeep(facts.found)];
   const { tags, conflicting } = comparison;
   if (facts.isUnique || hasNameInIdentity(access, planned, comparison)) return "name";
+  if (hasSecretName(access, facts.planned)) return undefined;
   const isClose = conflicting.length === 0;
   if (tags.areExact && (isClose || (tags.areOwn && !conflicting.includes("description")))) return "tags";
   return isClose && !tags.areForeign && sharesParent(planned, found, facts.parents) ? "parent" : undefined;
