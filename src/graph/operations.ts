@@ -80,12 +80,19 @@ const standIn = ({ address, deposed, provider, dependencies }: Doubt | StoredObj
 });
 
 /** The doubts whose write one of these operations repeats: an update, a delete, or a create that is safe to repeat. */
-export function doubtsFinishedBy(operations: readonly Operation[], { doubts, objects }: State): Set<string> {
+export function doubtsFinishedBy(
+  operations: readonly Operation[],
+  { doubts, objects, undertaking }: State,
+): Set<string> {
+  // A new plan may turn out not to repeat the create, and must then have deleted nothing that its object uses.
+  const isUndermined = ({ run, dependencies }: Doubt): boolean =>
+    !undertaking?.runs.includes(run) &&
+    operations.some(({ kind, address }) => kind === "delete" && dependencies.includes(blockOf(address)));
   const repeats = ({ kind, change }: Operation, doubt: Doubt): boolean => {
     if (doubt.action === "delete") return kind === "delete";
     if (doubt.action === "update") return change?.action === "update";
     const hasRoom = change?.deposeAs !== undefined || !objects.has(objectKey(doubt));
-    return doubt.repeatable === true && kind === "write" && hasRoom;
+    return doubt.repeatable === true && kind === "write" && hasRoom && !isUndermined(doubt);
   };
   const finished = new Set<string>();
   if (doubts.size === 0) return finished;

@@ -26,6 +26,7 @@ const VERDICTS: Readonly<Record<Verdict, string>> = {
   taken: "a new object is tied to the create",
   absent: "nothing is there that could be its object",
   not_ready: "its object is there, and is still being set up",
+  never_ready: "its object is there, but an hour after the create it is not ready",
   earlier: "the object that fits was there before the create, so it may be someone else's",
   in_state: "the object with its name is in the state, under another address",
   several: "more objects fit than there are creates to explain them",

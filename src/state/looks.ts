@@ -9,6 +9,8 @@ export type FirstLook = {
   readonly way?: LookWay;
   /** A digest of what was asked. Only a look that asks the same can be compared with this one. */
   readonly query?: string;
+  /** A digest of the provider's settings that say where it works, if it has any. */
+  readonly place?: string;
   /** A digest of the account that was asked, where the provider tells it. */
   readonly account?: string;
   /** A digest of each object that was there, and was not in the state. Absent where the look failed. */
@@ -45,6 +47,8 @@ export type Verdict =
   | "absent"
   /** Its object is there, and is still being set up. */
   | "not_ready"
+  /** Its object is there, and was not ready an hour after the create. */
+  | "never_ready"
   /** The object that fits was there before the create. */
   | "earlier"
   /** The object that has its name is in the state, under another address. */

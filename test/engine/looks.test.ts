@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { byIds, SmallCloud } from "./small-cloud.js";
 
 const block = (type: string, name: string, ...lines: string[]) =>
@@ -116,6 +116,23 @@ describe("a create waits for a person", () => {
     expect((await cloud.resume()).status).toBe("succeeded");
   });
 
+  test("where the provider has been pointed at another place", async () => {
+    const at = (host: string) => `${NAMED}provider "c" { host = "${host}" }\n`;
+    const cloud = new SmallCloud(at("staging"));
+    await cloud.killedApply(after);
+    cloud.folder.write("main.tf", at("production"));
+    await cloud.project.apply({ lookAgainMilliseconds: 0 });
+    expect([await cloud.verdicts(), cloud.calls]).toEqual([["elsewhere"], []]);
+  });
+
+  test("where its object is not ready after an hour", async () => {
+    const cloud = new SmallCloud(TAGGED, byIds("ready = false"));
+    await cloud.killedApply(after);
+    const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 2 * 3_600_000);
+    const { status } = await cloud.resume().finally(() => later.mockRestore());
+    expect([status, await cloud.verdicts()]).toEqual(["in_doubt", ["never_ready"]]);
+  });
+
   test("where looking is off", async () => {
     const cloud = new SmallCloud(NAMED);
     const reads = [];
@@ -157,11 +174,29 @@ describe("a create that is safe to repeat", () => {
     expect([(await cloud.resume()).status, reads, cloud.calls]).toEqual(["succeeded", [], ["create db"]]);
   });
 
-  test("is not left behind by a destroy", async () => {
-    const cloud = new SmallCloud(NAMED, RULE);
+  const SETTING = block("c_named", "net", 'name = "net"') + NAMED.replace('zone = "x"', "parent = c_named.net.id");
+
+  test.each(["on", "half"])("is not left behind by a destroy of its parent, as %s", async (setting) => {
+    const cloud = new SmallCloud(SETTING, RULE);
     await cloud.killedApply(after);
+    cloud.objects.get("db").setting = setting;
     await cloud.project.apply({ mode: "destroy", lookAgainMilliseconds: 0 });
-    expect(cloud.calls).toEqual(["delete db"]);
+    expect(cloud.calls).toEqual(["delete db", "delete net"]);
+  });
+
+  test("makes a destroy ask where it has no parent, since its object may be from before", async () => {
+    const cloud = new SmallCloud(NAMED, RULE);
+    cloud.make("c_named", { name: "db", zone: "x", setting: "on" });
+    await cloud.killedApply(before);
+    const { status } = await cloud.project.apply({ mode: "destroy", lookAgainMilliseconds: 0 });
+    expect([status, cloud.calls]).toEqual(["in_doubt", []]);
+  });
+
+  test("keeps what it may use from a new plan that would delete that", async () => {
+    const cloud = new SmallCloud(CHILD, 'lookup "c_thing" {\n repeat = true\n}');
+    await cloud.killedApply(after);
+    cloud.folder.write("main.tf", block("c_thing", "a", 'setting = "on"'));
+    expect([(await cloud.project.apply()).status, cloud.calls]).toEqual(["in_doubt", []]);
   });
 
   test("is held where it cannot be looked for, and its arguments have changed", async () => {
@@ -191,6 +226,15 @@ describe("what was cut off", () => {
     expect(cloud.objects.get("thing-1").setting).toBe("on");
     cloud.objects.get("thing-1").setting = "ignored from now on";
     expect(await cloud.pending()).toEqual([]);
+  });
+
+  test("gets its provisioners although its block has moved", async () => {
+    const resources = withLine('provisioner "local-exec" { command = "touch provisioned" }');
+    const cloud = new SmallCloud(resources);
+    await cloud.killedApply(after);
+    cloud.folder.write("main.tf", `${resources.replace('"a"', '"b"')}moved {\n from = c_thing.a\n to = c_thing.b\n}\n`);
+    expect((await cloud.project.apply({ lookAgainMilliseconds: 0 })).status).toBe("succeeded");
+    expect([cloud.calls, cloud.folder.read("provisioned")]).toEqual([[], ""]);
   });
 
   test("is not replaced for an argument that no read returns", async () => {

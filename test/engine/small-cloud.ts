@@ -111,7 +111,7 @@ export class SmallCloud {
       c_named: resource("c_named"),
       c_key: resource("c_key", { secret }),
     };
-    const factory = defineProvider({ resources, dataSources: { c_all: all } });
+    const factory = defineProvider({ settings: { host: { type: "string" } }, resources, dataSources: { c_all: all } });
     // As a plugin, it has no idempotency keys.
     return { ...factory, takesIdempotencyKeys: false, start: async () => this.#killable(await factory.start()) };
   }

@@ -247,7 +247,8 @@ describe("the id of an import", () => {
     await folder.crashAt("create hush-one", "after", `${APPLY} -look=false`);
     const views = await commandViews(folder, ["resume -auto-approve", "status", "status -json", "plan"]);
     expect(views["status -json"]).toMatch(/"found_id": ?"identity"/);
-    for (const name of ["status", "plan"]) expect(views[name], name).toContain("object with its identity");
+    expect(views.status).toContain("-adopt=identity");
+    expect(views.plan).toContain("object with its identity");
     for (const command of ["resolve -adopt=identity sim_named.a", "resume -auto-approve", "plan -detailed-exitcode"])
       views[`then ${command}`] = await folder.succeed(command);
     expect(folder.cloud.get("b-1").uses).toEqual(["hush-one"]);

@@ -139,7 +139,9 @@ test.concurrent.for(readdirSync(FIXTURES))(
     const puts = await losePutsAgain(project, losing);
     for (const { address, attributes } of applied.state.objects.values())
       if (address.type === "aws_sqs_queue") await deleteQueue(endpoint, JSON.parse(attributes));
-    const destroyed = await project.apply({ ...OPTIONS, mode: "destroy" });
+    // A put with no parent in the state may have been there before, so a destroy asks about it.
+    const answerDoubt = async ({ repeatable, foundId }) => (repeatable && foundId ? { adopt: foundId } : "wait");
+    const destroyed = await project.apply({ ...OPTIONS, mode: "destroy", answerDoubt });
     expect(destroyed.status, troubleIn(destroyed)).toBe("succeeded");
     const unseen = puts.filter(([, { sightings }]) => sightings === 0).map(([address]) => address);
     expect(unseen, "the destroy's looks have missed these puts").toEqual([]);

@@ -40,7 +40,7 @@ export async function applyPlan(command: Command, saved: Plan, options: Executio
     if (options.signal?.aborted) return "cancelled";
     const rounds = new Rounds(command, context, run, options, [run.log.id]);
     await rounds.approve(saved, 1, true);
-    command.report(await settleDoubts(context, run, { ...options, mayCreate: saved.settings.mode === "normal" }));
+    command.report(await settleDoubts(context, run, { ...options, planning: saved.settings }));
     refuseIfOvertaken(saved, run.state);
     return (await rounds.carryOut(saved)) ? rounds.finish(saved) : unfinished(run);
   });

@@ -13,9 +13,7 @@ export async function apply(command: Command, options: ApplyOptions): Promise<Ru
   return command.withContext(inputs, async (context) => {
     await prepare(command, context, settings, store.state);
     const run = await command.begin(store, context);
-    command.report(
-      await settleDoubts(context, run, { ...options, readsAgain: true, mayCreate: settings.mode === "normal" }),
-    );
+    command.report(await settleDoubts(context, run, { ...options, readsAgain: true, planning: settings }));
     return new Rounds(command, context, run, options, [run.log.id]).converge(settings);
   });
 }

@@ -11,6 +11,7 @@ import { accountOf } from "./aws.js";
 import { namesIn } from "./holders.js";
 import { LookAccess } from "./look-access.js";
 import { type Lookup, lookupFor, type Wanted } from "./lookup.js";
+import { placeOf } from "./place.js";
 import { lookupRulesFor } from "./rules.js";
 import { digestOf, Search } from "./search.js";
 import { SharedAnswers } from "./shared-answers.js";
@@ -114,8 +115,9 @@ export class FirstLooks {
       this.#accounts.ask(formatProvider(access.providerAddress), () => accountOf(access)),
       new Search(access, lookup, wanted, this.#answers).run(),
     ]);
-    const held = sightings.length > 0 && !lookup.isUnique ? namesIn(this.state, access.address.type, this.doomed) : new Set();
+    const held =
+      sightings.length > 0 && !lookup.isUnique ? namesIn(this.state, access.address.type, this.doomed) : new Set();
     const seen = sightings.filter(({ name }) => !held.has(name)).map(({ name }) => digestOf(name));
-    return { query, account: account && digestOf(account), seen };
+    return { query, place: placeOf(access.connection.settings), account: account && digestOf(account), seen };
   }
 }

@@ -1,18 +1,21 @@
 import { formatProvider } from "../../config/address-text.js";
 import { attributeOf } from "../../providers/shape.js";
-import type { Candidate, Verdict } from "../../state/looks.js";
+import type { Candidate, Tie, Verdict } from "../../state/looks.js";
 import { BY_IDENTITY, type Doubt, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
+import { unmarkDeep } from "../../values/construct.js";
+import { deepMarks } from "../../values/value.js";
 import { accountOf } from "../looking/aws.js";
 import { type Comparison, compare } from "../looking/comparison.js";
 import type { Inquiry, Suspect } from "../looking/evidence.js";
 import { holderOf, namesIn } from "../looking/holders.js";
 import type { LookAccess } from "../looking/look-access.js";
 import type { Lookup, Wanted } from "../looking/lookup.js";
+import { placeOf } from "../looking/place.js";
 import { digestOf, Search, type Sighting } from "../looking/search.js";
 import type { SharedAnswers } from "../looking/shared-answers.js";
-import { parentHandles, tieOf } from "../looking/ties.js";
+import { parentHandles, sharesParent, tieOf } from "../looking/ties.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { asAdopted } from "../resources/provisioners.js";
 import type { Reading } from "../resources/refresh.js";
@@ -30,6 +33,8 @@ export interface SoughtCreate {
   readonly access: LookAccess;
   readonly wanted: Wanted;
   readonly lookup: Lookup;
+  /** The run is to destroy all that the state holds. */
+  readonly destroysAll?: boolean;
 }
 
 export interface FoundObject extends Suspect {
@@ -63,6 +68,7 @@ function likeliestFirst(sightings: readonly Sighting[], { value }: Wanted): Sigh
 async function isElsewhere({ access, doubt }: SoughtCreate, shared: SharedAnswers): Promise<boolean> {
   const provider = formatProvider(access.providerAddress);
   if (provider !== formatProvider(doubt.provider)) return true;
+  if (doubt.firstLook?.seen && doubt.firstLook.place !== placeOf(access.connection.settings)) return true;
   if (doubt.firstLook?.account === undefined) return false;
   const account = await shared.ask(provider, () => accountOf(access));
   return (
@@ -73,6 +79,20 @@ async function isElsewhere({ access, doubt }: SoughtCreate, shared: SharedAnswer
 /** A put leaves the same whether or not it has been made before, so it needs no first look. */
 export const isPut = ({ repeatable, idempotencyKey }: Doubt): boolean =>
   repeatable === true && idempotencyKey === undefined;
+
+/**
+ * Nothing shows whether a put's object was there before. On a parent of this state that does not matter, if it is just
+ * what the put would leave, or if the parent is to go too. No secret of the put was recorded, so none can be compared.
+ */
+function tieOfPut(
+  { wanted, destroysAll }: SoughtCreate,
+  found: Reading,
+  parents: ReadonlySet<string>,
+): Tie | undefined {
+  if (!sharesParent(unmarkDeep(wanted.value), unmarkDeep(found.value), parents)) return undefined;
+  if (destroysAll) return "parent";
+  return deepMarks(wanted.value) ? undefined : "put";
+}
 
 /** Looks for one create's object, and weighs all that it finds. It throws where the look fails. */
 export async function inquire(
@@ -111,14 +131,14 @@ export async function inquire(
       comparison,
     );
     if (contradicts && tie !== "name") continue;
-    // Whatever else is there is not of this put's making, and the put would replace it.
-    if (isPut(doubt) && differences.length > 0) continue;
+    // What else is there is a default or is from before, or at worst half of the put, which the next one completes.
+    if (isPut(doubt) && differences.length > 0 && !sought.destroysAll) continue;
     const isEarlier = earlier.has(sighting);
     const isLabelledByOthers = tags.areForeign && !tags.areComplete;
     suspects.push({
       object: object.identity?.json ?? `${idOf(found.value) ?? ""} ${sighting.name}`,
       isEarlier,
-      tie: isPut(doubt) && tie === "name" ? "put" : tie,
+      tie: isPut(doubt) ? tieOfPut(sought, found, parents) : tie,
       fits: !contradicts && !needsReplacement && !isLabelledByOthers,
       departs: conflicting.length > 0 || tags.areForeign,
       agreements,

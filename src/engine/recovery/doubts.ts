@@ -1,3 +1,4 @@
+import type { PlanSettings } from "../../plan/plan.js";
 import { type Doubt, objectKey } from "../../state/object.js";
 import { isHarmless } from "../../state/prospect.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
@@ -18,8 +19,8 @@ export interface Settlement {
   readonly except?: ReadonlySet<string>;
   /** The doubts to settle, where that is not all of them. */
   readonly only?: ReadonlySet<string>;
-  /** A plan follows that may repeat a create in doubt. */
-  readonly mayCreate?: boolean;
+  /** The settings of the plan that follows. */
+  readonly planning?: PlanSettings;
 }
 
 /** Whether a doubt that is open as `run` ends is a question for a person, and not just work for the next run. */
@@ -51,11 +52,12 @@ export async function settleDoubts(
   settlement: Settlement,
 ): Promise<Diagnostic[]> {
   const { actors, state } = run;
-  const { readsAgain = false, except, only, answerDoubt: ask, mayCreate } = settlement;
+  const { readsAgain = false, except, only, answerDoubt: ask, planning } = settlement;
   const chosen = (): Doubt[] => [...state.doubts.values()].filter((doubt) => only?.has(objectKey(doubt)) ?? true);
   const mayBeRepeated = (doubt: Doubt): boolean =>
     doubt.repeatable === true &&
-    (except?.has(objectKey(doubt)) ?? (mayCreate === true && declarationOf(context, doubt.address) !== undefined));
+    (except?.has(objectKey(doubt)) ??
+      (planning?.mode === "normal" && declarationOf(context, doubt.address) !== undefined));
   const open = chosen().filter((doubt) => !except?.has(objectKey(doubt)));
   const creates = open.filter(({ action }) => action === "create");
   for (const doubt of creates.filter(isHarmless)) allowRetry(actors, doubt, "harmless");
@@ -68,6 +70,7 @@ export async function settleDoubts(
     ...secondLookJobs(context, run, sought, {
       settlesAbsent: (doubt) => !(doubt.idempotencyKey && mayBeRepeated(doubt)),
       awaitsReadiness: true,
+      destroysAll: planning?.mode === "destroy" && planning.targets.length + planning.excludes.length === 0,
     }),
   ];
   const warnings = await attempt(context, run, jobs, readsAgain);

@@ -27,6 +27,7 @@ export interface LookTerms {
   /** Whether a doubt ends where its object is not there. */
   readonly settlesAbsent: (doubt: Doubt) => boolean;
   readonly awaitsReadiness: boolean;
+  readonly destroysAll?: boolean;
 }
 
 /** The look after a kill, for the doubts of one type and provider. They are weighed together, since they may be twins. */
@@ -41,7 +42,6 @@ class GroupLook {
   ) {}
 
   async settle(doubts: readonly Doubt[]): Promise<void> {
-    const { clock } = this.walk.context;
     this.#sought = doubts.flatMap(
       (doubt) => this.#prepare({ ...doubt, endedBy: doubt.endedBy ?? this.run.began }) ?? [],
     );
@@ -49,9 +49,8 @@ class GroupLook {
     if (this.#lateness() > 0 && this.#sought.every(({ lookup }) => lookup.isUnique))
       await this.#look({ isEarly: true });
     await this.#wait("late", this.#lateness());
-    const patience = this.terms.awaitsReadiness ? clock.now() + READINESS_PATIENCE_MILLISECONDS : 0;
     while (this.#sought.length > 0 && !this.walk.runner.isStopping) {
-      await this.#look({ mayWait: clock.now() < patience });
+      await this.#look({ isEarly: false });
       await this.#wait("not_ready", READINESS_PAUSE_MILLISECONDS);
     }
   }
@@ -61,7 +60,7 @@ class GroupLook {
     try {
       const wanted = wantedBy(doubt, access.schema);
       const lookup = wanted && lookupFor(access, wanted);
-      if (wanted && lookup?.way) return { doubt, access, wanted, lookup };
+      if (wanted && lookup?.way) return { doubt, access, wanted, lookup, destroysAll: this.terms.destroysAll };
       this.#record(doubt, { verdict: "no_way", candidates: [], idForm: lookup?.rule?.idForm });
     } catch (caught) {
       this.#record(doubt, { verdict: "look_failed", candidates: [], error: access.describe(caught) });
@@ -92,7 +91,7 @@ class GroupLook {
   }
 
   /** Leaves in `#sought` the creates that need another look. */
-  async #look({ isEarly = false, mayWait = false }): Promise<void> {
+  async #look({ isEarly }: { readonly isEarly: boolean }): Promise<void> {
     const shared = new SharedAnswers(this.walk.context.clock, Number.POSITIVE_INFINITY);
     this.#errors.clear();
     const all = this.#sought;
@@ -100,7 +99,7 @@ class GroupLook {
     this.#sought = all.filter((sought, index) => {
       const decision = decisions[index];
       if (!decision || (isEarly && decision.verdict !== "taken")) return true;
-      return !this.#conclude(sought, decision, isEarly || mayWait);
+      return !this.#conclude(sought, decision, isEarly || this.terms.awaitsReadiness);
     });
   }
 
@@ -131,11 +130,13 @@ class GroupLook {
     }
     try {
       const isReady = found.judge("ready") !== false;
-      if (!isReady && mayWait) return false;
+      const isOverdue = this.walk.context.clock.now() - (doubt.endedBy ?? 0) > READINESS_PATIENCE_MILLISECONDS;
+      if (!isReady && mayWait && !isOverdue) return false;
+      const unready = isOverdue ? "never_ready" : "not_ready";
       // A doubt under another configuration of the provider may have taken it meanwhile.
       const isHeld = holderOf(this.run.state, asResult(access, doubt, found.comparison.reading)) !== undefined;
       const mustReplace = found.judge("replace") ?? lacksSecret(doubt, found.comparison.reading);
-      this.#record(doubt, { ...look, tie: found.tie, verdict: isHeld ? "several" : isReady ? "taken" : "not_ready" });
+      this.#record(doubt, { ...look, tie: found.tie, verdict: isHeld ? "several" : isReady ? "taken" : unready });
       if (isReady && !isHeld) this.#take(sought, found, mustReplace);
     } catch (caught) {
       this.#record(doubt, { ...look, verdict: "look_failed", error: access.describe(caught) });

@@ -14,9 +14,12 @@ export function provisionersOf({ walk, declaration, address }: ObjectAccess, whe
   return holder?.provisioners.filter((provisioner) => provisioner.when === when) ?? [];
 }
 
-/** An object that is taken as the result of a create in doubt has had none of its provisioners. */
+/**
+ * An object that is taken as the result of a create in doubt has had none of its provisioners. With no block it may
+ * be about to move to one that has some.
+ */
 export const asAdopted = (access: ObjectAccess): Pick<StoredObject, "provisioned"> =>
-  provisionersOf(access, "create").length > 0 ? { provisioned: 0 } : {};
+  !access.declaration || provisionersOf(access, "create").length > 0 ? { provisioned: 0 } : {};
 
 /** Runs a provisioner whose processes are to bear this mark, and resolves to its errors. */
 type ProvisionerRun = (mark: string, onStart: (pid: number) => void) => Promise<readonly Diagnostic[]>;
