@@ -5,7 +5,7 @@ import { constantString } from "./constant.js";
 import type { DiagnosticCollector } from "./diagnostic-collector.js";
 import type { LookupRule, LookupSource } from "./module.js";
 
-const EXPRESSION_WAYS = ["import_id", "import_ids", "read"] as const;
+const EXPRESSION_WAYS = ["import_id", "import_ids", "read", "read_ids"] as const;
 const SHAPE: BodyShape = {
   attributes: [
     ...EXPRESSION_WAYS,

@@ -206,7 +206,7 @@ export interface CascadeRule {
 
 /** Where a lookup rule finds objects. Without one, the type's identity or list resource serves. */
 export type LookupSource =
-  | { readonly way: "import_id" | "import_ids" | "read"; readonly expression: Expression }
+  | { readonly way: "import_id" | "import_ids" | "read" | "read_ids"; readonly expression: Expression }
   | { readonly way: "list"; readonly body: Body };
 
 /** How to find the object of a create that was cut off. docs/lookups.md tells each argument. */

@@ -8,6 +8,7 @@ const WAYS: Readonly<Record<LookWay, string>> = {
   import_id: "by its import id",
   read: "by reading it",
   import_ids: "among the ids that a rule gives",
+  read_ids: "among the ids that a rule gives",
   list: "in the provider's list",
   name: "by its name, as a guess",
 };

@@ -1,7 +1,7 @@
 // What the journal keeps of looking for a create's object. All of it is plain JSON, and none of it is secret.
 
 /** How objects are looked for. "name" is the guess that the planned name is the import id. */
-export type LookWay = "identity" | "import_id" | "read" | "import_ids" | "list" | "name";
+export type LookWay = "identity" | "import_id" | "read" | "import_ids" | "read_ids" | "list" | "name";
 
 /** What was there just before a create. */
 export type FirstLook = {

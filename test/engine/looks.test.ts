@@ -34,6 +34,15 @@ describe("a new object is taken", () => {
     expect(await cloud.ids()).toEqual({ "c_thing.a": "thing-2" });
   });
 
+  test("among the ids that a rule has read without an import", async () => {
+    const cloud = new SmallCloud(TAGGED, 'lookup "c_thing" {\n data "c_all" "it" {}\n read_ids = data.c_all.it.ids\n}');
+    cloud.make("c_thing", RED);
+    await cloud.killedApply(after);
+    cloud.make("c_thing", { ...RED, zone: "y" });
+    expect((await cloud.resume()).status).toBe("succeeded");
+    expect([await cloud.ids(), cloud.calls]).toEqual([{ "c_thing.a": "thing-2" }, []]);
+  });
+
   test("for each of some twins, and the others are made", async () => {
     const cloud = new SmallCloud(block("c_thing", "a", "count = 3", 'tags = { team = "red" }'));
     let count = 0;

@@ -45,8 +45,9 @@ function needsSecret(rule: LookupRule, access: ObjectAccess, schema: ProviderSch
   const named = traversals.flatMap(({ root, steps: [step] }) =>
     root === "planned" && step?.kind === "attribute" ? step.name : [],
   );
+  const readsPlanned = rule.source?.way === "read" || rule.source?.way === "read_ids";
   const locating = [...access.schema.block.attributes].flatMap(([name, { required, sensitive }]) =>
-    rule.source?.way === "read" && required && !sensitive ? name : [],
+    readsPlanned && required && !sensitive ? name : [],
   );
   return [...named, ...locating].some((name) => deepMarks(attributeOf(planned, name)) !== 0);
 }

@@ -11,7 +11,7 @@ import { normaliseLegacy } from "../../providers/validity.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { textOf } from "../../syntax/source.js";
 import type { Expression } from "../../syntax/tree.js";
-import { objectValue, unmarkDeep } from "../../values/construct.js";
+import { objectValue, stringValue, unmarkDeep } from "../../values/construct.js";
 import { groupBy } from "../../values/group-by.js";
 import { encodeJson } from "../../values/json.js";
 import { boolType, listType, stringType, typesEqual } from "../../values/type.js";
@@ -117,7 +117,9 @@ export class Search {
     const { access, lookup, wanted } = this;
     const source = lookup.rule?.source;
     if (source?.way === "import_id") return this.#ifThere(this.#byKey({ id: this.#text(source.expression) }));
-    if (source?.way === "import_ids") return this.#byIds(source.expression);
+    if (source?.way === "import_ids") return this.#ids(source.expression, source.way).map((id) => this.#byKey({ id }));
+    if (source?.way === "read_ids")
+      return this.#ids(source.expression, source.way).map((id) => this.#withAttributes(id, { id: stringValue(id) }));
     if (source?.way === "read") return this.#ifThere(this.#byReading(source.expression));
     if (lookup.way === "list") return this.#list();
     if (wanted.identity) return this.#ifThere(this.#byKey({ identity: wanted.identity }));
@@ -157,18 +159,16 @@ export class Search {
     return { name, displayName, read };
   }
 
-  #byIds(expression: Expression): Sighting[] {
+  #ids(expression: Expression, argument: string): string[] {
     this.#asked.push(textOf(expression.range));
     // The legacy SDK gives a data source that has found nothing a null list.
-    const ids = keyedMembers(evaluateAs(expression, this.#scope(), listType(stringType), '"import_ids"'));
+    const ids = keyedMembers(evaluateAs(expression, this.#scope(), listType(stringType), `"${argument}"`));
     if (ids.length > LIST_LIMIT) tooMany();
-    const texts = new Set(ids.flatMap(([, id]) => (id.kind === "string" ? id.value : [])));
-    return [...texts].map((id) => this.#byKey({ id }));
+    return [...new Set(ids.flatMap(([, id]) => (id.kind === "string" ? id.value : [])))];
   }
 
   #byReading(expression: Expression): Sighting {
-    const { access, wanted } = this;
-    const { block } = access.schema;
+    const { wanted } = this;
     const given = unmarkDeep(evaluate(expression, this.#scope()));
     const members = isMapping(given) ? [...given.entries] : [];
     const isFit = ([name, { type }]: readonly [string, Value]): boolean =>
@@ -179,8 +179,14 @@ export class Search {
         'It gives attributes of the object, each of its own type, as in { id = "a/b" }.',
         expression.range,
       );
-    const value = normaliseLegacy(block, withAttributes(unmarkDeep(wanted.value), Object.fromEntries(members)));
-    return { name: encodeJson(given), read: async () => this.#matching(await refresh(access, { value }, [])) };
+    return this.#withAttributes(encodeJson(given), Object.fromEntries(members));
+  }
+
+  /** The planned object with these attributes set, which a read turns into the real one. */
+  #withAttributes(name: string, attributes: Readonly<Record<string, Value>>): Sighting {
+    const { access, wanted } = this;
+    const value = normaliseLegacy(access.schema.block, withAttributes(unmarkDeep(wanted.value), attributes));
+    return { name, read: async () => this.#matching(await refresh(access, { value }, [])) };
   }
 
   async #list(): Promise<Sighting[]> {
