@@ -1,7 +1,8 @@
 # ElastiCache keeps its names in lower case. The nodes of a cluster have no address until it can be used.
 lookup "aws_elasticache_cluster" {
-  import_id = lower(planned.cluster_id)
-  ready     = try(found.cache_nodes[0].address != "", false)
+  import_id  = lower(planned.cluster_id)
+  ready      = try(found.cache_nodes[0].address != "", false)
+  offer_only = true
 }
 
 lookup "aws_elasticache_replication_group" {

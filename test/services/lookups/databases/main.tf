@@ -24,6 +24,7 @@ resource "aws_elasticache_subnet_group" "this" {
   subnet_ids = data.aws_subnets.default.ids
 }
 
+# Not lost: moto gives it no nodes, so it never looks ready.
 resource "aws_elasticache_cluster" "this" {
   cluster_id      = "sessions-001"
   engine          = "memcached"
