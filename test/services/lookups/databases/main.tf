@@ -19,12 +19,14 @@ resource "aws_docdb_cluster_parameter_group" "this" {
   family = "docdb5.0"
 }
 
+# moto cannot delete it.
 resource "aws_elasticache_subnet_group" "this" {
   name       = "caches"
   subnet_ids = data.aws_subnets.default.ids
 }
 
 # Not lost: moto gives it no nodes, so it never looks ready.
+# moto cannot delete it.
 resource "aws_elasticache_cluster" "this" {
   cluster_id      = "sessions-001"
   engine          = "memcached"
@@ -33,6 +35,7 @@ resource "aws_elasticache_cluster" "this" {
 }
 
 # moto does not make the members of a group, and the provider reads the first. So another cluster stands in for it.
+# moto cannot delete it.
 resource "aws_elasticache_replication_group" "this" {
   replication_group_id = trimsuffix(aws_elasticache_cluster.this.id, "-001")
   description          = "Sessions"
@@ -45,6 +48,7 @@ resource "aws_redshift_subnet_group" "this" {
   subnet_ids = data.aws_subnets.default.ids
 }
 
+# moto forgets which parameters are defaults.
 resource "aws_redshift_parameter_group" "this" {
   name   = "warehouse"
   family = "redshift-1.0"
@@ -59,6 +63,7 @@ resource "aws_memorydb_subnet_group" "this" {
   subnet_ids = data.aws_subnets.default.ids
 }
 
+# moto cannot delete it.
 resource "aws_memorydb_cluster" "this" {
   name      = "memory"
   acl_name  = "open-access"
