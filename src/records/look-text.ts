@@ -20,6 +20,7 @@ export const TIE_WORDS: Readonly<Record<Tie, string>> = {
   name: "its unique name",
   tags: "its tags",
   parent: "a parent that is in the state",
+  stamp: "the time in its generated name",
   put: "being just what the create would leave",
 };
 

@@ -18,8 +18,11 @@ export type FirstLook = {
   readonly error?: string;
 };
 
-/** What makes a new object the result of one create. "put": it is just what repeating the create would leave. */
-export type Tie = "name" | "tags" | "parent" | "put";
+/**
+ * What makes a new object the result of one create. "stamp": its generated name holds the time of that create.
+ * "put": it is just what repeating the create would leave.
+ */
+export type Tie = "name" | "tags" | "parent" | "stamp" | "put";
 
 /** One argument in which an object is not as it was planned. Both sides are JSON text, masked and cut short. */
 export type Difference = {

@@ -60,6 +60,18 @@ describe("a new object is taken", () => {
     expect(await cloud.ids()).toEqual({ "c_thing.a": "thing-2", "c_thing.b": "thing-1" });
   });
 
+  test.each([
+    [0, "succeeded"],
+    [-60_000, "in_doubt"],
+    [60_000, "in_doubt"],
+  ])("only if its generated name has the create's time: %d ms later", async (delay, status) => {
+    const cloud = new SmallCloud(block("c_thing", "a", 'label_prefix = "web-"', 'setting = "on"'));
+    await cloud.killedApply(after);
+    const [{ time }] = (await cloud.project.status()).doubts;
+    cloud.objects.get("thing-1").label = `web-${new Date(time + delay).toISOString().replace(/\D/g, "")}70000000a`;
+    expect([(await cloud.resume()).status, cloud.calls]).toEqual([status, []]);
+  });
+
   test("although it shows late", async () => {
     const cloud = new SmallCloud(NAMED);
     await cloud.killedApply(after);

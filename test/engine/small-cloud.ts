@@ -6,6 +6,8 @@ import { Folder } from "../support/cli.js";
 const attributes = {
   id: { type: "string", computed: true },
   name: { type: "string" },
+  label: { type: "string", optional: true, computed: true },
+  label_prefix: { type: "string" },
   zone: { type: "string", forcesReplacement: true },
   parent: { type: "string" },
   setting: { type: "string" },

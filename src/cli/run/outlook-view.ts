@@ -22,7 +22,8 @@ const REASONS: Readonly<Record<OutlookReason, string>> = {
   rule_unknown: "which lookup rule applies depends on a value that is not known yet",
   tags_unknown: "only tags could tie the object to it, and they are not known yet",
   parent_unknown: "only a parent could tie the object to it, if an argument turns out to be its id",
-  name_unknown: "only its name could tie the object to it, if the object's ARN or URL ends in that",
+  name_unknown:
+    "only its name could tie the object to it, if its ARN or URL ends in that, or the provider puts the time in it",
 };
 
 const HEADINGS = { person: "would need a person", unknown: "cannot be told yet", cairn: "would be settled by cairn" };

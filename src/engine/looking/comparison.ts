@@ -119,7 +119,7 @@ async function readAsPlanned(
  * A provider that offers `x_wo` in place of `x` reads the secret back into `x` on import, since it cannot know which
  * of them was written. The plan shows that by `x_wo_version`, and a write-only value must never be stored.
  */
-function withoutWrittenSecrets({ schema: { block } }: LookAccess, planned: Value, found: Value): Value {
+export function withoutWrittenSecrets({ schema: { block } }: LookAccess, planned: Value, found: Value): Value {
   const twins = [...block.attributes].filter(
     ([name]) =>
       block.attributes.get(`${name}_wo`)?.writeOnly && attributeOf(planned, `${name}_wo_version`).kind !== "null",
@@ -176,7 +176,9 @@ export async function compare(access: LookAccess, planned: Value, imported: Read
     contradicts,
     isRenamed,
     needsReplacement: changes.some(({ isForcing }) => isForcing),
-    conflicting: changes.filter(({ name, isConflict, isSurplus }) => (isConflict || isSurplus) && !isTagAttribute(name)).map(({ name }) => name),
+    conflicting: changes
+      .filter(({ name, isConflict, isSurplus }) => (isConflict || isSurplus) && !isTagAttribute(name))
+      .map(({ name }) => name),
     tags,
   };
 }

@@ -13,7 +13,7 @@ import { candidateIdentity } from "./identity.js";
 import { compareTags, namingAttributes } from "./likeness.js";
 import { LookAccess } from "./look-access.js";
 import { conditionOf, isGiven, lookupFor, type Wanted } from "./lookup.js";
-import { hasSecretName, sharesParent } from "./ties.js";
+import { generatedNames, hasSecretName, sharesParent } from "./ties.js";
 
 /** Why a create would be settled as it would. `SETTLED_BY` says by whom. */
 export type OutlookReason = keyof typeof SETTLED_BY;
@@ -92,7 +92,8 @@ function wantedAtApply({ schema, walk }: ObjectAccess, { configuration, proposal
 }
 
 /** What would tie the create's own object to it, where a look may find others too. */
-function tieFor({ address, schema }: ObjectAccess, planned: Value, create: PlannedCreate): OutlookReason {
+function tieFor(access: ObjectAccess, planned: Value, create: PlannedCreate): OutlookReason {
+  const { address, schema } = access;
   const filled = withSomeTexts(planned);
   if (compareTags(filled, filled).areExact) return "tags";
   if (sharesParent(planned, planned, create.parents)) return "parent";
@@ -101,7 +102,7 @@ function tieFor({ address, schema }: ObjectAccess, planned: Value, create: Plann
   if (unknown.includes("tags") || unknown.includes("labels")) return "tags_unknown";
   const isNamed = namingAttributes(address.type, schema).some((name) => isGiven(attributeOf(planned, name)));
   const isLocated = [...(schema.identity?.type.attributes.keys() ?? [])].some((name) => LOCATING.test(name));
-  return isNamed && isLocated ? "name_unknown" : "untied";
+  return (isNamed && isLocated) || generatedNames(access, planned).length > 0 ? "name_unknown" : "untied";
 }
 
 function reasonFor(access: LookAccess, create: PlannedCreate): OutlookReason {

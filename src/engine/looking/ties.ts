@@ -66,6 +66,24 @@ export function sharesParent(planned: Value, found: Value, parents: ReadonlySet<
   });
 }
 
+/** The plugin SDK ends a name that it makes up with the time in UTC, to a tenth of a millisecond, and a counter. */
+const STAMP = /(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(\d{3})\d[0-9a-f]{8}(?:\.\w+)?$/;
+/** A create makes its name up first of all, by the clock that timed its intent. */
+const STAMPED_WITHIN_MILLISECONDS = 5000;
+
+/** The arguments that a plan leaves for the provider to make up from a prefix, which may be left out too. */
+export const generatedNames = ({ schema }: ObjectAccess, planned: Value): string[] =>
+  [...schema.block.attributes.keys()].filter((name) => {
+    const value = attributeOf(planned, name);
+    return schema.block.attributes.has(`${name}_prefix`) && value.kind === "null" && !value.marks;
+  });
+
+function isStampedAt(time: number, name: string): boolean {
+  const [, year, month, day, hour, minute, second, fraction] = STAMP.exec(name) ?? [];
+  const delay = Date.parse(`${year}-${month}-${day}T${hour}:${minute}:${second}.${fraction}Z`) - time;
+  return delay >= 0 && delay <= STAMPED_WITHIN_MILLISECONDS;
+}
+
 /** A secret name was not recorded, so nothing shows whether an object has another. */
 export const hasSecretName = ({ address, schema }: ObjectAccess, planned: Value): boolean =>
   namingAttributes(address.type, schema).some((name) => deepMarks(attributeOf(planned, name)) !== 0);
@@ -76,6 +94,8 @@ export interface TieFacts {
   readonly found: Value;
   readonly isUnique: boolean;
   readonly parents: ReadonlySet<string>;
+  /** That of the create's intent. */
+  readonly time: number;
 }
 
 /** What ties an object to a create, if anything does. Tags and parents are shared, so those need a closer fit. */
@@ -86,5 +106,8 @@ export function tieOf(access: ObjectAccess, facts: TieFacts, comparison: Compari
   if (hasSecretName(access, facts.planned)) return undefined;
   const isClose = conflicting.length === 0;
   if (tags.areExact && (isClose || (tags.areOwn && !conflicting.includes("description")))) return "tags";
-  return isClose && !tags.areForeign && sharesParent(planned, found, facts.parents) ? "parent" : undefined;
+  if (!isClose || tags.areForeign) return undefined;
+  if (sharesParent(planned, found, facts.parents)) return "parent";
+  const names = generatedNames(access, facts.planned).flatMap((name) => textsOf(attributeOf(found, name)));
+  return names.some((name) => isStampedAt(facts.time, name)) ? "stamp" : undefined;
 }

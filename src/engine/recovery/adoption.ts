@@ -4,7 +4,7 @@ import { type Doubt, objectKey, type StoredObject } from "../../state/object.js"
 import type { Effect } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from "../../syntax/diagnostic.js";
 import { inPlannedRegion } from "../looking/aws.js";
-import { type Comparison, compare } from "../looking/comparison.js";
+import { type Comparison, compare, withoutWrittenSecrets } from "../looking/comparison.js";
 import { holderOf } from "../looking/holders.js";
 import { LookAccess } from "../looking/look-access.js";
 import { lookupFor, type Wanted } from "../looking/lookup.js";
@@ -150,6 +150,7 @@ export function adoptJob(run: RecoveringRun, doubt: Doubt, adoption: Adoption): 
     if (comparison) judge(access, doubt, comparison, adoption);
     const unfinished = wanted && !taint && isUnfinished(access, doubt, wanted, found);
     if (unfinished) access.walk.diagnostics.add([cutOffWarning(doubt, unfinished)]);
-    take(run, access, doubt, comparison?.reading ?? found, { adopted: "chosen", tainted: taint });
+    const value = wanted ? withoutWrittenSecrets(access, wanted.value, found.value) : found.value;
+    take(run, access, doubt, comparison?.reading ?? { ...found, value }, { adopted: "chosen", tainted: taint });
   });
 }

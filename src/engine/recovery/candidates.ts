@@ -127,7 +127,7 @@ export async function inquire(
     const { contradicts, needsReplacement, conflicting, tags, differences, agreements } = comparison;
     const tie = tieOf(
       access,
-      { planned: wanted.value, found: found.value, isUnique: lookup.isUnique, parents },
+      { planned: wanted.value, found: found.value, isUnique: lookup.isUnique, parents, time: doubt.time },
       comparison,
     );
     if (contradicts && tie !== "name") continue;

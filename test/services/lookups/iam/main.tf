@@ -24,7 +24,6 @@ resource "aws_iam_role" "prefixed" {
   name_prefix        = "a+b.c-"
   path               = "/team/"
   assume_role_policy = local.trust
-  tags               = { Name = "prefixed" }
 }
 
 resource "aws_iam_service_linked_role" "this" {
