@@ -1,3 +1,9 @@
+# Between two calls of the create, an API is named after the title in its body, and would not be recognised.
+lookup "aws_apigatewayv2_api" {
+  when       = try(yamldecode(planned.body).info.title != planned.name, false)
+  offer_only = true
+}
+
 # The routes of an API differ in their keys.
 lookup "aws_apigatewayv2_route" {
   list {}

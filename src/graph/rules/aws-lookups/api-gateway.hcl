@@ -1,3 +1,9 @@
+# Between two calls of the create, an API is named after the title in its body, and would not be recognised.
+lookup "aws_api_gateway_rest_api" {
+  when       = try(yamldecode(planned.body).info.title != planned.name, false)
+  offer_only = true
+}
+
 # The children of a resource differ in their path parts.
 lookup "aws_api_gateway_resource" {
   list {}

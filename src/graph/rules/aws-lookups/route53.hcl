@@ -9,6 +9,12 @@ lookup "aws_route53_record" {
   read = { id = join("_", concat([planned.zone_id, lower(planned.name), planned.type], compact([planned.set_identifier]))) }
 }
 
+# The identity cannot be imported without the VPC's region, which the plan may leave open.
+lookup "aws_route53_zone_association" {
+  data "aws_region" "this" {}
+  import_id = "${planned.zone_id}:${planned.vpc_id}:${coalesce(planned.vpc_region, data.aws_region.this.region)}"
+}
+
 lookup "aws_route53_key_signing_key" {
   import_id  = "${planned.hosted_zone_id},${planned.name}"
   offer_only = true

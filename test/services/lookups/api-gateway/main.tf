@@ -9,6 +9,7 @@ locals {
 
 resource "aws_api_gateway_rest_api" "tagged" {
   name = "tagged"
+  body = jsonencode({ openapi = "3.0.1", info = { title = "tagged", version = "1" }, paths = {} })
   tags = { Name = "tagged" }
 }
 

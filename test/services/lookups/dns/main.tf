@@ -47,11 +47,19 @@ resource "aws_vpc" "this" {
 
 resource "aws_route53_zone" "private" {
   name = "example.internal"
-  tags = { Name = "private" }
 
   vpc {
     vpc_id = aws_vpc.this[0].id
   }
+
+  lifecycle {
+    ignore_changes = [vpc]
+  }
+}
+
+resource "aws_route53_zone_association" "this" {
+  zone_id = aws_route53_zone.private.zone_id
+  vpc_id  = aws_vpc.this[1].id
 }
 
 resource "aws_route53_resolver_rule" "this" {
