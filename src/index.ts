@@ -33,7 +33,14 @@ export type OpenRun = Pick<engine.OpenRun, "id" | "state">;
 export interface RunOptions
   extends Pick<
     engine.RunOptions,
-    "variables" | "parallelism" | "signal" | "forceSignal" | "look" | "lookAgainMilliseconds" | "onLookWait"
+    | "variables"
+    | "parallelism"
+    | "signal"
+    | "forceSignal"
+    | "look"
+    | "lookTimeoutMilliseconds"
+    | "lookAgainMilliseconds"
+    | "onLookWait"
   > {
   /** Holds a node until the promise resolves. */
   readonly pause?: (point: PausePoint) => Promise<void>;

@@ -49,6 +49,7 @@ export function runOptions(context: Context, args: Arguments): RunOptions {
     keep: (["file", "journal"] as const).find((side) => side === args.text("keep")),
     parallelism: args.wholeNumber("parallelism", 1),
     look: !args.has("look") || args.enabled("look"),
+    lookTimeoutMilliseconds: args.milliseconds("look-timeout"),
     lookAgainMilliseconds: args.milliseconds("look-again"),
   };
 }

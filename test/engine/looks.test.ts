@@ -123,8 +123,21 @@ describe("a create waits for a person", () => {
     cloud.onRead = nothing;
     await cloud.resume();
     expect((await cloud.project.status()).doubts).toMatchObject([
-      { foundId: "db", firstLook: { error: /access denied/ }, secondLook: { verdict: "no_first_look" } },
+      {
+        foundId: "db",
+        firstLook: { error: expect.stringContaining("access denied") },
+        secondLook: { verdict: "no_first_look" },
+      },
     ]);
+  });
+
+  test("where the first look took too long, which does not hold the create up", async () => {
+    const cloud = new SmallCloud(NAMED);
+    cloud.onRead = () => new Promise(() => {});
+    await cloud.killedApply(after, { lookTimeoutMilliseconds: 20 });
+    expect(cloud.objects.has("db")).toBe(true);
+    const [{ firstLook }] = (await cloud.project.status()).doubts;
+    expect(firstLook.error).toBe("There was no answer within 0.02 seconds");
   });
 
   test("where the second look fails, until one does not", async () => {

@@ -94,8 +94,8 @@ export class SmallCloud {
         this.calls.push(`delete ${id}`);
         this.objects.delete(id);
       },
-      read: ({ id }) => {
-        this.onRead(id);
+      read: async ({ id }) => {
+        await this.onRead(id);
         return this.objects.get(id) ?? null;
       },
       import: (id) => ({ id }),

@@ -26,7 +26,7 @@ import { deleteQueue, openOnMoto, overriding } from "./moto-project.js";
 const FIXTURES = "test/services/lookups";
 /** What the fixtures give to write-only arguments. They join it from parts, since the journal keeps their text. */
 const WRITE_ONLY_SECRET = "never-stored";
-const OPTIONS = { parallelism: 50, lookAgainMilliseconds: 0 };
+const OPTIONS = { parallelism: 50, lookAgainMilliseconds: 0, lookTimeoutMilliseconds: 120_000 };
 const RULE_FILES = AWS_LOOKUPS.map((text) => parseRuleFile({ name: "a built-in lookup rule", text }));
 const RULES = RULE_FILES.flatMap(({ lookupRules }) => lookupRules);
 

@@ -52,6 +52,7 @@ export const RUN_FLAGS: Flags = {
 /** For every command that may look for the object of a create. */
 export const LOOK_FLAGS: Flags = {
   look: { on: true, help: "Do not look for a create's object, before it or after a kill." },
+  "look-timeout": { value: "DURATION", help: "How long the look before a create may take. The default is 10s." },
   "look-again": { value: "DURATION", help: "How late a new object may show in a look. The default is 10s." },
 };
 

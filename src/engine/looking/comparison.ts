@@ -19,6 +19,7 @@ import {
   conflicts,
   isEmpty,
   isTagAttribute,
+  maySpellTheSame,
   namingAttributes,
   type TagLikeness,
 } from "./likeness.js";
@@ -145,9 +146,9 @@ export async function compare(access: LookAccess, planned: Value, imported: Read
   let reading = imported;
   let changes = await changesTo(access, configuration, reading);
   const isRenamed = breaksPrefix(unmarkDeep(planned), bare);
-  const contradicts =
-    isRenamed || tags.conflict || changes.some((it) => identifies(it) || (it.isForcing && it.isConflict));
-  if (!contradicts) {
+  const isAnother = isRenamed || tags.conflict || changes.some(identifies);
+  const clashes = (): Change[] => changes.filter(({ isForcing, isConflict }) => isForcing && isConflict);
+  if (!isAnother && clashes().every(({ name, after }) => maySpellTheSame(after, attributeOf(bare, name)))) {
     reading = await readAsPlanned(access, configuration, imported, changes);
     if (reading !== imported) changes = await changesTo(access, configuration, reading);
   }
@@ -173,7 +174,7 @@ export async function compare(access: LookAccess, planned: Value, imported: Read
     reading: { ...reading, value: found },
     differences,
     agreements: agreements(unmarkDeep(planned), bare),
-    contradicts,
+    contradicts: isAnother || clashes().length > 0,
     isRenamed,
     needsReplacement: changes.some(({ isForcing }) => isForcing),
     conflicting: changes

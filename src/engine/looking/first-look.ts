@@ -89,16 +89,14 @@ export class FirstLooks {
     this.#slow.set(provider, slow);
     if (this.#crashed.has(provider)) return { error: "The provider had died in an earlier look" };
     if (slow.has(access.address.type) || slow.size >= SLOW_TYPES) return { error: "Earlier looks had taken too long" };
+    const { lookTimeoutMilliseconds: patience = PATIENCE_MILLISECONDS } = options;
     const { connection } = access;
     const answered = new AbortController();
     const givingUp = AbortSignal.any([answered.signal, ...(options.signal ? [options.signal] : [])]);
     try {
-      const look = await Promise.race([
-        this.#look(access, lookup, wanted),
-        sleep(clock, PATIENCE_MILLISECONDS, givingUp),
-      ]);
+      const look = await Promise.race([this.#look(access, lookup, wanted), sleep(clock, patience, givingUp)]);
       if (!look) slow.add(access.address.type);
-      return look ?? { error: `There was no answer within ${PATIENCE_MILLISECONDS / 1000} seconds` };
+      return look ?? { error: `There was no answer within ${patience / 1000} seconds` };
     } catch (caught) {
       if (caught instanceof ProviderLost && connection.provider.process) {
         this.#crashed.add(provider);

@@ -10,6 +10,8 @@ export interface WalkOptions extends VariableOptions {
   readonly parallelism?: number;
   /** With false, cairn does not look for the object of a create, neither before it nor after a kill. */
   readonly look?: boolean;
+  /** How long the look before a create may take. By default ten seconds. */
+  readonly lookTimeoutMilliseconds?: number;
   /** How late a new object may show in a look. It overrules the default of ten seconds, and every rule. */
   readonly lookAgainMilliseconds?: number;
   /** Hears that a look waits, for objects that show late or for one that is still being set up. */

@@ -90,7 +90,7 @@ resource "aws_ecs_service" "this" {
   for_each = aws_ecs_task_definition.this
 
   name            = each.key
-  cluster         = aws_ecs_cluster.this.arn
+  cluster         = aws_ecs_cluster.this.name
   task_definition = each.value.arn
 
   network_configuration {
