@@ -39,7 +39,9 @@ const BROKEN = [
   /connection (?:was |may have been )?(?:reset|lost|broken|aborted|dropped|closed|terminated|forcibly closed)/,
   /broken pipe|closed network connection|closed (?:the|idle) connection|(?:read|write) tcp[46]?|wsarecv|wsasend/,
   /unexpected EOF|(?<=^|: |, )EOF|transport is closing|stream error: stream ID|RST_STREAM|GOAWAY/,
-  /socket hang up|other side closed|premature close|TypeError: terminated|deserialization failed/,
+  /socket hang up|other side closed|premature close|TypeError: terminated/,
+  // The AWS SDK could not read a reply. Where the status is that of a refusal, the reply does not matter.
+  /(?<!StatusCode: 4\d\d,.*)deserialization failed/,
   // Google's provider lost sight of an operation that the service had accepted.
   /error while retrieving operation/,
 ];

@@ -197,6 +197,23 @@ test("an object that has left the state since the kill is not new", async () => 
   expect(await cloud.ids()).toEqual({ "c_thing.a": "thing-2" });
 });
 
+test.each([
+  [0, 5, []],
+  [3600, 0, ["create thing-1"]],
+])("a rule's long wait counts from the killed run: a resume after %d s waits %d minutes", async (later, minutes, calls) => {
+  const cloud = new SmallCloud(TAGGED, byIds('shows_within = "5m"'));
+  await cloud.killedApply(before);
+  const stop = new AbortController();
+  let seconds = 0;
+  const onLookWait = (_addresses, _reason, milliseconds) => {
+    seconds = milliseconds / 1000;
+    stop.abort();
+  };
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + later * 1000);
+  await cloud.project.resume({ signal: stop.signal, onLookWait }).finally(() => clock.mockRestore());
+  expect([Math.ceil(seconds / 60), cloud.calls]).toEqual([minutes, calls]);
+});
+
 describe("a create that is safe to repeat", () => {
   const RULE = 'lookup "c_named" {\n repeat = true\n import_id = planned.name\n}';
 

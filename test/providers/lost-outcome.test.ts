@@ -65,6 +65,7 @@ describe("a plugin's error", () => {
     'rpc error: code = Unavailable desc = connection error: desc = "transport: Error while dialing: dial tcp: i/o timeout"',
     "rpc error: code = AlreadyExists desc = it exists",
     `${AWS} StatusCode: 400, RequestID: 504, InvalidAttributeValue: Invalid value for the parameter VisibilityTimeout.`,
+    `${AWS} StatusCode: 404, RequestID: , deserialization failed, failed to decode response body`,
     `${AWS} StatusCode: 403, RequestID: 1, api error AccessDenied: not allowed`,
     `${AWS} StatusCode: 500, RequestID: 1, api error InsufficientInstanceCapacity: none left`,
     'Failure sending request: StatusCode=0 -- Original Error: Code="SkuNotAvailable"',

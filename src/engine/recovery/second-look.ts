@@ -1,5 +1,6 @@
 import { sleep } from "../../../journal/clock.js";
 import { formatProvider } from "../../config/address-text.js";
+import { lastEvent } from "../../records/events.js";
 import type { SecondLook } from "../../state/looks.js";
 import { type Doubt, objectKey } from "../../state/object.js";
 import { groupBy } from "../../values/group-by.js";
@@ -72,9 +73,14 @@ class GroupLook {
   #lateness(): number {
     const { clock, options } = this.walk.context;
     const waits = this.#sought.map(({ doubt, lookup }) => {
+      if (lookup.isOfferOnly) return 0;
       const within = options.lookAgainMilliseconds ?? lookup.rule?.showsWithinMilliseconds ?? SHOWS_WITHIN_MILLISECONDS;
-      // The time may be that of another machine, whose clock runs ahead.
-      return lookup.isOfferOnly ? 0 : Math.min(within, (doubt.endedBy ?? 0) + within - clock.now());
+      // Nobody knows when a run was killed. A rule's minutes count from its last event, so that a late resume is spared them.
+      const lastSign = lastEvent(this.run.journal, { run: doubt.run })?.time ?? doubt.time;
+      const least = options.lookAgainMilliseconds ?? Math.min(within, SHOWS_WITHIN_MILLISECONDS);
+      const shownBy = Math.max((doubt.endedBy ?? 0) + least, lastSign + within);
+      // The times may be those of another machine, whose clock runs ahead.
+      return Math.min(within, shownBy - clock.now());
     });
     return Math.max(0, ...waits);
   }
