@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type TestContext, vi } from "vitest";
-import { type Clock, systemClock } from "../../journal/clock.js";
 import type { ProviderSubstitutes } from "../../src/engine/connections/provider-pool.js";
 import { openProject } from "../../src/engine/project.js";
 import { pluginFactory } from "../../src/providers/plugin/factory.js";
@@ -72,12 +71,6 @@ function peerProviders(workspace: Workspace, onTestFinished: Cleanup): Record<st
   );
 }
 
-/** On a busy machine moto can take longer to load a service than a first look is prepared to wait. */
-const patientClock: Clock = {
-  now: systemClock.now,
-  after: (milliseconds, ...rest) => systemClock.after(milliseconds === 10_000 ? 120_000 : milliseconds, ...rest),
-};
-
 /** A copy of a configuration, opened in this process, with the real providers and a moto of its own. */
 export async function openOnMoto(source: string, substitutes: ProviderSubstitutes, onTestFinished: Cleanup) {
   const workspace = new Workspace();
@@ -97,7 +90,6 @@ export async function openOnMoto(source: string, substitutes: ProviderSubstitute
     environment: workspace.env,
     providers,
     substitutes,
-    clock: patientClock,
   });
   return { project, endpoint, directory: workspace.dir };
 }

@@ -93,6 +93,9 @@ async function changesTo(access: LookAccess, configuration: Value, reading: Read
   });
 }
 
+const isRespelt = ({ name, after }: Change, found: Value): boolean =>
+  name !== "name" && maySpellTheSame(after, attributeOf(found, name));
+
 /**
  * An import cannot give what the cloud never returns, such as a key pair's public key, and it spells some values
  * otherwise than the configuration does. A read keeps both as it is given them, and overwrites all else. What an update
@@ -107,10 +110,15 @@ async function readAsPlanned(
   const found = unmarkDeep(reading.value);
   const seeds = keyedMembers(configuration).filter(([name, value]) => {
     const change = changes.find((it) => it.name === name);
-    return change ? change.isForcing : !isEmpty(value) && !identical(value, attributeOf(found, String(name)));
+    return change
+      ? change.isForcing || isRespelt(change, found)
+      : !isEmpty(value) && !identical(value, attributeOf(found, String(name)));
   });
   if (seeds.length === 0) return reading;
-  const again = await refresh(access, { ...reading, value: withAttributes(found, Object.fromEntries(seeds)) }, []);
+  // A read may not change an identity, but it may fill one in.
+  const isOfIdentity = seeds.some(([name]) => access.schema.identity?.type.attributes.has(String(name)));
+  const seeded = { value: withAttributes(found, Object.fromEntries(seeds)), private: reading.private };
+  const again = await refresh(access, isOfIdentity ? seeded : { ...seeded, identity: reading.identity }, []);
   const isSame =
     again.value.kind !== "null" && identical(attributeOf(unmarkDeep(again.value), "id"), attributeOf(found, "id"));
   return isSame && !again.deferred ? again : reading;
@@ -146,9 +154,9 @@ export async function compare(access: LookAccess, planned: Value, imported: Read
   let reading = imported;
   let changes = await changesTo(access, configuration, reading);
   const isRenamed = breaksPrefix(unmarkDeep(planned), bare);
-  const isAnother = isRenamed || tags.conflict || changes.some(identifies);
-  const clashes = (): Change[] => changes.filter(({ isForcing, isConflict }) => isForcing && isConflict);
-  if (!isAnother && clashes().every(({ name, after }) => maySpellTheSame(after, attributeOf(bare, name)))) {
+  const clashes = (): Change[] => changes.filter((it) => identifies(it) || (it.isForcing && it.isConflict));
+  const isAnother = isRenamed || tags.conflict;
+  if (!isAnother && clashes().every((change) => isRespelt(change, bare))) {
     reading = await readAsPlanned(access, configuration, imported, changes);
     if (reading !== imported) changes = await changesTo(access, configuration, reading);
   }
