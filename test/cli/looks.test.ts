@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { Folder, jsonLines } from "../support/cli.js";
 import { atTerminal } from "./terminal.js";
 
@@ -65,7 +65,10 @@ describe("a doubt that cairn settles", () => {
 
   it("is created again after a wait, where nothing is found", async () => {
     const folder = await killed("sim_named", "before");
-    const messages = jsonLines(await folder.succeed("resume -auto-approve -json -look-again=300ms"));
+    // On a slow machine the time could be over before the look begins.
+    const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+    const resumed = folder.succeed("resume -auto-approve -json -look-again=300ms");
+    const messages = jsonLines(await resumed.finally(() => clock.mockRestore()));
     expect(messages.filter(({ type }) => type.startsWith("look_"))).toMatchObject([
       { type: "look_wait", wait: { addresses: ["sim_named.db"], reason: "late", seconds: 1 } },
       { type: "look_complete", hook: { resource: { addr: "sim_named.db" }, decision: "repeat", way: "identity" } },

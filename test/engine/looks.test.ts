@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { byIds, SmallCloud } from "./small-cloud.js";
 
 const block = (type: string, name: string, ...lines: string[]) =>
@@ -46,6 +46,7 @@ describe("a new object is taken", () => {
   test("for each of some twins, and the others are made", async () => {
     const cloud = new SmallCloud(block("c_thing", "a", "count = 3", 'tags = { team = "red" }'));
     let count = 0;
+    cloud.together = 3;
     await cloud.killedApply(() => (count++ === 0 ? "before" : "after"));
     expect((await cloud.resume()).status).toBe("succeeded");
     expect(Object.values(await cloud.ids()).sort()).toEqual(["thing-1", "thing-2", "thing-3"]);
@@ -55,6 +56,7 @@ describe("a new object is taken", () => {
   test("by the create that it is most like", async () => {
     const tags = 'tags = { team = "red" }';
     const cloud = new SmallCloud(block("c_thing", "a", tags) + block("c_thing", "b", tags, 'setting = "on"'));
+    cloud.together = 2;
     await cloud.killedApply((setting) => after(setting) ?? "before");
     await cloud.resume();
     expect(await cloud.ids()).toEqual({ "c_thing.a": "thing-2", "c_thing.b": "thing-1" });
@@ -74,11 +76,13 @@ describe("a new object is taken", () => {
 
   test("although it shows late", async () => {
     const cloud = new SmallCloud(NAMED);
+    const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+    onTestFinished(() => clock.mockRestore());
     await cloud.killedApply(after);
     const object = cloud.objects.get("db");
     cloud.objects.clear();
     const onLookWait = () => cloud.objects.set("db", object);
-    expect((await cloud.resume({ lookAgainMilliseconds: 500, onLookWait })).status).toBe("succeeded");
+    expect((await cloud.resume({ lookAgainMilliseconds: 20, onLookWait })).status).toBe("succeeded");
     expect(cloud.calls).toEqual([]);
   });
 
@@ -200,19 +204,22 @@ test("an object that has left the state since the kill is not new", async () => 
 test.each([
   [0, 5, []],
   [3600, 0, ["create thing-1"]],
-])("a rule's long wait counts from the killed run: a resume after %d s waits %d minutes", async (later, minutes, calls) => {
-  const cloud = new SmallCloud(TAGGED, byIds('shows_within = "5m"'));
-  await cloud.killedApply(before);
-  const stop = new AbortController();
-  let seconds = 0;
-  const onLookWait = (_addresses, _reason, milliseconds) => {
-    seconds = milliseconds / 1000;
-    stop.abort();
-  };
-  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + later * 1000);
-  await cloud.project.resume({ signal: stop.signal, onLookWait }).finally(() => clock.mockRestore());
-  expect([Math.ceil(seconds / 60), cloud.calls]).toEqual([minutes, calls]);
-});
+])(
+  "a rule's long wait counts from the killed run: a resume after %d s waits %d minutes",
+  async (later, minutes, calls) => {
+    const cloud = new SmallCloud(TAGGED, byIds('shows_within = "5m"'));
+    await cloud.killedApply(before);
+    const stop = new AbortController();
+    let seconds = 0;
+    const onLookWait = (_addresses, _reason, milliseconds) => {
+      seconds = milliseconds / 1000;
+      stop.abort();
+    };
+    const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + later * 1000);
+    await cloud.project.resume({ signal: stop.signal, onLookWait }).finally(() => clock.mockRestore());
+    expect([Math.ceil(seconds / 60), cloud.calls]).toEqual([minutes, calls]);
+  },
+);
 
 describe("a create that is safe to repeat", () => {
   const RULE = 'lookup "c_named" {\n repeat = true\n import_id = planned.name\n}';

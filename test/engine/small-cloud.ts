@@ -1,3 +1,4 @@
+import { vi } from "vitest";
 import { defineProvider, openProject } from "../../src/index.js";
 import { ProviderLost } from "../../src/providers/provider.js";
 import { error } from "../../src/syntax/diagnostic.js";
@@ -29,9 +30,12 @@ export class SmallCloud {
   /** By its `setting`: whether a create is killed, before or after its effect. */
   cut: (setting) => "before" | "after" | undefined = () => undefined;
   onRead = (_id: string) => {};
+  /** The kill comes once this many of those creates are under way. */
+  together = 1;
   readonly folder: Folder;
   readonly project;
   #count = 0;
+  #underWay = 0;
   #run = new AbortController();
 
   constructor(resources: string, rules = `${BY_NAME}\n${byIds()}`) {
@@ -54,6 +58,7 @@ export class SmallCloud {
   /** An apply that is killed in each create that `cut` names, with no time to look for anything. */
   async killedApply(cut: SmallCloud["cut"], options = {}) {
     this.#run = new AbortController();
+    this.#underWay = 0;
     this.cut = cut;
     await this.project.apply({ signal: this.#run.signal, ...options });
     this.cut = () => undefined;
@@ -123,8 +128,8 @@ export class SmallCloud {
       const setting = request.prior.kind === "null" && request.planned.value.entries.get("setting").value;
       const moment = request.prior.kind === "null" ? this.cut(setting) : undefined;
       if (!moment) return provider.apply(request);
-      // The creates that are ready together are all under way when the kill comes.
-      await new Promise((resolve) => setTimeout(resolve, 60));
+      this.#underWay++;
+      await vi.waitUntil(() => this.#underWay >= this.together, { timeout: 60_000, interval: 5 });
       if (moment === "after") await provider.apply(request);
       this.#run.abort();
       throw new ProviderLost([error("Killed", "There was no reply.")], true);
