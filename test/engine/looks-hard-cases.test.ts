@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { defineProvider, openProject } from "../../src/index.js";
-import { stringValue } from "../../src/values/construct.js";
 import { withAttributes } from "../../src/providers/shape.js";
+import { stringValue } from "../../src/values/construct.js";
 import { Folder } from "../support/cli.js";
 import { byIds, SmallCloud } from "./small-cloud.js";
 
@@ -26,7 +26,9 @@ test.each(["resume", "apply"])("%s replaces a half-made object whose user is rep
 });
 
 test("a parent does not tie an object that has a text where the plan has none", async () => {
-  const cloud = new SmallCloud(block("c_named", "net", 'name = "net"') + block("c_thing", "a", "parent = c_named.net.id", ON));
+  const cloud = new SmallCloud(
+    block("c_named", "net", 'name = "net"') + block("c_thing", "a", "parent = c_named.net.id", ON),
+  );
   await cloud.killedApply(before);
   cloud.make("c_thing", { parent: "net", name: "payroll" });
   await cloud.resume();
@@ -55,7 +57,9 @@ test("an object that outlives its delete is not new", async () => {
 
 test("what a parent has brought with it is not new, although a list was made just before", async () => {
   const cloud = new SmallCloud(
-    block("c_thing", "other") + block("c_named", "net", 'name = "net"') + block("c_thing", "a", "parent = c_named.net.id", ON),
+    block("c_thing", "other") +
+      block("c_named", "net", 'name = "net"') +
+      block("c_thing", "a", "parent = c_named.net.id", ON),
   );
   const make = cloud.make.bind(cloud);
   cloud.make = (type, given) => {
