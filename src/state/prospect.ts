@@ -10,6 +10,10 @@ const HARMLESS_PROVIDERS = new Set([
 
 export const isHarmless = ({ provider }: Pick<Doubt, "provider">): boolean => HARMLESS_PROVIDERS.has(provider.source);
 
+/** Whether a create leaves the same however often it is made. One that only its key makes repeatable is no put. */
+export const isPut = ({ repeatable, idempotencyKey }: Pick<Doubt, "repeatable" | "idempotencyKey">): boolean =>
+  repeatable === true && idempotencyKey === undefined;
+
 /** What the next run will do about a doubt, as far as its record tells. */
 export type Prospect =
   /** It reads the object, and finishes the update or the delete. */

@@ -27,16 +27,14 @@ export function planReplacements(
   const refusals: Diagnostic[] = [];
   for (const { kind, change, address, node } of operations) {
     const object = kind === "write" && change.action !== "update" ? state.objects.get(node) : undefined;
+    if (!change || !object?.adopted || !object.tainted || state.doubts.has(node)) continue;
     // The old object of an approved replacement is for that replacement to delete.
     const isOld = operations.some(
       (it) =>
         it.kind === "delete" && it.change === change && (it.deposed === undefined || !state.objects.has(objectKey(it))),
     );
-    const before =
-      object?.adopted && object.tainted && !isOld && !state.doubts.has(node)
-        ? valuesIn(context, state)(address)
-        : undefined;
-    if (!change || !before) continue;
+    const before = isOld ? undefined : valuesIn(context, state)(address);
+    if (!before) continue;
     const refusal = protectionOf(declarationOf(context, address), address);
     if (refusal) refusals.push(refusal);
     else

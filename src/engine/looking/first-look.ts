@@ -4,6 +4,7 @@ import { blockOf, formatProvider } from "../../config/address-text.js";
 import { ProviderLost } from "../../providers/provider.js";
 import type { FirstLook } from "../../state/looks.js";
 import type { Doubt } from "../../state/object.js";
+import { isPut } from "../../state/prospect.js";
 import type { State } from "../../state/state.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import type { Walk } from "../walk/walk.js";
@@ -65,9 +66,9 @@ export class FirstLooks {
       if (!wanted) return {};
       const lookup = lookupFor(access, wanted);
       const repeatable = lookup.rule?.isRepeatable || undefined;
-      // What a put replaces does not matter. A create that only its key makes repeatable replaces nothing.
-      const isPut = repeatable && intent.idempotencyKey === undefined;
-      if (isPut || lookup.isOfferOnly || context.options.look === false) return { repeatable };
+      // What a put replaces does not matter.
+      if (isPut({ ...intent, repeatable }) || lookup.isOfferOnly || context.options.look === false)
+        return { repeatable };
       this.#forgetAnswersFromBefore(intent.dependencies);
       return { repeatable, firstLook: { way: lookup.way, ...(await this.#patiently(access, lookup, wanted)) } };
     } catch (caught) {

@@ -40,10 +40,13 @@ const shareAMember = (planned: Value, found: Value): boolean =>
     ([, one]) => one.kind === "unknown" || keyedMembers(found).some(([, other]) => identical(one, other)),
   );
 
+/** Whether an ARN, a URL or a path has this name as its last part. */
+export const endsIn = (long: string, short: string): boolean =>
+  long.endsWith(`/${short}`) || long.endsWith(`:${short}`);
+
 /** An import may give a parent's ARN or path where the plan has its name, or the other way round. */
 export function maySpellTheSame(planned: Value, found: Value): boolean {
   if (planned.kind !== "string" || found.kind !== "string") return false;
-  const endsIn = (long: string, short: string): boolean => long.endsWith(`/${short}`) || long.endsWith(`:${short}`);
   return endsIn(found.value, planned.value) || endsIn(planned.value, found.value);
 }
 

@@ -39,7 +39,7 @@ export function ruleScope({ walk: { evaluator } }: ObjectAccess, names: Readonly
   return withNames(evaluator.scope(evaluator.root), new Map(Object.entries(names)));
 }
 
-/** The journal keeps no secret of a create, so a rule that needs one could not ask or match the same after a kill. */
+/** An intent has null for each secret, so a rule that needs one could not ask or match the same after a kill. */
 function needsSecret(rule: LookupRule, access: ObjectAccess, schema: ProviderSchema, planned: Value): boolean {
   const traversals = [...queryTraversals(rule, schema), ...(rule.match ? traversalsIn(rule.match) : [])];
   const named = traversals.flatMap(({ root, steps: [step] }) =>

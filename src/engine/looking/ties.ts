@@ -8,7 +8,7 @@ import { deepMarks, isContainer, isSequence, membersOf, type Value } from "../..
 import type { ObjectAccess } from "../resources/instance.js";
 import { valuesIn } from "../resources/stored-objects.js";
 import type { Comparison } from "./comparison.js";
-import { namingAttributes } from "./likeness.js";
+import { endsIn, namingAttributes } from "./likeness.js";
 
 /** The attributes by which one object refers to another. */
 const HANDLES = ["id", "arn", "self_link"];
@@ -52,7 +52,7 @@ function hasNameInIdentity({ address, schema }: ObjectAccess, planned: Value, { 
     .filter((name) => !schema.identity?.type.attributes.has(name))
     .flatMap((name) => textsOf(attributeOf(planned, name)));
   const parts = reading.identity ? keyedMembers(reading.identity).flatMap(([, it]) => textsOf(it)) : [];
-  return parts.some((part) => names.some((name) => part.endsWith(`/${name}`) || part.endsWith(`:${name}`)));
+  return parts.some((part) => names.some((name) => endsIn(part, name)));
 }
 
 const textsWithin = (value: Value): string[] =>

@@ -2,6 +2,7 @@ import { formatProvider } from "../../config/address-text.js";
 import { attributeOf } from "../../providers/shape.js";
 import type { Candidate, Tie, Verdict } from "../../state/looks.js";
 import { BY_IDENTITY, type Doubt, type StoredObject } from "../../state/object.js";
+import { isPut } from "../../state/prospect.js";
 import type { State } from "../../state/state.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { unmarkDeep } from "../../values/construct.js";
@@ -75,10 +76,6 @@ async function isElsewhere({ access, doubt }: SoughtCreate, shared: SharedAnswer
     digestOf(account ?? fail("The account is not known", "The provider did not tell it.")) !== doubt.firstLook.account
   );
 }
-
-/** A put leaves the same whether or not it has been made before, so it needs no first look. */
-export const isPut = ({ repeatable, idempotencyKey }: Doubt): boolean =>
-  repeatable === true && idempotencyKey === undefined;
 
 /**
  * Nothing shows whether a put's object was there before. On a parent of this state that does not matter, if it is just

@@ -3,6 +3,7 @@ import { formatProvider } from "../../config/address-text.js";
 import { lastEvent } from "../../records/events.js";
 import type { SecondLook } from "../../state/looks.js";
 import { type Doubt, objectKey } from "../../state/object.js";
+import { isPut } from "../../state/prospect.js";
 import { groupBy } from "../../values/group-by.js";
 import { type Decision, decide, type Inquiry } from "../looking/evidence.js";
 import { holderOf } from "../looking/holders.js";
@@ -15,7 +16,7 @@ import { accessTo, providerOf } from "../resources/stored-objects.js";
 import type { CommandContext } from "../walk/command-context.js";
 import type { Walk } from "../walk/walk.js";
 import { cutOffWarning, lacksSecret, take } from "./adoption.js";
-import { asResult, type FoundObject, inquire, isPut, type SoughtCreate } from "./candidates.js";
+import { asResult, type FoundObject, inquire, type SoughtCreate } from "./candidates.js";
 import { allowRetry, jobFor, type RecoveringRun, recalled } from "./doubt-jobs.js";
 import type { ProviderJob } from "./provider-jobs.js";
 
