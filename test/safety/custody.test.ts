@@ -1,9 +1,10 @@
+import { once } from "node:events";
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { openProject } from "../../src/engine/project.js";
 import { unlessMissing } from "../../src/system/files.js";
 import { ALL, APPLY, chain, exportedIds, unwrapped } from "../faults/project.js";
-import { Folder } from "../support/cli.js";
+import { Folder, type Started } from "../support/cli.js";
 
 const JOURNAL = "terraform.tfstate.cairn/terraform.tfstate.journal";
 
@@ -11,6 +12,12 @@ const JOURNAL = "terraform.tfstate.cairn/terraform.tfstate.journal";
 function isKeptOut({ dir }: Folder): boolean {
   const { ino } = fs.statSync(`${dir}/terraform.tfstate`);
   return new RegExp(`POSIX .*:${ino} `).test(fs.readFileSync("/proc/locks", "utf8"));
+}
+
+function keeperOf({ child }: Started): number {
+  const statusOf = (pid: string) => unlessMissing(() => fs.readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "";
+  const pids = fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  return Number(pids.find((pid) => new RegExp(`\\(cairn-locks\\) . ${child.pid} `).test(statusOf(pid))));
 }
 
 describe("the lock on a local state", () => {
@@ -51,15 +58,27 @@ describe("the lock on a local state", () => {
   test("that is lost with its keeper lets nothing new start", async () => {
     const folder = await chain();
     const held = await folder.holdAt("create db", "after", APPLY);
-    const statusOf = (pid: string) => unlessMissing(() => fs.readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "";
-    const pids = fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-    const keeper = pids.find((pid) => new RegExp(`\\(cairn-locks\\) . ${held.child.pid} `).test(statusOf(pid)));
-    process.kill(Number(keeper), "SIGKILL");
+    const keeper = keeperOf(held);
+    process.kill(keeper, "SIGKILL");
     await expect.poll(() => fs.existsSync(`/proc/${keeper}`)).toBe(false);
     held.release();
     const { status, stderr } = await held.result;
     expect([status, folder.objects(), exportedIds(folder)]).toEqual([1, ["db-1", "net-1"], ["db-1", "net-1"]]);
     expect(stderr).toContain("The lock has been lost");
+  });
+
+  test("is free by the time that a killed run's output ends, however slow its keeper is", async () => {
+    const folder = await chain();
+    const held = await folder.holdAt("create db", "after", APPLY);
+    const keeper = keeperOf(held);
+    process.kill(keeper, "SIGSTOP");
+    held.child.kill("SIGKILL");
+    await once(held.child, "exit");
+    const whileKept = [(await folder.run(APPLY)).stderr, held.child.stderr.closed];
+    process.kill(keeper, "SIGCONT");
+    expect(whileKept).toEqual([expect.stringContaining("The state is locked"), false]);
+    await held.result;
+    expect(isKeptOut(folder)).toBe(false);
   });
 });
 

@@ -22,6 +22,8 @@ export interface ClaimResult {
   readonly message?: string;
 }
 
+const STANDARD_ERROR = 2;
+
 /** The second process. It ignores a Ctrl-C, since cairn then still needs its locks, and ends as soon as cairn is gone. */
 const PROGRAM = `
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
@@ -90,7 +92,9 @@ export class LockKeeper {
   #start(): ChildProcess {
     const library = createRequire(import.meta.url).resolve("better-sqlite3");
     const child = spawn(process.execPath, ["--eval", PROGRAM, library, nativeBindingPath()], {
-      stdio: ["ignore", "ignore", "ignore", "ipc"],
+      // The keeper outlives a killed cairn for a moment. It holds cairn's standard error open, and never writes there,
+      // so that a caller who waits for the end of the output finds the locks free.
+      stdio: ["ignore", "ignore", "ignore", "ipc", STANDARD_ERROR],
       env: { ...process.env, NODE_OPTIONS: "" },
     });
     const lose = (reason: string): void => {
