@@ -1,10 +1,12 @@
 import { type Declaration, type Declarations, isResource, type ResourceDeclaration } from "./declaration.js";
 import { components, Digraph, reachable } from "./digraph.js";
+import { Isolation } from "./isolation.js";
 
 const NONE: readonly string[] = [];
 
 /** Who depends on whom, however indirectly. A cycle is no obstacle, since a destroy may ignore one. */
 export class Ancestry {
+  readonly isolation: Isolation;
   readonly #resourcesAbove = new Map<string, readonly string[]>();
   readonly #dependents = new Map<string, string[]>();
   readonly #createsFirst = new Set<string>();
@@ -21,6 +23,7 @@ export class Ancestry {
         this.#dependents.get(need.id)?.push(id);
       }
     }
+    this.isolation = new Isolation(declarations, (id) => this.#dependents.get(id) ?? NONE);
     for (const member of components(graph.waitsFor).flat()) {
       const declaration = declarations.get(graph.nodes[member] ?? "");
       if (!declaration) continue;

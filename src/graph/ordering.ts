@@ -4,7 +4,8 @@ import { objectKey } from "../state/object.js";
 import { addToGroup } from "../values/group-by.js";
 import { textsAt, textsIn } from "./containment.js";
 import type { Digraph, SoftEdge } from "./digraph.js";
-import { modulePathOf, type Operation } from "./operations.js";
+import type { Isolation } from "./isolation.js";
+import type { Operation } from "./operations.js";
 
 /** The strength of each kind of soft edge. Where edges would close a cycle, the weakest is dropped. */
 export const STRENGTH = {
@@ -31,10 +32,8 @@ interface Group {
   readonly containers?: readonly Operation[];
 }
 
-/** Groups by block, then by scope, then by traits. A scope is a module instance's address, or `ANY_INSTANCE`. */
+/** Groups by block, then by scope, then by traits. A scope is the address of a module instance around the members. */
 type Groups = Map<string, Map<string, Map<string, Group>>>;
-
-const ANY_INSTANCE = "";
 
 /**
  * Orders an apply's deletes against each other and against its writes: rules 2 to 5 of docs/destroy.md. It reads each
@@ -56,13 +55,14 @@ export class Ordering {
   readonly #deletes: Groups = new Map();
   readonly #writes: Groups = new Map();
   readonly #written = new Set<string>();
-  readonly #groups: { readonly group: Group; readonly scope: string }[] = [];
+  readonly #groups: { readonly group: Group; readonly scope: string; readonly depth: number }[] = [];
   readonly #byContainerName = new Map<string, Operation[]>();
   readonly #listNumbers = new Map<string | readonly string[], number>();
 
   constructor(
     private readonly graph: Digraph,
     operations: readonly Operation[],
+    private readonly isolation: Isolation,
   ) {
     const deletes = operations.filter(({ kind }) => kind === "delete" || kind === "hold" || kind === "drop");
     if (!deletes.length) return;
@@ -73,7 +73,7 @@ export class Ordering {
       this.#written.add(operation.node);
     }
     for (const operation of deletes) this.#orderInstance(operation);
-    for (const { group, scope } of this.#groups) this.#orderGroup(group, scope);
+    for (const { group, scope, depth } of this.#groups) this.#orderGroup(group, scope, depth);
   }
 
   /** A child names its container by one object's key, or by a block whose instances all go. */
@@ -106,7 +106,8 @@ export class Ordering {
     const covered = containers ? change?.container : "";
     const traits = `${kind} ${provider} ${createBeforeDestroy} ${this.#numberOf(dependencies)} ${covered}`;
     const block = blockOf(address);
-    for (const scope of new Set([ANY_INSTANCE, formatModule(address.module)])) {
+    for (let depth = 0; depth <= address.module.length; depth++) {
+      const scope = formatModule(address.module.slice(0, depth));
       const scopes = groups.get(block) ?? new Map<string, Map<string, Group>>();
       const byTraits = scopes.get(scope) ?? new Map<string, Group>();
       groups.set(block, scopes.set(scope, byTraits));
@@ -117,7 +118,7 @@ export class Ordering {
       }
       const group = { index: this.#groups.length, first: operation, members: [operation], containers };
       byTraits.set(traits, group);
-      this.#groups.push({ group, scope });
+      this.#groups.push({ group, scope, depth });
     }
   }
 
@@ -149,16 +150,12 @@ export class Ordering {
   }
 
   /** Orders a group against the deletes and writes of each block that it depends on. */
-  #orderGroup(group: Group, scope: string): void {
+  #orderGroup(group: Group, scope: string, depth: number): void {
     const { first } = group;
     const enclosingBlocks = new Set(this.#enclosing(first).map(({ address }) => blockOf(address)));
-    const ownPath = modulePathOf(first.address);
-    // Two blocks of one module are ordered within each of its instances, and blocks of different modules across all.
-    const isOrderedInScope = (other: Group): boolean => {
-      if (ownPath === "") return true;
-      const isSameModule = modulePathOf(other.first.address) === ownPath;
-      return scope === ANY_INSTANCE ? !isSameModule : isSameModule;
-    };
+    // Two blocks are ordered within each instance of the innermost module that holds both.
+    const isOrderedInScope = (other: Group): boolean =>
+      this.isolation.sharedDepth(first.address.module, other.first.address.module) === depth;
     for (const block of first.dependencies) {
       const partners = (groups: Groups): Group[] =>
         [...(groups.get(block)?.get(scope)?.values() ?? [])].filter(

@@ -39,6 +39,7 @@ function awaitedBlocks({ changes, deferred }: Round, ancestry: Ancestry): Readon
 
 /**
  * Defers the deletes that must wait for a deferred object, since that may still use what they delete.
+ * It also defers the writes that depend on a deferred block, in whichever instance of its module that was deferred.
  * `waiting` are the stored objects that this round leaves as they are.
  */
 export function postponeDeletes(
@@ -49,6 +50,7 @@ export function postponeDeletes(
 ): Round & { readonly diagnostics: readonly Diagnostic[] } {
   const awaited = awaitedBlocks(round, ancestry);
   const deferred = [...round.deferred];
+  const deferredAtFirst = deferredBlocks(deferred);
   const userOf = new Map<string, string>();
   const noteUses = (object: StoredObject | undefined): void => {
     if (!object) return;
@@ -69,7 +71,8 @@ export function postponeDeletes(
     for (const change of remaining) {
       const block = blockOf(change.address);
       if (heldBack.has(block) && change.action !== "delete" && change.action !== "forget") {
-        defer(change, "a deferred replacement");
+        const waitsFor = ancestry.resourcesAbove(block).find((above) => deferredAtFirst.has(above));
+        defer(change, waitsFor ?? "a deferred replacement");
         continue;
       }
       const user = userOf.get(block);

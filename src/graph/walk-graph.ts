@@ -11,6 +11,7 @@ import {
   validationOf,
 } from "./declaration.js";
 import { Digraph, reachable, type SoftEdge } from "./digraph.js";
+import type { Isolation } from "./isolation.js";
 import { keepSet } from "./keep-set.js";
 import { type Operation, providerCalledBy } from "./operations.js";
 import { Ordering, STRENGTH } from "./ordering.js";
@@ -20,6 +21,8 @@ export interface WalkGraph {
   readonly graph: Digraph;
   readonly edges: readonly SoftEdge[];
   readonly inheritances: Ordering["inheritances"];
+  /** The declaration of each node that evaluates one, or that is done once one is. */
+  readonly declared: ReadonlyMap<string, Declaration>;
 }
 
 /** Work outside the declarations that needs only a provider, such as reading an object whose block is gone. */
@@ -50,7 +53,8 @@ const BEFORE_CHECKS = formatNode({ kind: "beforeChecks" });
 
 /** What an apply adds to the declarations. */
 export interface WalkOperations {
-  readonly operations?: readonly Operation[];
+  readonly operations: readonly Operation[];
+  readonly isolation: Isolation;
   readonly destroying?: boolean;
   /** The managed blocks that have no instance. */
   readonly vacant?: ReadonlySet<string>;
@@ -60,8 +64,10 @@ export interface WalkOperations {
 export function buildWalkGraph(
   declarations: Declarations,
   uses: readonly ProviderUse[],
-  { operations = [], destroying = false, vacant }: WalkOperations = {},
+  work?: WalkOperations,
 ): WalkGraph {
+  const { operations = [], destroying = false, vacant } = work ?? {};
+  const declared = new Map<string, Declaration>();
   const graph = new Digraph();
   const edges: SoftEdge[] = [];
   /** The writes and reads of each block, by instance key. */
@@ -78,16 +84,21 @@ export function buildWalkGraph(
     graph.link(formatNode({ kind: "expand", block: blockAddress }), node);
     graph.link(node, formatNode({ kind: "all", block: blockAddress }));
   }
+  // In some instance of its module a changing block may have no operation, and its keys must be known there all the same.
+  const mayLackOperations = ({ module }: Declaration): boolean => work?.isolation.callAround(module) !== undefined;
   for (const declaration of declarations.values()) {
-    const start =
-      isResource(declaration) && changing.has(declaration.id) ? expandNodeOf(declaration) : doneNodeOf(declaration);
+    const done = doneNodeOf(declaration);
+    const start = isResource(declaration) && changing.has(declaration.id) ? expandNodeOf(declaration) : done;
     graph.add(start);
+    declared.set(start, declaration).set(done, declaration);
+    if (start !== done && mayLackOperations(declaration)) graph.link(start, done);
     const awaited = ({ id, key }: Need): string[] => {
       const needed = declarations.get(id);
       if (!needed) return [];
       // A reference to one instance that is changing does not wait for the others, nor fail with them.
       const instanceNodes = key === undefined ? undefined : changing.get(id)?.get(key);
-      return instanceNodes ?? [doneNodeOf(needed)];
+      if (!instanceNodes || !isResource(needed)) return [doneNodeOf(needed)];
+      return mayLackOperations(needed) ? [expandNodeOf(needed), ...instanceNodes] : instanceNodes;
     };
     // The arguments of a block with no instance are never evaluated, so their order may give way.
     const isIdle = ({ id, kind }: Need): boolean =>
@@ -106,11 +117,11 @@ export function buildWalkGraph(
   for (const { node, provider } of users) graph.link(provider, node);
   closeAfterUsers(graph, declarations, users);
   checkLast(graph, declarations, operations, edges);
-  const ordering = new Ordering(graph, operations);
+  const { edges: ordered = [], inheritances = new Map() } = work ? new Ordering(graph, operations, work.isolation) : {};
   const outliving = destroying
     ? outliveProviders(graph, declarations, deletes)
     : outliveFormerProviders(graph, declarations, operations);
-  return { graph, edges: [...edges, ...ordering.edges, ...outliving], inheritances: ordering.inheritances };
+  return { graph, edges: [...edges, ...ordered, ...outliving], inheritances, declared };
 }
 
 /** Closes each ephemeral block only after every resource that its value reaches through named values and providers. */

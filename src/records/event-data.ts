@@ -259,4 +259,6 @@ export interface RecordedGraph {
   readonly nodes: readonly string[];
   /** For each node, the positions of those that it waits for. */
   readonly waitsFor: readonly (readonly number[])[];
+  /** By the id of a repeated module call: the nodes whose edges hold within each of its instances, and not across them. */
+  readonly perInstance?: Readonly<Record<string, readonly number[]>>;
 }

@@ -4,12 +4,13 @@ import { reachable } from "../graph/digraph.js";
 import { attempt } from "../history/attempt.js";
 import type { History } from "../history/history.js";
 import { RecordedWalk } from "../history/run-model.js";
+import type { RecordedGraph } from "../records/event-data.js";
 import { lastEvent, type RecordedEvent, readEvents, type Transition } from "../records/events.js";
 import { formatNode, tryParseNode, withoutDoubt } from "../records/node-id.js";
 import { addToGroup } from "../values/group-by.js";
 import { readNodeName } from "./node-name.js";
 import type { NodeWaits } from "./protocol/node-detail.js";
-import { positionIn } from "./timed-walk.js";
+import { positionIn, unfoldedFor } from "./timed-walk.js";
 import { objectsUsedBy } from "./used-objects.js";
 
 const NO_WAITS: NodeWaits = { nodes: [], blocks: [], used: [], skipped: [] };
@@ -19,16 +20,15 @@ const plansEnd = ({ to, data }: Transition): boolean =>
 
 /** A walk's graph, for questions about single nodes. */
 class WalkOrder {
-  readonly #nodes: readonly string[];
-  readonly #waitsFor: readonly (readonly number[])[];
+  readonly #graph: RecordedGraph;
   readonly #positions: ReadonlyMap<string, number>;
 
   constructor(
     journal: Journal,
     readonly start: RecordedEvent<"walk.started">,
   ) {
-    ({ nodes: this.#nodes, waitsFor: this.#waitsFor } = new RecordedWalk(journal, start, 1).graph);
-    this.#positions = new Map(this.#nodes.map((node, position) => [node, position]));
+    this.#graph = new RecordedWalk(journal, start, 1).graph;
+    this.#positions = new Map(this.#graph.nodes.map((node, position) => [node, position]));
   }
 
   lists(node: string): boolean {
@@ -42,28 +42,29 @@ class WalkOrder {
   /** The nearest objects and blocks before a node, and the values and providers on the way to them. */
   before(node: string): Pick<NodeWaits, "nodes" | "blocks"> {
     const [nodes, blocks]: [string[], string[]] = [[], []];
-    const ahead = new Set(this.#waitsFor[positionIn(this.#positions, node) ?? -1]);
+    const ahead = new Set(this.#graph.waitsFor[positionIn(this.#positions, node) ?? -1]);
     for (const position of ahead) {
-      const name = this.#nodes[position] ?? "";
+      const name = this.#graph.nodes[position] ?? "";
       const kind = tryParseNode(name)?.kind;
       if (kind === "all") blocks.push(readNodeName(name).block.name);
       else nodes.push(withoutDoubt(name));
       const isPassed = kind !== "all" && kind !== "object" && kind !== "old" && kind !== "doubt";
-      if (isPassed) for (const earlier of this.#waitsFor[position] ?? []) ahead.add(earlier);
+      if (isPassed) for (const earlier of this.#graph.waitsFor[position] ?? []) ahead.add(earlier);
     }
     return { nodes, blocks };
   }
 
   /** Those of these nodes that come after one, or after the settling of its doubt. */
   after(node: string, candidates: readonly string[]): string[] {
+    const { waitsFor, place } = unfoldedFor(this.#graph, [node, ...candidates]);
+    const placeOf = (name: string): number => place(name, positionIn(this.#positions, name)) ?? -1;
     const dependents = new Map<number, number[]>();
-    for (const [later, needs] of this.#waitsFor.entries())
-      for (const need of needs) addToGroup(dependents, need, later);
+    for (const [later, needs] of waitsFor.entries()) for (const need of needs) addToGroup(dependents, need, later);
     const id = tryParseNode(node);
     const own = [node, ...(id?.kind === "object" ? [formatNode({ ...id, kind: "doubt" })] : [])];
-    const next = own.flatMap((name) => dependents.get(positionIn(this.#positions, name) ?? -1) ?? []);
+    const next = own.flatMap((name) => dependents.get(placeOf(name)) ?? []);
     const later = reachable(next, (position) => dependents.get(position) ?? []);
-    return candidates.filter((name) => name !== node && later.has(positionIn(this.#positions, name) ?? -1));
+    return candidates.filter((name) => name !== node && later.has(placeOf(name)));
   }
 }
 

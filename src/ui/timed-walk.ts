@@ -1,5 +1,8 @@
 import { hasTag } from "../../machines/charts.js";
+import type { ModuleAddress } from "../config/address.js";
+import { ModuleCopies } from "../graph/module-copies.js";
 import type { RecordedWalk } from "../history/run-model.js";
+import type { RecordedGraph } from "../records/event-data.js";
 import type { Transition } from "../records/events.js";
 import { blockAddressOf, formatNode, isObjectNode, parseNode, withoutDoubt } from "../records/node-id.js";
 import { type Call, criticalLinks, type PathLink } from "./critical-path.js";
@@ -7,6 +10,25 @@ import type { Stretch } from "./protocol/run-update.js";
 
 /** A walk that took less than this share of the time of all walks is no part of the critical path. */
 const LEAST_SHARE = 0.1;
+
+/** The module instance that a node works in, if it is an object's. */
+function moduleOf(node: string): ModuleAddress {
+  const id = parseNode(node);
+  return isObjectNode(id) ? id.address.module : [];
+}
+
+/** A walk's graph with the copies for the module instances of these nodes, and the place of each node in it. */
+export function unfoldedFor(
+  graph: RecordedGraph,
+  nodes: readonly string[],
+): { waitsFor: RecordedGraph["waitsFor"]; place(node: string, position: number | undefined): number | undefined } {
+  if (!graph.perInstance) return { waitsFor: graph.waitsFor, place: (_, position) => position };
+  const { waitsFor, positionFor } = new ModuleCopies(graph).unfold(nodes.map(moduleOf));
+  return {
+    waitsFor,
+    place: (node, position) => (position === undefined ? undefined : positionFor(position, moduleOf(node))),
+  };
+}
 
 /** The position in a walk's graph that stands for a node. A plan's graph has one for all instances of a block. */
 export function positionIn(positions: ReadonlyMap<string, number>, node: string): number | undefined {
@@ -43,7 +65,14 @@ export class TimedWalk {
 
   /** First to last. */
   get links(): readonly PathLink[] {
-    this.#links ??= criticalLinks(this.walk.graph.waitsFor, [...this.#calls.values()], this.parallelism);
+    if (this.#links) return this.#links;
+    const calls = [...this.#calls.values()];
+    const { waitsFor, place } = unfoldedFor(
+      this.walk.graph,
+      calls.map(({ node }) => node),
+    );
+    const placed = calls.map((call) => ({ ...call, position: place(call.node, call.position) }));
+    this.#links = criticalLinks(waitsFor, placed, this.parallelism);
     return this.#links;
   }
 

@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { systemClock } from "../../journal/clock.js";
 import { Scheduler } from "../../src/engine/scheduling/scheduler.js";
 import { FAILED, SUCCEEDED } from "../../src/engine/scheduling/task.js";
+import { taskGraphOf } from "../../src/engine/scheduling/task-graph.js";
 import { Digraph } from "../../src/graph/digraph.js";
 
 /** Runs tasks named by single letters. "ab" makes b wait for a. */
@@ -25,7 +26,7 @@ async function schedule(links: string, { parallelism = 1, failing = "", cleaning
     skip: (blockedBy) => seen.push(`(${node}${blockedBy ? ` by ${blockedBy}` : ""})`),
   });
   const scheduler = new Scheduler({ parallelism, clock: systemClock, isStopping: () => seen.includes(stopAfter) });
-  await scheduler.run({ ...graph, tasks: graph.nodes.map(task) });
+  await scheduler.run(taskGraphOf(graph, graph.nodes.map(task)));
   return { order: seen.join(" "), most };
 }
 
@@ -65,7 +66,12 @@ it.each([
   });
   const clock = { ...systemClock, now: () => now };
   const scheduler = new Scheduler({ parallelism: 10, clock, isStopping: () => isStopping });
-  await scheduler.run({ ...graph, tasks: graph.nodes.map((node) => ({ node, cost, run })) });
+  await scheduler.run(
+    taskGraphOf(
+      graph,
+      graph.nodes.map((node) => ({ node, cost, run })),
+    ),
+  );
   expect(ran).toBeLessThan(50);
 });
 
@@ -80,7 +86,7 @@ describe("a graph that grows", () => {
   async function grow(links: string, growth, failing = "") {
     const seen: string[] = [];
     const tasksOf = (nodes) => [...nodes].filter((node) => node > "Z").map(task);
-    const withTasks = (graph) => ({ ...graph, tasks: tasksOf(graph.nodes) });
+    const withTasks = (graph) => taskGraphOf(graph, tasksOf(graph.nodes));
     const task = (node: string) => ({
       node,
       cost: 1,

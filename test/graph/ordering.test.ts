@@ -13,7 +13,7 @@ const SIGNS = { create: "+", update: "~", "delete-create": "+", "create-delete":
 
 function graphOf({ declarations, ancestry }, changes, state) {
   const operations = operationsOf({ changes, deferred: [] }, state, ancestry);
-  return { operations, ...buildWalkGraph(declarations, [], { operations }) };
+  return { operations, ...buildWalkGraph(declarations, [], { operations, isolation: ancestry.isolation }) };
 }
 
 /** The operations in the order of how many of the others each waits for. */

@@ -22,6 +22,7 @@ import type { CommandContext } from "../walk/command-context.js";
 import { type DeclarationWork, declarationTasks } from "../walk/declaration-tasks.js";
 import { applyPolicy } from "../walk/policy.js";
 import { providerTask } from "../walk/provider-task.js";
+import { divisible, type Share } from "../walk/shares.js";
 import { Walk } from "../walk/walk.js";
 import { type ActiveRun, Execution } from "./execution.js";
 import { isFinished, OperationTasks } from "./operation.js";
@@ -46,7 +47,7 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
   // A destroy reads files only to configure its providers.
   if (!destroying) walk.evaluator.functions.watchFiles(fileReads);
   const execution = new Execution(walk, plan, run);
-  const { declarations, operations: all, vacant } = workOf(context, plan, state);
+  const { declarations, operations: all, isolation, vacant } = workOf(context, plan, state);
   const operations = all
     .filter((it) => it.kind !== "hold" || !dropKeyIfAbsent(actors, state.doubts.get(objectKey(it))))
     .filter((operation) => !isFinished(actors, operation));
@@ -66,7 +67,7 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
       effects: outputEffects(outputChange(output, value, state.outputs.get(output.name))),
     }),
   };
-  await walk.run(buildWalkGraph(declarations, [], { operations, destroying, vacant }), [
+  await walk.run(buildWalkGraph(declarations, [], { operations, isolation, destroying, vacant }), [
     ...declarationTasks(walk, declarations.values(), work),
     ...operationTasks,
     ...tasks.closingTasks,
@@ -122,15 +123,17 @@ function expandedBlocks(
     const { id } = declaration;
     const node = changing.has(id) ? expandNodeOf(declaration) : doneNodeOf(declaration);
     const isChecked = hasConditions(declaration) && !deferred.has(id);
-    return walk.runner.task(blockNode(declaration, node), async () => {
-      for (const instance of await expandBlock(walk, declaration)) {
-        if (nodes.has(instance.key)) instances.set(instance.key, instance);
-        else if (isChecked && isPlanned(focus, declaration, instance.address)) {
-          const value = walk.policy.storedValue?.(instance.address);
-          if (value) await instance.checkPreconditions().then(() => instance.checkPostconditions(value));
+    const taskFor = (share: Share): Task =>
+      walk.runner.task(blockNode(declaration, node, share), async () => {
+        for (const instance of await expandBlock(walk, declaration, share)) {
+          if (nodes.has(instance.key)) instances.set(instance.key, instance);
+          else if (isChecked && isPlanned(focus, declaration, instance.address)) {
+            const value = walk.policy.storedValue?.(instance.address);
+            if (value) await instance.checkPreconditions().then(() => instance.checkPostconditions(value));
+          }
         }
-      }
-      return SUCCEEDED;
-    });
+        return SUCCEEDED;
+      });
+    return divisible(taskFor);
   };
 }

@@ -18,7 +18,7 @@ function withUnreached(evaluator: Evaluator): CheckBook {
     if (!hasConditions(declaration) || (declaration.kind === "check" && policy.hidesMissingInstances)) continue;
     for (const instance of evaluator.instancesOf(declaration.module)) {
       const object = expectedIn(instance, declaration);
-      if (object && !checks.open(declaration.id).has(object)) checks.expect(declaration.id, object);
+      if (object) checks.expect(declaration.id, object);
     }
   }
   return checks;

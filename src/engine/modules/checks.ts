@@ -71,26 +71,26 @@ export const hasConditions = (declaration: Declaration): boolean => subjectOf(de
 /** The results of the conditions that a walk has checked, by declaration and object. */
 export class CheckBook {
   readonly #verdicts = new Map<string, Map<string, Verdict[]>>();
+  readonly #reached = new Set<string>();
 
-  /** Notes that a declaration was reached, so that one with no instances passes. */
-  open(id: string): Map<string, Verdict[]> {
-    const objects = this.#verdicts.get(id) ?? new Map<string, Verdict[]>();
-    this.#verdicts.set(id, objects);
-    return objects;
+  /** Notes that a declaration was reached in all instances of its module, so that one with no objects passes. */
+  noteReached(id: string): void {
+    this.#reached.add(id);
   }
 
   /** Notes an object before its conditions are checked, so that it is unknown if they never are. */
   expect(id: string, object: string): void {
-    this.open(id).set(object, []);
+    const objects = this.#objectsOf(id);
+    if (!objects.has(object)) objects.set(object, []);
   }
 
   note(id: string, object: string, verdict: Verdict): void {
-    addToGroup(this.open(id), object, verdict);
+    addToGroup(this.#objectsOf(id), object, verdict);
   }
 
   /** What has failed so far, in all the objects of a declaration. */
   failuresOf(id: string): Diagnostic[] {
-    return [...this.open(id).values()].flat().flatMap(({ diagnostics }) => diagnostics);
+    return [...this.#objectsOf(id).values()].flat().flatMap(({ diagnostics }) => diagnostics);
   }
 
   results(declarations: Declarations): CheckResult[] {
@@ -98,18 +98,24 @@ export class CheckBook {
     for (const declaration of declarations.values()) {
       const subject = subjectOf(declaration);
       if (!subject) continue;
-      const reached = this.#verdicts.get(declaration.id);
       const { preconditions = [], postconditions = [] } = declaration.kind === "resource" ? declaration.resource : {};
       const expected = preconditions.length && postconditions.length ? 2 : 1;
-      const objects = [...(reached ?? [])].map(([address, verdicts]) => ({
+      const objects = [...this.#objectsOf(declaration.id)].map(([address, verdicts]) => ({
         address,
         status: worst([...verdicts.map(({ status }) => status), verdicts.length < expected ? "unknown" : "pass"]),
         messages: verdicts.flatMap(({ messages }) => messages),
       }));
       objects.sort(byAddress);
-      results.push({ ...subject, status: reached ? worst(objects.map(({ status }) => status)) : "unknown", objects });
+      const unseen = this.#reached.has(declaration.id) ? "pass" : "unknown";
+      results.push({ ...subject, status: worst([...objects.map(({ status }) => status), unseen]), objects });
     }
     return results.sort(byAddress);
+  }
+
+  #objectsOf(id: string): Map<string, Verdict[]> {
+    const objects = this.#verdicts.get(id) ?? new Map<string, Verdict[]>();
+    this.#verdicts.set(id, objects);
+    return objects;
   }
 }
 

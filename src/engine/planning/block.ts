@@ -1,20 +1,22 @@
-import { blockOf } from "../../config/address-text.js";
+import { blockOf, formatModule } from "../../config/address-text.js";
 import type { ResourceDeclaration } from "../../graph/declaration.js";
 import { isNamed, isPlanned } from "../../graph/targeting.js";
 import { doneNodeOf } from "../../graph/walk-graph.js";
 import type { ImportKey } from "../../providers/provider.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import { fail } from "../../syntax/diagnostic.js";
+import { groupBy } from "../../values/group-by.js";
 import { ephemeralTasks } from "../resources/ephemeral.js";
 import { blockNode, expandBlock, type Instance } from "../resources/instance.js";
 import { accessTo } from "../resources/stored-objects.js";
 import { consistsOf, SUCCEEDED, type Task, type TaskOutcome } from "../scheduling/task.js";
 import type { NodeActor } from "../walk/actors.js";
+import { divisible, type Share, WHOLE } from "../walk/shares.js";
 import { deleteTask, hasUnknownKeys, refreshTask } from "./delete.js";
 import type { Deferral, Draft } from "./draft.js";
 import { type BlockImports, importsFor, UnknownImportInput } from "./imports.js";
 import { deferralBy, type Prior, providerDeferral } from "./prior.js";
-import { planRead } from "./read.js";
+import { looksAcrossInstances, planRead } from "./read.js";
 import { noteTrigger } from "./triggers.js";
 import { keysDeferral, planPlaceholder, planWrite } from "./write.js";
 
@@ -27,21 +29,44 @@ export function blockTasks(
   const { walk, terms } = draft;
   const { resource } = declaration;
   if (resource.mode === "ephemeral") return openingTasks(draft, declaration);
-  const work = async (): Promise<TaskOutcome> => {
-    const declared = await expandBlock(walk, declaration);
+  const blockers = resource.mode === "data" ? walk.context.ancestry.readBlockers(declaration) : undefined;
+  const storedIn = sharesOf(stored);
+  const work = async (share: Share): Promise<TaskOutcome> => {
+    const declared = await expandBlock(walk, declaration, share);
     const keys = new Set(declared.map(({ key }) => key));
     const imports = terms.settings.mode === "normal" ? await checkedImports(draft, declaration, declared) : undefined;
-    const blockers = resource.mode === "data" ? walk.context.ancestry.readBlockers(declaration) : undefined;
     const planned = declared.filter(
       ({ address, key, unknownKeys }) =>
         !terms.settled.has(key) && (unknownKeys ? draft.mayDefer : isPlanned(terms.focus, declaration, address)),
     );
     return consistsOf([
       ...planned.flatMap((instance) => instanceTasks(draft, instance, blockers, imports)),
-      ...stored.filter((object) => !keys.has(objectKey(object))).flatMap((object) => leftoverTasks(draft, object)),
+      ...storedIn(share)
+        .filter((object) => !keys.has(objectKey(object)))
+        .flatMap((object) => leftoverTasks(draft, object)),
     ]);
   };
-  return [walk.runner.task(blockNode(declaration, doneNodeOf(declaration)), work)];
+  const taskFor = (share: Share): Task =>
+    walk.runner.task(blockNode(declaration, doneNodeOf(declaration), share), () => work(share));
+  // An import block is held against all instances at once.
+  const isWhole = declaration.imports.length > 0 || (blockers && looksAcrossInstances(draft, declaration, blockers));
+  return [isWhole ? taskFor(WHOLE) : divisible(taskFor)];
+}
+
+/** Hands each share the objects in its module instances, and the last also those whose module instance is gone. */
+function sharesOf(stored: readonly StoredObject[]): (share: Share) => readonly StoredObject[] {
+  let left: Map<string, StoredObject[]> | undefined;
+  return ({ instances, isLast }) => {
+    if (!instances) return stored;
+    const byModule = left ?? groupBy(stored, ({ address }) => formatModule(address.module));
+    left = byModule;
+    if (isLast) return [...byModule.values()].flat();
+    return instances.flatMap(({ address }) => {
+      const objects = byModule.get(formatModule(address)) ?? [];
+      byModule.delete(formatModule(address));
+      return objects;
+    });
+  };
 }
 
 function instanceTasks(
@@ -136,7 +161,9 @@ async function checkedImports(
 function openingTasks(draft: Draft, declaration: ResourceDeclaration): Task[] {
   return ephemeralTasks(draft.walk, declaration, (instance, actor, reason) => {
     const own = keysDeferral(instance) ?? deferralBy(instance, reason) ?? providerDeferral(instance);
-    const deferral = draft.mayDefer ? (own ?? draft.prerequisiteOf(declaration.id)) : undefined;
+    const deferral = draft.mayDefer
+      ? (own ?? draft.prerequisiteOf(declaration.id, instance.address.module))
+      : undefined;
     const { address, providerAddress: provider, nothing } = instance;
     if (deferral) draft.defer(actor, { address, provider, action: "read", before: nothing, after: nothing }, deferral);
     return deferral !== undefined;

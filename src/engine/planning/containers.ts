@@ -25,10 +25,14 @@ export async function replacedContainerOf(
 ): Promise<string | undefined> {
   const { address, providerAddress: provider, declaration, resource } = instance;
   if (!resource.destroyedWith.length && !draft.doomed.mayHold(address.type)) return undefined;
-  const above = draft.walk.context.ancestry.resourcesAbove(declaration.id);
+  const { ancestry } = draft.walk.context;
+  const above = ancestry.resourcesAbove(declaration.id);
   const covers = await coversOf(draft, draft.changes, instance, { address, provider, before });
   const isCause = (container: ResourceChange): boolean =>
-    above.includes(blockOf(container.address)) && !container.deposed && isReplacement(container);
+    above.includes(blockOf(container.address)) &&
+    ancestry.isolation.binds(address.module, container.address.module) &&
+    !container.deposed &&
+    isReplacement(container);
   return covers.find(({ containers }) => containers.some(isCause))?.name;
 }
 

@@ -140,7 +140,7 @@ export function deleteTask(draft: Draft, stored: StoredObject): Task {
     };
     let deferral = isForgotten
       ? undefined
-      : (waiting ?? (access.declaration && draft.prerequisiteOf(access.declaration.id)));
+      : (waiting ?? (access.declaration && draft.prerequisiteOf(access.declaration.id, address.module)));
     if (!isForgotten && !deferral && walk.context.schemas.get(change.provider.source)?.capabilities.planDestroy) {
       const prior = { ...reading, value: unmarkDeep(reading.value) };
       const request = { ...access.request, prior, proposed: access.nothing, configuration: access.nothing };

@@ -1,4 +1,4 @@
-import type { InstanceAddress } from "../../config/address.js";
+import type { InstanceAddress, ModuleAddress } from "../../config/address.js";
 import { blockOf, formatModule } from "../../config/address-text.js";
 import type { DoomedContainers } from "../../graph/containment.js";
 import { holderOf } from "../../graph/declaration.js";
@@ -17,6 +17,7 @@ import { factsOf, forcingPaths } from "../resources/change-facts.js";
 import { idOf, packChange } from "../resources/stored-values.js";
 import type { NodeActor } from "../walk/actors.js";
 import type { Walk } from "../walk/walk.js";
+import { BlockMarks } from "./block-marks.js";
 import { noDoomedContainers } from "./cascade-rules.js";
 import { FormerRoutes } from "./former.js";
 import { changesEveryTime } from "./recurrence.js";
@@ -54,6 +55,8 @@ export class Draft {
   readonly waiting = new Set<string>();
   /** The contents of the modules from which the plan deletes a block that is no longer declared. */
   readonly shrinking = new Set<string>();
+  /** The blocks of which the plan creates an object. */
+  readonly creating: BlockMarks;
   readonly doomed: DoomedContainers;
   readonly former: FormerRoutes;
   readonly createsFirst: (block: string) => boolean;
@@ -62,7 +65,7 @@ export class Draft {
   /** The changes other than no-ops, by block and then by module instance. */
   readonly #pending = new Map<string, Map<string, ResourceChange[]>>();
   readonly #stored = new Map<string, Map<string, StoredObject[]>>();
-  readonly #deferredBlocks = new Set<string>();
+  readonly #deferredBlocks: BlockMarks;
   readonly #storedDependencies = new Map<string, Set<readonly string[]>>();
 
   constructor(
@@ -71,6 +74,8 @@ export class Draft {
     readonly state: State,
     readonly terms: RoundTerms,
   ) {
+    this.creating = new BlockMarks(walk.context.ancestry.isolation);
+    this.#deferredBlocks = new BlockMarks(walk.context.ancestry.isolation);
     this.doomed = noDoomedContainers(walk);
     this.former = new FormerRoutes(walk, state, terms.settings.refresh, (block) => this.#isReplacedForOnce(block));
     this.createsFirst = createsFirstUnder(walk.context, terms.focus);
@@ -96,6 +101,7 @@ export class Draft {
     }
     if (action === "delete" && !this.walk.context.declarations.has(blockOf(address)))
       this.shrinking.add(holderOf(address));
+    if (action === "create" || isReplacement(change)) this.creating.add(address);
     if (deletesObject(change)) this.doomed.add(change);
     actor.send("PLANNED", {
       data: {
@@ -127,7 +133,7 @@ export class Draft {
   ): void {
     this.deferred.push({ reason, waitsFor, change });
     this.waiting.add(objectKey(change));
-    if (change.action !== "delete") this.#deferredBlocks.add(blockOf(change.address));
+    if (change.action !== "delete") this.#deferredBlocks.add(change.address);
     actor.send("DEFER", { data: { deferral: reason, waitsFor } });
   }
 
@@ -136,7 +142,7 @@ export class Draft {
     return this.#pending.get(block);
   }
 
-  /** The keys of a block's current objects in one module instance. The block must be done. */
+  /** The keys of a block's current objects in one module instance. The block must be done there. */
   storedIn(block: string, module: string): readonly string[] {
     let byModule = this.#stored.get(block);
     if (!byModule) {
@@ -146,13 +152,15 @@ export class Draft {
       byModule = groupBy(objects, ({ address }) => formatModule(address.module));
       this.#stored.set(block, byModule);
     }
-    return byModule.get(module)?.map(objectKey) ?? [];
+    return (byModule.get(module) ?? []).map(objectKey).filter((key) => this.state.objects.has(key));
   }
 
-  /** A deferred block that this declaration depends on, as its reason to wait. */
-  prerequisiteOf(id: string): Deferral | undefined {
-    if (!this.#deferredBlocks.size) return undefined;
-    const waitsFor = this.walk.context.ancestry.resourcesAbove(id).find((block) => this.#deferredBlocks.has(block));
+  /** A deferred block that this declaration depends on, as its reason to wait in one module instance, or in any. */
+  prerequisiteOf(id: string, module?: ModuleAddress): Deferral | undefined {
+    if (this.#deferredBlocks.isEmpty) return undefined;
+    const waitsFor = this.walk.context.ancestry
+      .resourcesAbove(id)
+      .find((block) => this.#deferredBlocks.reaches(block, module));
     return waitsFor === undefined ? undefined : { reason: "deferred_prereq", waitsFor };
   }
 
@@ -160,7 +168,7 @@ export class Draft {
   pendingAbove(id: string): string | undefined {
     return this.walk.context.ancestry
       .resourcesAbove(id)
-      .find((block) => this.#pending.has(block) || this.#deferredBlocks.has(block));
+      .find((block) => this.#pending.has(block) || this.#deferredBlocks.reaches(block));
   }
 
   /** A step that is replaced in every run, such as a log-in, is no place that other objects lie in. */

@@ -1,3 +1,4 @@
+import { isResource } from "../../graph/declaration.js";
 import type { Plan, ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
 import { objectKey } from "../../state/object.js";
@@ -20,12 +21,20 @@ export function noteOutlook(
 ): void {
   if (!draft.terms.foreseesRecovery || !creates(change)) return;
   const { provider } = change;
-  const dependencies = draft.walk.context.ancestry.resourcesAbove(instance.declaration.id);
-  const pending = dependencies.flatMap((block) => [...(draft.pendingIn(block)?.values() ?? [])].flat());
+  const { ancestry, declarations } = draft.walk.context;
+  const dependencies = ancestry.resourcesAbove(instance.declaration.id);
+  const isAwaited = (block: string): boolean => {
+    const parent = declarations.get(block);
+    return (
+      isResource(parent) &&
+      parent.provider.source === provider.source &&
+      draft.creating.reaches(block, change.address.module)
+    );
+  };
   const outlook = outlookOf(instance, {
     ...planned,
     parents: parentHandles(instance, draft.state, { provider, dependencies }),
-    awaitsParent: pending.some((it) => creates(it) && it.provider.source === provider.source),
+    awaitsParent: dependencies.some(isAwaited),
   });
   draft.outlooks.set(instance.key, outlook);
 }

@@ -1,4 +1,5 @@
 import { formatModule } from "../../config/address-text.js";
+import type { ResourceDeclaration } from "../../graph/declaration.js";
 import { modulePathOf } from "../../graph/operations.js";
 import type { ActionReason } from "../../plan/plan.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
@@ -26,6 +27,24 @@ function awaitsChange(draft: Draft, { address, declaration }: Instance, blockers
   return false;
 }
 
+/**
+ * Whether a data source's plan hangs on other instances of a module around it. As in Terraform, a pending change in
+ * another module puts its read off, whichever instance that change is in.
+ */
+export function looksAcrossInstances(
+  { walk: { context } }: Draft,
+  data: ResourceDeclaration,
+  blockers: ReadonlySet<string>,
+): boolean {
+  const { ancestry, declarations } = context;
+  const { module } = data;
+  if (ancestry.isolation.callAround(module) === undefined) return false;
+  return [...blockers, ...ancestry.awaitedModules(data)].some((id) => {
+    const other = declarations.get(id)?.module;
+    return other !== module && other?.path[0] === module.path[0];
+  });
+}
+
 type PlannedReading = DataReading & { readonly errors?: readonly Diagnostic[] };
 
 /** A check's data source that fails only warns. It is left unknown, and the apply tries it again. */
@@ -51,7 +70,7 @@ export async function planRead(
   if (!(await walk.runner.pause("plan", instance.taskNode("data", key)))) return actor.send("SKIP");
   await instance.checkPreconditions();
   const configuration = await instance.configuration();
-  let deferral = providerDeferral(instance) ?? draft.prerequisiteOf(declaration.id);
+  let deferral = providerDeferral(instance) ?? draft.prerequisiteOf(declaration.id, address.module);
   let reason: ActionReason | undefined;
   if (!isWhollyKnown(configuration)) reason = "read_because_config_unknown";
   else if (awaitsChange(draft, instance, blockers)) reason = "read_because_dependency_pending";

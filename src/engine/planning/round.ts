@@ -290,9 +290,10 @@ async function settleDeletes(draft: Draft): Promise<Pick<Plan, "changes" | "defe
   const { context } = walk;
   const planned = { changes: [...draft.changes.values()], deferred: draft.deferred };
   const waiting = [...draft.waiting].flatMap((key) => state.objects.get(key) ?? []);
-  const round = waiting.length
-    ? postponeDeletes(planned, waiting, state, context.ancestry)
-    : { ...planned, diagnostics: [] };
+  const round =
+    waiting.length || planned.deferred.length
+      ? postponeDeletes(planned, waiting, state, context.ancestry)
+      : { ...planned, diagnostics: [] };
   walk.diagnostics.add(round.diagnostics);
   for (const { change, reason, waitsFor } of round.deferred.slice(planned.deferred.length)) {
     const actor = walk.actors.find(objectKey(change));

@@ -44,7 +44,6 @@ export function focusWarnings(settings: PlanSettings, { declarations }: CommandC
 
 export interface ApplyWork extends WalkOperations {
   readonly declarations: Declarations;
-  readonly operations: readonly Operation[];
 }
 
 /**
@@ -94,6 +93,7 @@ export function workOf(
   state: State,
 ): ApplyWork {
   const { ancestry, declarations } = context;
+  const { isolation } = ancestry;
   const focus = focusOf(plan.settings);
   const operations = operationsOf(plan, state, ancestry);
   const providers = new Set(plan.changes.map(({ provider }) => formatProvider(provider)));
@@ -104,7 +104,7 @@ export function workOf(
   if (plan.settings.mode === "destroy") {
     const data = selectDoomed([...state.objects.values()], focus).filter(({ address }) => address.mode === "data");
     const kept = guardedKeepSet(declarations, providers);
-    return { declarations: kept, operations: [...operations, ...data.map(dropOf)], destroying: true };
+    return { declarations: kept, operations: [...operations, ...data.map(dropOf)], isolation, destroying: true };
   }
   for (const { address, isDropped } of plan.formerSources ?? []) {
     const data = isDropped ? state.objects.get(formatInstance(address)) : undefined;
@@ -114,5 +114,5 @@ export function workOf(
   const selected = [...selectDeclarations(declarations, ancestry, focus, providers)];
   const vacant = new Set(selected.filter(([, it]) => isResource(it, "managed")).map(([id]) => id));
   for (const { address, action } of plan.changes) if (action !== "delete") vacant.delete(blockOf(address));
-  return { declarations: new Map(selected.filter(([id]) => !heldBack.has(id))), operations, vacant };
+  return { declarations: new Map(selected.filter(([id]) => !heldBack.has(id))), operations, isolation, vacant };
 }

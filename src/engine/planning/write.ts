@@ -109,7 +109,7 @@ export async function planWrite(
     private: outcome.action === "delete-create" ? (proposal.planned.private ?? new Uint8Array()) : undefined,
   };
   instance.publish(proposal.after);
-  const deferral = deferralBy(instance, proposal.deferred) ?? draft.prerequisiteOf(declaration.id);
+  const deferral = deferralBy(instance, proposal.deferred) ?? draft.prerequisiteOf(declaration.id, address.module);
   if (deferral) return draft.defer(actor, change, deferral);
   await draft.vet(change, () => {
     if (isReplaced) refuseIfProtected(instance);

@@ -8,6 +8,7 @@ import { markPaths, pathsMarked, withMarks } from "../../values/marks.js";
 import { EPHEMERAL, isWhollyKnown, SENSITIVE } from "../../values/value.js";
 import { consistsOf, SUCCEEDED, type Task } from "../scheduling/task.js";
 import { type NodeActor, recordable } from "../walk/actors.js";
+import { divisible } from "../walk/shares.js";
 import type { Walk } from "../walk/walk.js";
 import { blockNode, expandBlock, type Instance } from "./instance.js";
 
@@ -44,8 +45,10 @@ export function ephemeralTasks(walk: Walk, declaration: ResourceDeclaration, def
       return SUCCEEDED;
     });
   return [
-    walk.runner.task(blockNode(declaration, doneNodeOf(declaration)), async () =>
-      consistsOf((await expandBlock(walk, declaration)).map(open)),
+    divisible((share) =>
+      walk.runner.task(blockNode(declaration, doneNodeOf(declaration), share), async () =>
+        consistsOf((await expandBlock(walk, declaration, share)).map(open)),
+      ),
     ),
     { node: closeNodeOf(declaration), isCleanUp: true, run: async () => consistsOf(opened) },
   ];

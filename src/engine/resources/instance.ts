@@ -20,6 +20,7 @@ import type { ModuleInstance } from "../modules/module-instance.js";
 import { expandIn } from "../modules/named-values.js";
 import { located, metaOf } from "../walk/provider-task.js";
 import type { TaskNode } from "../walk/runner.js";
+import { instancesIn, type Share, WHOLE } from "../walk/shares.js";
 import type { Walk } from "../walk/walk.js";
 
 /** What it takes to talk to a provider about one object. It may have no block any more. */
@@ -184,12 +185,12 @@ export class Instance extends ObjectAccess {
   }
 }
 
-/** Works out a block's instances in every instance of its module. */
-export async function expandBlock(walk: Walk, declaration: ResourceDeclaration): Promise<Instance[]> {
+/** Works out a block's instances in every instance of its module, or in a share of them. */
+export async function expandBlock(walk: Walk, declaration: ResourceDeclaration, share = WHOLE): Promise<Instance[]> {
   const { id, resource, module } = declaration;
   const instances: Instance[] = [];
-  walk.evaluator.checks.open(id);
-  for (const holder of walk.evaluator.instancesOf(module)) {
+  if (share.isLast) walk.evaluator.checks.noteReached(id);
+  for (const holder of instancesIn(share, walk.evaluator, module)) {
     const expansion = await walk.evaluator.evaluate(() => expandIn(walk.evaluator, holder, resource));
     holder.resources.set(formatResourceName(resource), { expansion });
     const unknownKeys = holder.unknownKeys ?? (expansion.unknown && expansion);
@@ -200,7 +201,8 @@ export async function expandBlock(walk: Walk, declaration: ResourceDeclaration):
   return instances;
 }
 
-export const blockNode = ({ resource }: ResourceDeclaration, node: string): TaskNode<"value"> => ({
+export const blockNode = ({ resource }: ResourceDeclaration, node: string, share?: Share): TaskNode<"value"> => ({
+  share,
   node,
   chart: "value",
   range: resource.range,

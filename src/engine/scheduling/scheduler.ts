@@ -11,9 +11,9 @@
  * - A task that throws has a bug. The walk then stops, and throws once the running tasks have recorded their outcomes.
  */
 import type { Clock } from "../../../journal/clock.js";
-import { components } from "../../graph/digraph.js";
 import { Slots } from "./slots.js";
 import { FAILED, type Task, type TaskGraph, type TaskOutcome } from "./task.js";
+import { CYCLE } from "./task-graph.js";
 
 interface Entry {
   /** A join has none. Nor has a node whose task has ended, so that what the task holds can be freed. */
@@ -22,7 +22,7 @@ interface Entry {
   readonly dependents: Entry[];
   readonly order: number;
   /** The cost of the longest path that starts here. */
-  rank: number;
+  readonly rank: number;
   /** When it became ready. Among equals the latest goes first, since it has the longest path behind it. */
   wave: number;
   /** How many of the nodes that it waits for are not over. */
@@ -49,8 +49,6 @@ interface Stretch {
   readonly waiting: number;
   cancel(): void;
 }
-
-const CYCLE = "the graph of a walk has a cycle";
 
 export class Scheduler {
   /** Where a part bears the name of an earlier node, the name stands for the part from then on. */
@@ -85,37 +83,29 @@ export class Scheduler {
     });
     this.#stretch?.cancel();
     if (this.#bugs.length) throw this.#bugs[0];
-    // Additions that are free of cycles themselves may still close one with the nodes that were there.
+    // Additions may close a cycle with the nodes that were there.
     if (this.#over < this.#added) throw new Error(CYCLE);
   }
 
-  #addEntry(node: string, task: Task | undefined): Entry {
-    const entry: Entry = { task, stage: "waiting", dependents: [], order: this.#added++, rank: 0, wave: 0, unmet: 0 };
+  #addEntry(node: string, task: Task | undefined, rank: number): Entry {
+    const entry: Entry = { task, stage: "waiting", dependents: [], order: this.#added++, rank, wave: 0, unmet: 0 };
     this.#entries.set(node, entry);
     return entry;
   }
 
-  /** Links and ranks the nodes of a graph, and gives their entries. It releases none of them. */
-  #addGraph({ nodes, waitsFor, tasks }: TaskGraph): Entry[] {
-    const order = components(waitsFor);
-    if (order.length < nodes.length) throw new Error(CYCLE);
+  /** Links the nodes of a graph, and gives their entries. It releases none of them. */
+  #addGraph({ nodes, waitsFor, tasks, ranks }: TaskGraph): Entry[] {
     const late = nodes.find(
       (node, position) => waitsFor[position]?.length && (this.#entries.get(node)?.stage ?? "waiting") !== "waiting",
     );
     if (late !== undefined) throw new Error(`${late} is given something to wait for after its release`);
-    const tasksByNode = new Map(tasks.map((task) => [task.node, task]));
-    const firstNew = this.#added;
-    const entries = nodes.map((node) => this.#entries.get(node) ?? this.#addEntry(node, tasksByNode.get(node)));
-    // Dependents come first here, so that a node's rank is final before it is passed up.
-    for (const [position = 0] of order.reverse()) {
-      const entry = entries[position];
-      if (!entry) continue;
-      if (entry.order >= firstNew) entry.rank += entry.task?.cost ?? 0;
+    const entries = nodes.map(
+      (node, position) => this.#entries.get(node) ?? this.#addEntry(node, tasks[position], ranks[position] ?? 0),
+    );
+    for (const [position, entry] of entries.entries()) {
       for (const index of waitsFor[position] ?? []) {
         const earlier = entries[index];
-        if (!earlier) continue;
-        this.#link(earlier, entry);
-        if (earlier.order >= firstNew) earlier.rank = Math.max(earlier.rank, entry.rank);
+        if (earlier) this.#link(earlier, entry);
       }
     }
     return entries;
@@ -133,8 +123,7 @@ export class Scheduler {
   #grow(entry: Entry, { parts, additions }: Extract<TaskOutcome, { kind: "grew" }>): void {
     entry.stage = "waiting";
     const entries = parts.map((task) => {
-      const part = this.#addEntry(task.node, task);
-      part.rank = entry.rank + (task.cost ?? 0);
+      const part = this.#addEntry(task.node, task, entry.rank + (task.cost ?? 0));
       this.#link(part, entry);
       return part;
     });

@@ -18,7 +18,10 @@ export interface TaskGraph {
   readonly nodes: readonly string[];
   /** For each node, the positions of those that it waits for. */
   readonly waitsFor: readonly (readonly number[])[];
-  readonly tasks: readonly Task[];
+  /** By position. */
+  readonly tasks: readonly (Task | undefined)[];
+  /** For each node, the cost of the longest path that starts there. */
+  readonly ranks: readonly number[];
 }
 
 export type TaskOutcome =
@@ -29,7 +32,7 @@ export type TaskOutcome =
       readonly kind: "grew";
       /** What the task has found itself to consist of. Its dependents wait for these. */
       readonly parts: readonly Task[];
-      /** More nodes and edges. They may name the parts, and any node that the walk has already. */
+      /** More nodes and edges. They may name the parts, and any node that the walk has already, which keeps its task and rank. */
       readonly additions?: TaskGraph;
     };
 

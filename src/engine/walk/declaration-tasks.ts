@@ -7,6 +7,7 @@ import type { Value } from "../../values/value.js";
 import { evaluateIn, rangeOf, type ValueDeclaration } from "../modules/named-values.js";
 import { SUCCEEDED, type Task } from "../scheduling/task.js";
 import { recordable } from "./actors.js";
+import { divisible, instancesIn, type Share } from "./shares.js";
 import type { Walk } from "./walk.js";
 
 /** What each kind of walk does in its own way about a declaration. */
@@ -24,15 +25,15 @@ export function declarationTasks(walk: Walk, declarations: Iterable<Declaration>
   return [...declarations].flatMap((declaration) => {
     if (declaration.kind === "resource") return work.resource(declaration);
     if (declaration.kind === "provider") return work.provider(declaration);
-    return declaration.kind === "contents" ? [] : [valueTask(walk, declaration, work)];
+    return declaration.kind === "contents" ? [] : [divisible((share) => valueTask(walk, declaration, work, share))];
   });
 }
 
-/** One node evaluates a declaration in all the instances of its module. */
 function valueTask(
   { context, evaluator, policy, runner }: Walk,
   declaration: ValueDeclaration,
   work: DeclarationWork,
+  share: Share,
 ): Task {
   let current = evaluator.root;
   const node = {
@@ -40,10 +41,11 @@ function valueTask(
     range: rangeOf(declaration),
     chart: "value",
     module: () => current.address,
+    share,
   } as const;
   return runner.task(node, async (actor) => {
-    evaluator.checks.open(declaration.id);
-    for (current of evaluator.instancesOf(declaration.module)) {
+    if (share.isLast) evaluator.checks.noteReached(declaration.id);
+    for (current of instancesIn(share, evaluator, declaration.module)) {
       try {
         await evaluateIn(evaluator, current, declaration);
       } catch (caught) {
@@ -54,6 +56,7 @@ function valueTask(
       if (policy.recordedAs && context.options.pausesAtValue?.(declaration.id, policy.recordedAs))
         await runner.pause("value", node);
     }
+    if (!share.isLast) return SUCCEEDED;
     const output = declaration.kind === "output" && !declaration.module.parent ? declaration.output : undefined;
     const value = output && evaluator.root.outputs.get(output.name);
     const { effects, planned } = (output && value && work.rootOutput?.(output, value)) ?? {};

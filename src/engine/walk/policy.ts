@@ -10,6 +10,8 @@ export interface WalkPolicy extends EvaluationPolicy {
   readonly tracedAs?: "validate";
   /** It runs within another walk, which ends its providers. */
   readonly isInner?: boolean;
+  /** No instance of a module waits for another. Without it, a declaration is one task for them all. */
+  readonly runsInstancesApart?: boolean;
   /** "checked": providers judge their settings, and are not configured. */
   readonly providers: "configured" | "checked" | "unused";
   /**
@@ -45,6 +47,8 @@ const roundPolicy = ({ mode, targets }: PlanSettings, sources: Sources): WalkPol
   ...ORDINARY,
   ...sources,
   conditions: CONDITIONS_BY_MODE[mode],
+  // A destroy evaluates only what configures providers, and its deletes are apart as they are.
+  runsInstancesApart: mode !== "destroy",
   storedKeys: mode === "refresh-only" ? sources.storedKeys : undefined,
   hidesMissingInstances: mode === "refresh-only" || targets.length > 0,
 });

@@ -11,6 +11,7 @@ import type { CommandContext } from "./command-context.js";
 import { withHeartbeat } from "./heartbeat.js";
 import { type PausePoint, Pauses, type WalkFindings } from "./pauses.js";
 import type { WalkPolicy } from "./policy.js";
+import type { Share } from "./shares.js";
 
 const DEFAULT_PARALLELISM = 10;
 
@@ -27,6 +28,8 @@ export interface TaskNode<Chart extends ChartName = ChartName> {
   readonly isAdvisory?: boolean;
   /** For a named value: the module instance that it is being evaluated in. */
   readonly module?: () => ModuleAddress;
+  /** For a declaration. Only its last share has a span. */
+  readonly share?: Share;
 }
 
 export interface RunnerParts {
@@ -92,23 +95,23 @@ export class TaskRunner {
     taskNode: TaskNode<Chart>,
     work: (actor: NodeActor<Chart>) => Promise<TaskOutcome>,
   ): Task {
-    const { node, chart, address, cost } = taskNode;
+    const { node, chart, address, cost, share } = taskNode;
     const actorOf = (): NodeActor<Chart> => this.parts.actors.at(node, chart, address && formatInstance(address));
+    const perform = async (actor: NodeActor<Chart>): Promise<TaskOutcome> => {
+      this.#pauses.taskStarted();
+      try {
+        return await work(actor);
+      } catch (caught) {
+        return await this.#fail(taskNode, actor, caught);
+      } finally {
+        this.#pauses.taskEnded();
+        actor.rest();
+      }
+    };
     return {
       node,
       cost,
-      run: () =>
-        this.#inSpan(actorOf(), async (actor) => {
-          this.#pauses.taskStarted();
-          try {
-            return await work(actor);
-          } catch (caught) {
-            return await this.#fail(taskNode, actor, caught);
-          } finally {
-            this.#pauses.taskEnded();
-            actor.rest();
-          }
-        }),
+      run: () => (share?.isLast === false ? perform(actorOf()) : this.#inSpan(actorOf(), perform)),
       skip: (blockedBy) => {
         const actor: NodeActor = actorOf();
         // An operation that is in doubt stays so.

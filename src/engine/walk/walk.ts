@@ -6,8 +6,10 @@ import { Connections } from "../connections/connections.js";
 import { Evaluator } from "../modules/evaluator.js";
 import { WalkDiagnostics } from "../modules/walk-diagnostics.js";
 import type { Task } from "../scheduling/task.js";
+import { taskGraphOf } from "../scheduling/task-graph.js";
 import type { Actors } from "./actors.js";
 import type { CommandContext } from "./command-context.js";
+import { DividedGraph } from "./divided-graph.js";
 import type { WalkPolicy } from "./policy.js";
 import { TaskRunner } from "./runner.js";
 
@@ -38,17 +40,20 @@ export class Walk {
   }
 
   /** Records the graph, runs its tasks, and ends the providers that they have configured. */
-  async run({ graph, edges }: WalkGraph, tasks: readonly Task[]): Promise<void> {
-    const { policy, actors } = this;
+  async run({ graph, edges, declared }: WalkGraph, tasks: readonly Task[]): Promise<void> {
+    const { context, policy, actors, evaluator } = this;
     linkSoftEdges(graph, edges);
-    const { nodes, waitsFor } = graph;
+    const whole = taskGraphOf(graph, tasks);
+    const { recorded, start } = policy.runsInstancesApart
+      ? new DividedGraph(whole, declared, context.ancestry.isolation, evaluator)
+      : { recorded: { nodes: graph.nodes, waitsFor: graph.waitsFor }, start: whole };
     if (policy.recordedAs)
-      actors.startWalk({ phase: policy.recordedAs, parallelism: this.runner.parallelism }, { nodes, waitsFor });
+      actors.startWalk({ phase: policy.recordedAs, parallelism: this.runner.parallelism }, recorded);
     try {
-      await this.runner.run({ nodes, waitsFor, tasks });
+      await this.runner.run(start);
     } finally {
       await Promise.allSettled(this.#endings.map((work) => work()));
-      if (policy.providers === "configured" && !policy.isInner) await this.context.providers.endClaimed();
+      if (policy.providers === "configured" && !policy.isInner) await context.providers.endClaimed();
       for (const node of this.connections.names) actors.at(node, "provider").send("STOP");
     }
   }
