@@ -30,9 +30,9 @@ async function seconds(workspace, engine, words) {
 }
 
 /** Gives `use` a fresh workspace in which the workload is ready to be timed. */
-async function prepared({ files, size, prepare = [] }, engine, environment, use) {
+async function prepared({ files, size, env, prepare = [] }, engine, environment, use) {
   const workspace = new Workspace(files(size));
-  Object.assign(workspace.env, environment);
+  Object.assign(workspace.env, env, environment);
   try {
     await workspace.init(engine);
     for (const words of prepare) await seconds(workspace, engine, words);
@@ -43,7 +43,9 @@ async function prepared({ files, size, prepare = [] }, engine, environment, use)
 }
 
 const timeEngine = (engine, environment) => (workload) =>
-  prepared(workload, engine, environment, (workspace) => seconds(workspace, engine, workload.timed));
+  prepared(workload, engine, environment, (workspace) =>
+    seconds(workspace, engine, [...workload.timed, ...(engine === "cairn" ? (workload.cairnOnly ?? []) : [])]),
+  );
 
 /** Only for plugin binaries that keep nothing: the sim provider's calls would not succeed twice. */
 function timeFloor(workload) {
