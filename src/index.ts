@@ -65,7 +65,12 @@ export interface PlanOptions
   extends RunOptions,
     PolicyOptions,
     Pick<engine.PlanOptions, "recovery">,
-    Partial<Pick<PlanSettings, "mode" | "targets" | "excludes" | "replace" | "refresh" | "defer" | "cascade">> {}
+    Partial<
+      Pick<
+        PlanSettings,
+        "mode" | "targets" | "excludes" | "replace" | "refresh" | "minimalRefresh" | "defer" | "cascade"
+      >
+    > {}
 
 export interface ExecutionOptions extends RunOptions, PolicyOptions, Pick<engine.ExecutionOptions, "answerDoubt"> {
   /** Sees each round's plan, an empty one too, before it is applied. Without it every round is approved. */

@@ -77,6 +77,7 @@ export function planSettings(args: Arguments, mode: PlanMode = modeOf(args)): Pl
     excludes: args.texts("exclude"),
     replace: args.texts("replace"),
     refresh: unlessOff("refresh"),
+    minimalRefresh: args.enabled("minimal-refresh"),
     defer: unlessOff("defer") && unlessOff("allow-deferral"),
     cascade: unlessOff("cascade"),
   };

@@ -13,7 +13,7 @@ export interface NodeStatus {
   readonly state: NodeState;
   readonly lastTransition: TransitionName;
   /** What the plan has for the node, and the `seq` that recorded it. Both nodes of a replacement have the replacement. */
-  readonly plan?: { readonly action: Action; readonly seq: number };
+  readonly plan?: { readonly action: Action; readonly seq: number; readonly notRefreshed?: boolean };
   /** The last action that a transition named. Once a replacement is at work, this is the node's own half of it. */
   readonly action?: Action;
   /** The `seq` of the last transition that recorded the object's "before" and "after". */
@@ -199,7 +199,8 @@ export class RunModel {
     status.lastTransition = name;
     status.onlyWarns = data.onlyWarns;
     status.action = data.action ?? status.action;
-    if (data.action && (name === "PLANNED" || name === "LOAD")) status.plan = { action: data.action, seq };
+    if (data.action && (name === "PLANNED" || name === "LOAD"))
+      status.plan = { action: data.action, seq, notRefreshed: data.notRefreshed };
     if (values?.after) status.changeSeq = seq;
   }
 

@@ -110,6 +110,8 @@ export interface PlanSettings {
   readonly excludes: readonly string[];
   readonly replace: readonly string[];
   readonly refresh: boolean;
+  /** Read only the objects that the plan would change, and what those need. */
+  readonly minimalRefresh?: boolean;
   readonly defer: boolean;
   readonly cascade: boolean;
   /** Handed on from round to round: the instances whose `replace_triggered_by` has fired, each with the cause. */
@@ -166,6 +168,8 @@ export interface Plan extends FileFindings {
   readonly formerSources?: readonly FormerSource[];
   /** What changed outside: "update", "delete", or a "no-op" that only moved. */
   readonly drift: readonly ResourceChange[];
+  /** After a minimal refresh: the addresses of the objects that were taken to be as the state has them, sorted. */
+  readonly unread?: readonly string[];
   /** The attributes of drifted objects that the planned changes may have come from. */
   readonly relevantAttributes: readonly RelevantAttribute[];
   /** Terraform counts each of these as a change. The plan files of earlier releases have none. */

@@ -8,6 +8,7 @@ import {
 } from "../config/address.js";
 import type { State } from "../state/state.js";
 import type { Path } from "../values/path.js";
+import { type PackedAddresses, packAddresses, unpackAddresses } from "./packed-addresses.js";
 import type { DeferredChange, FormerSource, OutputChange, Plan, ResourceChange } from "./plan.js";
 import { present, type StoredValue, Table, type TypeRow, ValueReader, ValueWriter } from "./value-table.js";
 
@@ -44,6 +45,7 @@ export type StoredPlan = With<
     variables: [string, StoredValue][];
     changes: StoredChange[];
     drift: StoredChange[];
+    unread?: PackedAddresses;
     formerSources?: With<FormerSource, { address: StoredAddress; value: StoredValue }>[];
     relevantAttributes: { address: StoredAddress; path: Path }[];
     outputs: With<OutputChange, { before: StoredValue; after: StoredValue }>[];
@@ -99,6 +101,7 @@ export function storePlan({ priorState: _, ...plan }: Plan): StoredPlan {
     variables: [...plan.variables].map(([name, value]) => [name, write(value)]),
     changes: plan.changes.map(change),
     drift: plan.drift.map(change),
+    unread: optional(plan.unread, packAddresses),
     relevantAttributes: plan.relevantAttributes.map((from) => ({ address: address(from.address), path: from.path })),
     outputs: plan.outputs.map((from) => ({ ...from, before: write(from.before), after: write(from.after) })),
     deferred: plan.deferred.map((from) => ({ ...from, change: change(from.change) })),
@@ -158,6 +161,7 @@ export function restorePlan({ types, resources, providers, ...plan }: StoredPlan
     variables: new Map(plan.variables.map(([name, value]) => [name, read(value)])),
     changes: plan.changes.map(change),
     drift: plan.drift.map(change),
+    unread: optional(plan.unread, unpackAddresses),
     relevantAttributes: plan.relevantAttributes.map((from) => ({ address: address(from.address), path: from.path })),
     outputs: plan.outputs.map((from) => ({ ...from, before: read(from.before), after: read(from.after) })),
     deferred: plan.deferred.map((from) => ({ ...from, change: change(from.change) })),

@@ -33,6 +33,8 @@ export type TransitionFields = {
   readonly changedSecrets: readonly string[];
   /** On a "no-op": the object was refreshed, and not compared with its configuration. */
   readonly onlyRead: boolean;
+  /** On a "no-op": the object was compared with its configuration as the state has it, and not refreshed. */
+  readonly notRefreshed: boolean;
   /** The address whose change asked for this replacement. */
   readonly triggeredBy: string;
   readonly movedFrom: string;
@@ -84,7 +86,7 @@ export type TransitionData = {
   /** It has an `id` only if the object is about to be refreshed. */
   PLAN: Sometimes<"id">;
   PLANNED: PlanningNotes &
-    Sometimes<"action" | "reason" | "forcedBy" | "onlyRead" | "triggeredBy" | "id" | "outputAction">;
+    Sometimes<"action" | "reason" | "forcedBy" | "onlyRead" | "notRefreshed" | "triggeredBy" | "id" | "outputAction">;
   /** An apply takes up a change that its run did not plan under this node. */
   LOAD: Always<"action"> & Sometimes<"reason" | "forcedBy" | "container">;
   DEFER: Sometimes<"deferral" | "waitsFor">;
@@ -161,6 +163,8 @@ export type RunEventData = {
   "provisioner.started": Nothing;
   /** Before a saved plan's "plan.approved": what its "PLANNED" would have told. It has an address, and no node. */
   "change.noted": PlanningNotes;
+  /** After a plan with a minimal refresh, or before the "plan.approved" of a saved one: so many objects were not read. */
+  "refresh.limited": { readonly objects: number };
   /** What one policy said of a round, or of what a resume has left of it. */
   "policy.checked": Verdict;
   /** Its effects bring the state to the plan's prior state. */
@@ -240,6 +244,8 @@ export type EventValueNames = {
    * in use, by `type` or `data.type`; and its sensitive attributes, by the same key.
    */
   "run.inputs": "configuration" | "variables" | "types" | "secretAttributes";
+  /** Those that were not read, as `PackedAddresses`. */
+  "refresh.limited": "addresses";
   /** The plan's `fileReads`, if it has any. */
   "plan.approved": "fileReads";
   /** A `RecordedGraph`. */

@@ -1,7 +1,13 @@
 import type { History } from "../history/history.js";
 import { type EventName, type RecordedEvent, readEvents } from "../records/events.js";
 
-const TOLD: readonly EventName[] = ["drift.checked", "journal.pruned", "journal.redacted", "work.abandoned"];
+const TOLD: readonly EventName[] = [
+  "drift.checked",
+  "refresh.limited",
+  "journal.pruned",
+  "journal.redacted",
+  "work.abandoned",
+];
 
 const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -15,6 +21,8 @@ function sentencesOn(event: RecordedEvent): string[] {
         ...(unread.length > 0 ? [`Could not compare ${unread.join(", ")}.`] : []),
       ];
     }
+    case "refresh.limited":
+      return event.data.objects > 0 ? [`A minimal refresh left ${counted(event.data.objects, "object")} unread.`] : [];
     case "journal.pruned":
       return [`Dropped ${counted(event.data.runs, "run")} from the journal.`];
     case "journal.redacted": {

@@ -6,7 +6,7 @@ import { readNodeName } from "./node-name.js";
 export function shownState({ node, chart, state, lastTransition, plan }: NodeStatus): string {
   // Only the command `import` goes on with an object for which nothing is planned.
   if (lastTransition === "UNCHANGED") return plan?.action === "no-op" ? "imported" : "unchanged";
-  if (state === "planned" && plan?.action === "no-op") return "unchanged";
+  if (state === "planned" && plan?.action === "no-op") return plan.notRefreshed ? "unread" : "unchanged";
   if (state === "forgotten" && chart === "data") return "dropped";
   return lastTransition === "NEXT_ROUND" && readNodeName(node).isPlaceholder ? "expanded" : state;
 }

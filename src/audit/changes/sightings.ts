@@ -59,6 +59,12 @@ function storesReading({ name, data, effects }: RecordedEvent): boolean {
   return isReading && Boolean(effects?.some(({ kind }) => kind === "put"));
 }
 
+/** A minimal refresh records its transitions only once its plan stands, which is after its reads. */
+function earliestRead(journal: History["journal"], { run, seq, time }: RecordedEvent): number {
+  const isMinimal = journal.last({ run, name: "refresh.limited", after: seq });
+  return (isMinimal && journal.last({ run, name: "walk.started", until: seq })?.time) ?? time;
+}
+
 /** `check` is the `seq` of a drift check, which knows better than the plans before it. */
 function lastOwnSighting({ journal }: History, reading: Reading, check: number): Sighting | undefined {
   const { address, event: own, time: began = Infinity } = reading;
@@ -78,7 +84,7 @@ function lastOwnSighting({ journal }: History, reading: Reading, check: number):
     if (name === "drift.seen") return { seq, time: journal.run(event.run)?.started ?? time, finding: event };
     if (event.node !== address) continue;
     // A node's "PLAN" has an id only if a refresh follows.
-    if (name === "PLAN" && isUndrifted && data.id !== undefined) return { seq, time };
+    if (name === "PLAN" && isUndrifted && data.id !== undefined) return { seq, time: earliestRead(journal, event) };
     isUndrifted = name === "PLANNED" && data.drifted === undefined;
   }
   return undefined;

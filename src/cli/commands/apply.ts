@@ -2,8 +2,9 @@ import { hasErrors } from "../../syntax/diagnostic.js";
 import { type CommandHandler, EXIT } from "../command.js";
 import { readNamedFile } from "../files.js";
 import { planSettings } from "../options.js";
+import { unreadSentence } from "../render/unread.js";
 import { approvingRounds, askingAboutDoubts, conclude } from "../run/execution.js";
-import { sendChanges } from "../run/plan-view.js";
+import { sendChanges, sendUnread } from "../run/plan-view.js";
 import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 import { judgePlanningOptions } from "../run/saved-plan-options.js";
 
@@ -16,6 +17,8 @@ async function applySaved(prepared: PreparedRun, name: string): Promise<number> 
   if (hasErrors(verdict)) return EXIT.failed;
   const operations = plan.changes.filter(({ action }) => action !== "no-op");
   if (context.messages && !plan.errored) sendChanges(context.messages, operations);
+  if (context.messages) sendUnread(context.messages, plan);
+  else if (plan.unread?.length) context.stdout.line(`When this plan was made, ${unreadSentence(plan.unread)}`);
   progress.changes = plan.changes;
   return conclude(prepared, await project.applyPlan(plan, askingAboutDoubts(prepared)), "apply");
 }

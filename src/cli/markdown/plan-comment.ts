@@ -16,6 +16,7 @@ import {
   renderDrift,
 } from "../render/plan.js";
 import { counted, plainLine, plainText } from "../render/style.js";
+import { unreadSentence } from "../render/unread.js";
 import { factLines, revisionText } from "../run/report-view.js";
 import { type Comment, entriesOf } from "./comment.js";
 import { DIFF_STYLE } from "./fence.js";
@@ -25,6 +26,7 @@ import {
   inFull,
   list,
   provenanceSection,
+  unreadSection,
   verdictAlerts,
   verdictEntry,
 } from "./shared-sections.js";
@@ -59,6 +61,7 @@ function alertsOf(plan: Plan, failedChecks: number): string[] {
     deferred.length > 0 && "This plan is incomplete: what is deferred needs a later round.",
     plan.priorState.doubts.size > 0 && "This plan is incomplete: it cannot know what became of the calls in doubt.",
     settings.targets.length + settings.excludes.length > 0 && "This plan covers only the chosen objects.",
+    plan.unread?.length && unreadSentence(plan.unread),
   ];
   return alerts.filter((alert) => typeof alert === "string");
 }
@@ -162,6 +165,7 @@ export function planComment(saved: Plan, schemas: Schemas): Comment {
       ),
       list("Changed outside cairn", "objects that have drifted", entriesOf(drift, driftLine)),
       list("Outputs", "outputs", entriesOf(outputs, outputLine)),
+      unreadSection(plan.unread ?? []),
       inFull("Policy", "verdicts", verdicts),
       inFull("Failed checks", "messages of checks", checks),
       details("Details of the changes", "changes' details", entriesOf([...destructive, ...others], changeDetail)),

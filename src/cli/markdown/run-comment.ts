@@ -8,6 +8,7 @@ import { stopsApply } from "../../plan/verdict.js";
 import { symbolOf } from "../render/change.js";
 import { attributesText, changeHeading, renderChange } from "../render/changes.js";
 import { counted, plainLine } from "../render/style.js";
+import { unreadSentence } from "../render/unread.js";
 import { deferredLine } from "../run/deferred.js";
 import { driftLines, factLines, failureText, isDone, plannedLine, provenanceLines } from "../run/report-view.js";
 import { operationLine } from "../run/status-view.js";
@@ -19,6 +20,7 @@ import {
   inFull,
   list,
   provenanceSection,
+  unreadSection,
   verdictAlerts,
   verdictEntry,
 } from "./shared-sections.js";
@@ -89,6 +91,7 @@ export function runComment(report: RunReport): Comment {
   const planned = (chosen: readonly PlannedChange[]): Section["entries"] =>
     entriesOf(chosen, (change) => plannedLine(change, DIFF_STYLE));
   const outputs = report.outputs().map(outputLine);
+  const unread = [...new Set(rounds.flatMap((round) => round.unread ?? []))];
   const fate = report.run.operation === "plan" ? "" : ", and not approved";
   const alerts = [
     ...destructionAlerts(deleted.length - replaced, replaced, true),
@@ -97,6 +100,7 @@ export function runComment(report: RunReport): Comment {
     doubts > 0 && `The outcome of ${counted(doubts, "call")} is in doubt.`,
     leftovers.length + unlisted > 0 && `It left ${counted(leftovers.length + unlisted, "approved operation")} undone.`,
     deferred.length > 0 && "What is deferred needs a later round.",
+    unread.length > 0 && unreadSentence(unread),
     report.run.stateFileBehind && "It left the state file behind the journal.",
   ];
   return {
@@ -139,6 +143,7 @@ export function runComment(report: RunReport): Comment {
         ...list("Checked for drift", "notes on the drift check", entriesOf(driftLines(report), String)),
         isUncounted: true,
       },
+      unreadSection(unread),
       inFull("Policy", "verdicts", verdictTexts),
       inFull("Errors", "errors", [...errors, ...warnings]),
       details(

@@ -1,5 +1,6 @@
 import { outputLines, stopsApply, type Verdict, verdictText } from "../../plan/verdict.js";
 import { counted, plainLine } from "../render/style.js";
+import { unreadLines } from "../render/unread.js";
 import { entriesOf, isClipped, type Section } from "./comment.js";
 import { DIFF_STYLE } from "./fence.js";
 
@@ -45,6 +46,9 @@ export function destructionAlerts(destroyed: number, replaced: number, isDone: b
   const deed = destroyed > 0 ? `destroyed${replaced > 0 ? `, and ${replaced} replaced` : ""}` : "replaced";
   return [`${counted(count, "object")} ${verb} ${deed}.`];
 }
+
+export const unreadSection = (unread: readonly string[]): Section =>
+  details("Not read", "lines of objects that were not read", entriesOf(unreadLines(unread), String));
 
 export const provenanceSection = (lines: readonly string[]): Section => ({
   title: "Provenance",

@@ -26,6 +26,7 @@ import { changeLines, changeTitle, headingLines, joinLines, objectName, renderCh
 import { diffContext, indent } from "./diff-context.js";
 import { withoutNulls } from "./pairs.js";
 import { type Style, sectionRule } from "./style.js";
+import { firstUnreadLines, unreadSentence } from "./unread.js";
 import { entryLines, nameOf, quoted } from "./value-difference.js";
 
 /** Wrappers match the headings, the summary and the verdicts, so those are Terraform's. test/cli/wrappers.test.ts lists them. */
@@ -34,6 +35,7 @@ export function renderPlan(planned: Plan, schemas: Schemas, style: Style, progra
   const plan = planToShow(planned, publicWords);
   return [
     ...driftParagraphs(plan, schemas, style, publicWords, program),
+    ...unreadParagraphs(plan, style),
     ...doubtParagraphs(shownDoubtsOf(plan), style),
     ...actionParagraphs(plan, schemas, style, publicWords, program),
     ...deferralParagraphs(plan, style),
@@ -170,6 +172,12 @@ function deferralParagraphs({ deferred }: Plan, style: Style): string[] {
   ];
 }
 
+function unreadParagraphs({ unread = [] }: Plan, style: Style): string[] {
+  if (unread.length === 0) return [];
+  const lead = `${style.bold(style.cyan("Note:"))} ${unreadSentence(unread)} Any drift there goes unseen:`;
+  return [joinLines([lead, ...firstUnreadLines(unread)])];
+}
+
 function summaryParagraphs(plan: Plan, style: Style): string[] {
   if (!plan.changes.some(hasEffect) && !leavesWork(plan)) return [];
   const counts = countChanges(plan);
@@ -236,6 +244,7 @@ function closingParagraphs(plan: Plan, style: Style): string[] {
     joinLines([
       `${style.bold(style.green("No changes."))} ${NOTHING_TO_DO[plan.settings.mode]}`,
       ...(isPartial ? ["That holds only for the chosen objects."] : []),
+      ...(plan.unread?.length ? ["That holds only if what was not read is as the state has it."] : []),
     ]),
   ];
 }

@@ -12,6 +12,7 @@ import {
 import type { Context } from "../context.js";
 import type { MessageStream } from "../message-stream.js";
 import { resourceFields } from "../progress/step-messages.js";
+import { unreadSentence } from "../render/unread.js";
 import { doubtWarning } from "./doubts.js";
 
 const ACTIONS: Readonly<Record<Action, string>> = {
@@ -63,6 +64,10 @@ export function sendDeferred(messages: MessageStream, { deferred }: Plan): void 
   }
 }
 
+export function sendUnread(messages: MessageStream, { unread }: Plan): void {
+  if (unread?.length) messages.send("unread_resources", unreadSentence(unread), { unread });
+}
+
 export function sendSummary(
   messages: MessageStream,
   message: string,
@@ -83,6 +88,7 @@ function sendPlan(messages: MessageStream, plan: Plan): void {
   }
   sendChanges(messages, changes);
   sendDeferred(messages, plan);
+  sendUnread(messages, plan);
   for (const doubt of shownDoubtsOf(plan)) messages.diagnostic(doubtWarning(doubt));
 
   const counts = countChanges(plan);

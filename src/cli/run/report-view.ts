@@ -10,6 +10,7 @@ import { symbolOf } from "../render/change.js";
 import { changeToJson, renderChange } from "../render/changes.js";
 import { duration, noteTexts, paintedStatus, runToJson } from "../render/log.js";
 import { counted, plainLine, plainText, type Style } from "../render/style.js";
+import { firstUnreadLines, unreadSentence } from "../render/unread.js";
 import { deferredLines, deferredToJson } from "./deferred.js";
 import { operationLine } from "./status-view.js";
 import { verdictLines } from "./verdict-view.js";
@@ -31,6 +32,7 @@ export function reportToJson(report: RunReport) {
     approved: plannedIn(rounds.filter(({ approved }) => approved !== undefined)),
     approved_unlisted: rounds.reduce((sum, { unlisted }) => sum + unlisted, 0),
     proposed: plannedIn(rounds.filter(({ approved }) => approved === undefined)),
+    unread: rounds.flatMap(({ round, unread = [] }) => unread.map((address) => ({ address, round }))),
     verdicts: report.verdicts().map(verdictToJson),
     done: changes.filter(isDone).map(changeToJson),
     attempted: changes.filter((change) => "run" in change && !isDone(change)).map(changeToJson),
@@ -91,7 +93,7 @@ export function plannedLine({ address, action, movedFrom, imported }: PlannedCha
 }
 
 function* roundLines(planned: PlannedRound, report: RunReport, style: Style): Iterable<string> {
-  const { run, round, approved, saved, changes, unlisted } = planned;
+  const { run, round, approved, saved, changes, unlisted, unread = [] } = planned;
   const title = [
     approved === undefined ? "Planned" : `Approved at ${utcText(approved)}`,
     round > 1 && `round ${round}`,
@@ -104,6 +106,7 @@ function* roundLines(planned: PlannedRound, report: RunReport, style: Style): It
   if (unlisted > 0)
     yield `    ${counted(unlisted, "change")} that the run did not come to, which only the plan file names`;
   else if (changes.length === 0) yield "    No change to any object.";
+  if (unread.length > 0) yield* [unreadSentence(unread), ...firstUnreadLines(unread)].map((line) => `    ${line}`);
 }
 
 export function failureText({ address, errors, onlyWarns }: Failure, style: Style): string {

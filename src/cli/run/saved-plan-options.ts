@@ -7,7 +7,7 @@ const ADDRESS_FLAGS = { target: "targets", exclude: "excludes", replace: "replac
 const MODE_FLAGS = ["destroy", "refresh-only"] as const;
 /**
  * Flags that affect only how a plan is made. With a saved plan they get a warning, not an error.
- * `-refresh` gets none, since wrappers give it to every apply, whatever they gave to the plan.
+ * `-refresh` and `-minimal-refresh` get none, since wrappers give them to every apply, whatever they gave to the plan.
  */
 const METHOD_FLAGS = ["defer", "cascade"] as const;
 

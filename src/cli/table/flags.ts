@@ -74,6 +74,7 @@ export const TARGET_FLAGS: Flags = {
 export const DESTROY_PLANNING_FLAGS: Flags = {
   ...TARGET_FLAGS,
   refresh: { on: true, help: "Trust the state instead of reading the real objects." },
+  "minimal-refresh": { help: "Read only the objects that would change, and what those need." },
   defer: { on: true, help: "Fail on unknown counts and keys instead of deferring them." },
   "allow-deferral": { on: true, help: "The same as -defer=false." },
   cascade: { on: true, help: "Delete each object, even where its container would take it along." },

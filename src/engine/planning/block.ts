@@ -159,7 +159,8 @@ async function checkedImports(
 }
 
 function openingTasks(draft: Draft, declaration: ResourceDeclaration): Task[] {
-  return ephemeralTasks(draft.walk, declaration, (instance, actor, reason) => {
+  const { unread } = draft.terms;
+  const tasks = ephemeralTasks(draft.walk, declaration, (instance, actor, reason) => {
     const own = keysDeferral(instance) ?? deferralBy(instance, reason) ?? providerDeferral(instance);
     const deferral = draft.mayDefer
       ? (own ?? draft.prerequisiteOf(declaration.id, instance.address.module))
@@ -168,4 +169,5 @@ function openingTasks(draft: Draft, declaration: ResourceDeclaration): Task[] {
     if (deferral) draft.defer(actor, { address, provider, action: "read", before: nothing, after: nothing }, deferral);
     return deferral !== undefined;
   });
+  return tasks.map((task) => (unread && task.isCleanUp ? unread.postponed(task) : task));
 }

@@ -20,6 +20,7 @@ import type { Walk } from "../walk/walk.js";
 import { BlockMarks } from "./block-marks.js";
 import { noDoomedContainers } from "./cascade-rules.js";
 import { FormerRoutes } from "./former.js";
+import type { UnreadObjects } from "./minimal/unread-objects.js";
 import { changesEveryTime } from "./recurrence.js";
 
 export interface Deferral {
@@ -40,6 +41,8 @@ export interface RoundTerms {
   readonly foreseesRecovery?: boolean;
   /** No round follows in which this one's writes would count as done: the next plan starts afresh. */
   readonly standsAlone?: boolean;
+  /** For a pass of a minimal refresh. */
+  readonly unread?: UnreadObjects;
 }
 
 /** A plan while it is being made. */

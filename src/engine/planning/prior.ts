@@ -91,7 +91,10 @@ export async function loadPrior(
   const waiting = providerDeferral(access);
   const doubt = state.doubts.get(key);
   const isDoubted = doubt?.action === "update" || doubt?.action === "delete";
-  const isRead = mayRefresh && !waiting && (terms.settings.refresh || isDoubted);
+  const isDeclared = !deposed && isConfigured(draft, access);
+  const isLeftUnread = (): boolean | undefined =>
+    isDeclared && !doubt && !previousAddress && terms.unread?.leave({ access, stored, known });
+  const isRead = mayRefresh && !waiting && (terms.settings.refresh || isDoubted) && !isLeftUnread();
   const found = isRead ? await refresh(access, known, stored.sensitivePaths).catch(unreadByFormer(access)) : undefined;
   const reading = found ?? known;
   if (isDoubted && found && !found.deferred) state.apply({ kind: "settle", key });
@@ -109,7 +112,6 @@ export async function loadPrior(
     state.apply({ kind: "remove", key });
     return { lastValue: known.value, drifted: { kind: "vanished" } };
   }
-  const isDeclared = !deposed && isConfigured(draft, access);
   const placement = {
     ...stored,
     provider: access.providerAddress,

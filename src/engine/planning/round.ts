@@ -37,6 +37,7 @@ import { deleteTask } from "./delete.js";
 import { destroyedOutputs } from "./destroyed-outputs.js";
 import { Draft, type RoundTerms } from "./draft.js";
 import { checkExcludedKeys } from "./exclusions.js";
+import { type Pass, withMinimalRefresh } from "./minimal/passes.js";
 import { outlooksOf } from "./outlooks.js";
 import { outputChange, outputEffects, outputRemoval } from "./outputs.js";
 import { applyMoves, checkMovesAgainstKeys } from "./refactoring.js";
@@ -53,13 +54,42 @@ export interface PlannedRound {
   readonly outlooks?: readonly Outlook[];
 }
 
+interface RunParts {
+  readonly actors: Actors;
+  readonly state: State;
+  readonly journal: Journal;
+}
+
+type Purpose = Pick<RoundTerms, "foreseesRecovery" | "standsAlone">;
+
+const DEBUGGED_REFRESH = warning(
+  "Every object was read",
+  "-minimal-refresh has no effect in a run that can be paused, since it may plan an object more than once.",
+);
+
 /** Plans one round from a state, which it leaves as it is. */
 export async function planRound(
   context: CommandContext,
-  { actors, state: current, journal }: { readonly actors: Actors; readonly state: State; readonly journal: Journal },
+  run: RunParts,
   settings: PlanSettings,
   settled: ReadonlySet<string>,
-  { foreseesRecovery, standsAlone }: Pick<RoundTerms, "foreseesRecovery" | "standsAlone"> = {},
+  purpose: Purpose = {},
+): Promise<PlannedRound> {
+  const plan = (within: CommandContext, pass?: Pass) => planPass(within, run, settings, settled, purpose, pass);
+  // A destroy changes every object that it reads.
+  if (!settings.minimalRefresh || settings.mode === "destroy") return plan(context);
+  if (!context.options.pause) return withMinimalRefresh(context, run.actors, plan);
+  const round = await plan(context);
+  return { ...round, diagnostics: [...round.diagnostics, DEBUGGED_REFRESH] };
+}
+
+async function planPass(
+  context: CommandContext,
+  { actors, state: current, journal }: RunParts,
+  settings: PlanSettings,
+  settled: ReadonlySet<string>,
+  { foreseesRecovery, standsAlone }: Purpose,
+  pass?: Pass,
 ): Promise<PlannedRound> {
   const time = context.clock.now();
   const state = current.copy();
@@ -91,7 +121,9 @@ export async function planRound(
     neighbours,
     foreseesRecovery,
     standsAlone,
+    unread: pass?.unread,
   });
+  pass?.onDraft(draft);
   walk.diagnostics.add(diagnostics);
   await (destroying ? walkDestroy(draft) : walkConfiguration(draft));
   walk.diagnostics.add(checkUnreadFiles(draft, current));

@@ -16,7 +16,7 @@ export type DataReading =
 export async function readData(instance: Instance, configuration: Value): Promise<DataReading> {
   const { schema } = instance;
   const request = { ...instance.request, configuration: unmarkDeep(configuration) };
-  const reply = await instance.reader.readData(request);
+  const reply = await instance.ask("read", request.configuration, (reader) => reader.readData(request));
   failCheck(instance, instance.locate(reply));
   instance.accept(reply);
   if (reply.deferred) return { deferred: reply.deferred };

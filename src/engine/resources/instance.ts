@@ -57,6 +57,15 @@ export class ObjectAccess {
     return readerFor?.(this.address) ?? provider;
   }
 
+  /** Makes a call of the reader, unless the round remembers its answer. */
+  ask<Reply>(kind: "read" | "import", argument: Value, call: (reader: Provider) => Promise<Reply>): Promise<Reply> {
+    const { answers } = this.walk.context;
+    // The settings of a connection that another reads for do not tell where its answers come from.
+    if (!answers || this.connection.readerFor) return call(this.reader);
+    const subject = `${kind} ${formatInstance(this.address)}`;
+    return answers.ask({ subject, settings: this.connection.settings, argument }, () => call(this.reader));
+  }
+
   /** A provider that defers for settings which no plan can know is asked as it was last configured. */
   async plan(request: PlanRequest): Promise<PlanReply> {
     const { provider, readerFor } = this.connection;

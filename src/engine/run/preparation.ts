@@ -19,7 +19,19 @@ export function settingsOf(options: Partial<PlanSettings>): PlanSettings {
   if (replace.length && mode !== "normal") fail("Conflicting options", `-replace cannot be used in a ${mode} plan.`);
   if (!refresh && mode === "refresh-only")
     fail("Conflicting options", "-refresh-only cannot be used with -refresh=false.");
-  const settings = { mode, targets, excludes, replace: replace.map(formatInstance), refresh, defer, cascade };
+  const minimalRefresh = options.minimalRefresh || undefined;
+  if (minimalRefresh && (!refresh || mode === "refresh-only"))
+    fail("Conflicting options", `Give -minimal-refresh or ${refresh ? "-refresh-only" : "-refresh=false"}, not both.`);
+  const settings = {
+    mode,
+    targets,
+    excludes,
+    replace: replace.map(formatInstance),
+    refresh,
+    minimalRefresh,
+    defer,
+    cascade,
+  };
   focusOf(settings);
   return settings;
 }

@@ -4,6 +4,7 @@ import type { Plan, PlanSettings } from "../../plan/plan.js";
 import type { DeferredWork } from "../../records/event-data.js";
 import { runEvent } from "../../records/events.js";
 import type { RunStatus } from "../../records/run-facts.js";
+import { unreadEvent } from "../../records/unread.js";
 import { differences } from "../../state/difference.js";
 import { objectKey } from "../../state/object.js";
 import { type Effect, State } from "../../state/state.js";
@@ -136,6 +137,7 @@ export class Rounds {
     const values = hasRead ? { fileReads: JSON.stringify(plan.fileReads) } : undefined;
     if (saved)
       for (const note of notesOn(plan, this.context.schemas, neighboursIn(this.context, this.run))) log.record(note);
+    if (saved && plan.unread) log.record(unreadEvent(plan.unread));
     log.record(runEvent("plan.approved", data, values), effects);
   }
 

@@ -82,6 +82,8 @@ export class Scheduler {
       this.#advance();
     });
     this.#stretch?.cancel();
+    // A walk may run more tasks after these.
+    this.#stretch = undefined;
     if (this.#bugs.length) throw this.#bugs[0];
     // Additions may close a cycle with the nodes that were there.
     if (this.#over < this.#added) throw new Error(CYCLE);

@@ -135,6 +135,14 @@ export class NodeActor<Chart extends ChartName = ChartName> {
     this.state = after.value;
   }
 
+  /** An actor in the same state, which the later events of this one leave as it is. */
+  copy(): NodeActor<Chart> {
+    const copy = new NodeActor(this.node, this.chart, this.address, this.owner);
+    for (const event of this.#events) copy.replay(event);
+    copy.action = this.action;
+    return copy;
+  }
+
   /** Drops the XState actor, which weighs far more than the events that rebuild it. */
   rest(): void {
     this.#actor = undefined;
@@ -175,6 +183,17 @@ export class Actors {
 
   find(node: string): NodeActor | undefined {
     return this.#nodes.get(node);
+  }
+
+  /** Gives a way back to the actors as they are now, for transitions that never reach the journal. */
+  checkpoint(): () => void {
+    const saved = [...this.#nodes.values()].map((actor) => actor.copy());
+    const errors = this.recordedErrors.length;
+    return () => {
+      this.#nodes.clear();
+      for (const actor of saved) this.#nodes.set(actor.node, actor.copy());
+      this.recordedErrors.length = errors;
+    };
   }
 
   startRound(data: RunEventData["round.started"]): void {

@@ -2,6 +2,7 @@ import type { GivenValue } from "../../config/variable-sources.js";
 import type { Ancestry } from "../../graph/ancestry.js";
 import type { WalkPhase } from "../../records/event-data.js";
 import type { ProviderPool } from "../connections/provider-pool.js";
+import type { RememberedAnswers } from "../connections/remembered-answers.js";
 import type { EvaluationInputs } from "../modules/evaluator.js";
 import type { VariableOptions } from "../modules/variables.js";
 import type { NodeSpans } from "./node-spans.js";
@@ -38,4 +39,6 @@ export interface CommandContext extends EvaluationInputs {
   readonly ancestry: Ancestry;
   /** Absent unless the command is traced. */
   readonly nodeSpans?: NodeSpans;
+  /** Only while a round may be planned more than once. */
+  readonly answers?: RememberedAnswers;
 }

@@ -35,6 +35,7 @@ export function planToJson(plan: Plan, configuration: Configuration, schemas: Sc
       resource_change: changeToJson(change),
     })),
     in_doubt: unlessEmpty(shownDoubtsOf(plan))?.map(doubtToJson),
+    unread_resources: unlessEmpty(plan.unread),
     output_changes: sortedMap(byName(plan.outputs), outputChangeToJson),
     prior_state: priorStateToJson(plan, schemas),
     configuration: configurationToJson(configuration, schemas),

@@ -28,6 +28,7 @@ const STATE_LOOKS = new Map<string, Look>([
   ["unfinished", "working"],
   ["in_doubt", "inDoubt"],
   ["cancelled", "skipped"],
+  ["unread", "unchanged"],
 ]);
 
 /** A state with no look of its own goes by its tags. */
