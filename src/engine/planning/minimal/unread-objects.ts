@@ -24,7 +24,7 @@ export class UnreadObjects {
   readonly byKey = new Map<string, Unread>();
   /** The tasks that close ephemeral resources, in the order in which they came due. */
   readonly closings: Task[] = [];
-  /** The keys of those that were read after they were planned, and so have left `byKey`. */
+  /** The keys of those that turned out to be needed after they were planned. */
   readonly readLate: string[] = [];
   /** A late read has found something else than the pass had planned with. */
   isRefuted = false;
@@ -65,7 +65,7 @@ export class UnreadObjects {
         ? undefined
         : await refresh(access, known, stored.sensitivePaths).catch((caught: unknown) => void diagnosticsOf(caught));
       this.isRefuted ||= !found || !isSameReading(known, found);
-      this.byKey.delete(key);
+      if (found) this.byKey.delete(key);
       this.readLate.push(key);
       return SUCCEEDED;
     });
