@@ -1,8 +1,10 @@
 import type { InstanceAddress, ModuleAddress, ModuleStep, Target } from "../config/address.js";
 import { blockOf, formatBlock, formatInstance, formatResourceName, formatTarget } from "../config/address-text.js";
-import type { ModuleNode, Moved, Removed } from "../config/module.js";
+import type { ModuleNode, Moved } from "../config/module.js";
 import { allModules, moduleAt } from "../config/tree.js";
+import { type BlockList, withBlocks } from "../state/block-lists.js";
 import { type Diagnostic, error, warning } from "../syntax/diagnostic.js";
+import { AddressIndex, type StepPattern } from "./address-index.js";
 import { prefixOf } from "./declaration.js";
 
 /** A `moved` block, and the module that its addresses start from. */
@@ -47,31 +49,63 @@ export function follow(move: MovedBlock, address: InstanceAddress): InstanceAddr
 
 const namesOf = (module: ModuleAddress): string[] => module.map((step) => step.name);
 
+const blocksNamedBy = ({ base, from, to }: MovedBlock): string[] =>
+  [from, to].flatMap(({ module, resource }) => (resource ? formatBlock([...base, ...namesOf(module)], resource) : []));
+
 /** Adding count makes the object instance 0, and removing it undoes that, unless a `moved` block speaks of the block. */
 function implyKey(
   root: ModuleNode,
-  mentioned: ReadonlySet<string>,
+  isMentioned: (block: string) => boolean,
   address: InstanceAddress,
 ): InstanceAddress | undefined {
   if (address.key !== undefined && address.key !== 0) return undefined;
   const path = namesOf(address.module);
   const resource = moduleAt(root, path)?.module.resources.get(formatResourceName(address));
   if (!resource || resource.forEach || Boolean(resource.count) === (address.key === 0)) return undefined;
-  return mentioned.has(formatBlock(path, address)) ? undefined : { ...address, key: resource.count ? 0 : undefined };
+  return isMentioned(formatBlock(path, address)) ? undefined : { ...address, key: resource.count ? 0 : undefined };
+}
+
+/** The addresses that `follow` takes anywhere. */
+function patternOf(move: MovedBlock): StepPattern[] {
+  const { module, resource } = move.from;
+  const steps = [
+    ...module.map(({ name, key }) => ({ name: `module.${name}`, key })),
+    ...(resource ? [{ name: formatResourceName(resource), key: resource.key }] : []),
+  ];
+  const open = movesWhole(move) ? steps.at(-1) : undefined;
+  return [
+    ...move.base.map((name) => ({ name: `module.${name}` })),
+    ...steps.map((step) => ({ name: step.name, only: step === open ? undefined : step })),
+  ];
+}
+
+/** Moves in the order in which they are tried, and the position of each by what it speaks of. */
+interface OrderedMoves {
+  readonly moves: readonly MovedBlock[];
+  readonly positions: AddressIndex<number>;
+}
+
+function orderedMoves(root: ModuleNode): OrderedMoves {
+  // What moves inside a module goes before the module itself, whose old name it may use.
+  const specificity = ({ base, from }: MovedBlock): number =>
+    (base.length + from.module.length) * 2 + (from.resource ? 1 : 0);
+  const moves = movesOf(root).sort((a, b) => specificity(b) - specificity(a));
+  const positions = new AddressIndex<number>();
+  for (const [position, move] of moves.entries()) positions.add(patternOf(move), position);
+  return { moves, positions };
 }
 
 /** Follows the first move that fits, again and again. Each move is taken at most once, so a cycle of moves ends. */
-function followAll(moves: readonly MovedBlock[], start: InstanceAddress): { to: InstanceAddress; steps: number } {
-  for (const move of moves) {
-    const next = follow(move, start);
-    if (!next) continue;
-    const { to, steps } = followAll(
-      moves.filter((other) => other !== move),
-      next,
-    );
-    return { to, steps: steps + 1 };
+function followAll({ moves, positions }: OrderedMoves, start: InstanceAddress): { to: InstanceAddress; steps: number } {
+  const taken = new Set<number>();
+  for (let to = start; ; ) {
+    const first = positions.find(to).reduce((least, it) => (it < least && !taken.has(it) ? it : least), moves.length);
+    const move = moves[first];
+    const next = move && follow(move, to);
+    if (!next) return { to, steps: taken.size };
+    taken.add(first);
+    to = next;
   }
-  return { to: start, steps: 0 };
 }
 
 export interface Relocation {
@@ -84,22 +118,17 @@ export function relocate(
   root: ModuleNode,
   addresses: readonly InstanceAddress[],
 ): { readonly relocations: readonly Relocation[]; readonly diagnostics: readonly Diagnostic[] } {
-  // What moves inside a module goes before the module itself, whose old name it may use.
-  const specificity = ({ base, from }: MovedBlock): number =>
-    (base.length + from.module.length) * 2 + (from.resource ? 1 : 0);
-  const moves = movesOf(root).sort((a, b) => specificity(b) - specificity(a));
-  const mentioned = new Set(
-    moves.flatMap(({ base, from, to }) =>
-      [from, to].flatMap(({ module, resource }) =>
-        resource ? [formatBlock([...base, ...namesOf(module)], resource)] : [],
-      ),
-    ),
-  );
+  const ordered = orderedMoves(root);
+  let mentioned: ReadonlySet<string> | undefined;
+  const isMentioned = (block: string): boolean => {
+    mentioned ??= new Set(ordered.moves.flatMap(blocksNamedBy));
+    return mentioned.has(block);
+  };
   const wanted: (Relocation & { readonly steps: number })[] = [];
   const staying: InstanceAddress[] = [];
   for (const from of addresses) {
     // As in Terraform, a key is implied only where the object was stored, and not where a move takes it.
-    const { to, steps } = followAll(moves, implyKey(root, mentioned, from) ?? from);
+    const { to, steps } = followAll(ordered, implyKey(root, isMentioned, from) ?? from);
     if (to === from || formatInstance(to) === formatInstance(from)) staying.push(from);
     else wanted.push({ from, to, steps });
   }
@@ -136,13 +165,19 @@ function placeWhereFree(wanted: readonly Relocation[], taken: Set<string>): Retu
  * Gives stored dependencies with the blocks that their objects have moved to, or the same list if none has.
  * The old names stay, as in Terraform, since a block may have moved only in part.
  */
-export function followingMoves(relocations: readonly Relocation[]): (blocks: readonly string[]) => readonly string[] {
+export function followingMoves(relocations: readonly Relocation[]): (blocks: BlockList) => BlockList {
   const successors = new Map<string, Set<string>>();
   for (const { from, to } of relocations)
     successors.set(blockOf(from), (successors.get(blockOf(from)) ?? new Set()).add(blockOf(to)));
+  const followed = new Map<BlockList, BlockList>();
   return (blocks) => {
-    const all = new Set(blocks.flatMap((block) => [block, ...(successors.get(block) ?? [])]));
-    return all.size > blocks.length ? [...all].sort() : blocks;
+    const known = followed.get(blocks);
+    if (known) return known;
+    const added: string[] = [];
+    for (const block of blocks) for (const successor of successors.get(block) ?? []) added.push(successor);
+    const all = withBlocks(blocks, added);
+    followed.set(blocks, all);
+    return all;
   };
 }
 
@@ -151,6 +186,8 @@ export function checkMoves(root: ModuleNode): Diagnostic[] {
   const diagnostics: Diagnostic[] = [];
   const destinations = new Map<string, string>();
   const sources = new Map<string, string>();
+  // The moves so far form chains that never branch. Each end of a chain has the other one here.
+  const otherEnds = new Map<string, string>();
   for (const move of movesOf(root)) {
     // `a.b` as a whole block and `a.b` as its instance without a key are different ends, which a space tells apart.
     const suffix = movesWhole(move) ? "" : " ";
@@ -161,32 +198,15 @@ export function checkMoves(root: ModuleNode): Diagnostic[] {
       refuse("Ambiguous moves", `Another block moves ${from.trim()} elsewhere.`);
     else if ((sources.get(to) ?? from) !== from)
       refuse("Ambiguous moves", `Another block moves something else to ${to.trim()}.`);
+    else if (destinations.has(from)) continue;
+    else if (otherEnds.get(to) === from)
+      refuse("Cycle of moves", `The moves from ${from.trim()} lead back to it. Remove one of them.`);
     else {
-      let end: string | undefined = to;
-      while (end !== undefined && end !== from) end = destinations.get(end);
-      if (end === from) refuse("Cycle of moves", `The moves from ${from.trim()} lead back to it. Remove one of them.`);
-      else {
-        destinations.set(from, to);
-        sources.set(to, from);
-      }
+      destinations.set(from, to);
+      sources.set(to, from);
+      const [start, end] = [otherEnds.get(from) ?? from, otherEnds.get(to) ?? to];
+      otherEnds.set(start, end).set(end, start);
     }
   }
   return diagnostics;
-}
-
-/** The `removed` block that speaks of this instance: one that keeps it, or else one for its resource before one for its module. */
-export function removalOf(root: ModuleNode, address: InstanceAddress): Removed | undefined {
-  const names = namesOf(address.module);
-  const found: Removed[] = [];
-  for (let depth = 0, node: ModuleNode | undefined = root; node; node = node.children.get(names[depth++] ?? "")) {
-    for (const removed of node.module.removed) {
-      const { module, resource } = removed.from;
-      if (module.some((step, index) => step.name !== names[depth + index])) continue;
-      if (!resource) found.push(removed);
-      else if (depth + module.length === names.length && formatResourceName(resource) === formatResourceName(address)) {
-        found.unshift(removed);
-      }
-    }
-  }
-  return found.find(({ destroy }) => !destroy) ?? found[0];
 }

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { formatInstance, parseInstance, parseTarget } from "../../src/config/address-text.js";
-import { relocate, removalOf } from "../../src/graph/moves.js";
+import { relocate } from "../../src/graph/moves.js";
+import { removalOf } from "../../src/graph/removals.js";
 import { selectDeclarations, selectDoomed } from "../../src/graph/targeting.js";
 import { objectKey } from "../../src/state/object.js";
 import { declare, SIM, stored } from "./declare.js";

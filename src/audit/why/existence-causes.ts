@@ -1,7 +1,7 @@
 import type { InstanceAddress, InstanceKey } from "../../config/address.js";
 import { formatResourceName } from "../../config/address-text.js";
 import type { DeclaredAt, Repetition } from "../../config/module.js";
-import { removalOf } from "../../graph/moves.js";
+import { removalOf } from "../../graph/removals.js";
 import { utcText } from "../../history/outside.js";
 import { lastEvent, type RecordedEvent } from "../../records/events.js";
 import { isDeposedNode, parseNode } from "../../records/node-id.js";

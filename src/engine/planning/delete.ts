@@ -1,6 +1,6 @@
 import { UNKNOWN_KEY } from "../../config/address.js";
 import { formatInstance, formatResourceName } from "../../config/address-text.js";
-import { removalOf } from "../../graph/moves.js";
+import { removalOf } from "../../graph/removals.js";
 import type { ActionReason, ResourceChange } from "../../plan/plan.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import { DiagnosticError, warning } from "../../syntax/diagnostic.js";

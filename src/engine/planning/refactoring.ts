@@ -1,4 +1,4 @@
-import type { InstanceAddress } from "../../config/address.js";
+import type { InstanceAddress, InstanceKey } from "../../config/address.js";
 import { formatInstance, formatResourceName, formatTarget, parseInstance } from "../../config/address-text.js";
 import { moduleAt } from "../../config/tree.js";
 import { followingMoves, type MovedBlock, movesOf, movesWhole, relocate } from "../../graph/moves.js";
@@ -7,6 +7,7 @@ import type { RollbackTerms } from "../../plan/rollback-terms.js";
 import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, error } from "../../syntax/diagnostic.js";
+import type { Expansion } from "../modules/expansion.js";
 import type { ModuleInstance } from "../modules/module-instance.js";
 import { declarationOf } from "../resources/stored-objects.js";
 import type { CommandContext } from "../walk/command-context.js";
@@ -75,6 +76,15 @@ export function applyMoves(
   return { movedFrom, diagnostics };
 }
 
+const keySets = new WeakMap<Expansion, ReadonlySet<InstanceKey>>();
+
+/** A block of thousands of instances may have a move for each. */
+function hasKey(expansion: Expansion, key: InstanceKey): boolean {
+  const keys = keySets.get(expansion) ?? new Set(expansion.repeats.map((repeat) => repeat.key));
+  keySets.set(expansion, keys);
+  return keys.has(key);
+}
+
 function declares(base: ModuleInstance, move: MovedBlock): boolean {
   const { module, resource } = move.from;
   const last = module.at(-1);
@@ -82,7 +92,7 @@ function declares(base: ModuleInstance, move: MovedBlock): boolean {
   if (!holder || holder.unknownKeys) return false;
   const block = resource ? holder.resources.get(formatResourceName(resource)) : holder.calls.get(last?.name ?? "");
   const key = resource ? resource.key : last?.key;
-  return block !== undefined && (movesWhole(move) || block.expansion.repeats.some((repeat) => repeat.key === key));
+  return block !== undefined && (movesWhole(move) || hasKey(block.expansion, key));
 }
 
 /** An error for each move from an address that the configuration still declares. It needs the keys, so it follows the walk. */

@@ -1,6 +1,6 @@
 import { formatInstance } from "../../config/address-text.js";
 import type { Provisioner } from "../../config/module.js";
-import { removalOf } from "../../graph/moves.js";
+import { removalOf } from "../../graph/removals.js";
 import { localExecSchema, runLocalExec } from "../../providers/local-exec.js";
 import { MARK_VARIABLE } from "../../providers/process-family.js";
 import type { StoredObject } from "../../state/object.js";
