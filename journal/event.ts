@@ -47,6 +47,12 @@ export const JOURNAL_PRUNED = "journal.pruned";
 /** It vouches for each earlier row that it changes. journal/redaction.ts says how. */
 export const JOURNAL_REDACTED = "journal.redacted";
 
+/**
+ * An event has a value of this name if its other values refer to lists that they do not hold themselves. A cairn that
+ * knows no such lists would misread those values, so the event raises the format of whatever holds it.
+ */
+export const SHARED_LISTS = "lists";
+
 export interface RunSummary {
   readonly id: string;
   readonly facts: Facts;

@@ -1,5 +1,5 @@
-import { hash } from "node:crypto";
-import type { JournalEvent, RecordedEffect } from "./event.js";
+import { createHash, hash } from "node:crypto";
+import { type JournalEvent, type RecordedEffect, SHARED_LISTS } from "./event.js";
 
 /** An event exactly as it is hashed, and as it is stored but for encryption. */
 export interface Row {
@@ -27,6 +27,13 @@ export interface RunLink {
 }
 
 export const sha256 = (content: string | Uint8Array): string => hash("sha256", content);
+
+/** The same for content that is too large to be held whole. */
+export function sha256OfPieces(pieces: Iterable<string | Uint8Array>): string {
+  const digest = createHash("sha256");
+  for (const piece of pieces) digest.update(piece);
+  return digest.digest("hex");
+}
 
 /** What a run's first event is chained to. */
 export const linkSeed = ({ mainLine, parent }: RunLink): string => `${mainLine ? "main" : "side"}:${parent}`;
@@ -62,6 +69,8 @@ export const toEvent = (seq: number, row: Row): JournalEvent => ({
   values: row.texts === null ? undefined : JSON.parse(row.texts),
   effects: row.effects === null ? undefined : JSON.parse(row.effects),
 });
+
+export const sharesLists = ({ texts }: Row): boolean => texts?.includes(`"${SHARED_LISTS}":`) ?? false;
 
 /** The hashes of all the stored texts that a row refers to. */
 export function referencesOf(row: Row): string[] {

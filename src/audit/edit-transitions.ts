@@ -54,7 +54,7 @@ export function editTransitions(history: History, edit: Edit, within?: string): 
   const results = new Map(effects.filter(isObjectEffect).map((effect) => [effect.key, effect]));
   const resultOf = (key: string): StoredObject | undefined => {
     const effect = results.get(key);
-    return effect && objectIn(history, effect);
+    return effect && objectIn(history, edit, effect);
   };
   const earlier = objectsAt(history, seq - 1, keys);
   const sources = movesBy(history, edit, within);

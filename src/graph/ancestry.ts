@@ -1,3 +1,4 @@
+import { type BlockList, hasBlock, withBlocks } from "../state/block-lists.js";
 import { type Declaration, type Declarations, isResource, type ResourceDeclaration } from "./declaration.js";
 import { components, Digraph, reachable } from "./digraph.js";
 import { Isolation } from "./isolation.js";
@@ -7,9 +8,11 @@ const NONE: readonly string[] = [];
 /** Who depends on whom, however indirectly. A cycle is no obstacle, since a destroy may ignore one. */
 export class Ancestry {
   readonly isolation: Isolation;
-  readonly #resourcesAbove = new Map<string, readonly string[]>();
+  readonly #resourcesAbove = new Map<string, BlockList>();
+  /** Each declaration comes after all that it needs, where no cycle stands in the way. */
+  readonly #ranks = new Map<string, number>();
   readonly #dependents = new Map<string, string[]>();
-  readonly #createsFirst = new Set<string>();
+  readonly #createsFirst: ReadonlySet<string>;
 
   constructor(private readonly declarations: Declarations) {
     const graph = new Digraph();
@@ -24,18 +27,23 @@ export class Ancestry {
       }
     }
     this.isolation = new Isolation(declarations, (id) => this.#dependents.get(id) ?? NONE);
-    for (const member of components(graph.waitsFor).flat()) {
-      const declaration = declarations.get(graph.nodes[member] ?? "");
-      if (!declaration) continue;
-      const above = this.#gather(declaration);
-      this.#resourcesAbove.set(declaration.id, above);
-      if (!isResource(declaration) || !declaration.resource.createBeforeDestroy) continue;
-      for (const id of [declaration.id, ...above]) this.#createsFirst.add(id);
-    }
+    for (const member of components(graph.waitsFor).flat())
+      this.#ranks.set(graph.nodes[member] ?? "", this.#ranks.size);
+    const createFirst = [...declarations.values()].filter((it) => isResource(it) && it.resource.createBeforeDestroy);
+    this.#createsFirst = reachable(
+      createFirst.map(({ id }) => id),
+      (id) => this.#needsOf(id),
+    );
   }
 
   /** The resource blocks that a declaration depends on, sorted: what the state keeps as its dependencies. */
-  resourcesAbove(id: string): readonly string[] {
+  resourcesAbove(id: string): BlockList {
+    const known = this.#resourcesAbove.get(id);
+    if (known) return known;
+    // Lists are made only when they are asked for, since those of a chain grow with its square.
+    const missing = reachable([id], (it) => this.#earlierNeedsOf(it).filter((need) => !this.#resourcesAbove.has(need)));
+    for (const it of [...missing].sort((a, b) => this.#rankOf(a) - this.#rankOf(b)))
+      this.#resourcesAbove.set(it, this.#gather(it));
     return this.#resourcesAbove.get(id) ?? NONE;
   }
 
@@ -50,7 +58,7 @@ export class Ancestry {
 
   /** `create_before_destroy` spreads to all that a resource depends on, and `false` cannot override that. */
   createsBeforeDestroying(id: string): boolean {
-    return this.#createsFirst.has(id);
+    return this.#createsFirst.has(id) && isResource(this.declarations.get(id));
   }
 
   /** The declarations that depend on any of these. One of `ids` is among them only if it depends on one of `ids`. */
@@ -69,8 +77,7 @@ export class Ancestry {
 
   /** The modules, by the ids of their contents, in which the delete of a removed block makes a data source wait until apply. */
   awaitedModules(data: ResourceDeclaration): string[] {
-    const needsOf = (id: string): string[] => this.declarations.get(id)?.needs.map((need) => need.id) ?? [];
-    return [...reachable(this.#awaitedWhole(data), needsOf)].filter(
+    return [...reachable(this.#awaitedWhole(data), (id) => this.#needsOf(id))].filter(
       (id) => this.declarations.get(id)?.kind === "contents",
     );
   }
@@ -91,18 +98,27 @@ export class Ancestry {
     return needs.map((need) => this.declarations.get(need.id)).find((declaration) => declaration?.kind === "call");
   }
 
-  #gather({ id, needs }: Declaration): readonly string[] {
-    const lists = new Set<readonly string[]>();
-    const direct: string[] = [];
-    for (const need of needs) {
-      if (isResource(this.declarations.get(need.id))) direct.push(need.id);
-      lists.add(this.resourcesAbove(need.id));
-    }
-    lists.delete(NONE);
-    // Most named values only pass a list on, and sharing it keeps long chains linear.
-    if (!direct.length && lists.size <= 1) return [...lists][0] ?? NONE;
-    const all = new Set([...direct, ...[...lists].flat()]);
-    all.delete(id);
-    return [...all].sort();
+  #rankOf(id: string): number {
+    return this.#ranks.get(id) ?? 0;
+  }
+
+  #needsOf(id: string): string[] {
+    return this.declarations.get(id)?.needs.map((need) => need.id) ?? [];
+  }
+
+  /** All its needs, but for those that close a cycle. */
+  #earlierNeedsOf(id: string): string[] {
+    return this.#needsOf(id).filter((need) => this.#rankOf(need) < this.#rankOf(id));
+  }
+
+  /** It adds to the longest list of a need, which mostly has all the rest, and is then shared. */
+  #gather(id: string): BlockList {
+    const lists = new Set(this.#earlierNeedsOf(id).map((need) => this.resourcesAbove(need)));
+    const longest = [...lists].reduce((a, b) => (b.length > a.length ? b : a), NONE);
+    const others = new Set(this.#needsOf(id).filter((need) => isResource(this.declarations.get(need))));
+    lists.delete(longest);
+    for (const list of lists) for (const block of list) others.add(block);
+    const all = withBlocks(longest, [...others]);
+    return hasBlock(all, id) ? all.filter((block) => block !== id) : all;
   }
 }

@@ -73,6 +73,8 @@ export interface SoftEdge {
   readonly strength: number;
   /** A strength that is costly to work out, and so is asked for only on a cycle. It replaces `strength` if it is defined. */
   readonly contestedStrength?: () => number | undefined;
+  /** For an edge to or from a join: the edges that it stands for. On a cycle they take its place, to give way one by one. */
+  readonly parts?: () => readonly SoftEdge[];
 }
 
 /** The sets of nodes that would wait for each other if every soft edge were linked. */
@@ -91,12 +93,14 @@ export function linkSoftEdges(graph: Digraph, edges: readonly SoftEdge[]): void 
     for (const member of members) cycleOf.set(member, cycle);
   });
   const contested: SoftEdge[] = [];
-  for (const { before, after, strength, contestedStrength } of edges) {
+  const linkOrContest = ({ before, after, strength, contestedStrength, parts }: SoftEdge): void => {
     const cycle = cycleOf.get(graph.add(before));
-    if (cycle !== undefined && cycle === cycleOf.get(graph.add(after)))
-      contested.push({ before, after, strength: contestedStrength?.() ?? strength });
-    else if (before !== after) graph.link(before, after);
-  }
+    if (cycle === undefined || cycle !== cycleOf.get(graph.add(after))) {
+      if (before !== after) graph.link(before, after);
+    } else if (parts) parts().forEach(linkOrContest);
+    else contested.push({ before, after, strength: contestedStrength?.() ?? strength });
+  };
+  edges.forEach(linkOrContest);
   for (const { before, after } of contested.sort((a, b) => b.strength - a.strength)) {
     const cycle = cycleOf.get(graph.add(before));
     const within = (node: number): number[] => (graph.waitsFor[node] ?? []).filter((it) => cycleOf.get(it) === cycle);

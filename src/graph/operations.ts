@@ -3,6 +3,7 @@ import { blockOf, formatProvider } from "../config/address-text.js";
 import type { Plan, ResourceChange } from "../plan/plan.js";
 import { isReplacement } from "../plan/summary.js";
 import { formatNode } from "../records/node-id.js";
+import { hasBlock } from "../state/block-lists.js";
 import { type Doubt, type ObjectAddress, objectKey, type StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import type { Ancestry } from "./ancestry.js";
@@ -92,7 +93,7 @@ export function doubtsFinishedBy(
   // A new plan may turn out not to repeat the create, and must then have deleted nothing that its object uses.
   const isUndermined = ({ run, dependencies }: Doubt): boolean =>
     !undertaking?.runs.includes(run) &&
-    operations.some(({ kind, address }) => kind === "delete" && dependencies.includes(blockOf(address)));
+    operations.some(({ kind, address }) => kind === "delete" && hasBlock(dependencies, blockOf(address)));
   const repeats = ({ kind, change }: Operation, doubt: Doubt): boolean => {
     if (doubt.action === "delete") return kind === "delete";
     if (doubt.action === "update") return change?.action === "update";

@@ -1,7 +1,11 @@
+import type { InstanceAddress } from "../config/address.js";
 import { blockOf, formatInstance, formatModule } from "../config/address-text.js";
 import { blockAddressOf, formatNode } from "../records/node-id.js";
+import { type BlockList, hasBlock } from "../state/block-lists.js";
+import { ListTable } from "../state/list-table.js";
 import { objectKey } from "../state/object.js";
 import { addToGroup } from "../values/group-by.js";
+import { Bundles } from "./bundles.js";
 import { textsAt, textsIn } from "./containment.js";
 import type { Digraph, SoftEdge } from "./digraph.js";
 import type { Isolation } from "./isolation.js";
@@ -32,6 +36,15 @@ interface Group {
   readonly containers?: readonly Operation[];
 }
 
+/** That one group's operations come before another's. */
+interface Precedence extends Pick<SoftEdge, "strength" | "contestedStrength"> {
+  readonly earlier: Group;
+  readonly later: Group;
+}
+
+/** A group that is ordered against no more blocks than this has an edge for each. */
+const MOST_UNBUNDLED_BLOCKS = 64;
+
 /** Groups by block, then by scope, then by traits. A scope is the address of a module instance around the members. */
 type Groups = Map<string, Map<string, Map<string, Group>>>;
 
@@ -44,6 +57,7 @@ type Groups = Map<string, Map<string, Map<string, Group>>>;
  * - Every edge that comes from a dependency is soft, and is only listed in `edges`. Objects of different ages may
  *   depend on each other, so `linkSoftEdges` later drops the weakest of those that would close a cycle.
  * - Soft edges run between groups, so N users of M objects cost N + M edges, and not N × M.
+ * - A group that depends on many blocks has one edge for all of them, to a join that others share (bundles.ts).
  * - A child that its container takes along makes no call, so what must precede the child precedes the container.
  *
  * Invariant: stored dependencies never add a firm edge, so no state, however tangled, can deadlock an apply.
@@ -57,13 +71,19 @@ export class Ordering {
   readonly #written = new Set<string>();
   readonly #groups: { readonly group: Group; readonly scope: string; readonly depth: number }[] = [];
   readonly #byContainerName = new Map<string, Operation[]>();
-  readonly #listNumbers = new Map<string | readonly string[], number>();
+  readonly #lists = new ListTable();
+  /** An address of each block that has a group. */
+  readonly #addresses = new Map<string, InstanceAddress>();
+  readonly #inScope = new Map<string, BlockList>();
+  readonly #bundles: Bundles;
+  #bundleJoins = 0;
 
   constructor(
     private readonly graph: Digraph,
     operations: readonly Operation[],
     private readonly isolation: Isolation,
   ) {
+    this.#bundles = new Bundles(graph, this.#lists);
     const deletes = operations.filter(({ kind }) => kind === "delete" || kind === "hold" || kind === "drop");
     if (!deletes.length) return;
     for (const operation of deletes) this.#indexAsContainer(operation);
@@ -104,8 +124,9 @@ export class Ordering {
     const { address, kind, provider, createBeforeDestroy, dependencies, change } = operation;
     const containers = this.#outermost(operation);
     const covered = containers ? change?.container : "";
-    const traits = `${kind} ${provider} ${createBeforeDestroy} ${this.#numberOf(dependencies)} ${covered}`;
+    const traits = `${kind} ${provider} ${createBeforeDestroy} ${this.#lists.numberOf(dependencies)} ${covered}`;
     const block = blockOf(address);
+    this.#addresses.set(block, address);
     for (let depth = 0; depth <= address.module.length; depth++) {
       const scope = formatModule(address.module.slice(0, depth));
       const scopes = groups.get(block) ?? new Map<string, Map<string, Group>>();
@@ -120,16 +141,6 @@ export class Ordering {
       byTraits.set(traits, group);
       this.#groups.push({ group, scope, depth });
     }
-  }
-
-  /** The same number for equal lists of dependencies. Instances mostly share one array, which is joined only once. */
-  #numberOf(list: readonly string[]): number {
-    const known = this.#listNumbers.get(list);
-    if (known !== undefined) return known;
-    const text = list.join();
-    const number = this.#listNumbers.get(text) ?? this.#listNumbers.size;
-    this.#listNumbers.set(text, number).set(list, number);
-    return number;
   }
 
   #orderInstance(operation: Operation): void {
@@ -152,44 +163,66 @@ export class Ordering {
   /** Orders a group against the deletes and writes of each block that it depends on. */
   #orderGroup(group: Group, scope: string, depth: number): void {
     const { first } = group;
+    const blocks = this.#dependenciesInScope(first, depth);
     const enclosingBlocks = new Set(this.#enclosing(first).map(({ address }) => blockOf(address)));
-    // Two blocks are ordered within each instance of the innermost module that holds both.
-    const isOrderedInScope = (other: Group): boolean =>
-      this.isolation.sharedDepth(first.address.module, other.first.address.module) === depth;
-    for (const block of first.dependencies) {
-      const partners = (groups: Groups): Group[] =>
-        [...(groups.get(block)?.get(scope)?.values() ?? [])].filter(
-          (other) => other !== group && isOrderedInScope(other),
-        );
-      for (const deleted of partners(this.#deletes)) {
-        if (first.kind === "write") this.#orderDeleteAndWrite(deleted, group, group);
-        else if (!enclosingBlocks.has(block) && !goTogether(group, deleted)) this.#orderDeletes(group, deleted);
-      }
-      for (const written of partners(this.#writes)) this.#orderDeleteAndWrite(group, written, group);
+    const against = (block: string): Precedence[] => this.#precedences(group, block, scope, enclosingBlocks.has(block));
+    // The exceptions for a group's own block and its containers hold for no other group, so their joins cannot be shared.
+    if (
+      blocks.length <= MOST_UNBUNDLED_BLOCKS ||
+      enclosingBlocks.size > 0 ||
+      hasBlock(blocks, blockOf(first.address))
+    ) {
+      for (const precedence of blocks.flatMap(against)) this.edges.push(this.#edgeFor(precedence));
+      return;
+    }
+    for (const side of ["start", "end"] as const) {
+      const onSide = (block: string): Precedence[] =>
+        against(block).filter(({ earlier }) => (earlier === group) === (side === "start"));
+      const others = this.#bundles.nodeFor(blocks, {
+        key: `${side} ${first.kind} ${first.createBeforeDestroy} ${scope}`,
+        side,
+        nodesIn: (block) =>
+          onSide(block).map((it) => (side === "start" ? this.#start(it.later) : this.#end(it.earlier))),
+        newJoin: () => joinOf({ first, index: this.#groups.length + this.#bundleJoins++ }, side),
+      });
+      if (others === undefined) continue;
+      const [before, after] = side === "start" ? [this.#end(group), others] : [others, this.#start(group)];
+      const parts = (): SoftEdge[] => blocks.flatMap(onSide).map((it) => this.#edgeFor(it));
+      this.edges.push({ before, after, strength: 0, parts });
     }
   }
 
-  /** A user is deleted before what it uses. If each depends on the other's block, their attributes tell which is the user. */
-  #orderDeletes(user: Group, used: Group): void {
-    if (used.first.kind === "hold") return;
-    this.edges.push({
-      before: this.#end(user),
-      after: this.#start(used),
-      strength: user.first.provider === used.first.provider ? STRENGTH.deletes : STRENGTH.acrossProviders,
-      contestedStrength: () => (user.first.kind === "hold" || namesAnyOf(user, used) ? STRENGTH.evident : undefined),
-    });
+  /** Two blocks are ordered within each instance of the innermost module that holds both. These meet at `depth`. */
+  #dependenciesInScope({ address, dependencies }: Operation, depth: number): BlockList {
+    if (dependencies.length === 0) return dependencies;
+    const key = `${this.#lists.numberOf(dependencies)} ${depth} ${address.module.map(({ name }) => name)}`;
+    const known = this.#inScope.get(key);
+    if (known) return known;
+    const isInScope = (block: string): boolean => {
+      const other = this.#addresses.get(block);
+      return other !== undefined && this.isolation.sharedDepth(address.module, other.module) === depth;
+    };
+    const blocks = dependencies.every(isInScope) ? dependencies : dependencies.filter(isInScope);
+    this.#inScope.set(key, blocks);
+    return blocks;
   }
 
-  #orderDeleteAndWrite(deleted: Group, written: Group, user: Group): void {
-    if (deleted.first.kind !== "delete") return;
-    const [earlier, later] = deleted.first.createBeforeDestroy ? [written, deleted] : [deleted, written];
-    const isAcrossProviders = user === deleted && deleted.first.provider !== written.first.provider;
-    const withinProvider = earlier === user ? STRENGTH.userFirst : STRENGTH.usedFirst;
-    this.#addSoftEdge(
-      this.#end(earlier),
-      this.#start(later),
-      isAcrossProviders ? STRENGTH.acrossProviders : withinProvider,
-    );
+  /** How a group is ordered against the groups of one block that it depends on. */
+  #precedences(user: Group, block: string, scope: string, isEnclosing: boolean): Precedence[] {
+    const partners = (groups: Groups): Group[] =>
+      [...(groups.get(block)?.get(scope)?.values() ?? [])].filter((other) => other !== user);
+    const againstDelete = (deleted: Group): Precedence[] => {
+      if (user.first.kind === "write") return betweenDeleteAndWrite(deleted, user, user);
+      return isEnclosing || goTogether(user, deleted) ? [] : betweenDeletes(user, deleted);
+    };
+    return [
+      ...partners(this.#deletes).flatMap(againstDelete),
+      ...partners(this.#writes).flatMap((written) => betweenDeleteAndWrite(user, written, user)),
+    ];
+  }
+
+  #edgeFor({ earlier, later, strength, contestedStrength }: Precedence): SoftEdge {
+    return { before: this.#end(earlier), after: this.#start(later), strength, contestedStrength };
   }
 
   #addSoftEdge(before: string, after: string, strength: number): void {
@@ -217,7 +250,24 @@ export class Ordering {
   }
 }
 
-const joinOf = ({ first, index }: Group, side: "start" | "end"): string =>
+/** A user is deleted before what it uses. If each depends on the other's block, their attributes tell which is the user. */
+function betweenDeletes(user: Group, used: Group): Precedence[] {
+  if (used.first.kind === "hold") return [];
+  const strength = user.first.provider === used.first.provider ? STRENGTH.deletes : STRENGTH.acrossProviders;
+  const contestedStrength = (): number | undefined =>
+    user.first.kind === "hold" || namesAnyOf(user, used) ? STRENGTH.evident : undefined;
+  return [{ earlier: user, later: used, strength, contestedStrength }];
+}
+
+function betweenDeleteAndWrite(deleted: Group, written: Group, user: Group): Precedence[] {
+  if (deleted.first.kind !== "delete") return [];
+  const [earlier, later] = deleted.first.createBeforeDestroy ? [written, deleted] : [deleted, written];
+  const isAcrossProviders = user === deleted && deleted.first.provider !== written.first.provider;
+  const withinProvider = earlier === user ? STRENGTH.userFirst : STRENGTH.usedFirst;
+  return [{ earlier, later, strength: isAcrossProviders ? STRENGTH.acrossProviders : withinProvider }];
+}
+
+const joinOf = ({ first, index }: Pick<Group, "first" | "index">, side: "start" | "end"): string =>
   formatNode({ kind: "group", block: blockAddressOf(first.address), operation: first.kind, index, side });
 
 /** Whether any of the users' attributes holds the id of any of the used objects. */

@@ -6,7 +6,9 @@ import { restorePlan, type StoredPlan, storePlan } from "./stored-plan.js";
 
 // A plan file is a header line, a line of JSON for the plan, and then its prior state.
 const MAGIC = "cairn-plan ";
-const FORMAT_VERSION = 1;
+const PLAIN_FORMAT = 1;
+/** The prior state shares lists of dependencies, which a further line holds. */
+const SHARING_FORMAT = 2;
 const HEADER = /^cairn-plan (\d+) (\S*)\n/;
 const ZIP_MAGIC = "PK\u0003\u0004";
 const WAY_OUT = 'Make a new one with "cairn plan -out=FILE".';
@@ -14,8 +16,9 @@ const WAY_OUT = 'Make a new one with "cairn plan -out=FILE".';
 const checksum = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 export function encodePlan(plan: Plan): string {
-  const body = `${JSON.stringify(storePlan(plan))}\n${encodeState(plan.priorState)}`;
-  return `${MAGIC}${FORMAT_VERSION} ${checksum(body)}\n${body}`;
+  const state = encodeState(plan.priorState);
+  const body = `${JSON.stringify(storePlan(plan))}\n${state}`;
+  return `${MAGIC}${state.includes("\n") ? SHARING_FORMAT : PLAIN_FORMAT} ${checksum(body)}\n${body}`;
 }
 
 /** Whether the text is meant as a plan, cairn's or Terraform's, rather than a state file. */
@@ -30,10 +33,10 @@ export function decodePlan(text: string, name = "the plan"): Plan {
   if (!text.startsWith(MAGIC))
     fail("Not a plan file", `${name} ${text ? "is not a plan that cairn saved" : "is empty"}. ${WAY_OUT}`);
   const [header = "", version, sum] = HEADER.exec(text) ?? [];
-  if (version !== undefined && Number(version) !== FORMAT_VERSION)
+  if (version !== undefined && ![PLAIN_FORMAT, SHARING_FORMAT].includes(Number(version)))
     fail(
       "Plan file from another version of cairn",
-      `${name} is in format ${version}, and this cairn reads format ${FORMAT_VERSION}. Apply it with the cairn that saved it, or plan again.`,
+      `${name} is in format ${version}, and this cairn reads formats up to ${SHARING_FORMAT}. Apply it with the cairn that saved it, or plan again.`,
     );
   const body = text.slice(header.length);
   if (sum !== checksum(body))

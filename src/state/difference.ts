@@ -2,12 +2,13 @@ import { createHash } from "node:crypto";
 import { formatProvider } from "../config/address-text.js";
 import { encodeJson } from "../values/json.js";
 import { dynamicType } from "../values/type.js";
+import { sameBlocks } from "./block-lists.js";
 import { type Doubt, objectKey, type StoredObject } from "./object.js";
 import type { CheckResult, Effect, State, StoredOutput } from "./state.js";
 
 // Things are compared by these texts, which are equal for equal content whatever the order of its members.
 
-const objectText = (object: StoredObject): string =>
+const objectText = (object: StoredObject, dependencies = object.dependencies): string =>
   JSON.stringify([
     formatProvider(object.provider),
     object.tainted,
@@ -17,7 +18,7 @@ const objectText = (object: StoredObject): string =>
     object.identity?.version,
     object.identity?.json,
     object.private || undefined,
-    object.dependencies,
+    dependencies,
     object.createBeforeDestroy,
   ]);
 
@@ -50,7 +51,10 @@ const differs = <Item>(a: Item | undefined, b: Item | undefined, textOf: (item: 
 
 /** Most objects that differ do so in their attributes, which spares making their texts. */
 const objectsDiffer = (old: StoredObject | undefined, object: StoredObject): boolean =>
-  (!object.flatAttributes && old?.attributes !== object.attributes) || differs(old, object, objectText);
+  !old ||
+  (!object.flatAttributes && old.attributes !== object.attributes) ||
+  !sameBlocks(old.dependencies, object.dependencies) ||
+  differs(old, object, (it) => objectText(it, []));
 
 /** Whether the new object has other `secretPaths`. One that was read from a file has none, which is no change. */
 const tellsOtherSecrets = (old: StoredObject | undefined, { secretPaths }: StoredObject): boolean =>
@@ -98,8 +102,11 @@ export function differences(from: State, to: State): Effect[] {
 export function stateDigest(state: State): string {
   const hash = createHash("sha256");
   const add = <Item>(items: ReadonlyMap<string, Item>, textOf: (item: Item) => string): void => {
-    const lines = [...items].map(([key, item]) => JSON.stringify(key) + textOf(item));
-    hash.update(`${lines.sort().join("\n")}\0`);
+    // One line at a time, since together they are as large as the state file. Their keys alone decide their order.
+    const lines = [...items].map(([key, item]) => [JSON.stringify(key), item] as const);
+    lines.sort(([a], [b]) => (a < b ? -1 : 1));
+    for (const [index, [key, item]] of lines.entries()) hash.update(`${index > 0 ? "\n" : ""}${key}${textOf(item)}`);
+    hash.update("\0");
   };
   add(state.objects, objectText);
   add(state.doubts, doubtText);

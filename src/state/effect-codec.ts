@@ -1,16 +1,17 @@
 import type { NewEffect } from "../../journal/event.js";
 import { damaged } from "../../journal/fault.js";
-import { objectKey } from "./object.js";
+import { type Doubt, objectKey, type StoredObject } from "./object.js";
+import type { ListReader, ListWriter } from "./shared-lists.js";
 import { packOutput, unpackOutput } from "./snapshot.js";
 import type { TrackedEffect } from "./tracked-state.js";
 
-export function encodeEffect(effect: TrackedEffect): NewEffect {
+export function encodeEffect(effect: TrackedEffect, lists: ListWriter): NewEffect {
   const { kind } = effect;
   switch (effect.kind) {
     case "put":
-      return { kind, key: objectKey(effect.object), text: JSON.stringify(effect.object) };
+      return { kind, key: objectKey(effect.object), text: JSON.stringify(lists.stored(effect.object)) };
     case "doubt":
-      return { kind, key: objectKey(effect.doubt), text: JSON.stringify(effect.doubt) };
+      return { kind, key: objectKey(effect.doubt), text: JSON.stringify(lists.stored(effect.doubt)) };
     case "remove":
     case "settle":
       return { kind, key: effect.key };
@@ -29,12 +30,12 @@ export function encodeEffect(effect: TrackedEffect): NewEffect {
   }
 }
 
-export function decodeEffect({ kind, key = "", text = "" }: NewEffect): TrackedEffect {
+export function decodeEffect({ kind, key = "", text = "" }: NewEffect, lists: ListReader): TrackedEffect {
   switch (kind) {
     case "put":
-      return { kind, object: JSON.parse(text) };
+      return { kind, object: lists.restored<StoredObject>(JSON.parse(text)) };
     case "doubt":
-      return { kind, doubt: JSON.parse(text) };
+      return { kind, doubt: lists.restored<Doubt>(JSON.parse(text)) };
     case "remove":
     case "settle":
       return { kind, key };

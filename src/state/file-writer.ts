@@ -3,10 +3,11 @@ import { formatModule, formatProvider } from "../config/address-text.js";
 import { TERRAFORM_VERSION } from "../config/version.js";
 import { groupBy } from "../values/group-by.js";
 import { toJsonData } from "../values/json.js";
-import { parseJson, stringifyJson } from "../values/json-text.js";
+import { parseJson, quoteJson, stringifyJson } from "../values/json-text.js";
 import type { PathStep } from "../values/path.js";
 import { compareKeys } from "../values/text.js";
 import { typeToJson } from "../values/type-text.js";
+import type { BlockList } from "./block-lists.js";
 import type { StoredObject } from "./object.js";
 import { withOpenTofuHost } from "./registry-host.js";
 import type { CheckResult, State, StoredOutput } from "./state.js";
@@ -15,6 +16,7 @@ interface Entry {
   readonly object: StoredObject;
   /** A key for the object's resource, which sorts in the order of the file. */
   readonly resource: string;
+  /** Its members before its dependencies. Those are not kept as text, since they can be most of a large file. */
   readonly text: string;
 }
 
@@ -42,16 +44,37 @@ const instanceData = (object: StoredObject): unknown => ({
   identity_schema_version: object.identity?.version ?? 0,
   identity: object.identity && parseJson(object.identity.json),
   private: object.private || undefined,
-  dependencies: object.dependencies.length > 0 ? object.dependencies : undefined,
-  create_before_destroy: object.createBeforeDestroy || undefined,
 });
+
+const INSTANCE_END = "\n        }";
+
+/** The lists in which no name needs an escape. */
+const plainLists = new WeakSet<BlockList>();
+
+function formatDependencies(list: BlockList): string {
+  if (!plainLists.has(list)) {
+    const names = list.join("");
+    if (quoteJson(names).length > names.length + 2) return indented(list, "          ");
+    plainLists.add(list);
+  }
+  return `[\n            "${list.join('",\n            "')}"\n          ]`;
+}
+
+function formatInstance({ text, object: { dependencies, createBeforeDestroy } }: Entry): string {
+  const used = dependencies.length > 0 ? `,\n          "dependencies": ${formatDependencies(dependencies)}` : "";
+  return `${text}${used}${createBeforeDestroy ? ',\n          "create_before_destroy": true' : ""}${INSTANCE_END}`;
+}
 
 function entryOf(object: StoredObject): Entry {
   let entry = entries.get(object);
   if (!entry) {
     const { module, mode, type, name } = object.address;
     const resource = [formatModule(module), mode, type, name].join("\0");
-    entry = { object, resource, text: `        ${indented(instanceData(object), "        ")}` };
+    entry = {
+      object,
+      resource,
+      text: `        ${indented(instanceData(object), "        ").slice(0, -INSTANCE_END.length)}`,
+    };
     entries.set(object, entry);
   }
   return entry;
@@ -68,8 +91,7 @@ function compareEntries({ object: a }: Entry, { object: b }: Entry): number {
   return rankOf(a.address.key) - rankOf(b.address.key);
 }
 
-function formatResource(instances: Entry[], state: State): string {
-  instances.sort(compareEntries);
+function formatResourceStart(instances: readonly Entry[], state: State): string {
   // The file names one provider for each resource, so the first instance's stands for all.
   const { address, provider } = (instances[0] as Entry).object;
   const source = state.openTofuProviders.has(provider.source) ? withOpenTofuHost(provider.source) : provider.source;
@@ -81,13 +103,37 @@ function formatResource(instances: Entry[], state: State): string {
     provider: formatProvider({ ...provider, source }),
   });
   const header = members.map(([name, value]) => (value ? `      "${name}": ${stringifyJson(value)},\n` : "")).join("");
-  return `    {\n${header}      "instances": [\n${instances.map(({ text }) => text).join(",\n")}\n      ]\n    }`;
+  return `    {\n${header}      "instances": [\n`;
 }
 
-function formatResources(state: State): string {
+interface ResourceEntries {
+  readonly start: string;
+  readonly instances: readonly Entry[];
+}
+
+function resourcesOf(state: State): ResourceEntries[] {
   const resources = groupBy([...state.objects.values()].map(entryOf), ({ resource }) => resource);
-  const formatted = sortedByKey(resources).map(([, instances]) => formatResource(instances, state));
-  return formatted.length > 0 ? `[\n${formatted.join(",\n")}\n  ]` : "[]";
+  return sortedByKey(resources).map(([, instances]) => {
+    instances.sort(compareEntries);
+    return { start: formatResourceStart(instances, state), instances };
+  });
+}
+
+const PIECE_LENGTH = 1 << 16;
+
+function* piecesOf(start: string, resources: readonly ResourceEntries[], end: string): Generator<string> {
+  let piece = `${start}[`;
+  for (const resource of resources) {
+    piece += `${resource === resources[0] ? "" : ","}\n${resource.start}`;
+    for (const instance of resource.instances) {
+      piece += `${instance === resource.instances[0] ? "" : ",\n"}${formatInstance(instance)}`;
+      if (piece.length < PIECE_LENGTH) continue;
+      yield piece;
+      piece = "";
+    }
+    piece += "\n      ]\n    }";
+  }
+  yield `${piece}${resources.length > 0 ? "\n  " : ""}]${end}`;
 }
 
 const outputData = ({ value, sensitive }: StoredOutput): unknown => ({
@@ -110,17 +156,23 @@ function checkData(check: CheckResult): unknown {
   };
 }
 
-/** The text of a state file, laid out as Terraform does. */
-export function formatStateFile(state: State, version: number | string = 4): string {
+/** The text of a state file, laid out as Terraform does, in pieces. Each pass gives the state as it is at this call. */
+export function stateFilePieces(state: State, version: number | string = 4): Iterable<string> {
   const outputs = new Map(sortedByKey(state.outputs).map(([name, output]) => [name, outputData(output)]));
-  return `{
+  const start = `{
   "version": ${stringifyJson(version)},
   "terraform_version": "${TERRAFORM_VERSION}",
   "serial": ${state.serial},
   "lineage": ${stringifyJson(state.lineage)},
   "outputs": ${indented(outputs, "  ")},
-  "resources": ${formatResources(state)},
+  "resources": `;
+  const end = `,
   "check_results": ${indented(state.checks.length > 0 ? state.checks.map(checkData) : null, "  ")}
 }
 `;
+  const resources = resourcesOf(state);
+  return { [Symbol.iterator]: () => piecesOf(start, resources, end) };
 }
+
+export const formatStateFile = (state: State, version?: number | string): string =>
+  [...stateFilePieces(state, version)].join("");

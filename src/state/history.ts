@@ -1,7 +1,8 @@
-import { JOURNAL_PRUNED, type JournalEvent } from "../../journal/event.js";
+import { JOURNAL_PRUNED, type JournalEvent, type RecordedEffect, SHARED_LISTS } from "../../journal/event.js";
 import type { Journal } from "../../journal/journal.js";
 import { fail } from "../syntax/diagnostic.js";
 import { decodeEffect } from "./effect-codec.js";
+import { type EventPlace, listsAt } from "./run-lists.js";
 import type { Effect, State } from "./state.js";
 import { type TrackedEffect, TrackedState } from "./tracked-state.js";
 
@@ -9,15 +10,17 @@ import { type TrackedEffect, TrackedState } from "./tracked-state.js";
 const STATE_SNAPSHOT = "state.snapshot";
 const STATE_EXPORTING = "state.exporting";
 
-function trackedEffectsOf(journal: Journal, event: JournalEvent): TrackedEffect[] {
+/** One of an event's effects, with what it stores. */
+export function readEffect(journal: Journal, event: EventPlace, { kind, key, value }: RecordedEffect): TrackedEffect {
   try {
-    return (event.effects ?? []).map(({ kind, key, value }) =>
-      decodeEffect({ kind, key, text: value && journal.value(value) }),
-    );
+    return decodeEffect({ kind, key, text: value && journal.value(value) }, listsAt(journal, event));
   } catch (caught) {
     throw journal.explain(caught);
   }
 }
+
+const trackedEffectsOf = (journal: Journal, event: JournalEvent): TrackedEffect[] =>
+  (event.effects ?? []).map((effect) => readEffect(journal, event, effect));
 
 export const isStateEffect = (effect: TrackedEffect): effect is Effect => !("hash" in effect);
 
@@ -28,17 +31,17 @@ export const effectsOf = (journal: Journal, event: JournalEvent): Effect[] =>
 interface Base {
   /** The state is as it was after this event. */
   readonly seq: number;
-  /** The hash of the encoded state. Absent at the very beginning, where the state is empty. */
-  readonly value?: string;
+  /** The hashes of the encoded state. Absent at the very beginning, where the state is empty. */
+  readonly values?: JournalEvent["values"];
 }
 
 /** The latest place, at or before `seq`, from which the journal can be folded. */
 function baseFor(journal: Journal, seq: number): Base | undefined {
   const snapshot = journal.last({ name: STATE_SNAPSHOT, until: seq });
-  const bases: Base[] = snapshot ? [{ seq: snapshot.seq, value: snapshot.values?.state }] : [];
+  const bases: Base[] = snapshot ? [{ seq: snapshot.seq, values: snapshot.values }] : [];
   for (const checkpoint of journal.events({ name: JOURNAL_PRUNED })) {
     const successor = journal.tables.runs().find((run) => run.parent === checkpoint.data?.head);
-    if (successor) bases.push({ seq: successor.firstSeq - 1, value: checkpoint.values?.state });
+    if (successor) bases.push({ seq: successor.firstSeq - 1, values: checkpoint.values });
   }
   const [first] = journal.events({ limit: 1 });
   if (!first || journal.run(first.run)?.parent === "") bases.push({ seq: 0 });
@@ -52,7 +55,8 @@ export function trackedStateAt(journal: Journal, seq: number): TrackedState {
   const base =
     baseFor(journal, seq) ??
     fail("That part of the history is gone", `The journal no longer reaches back to seq ${seq}.`);
-  const tracked = base.value ? TrackedState.decode(journal.value(base.value)) : new TrackedState();
+  const [state, lists] = [base.values?.state, base.values?.[SHARED_LISTS]].map((hash) => hash && journal.value(hash));
+  const tracked = state ? TrackedState.decode(state, lists) : new TrackedState();
   for (const event of journal.events({ after: base.seq, until: seq, withEffects: true })) {
     for (const effect of trackedEffectsOf(journal, event)) tracked.apply(effect);
   }

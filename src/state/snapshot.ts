@@ -1,5 +1,6 @@
 import { pack, unpack } from "../values/packed.js";
 import { type Doubt, objectKey, type StoredObject } from "./object.js";
+import { type AsStored, ListReader, ListWriter } from "./shared-lists.js";
 import { State, type StoredOutput } from "./state.js";
 
 export interface PackedOutput {
@@ -28,18 +29,41 @@ export const toStateData = (state: State): StateData => ({
   undertaking: state.undertaking,
 });
 
-export function fromStateData(data: StateData): State {
+/** The same as it is stored. */
+export interface StoredState extends Omit<StateData, "objects" | "doubts"> {
+  readonly objects: readonly AsStored<StoredObject>[];
+  readonly doubts: readonly AsStored<Doubt>[];
+}
+
+/** `lists` is the table that the objects and doubts refer to, if any does. */
+export function storeState(state: State): { readonly stored: StoredState; readonly lists?: string } {
+  const writer = new ListWriter();
+  const data = toStateData(state);
+  const objects = data.objects.map((object) => writer.stored(object));
+  const doubts = data.doubts.map((doubt) => writer.stored(doubt));
+  return { stored: { ...data, objects, doubts }, lists: writer.takeAddition() };
+}
+
+export function restoreState(data: StoredState, lists?: string): State {
+  const reader = new ListReader(lists);
   const state = new State();
   state.lineage = data.lineage;
   state.serial = data.serial;
-  for (const object of data.objects) state.objects.set(objectKey(object), object);
-  for (const doubt of data.doubts) state.doubts.set(objectKey(doubt), doubt);
+  for (const object of data.objects) state.objects.set(objectKey(object), reader.restored<StoredObject>(object));
+  for (const doubt of data.doubts) state.doubts.set(objectKey(doubt), reader.restored<Doubt>(doubt));
   for (const [name, output] of data.outputs) state.outputs.set(name, unpackOutput(output));
   state.checks = data.checks;
   state.undertaking = data.undertaking;
   return state;
 }
 
-export const encodeState = (state: State): string => JSON.stringify(toStateData(state));
+/** A line of JSON, and a second one if the state shares lists. */
+export function encodeState(state: State): string {
+  const { stored, lists } = storeState(state);
+  return lists === undefined ? JSON.stringify(stored) : `${JSON.stringify(stored)}\n${lists}`;
+}
 
-export const decodeState = (text: string): State => fromStateData(JSON.parse(text));
+export function decodeState(text: string): State {
+  const [stored = "", lists] = text.split("\n");
+  return restoreState(JSON.parse(stored), lists);
+}

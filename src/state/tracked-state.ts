@@ -1,5 +1,6 @@
+import { SHARED_LISTS } from "../../journal/event.js";
 import { changesFile } from "./difference.js";
-import { fromStateData, type StateData, toStateData } from "./snapshot.js";
+import { restoreState, type StoredState, storeState } from "./snapshot.js";
 import { type Effect, State } from "./state.js";
 
 /** What the journal notes about the state file. `hash` is that of its bytes, and empty for no file. */
@@ -43,13 +44,15 @@ export class TrackedState {
     public file = settled("", false),
   ) {}
 
-  static decode(text: string): TrackedState {
-    const { state, file }: { state: StateData; file: FileStanding } = JSON.parse(text);
-    return new TrackedState(fromStateData(state), file);
+  static decode(text: string, lists?: string): TrackedState {
+    const { state, file }: { state: StoredState; file: FileStanding } = JSON.parse(text);
+    return new TrackedState(restoreState(state, lists), file);
   }
 
-  encode(): string {
-    return JSON.stringify({ state: toStateData(this.state), file: this.file });
+  /** The values of an event that holds it. */
+  encode(): { readonly state: string } {
+    const { stored, lists } = storeState(this.state);
+    return { state: JSON.stringify({ state: stored, file: this.file }), ...(lists && { [SHARED_LISTS]: lists }) };
   }
 
   apply(effect: TrackedEffect): void {

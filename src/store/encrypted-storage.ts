@@ -1,4 +1,4 @@
-import type { Encryption } from "../../journal/encryption.js";
+import { type Encryption, NO_ENCRYPTION } from "../../journal/encryption.js";
 import { parseStateFile } from "../state/file-reader.js";
 import type { State } from "../state/state.js";
 import type { SideFiles, StateFile, Storage } from "./storage.js";
@@ -30,7 +30,8 @@ function plainStateFile(file: StateFile, encryption: Encryption): StateFile {
       content ??= decrypted(file.content, encryption);
       return content;
     },
-    write: (text) => file.write(encryption.state.encrypt(text)),
+    write: (pieces) =>
+      file.write(encryption === NO_ENCRYPTION ? pieces : [encryption.state.encrypt([...pieces].join(""))]),
   };
 }
 

@@ -1,6 +1,6 @@
-import { sha256 } from "../../journal/row.js";
+import { sha256OfPieces } from "../../journal/row.js";
 import { runEvent } from "../records/events.js";
-import { formatStateFile } from "../state/file-writer.js";
+import { stateFilePieces } from "../state/file-writer.js";
 import type { TrackedState } from "../state/tracked-state.js";
 import { confirmation, type Finding } from "./reconcile.js";
 import type { Storage } from "./storage.js";
@@ -72,14 +72,14 @@ export class Exporter {
     const serial = Math.max(state.serial, lineage === this.#floor.lineage ? this.#floor.serial : 0) + 1;
     const identify = { kind: "identify", lineage, serial } as const;
     this.tracked.apply(identify);
-    const text = formatStateFile(state);
-    const hash = sha256(text);
+    const pieces = stateFilePieces(state);
+    const hash = sha256OfPieces(pieces);
     this.recorder.note({
       event: runEvent("state.exporting", { serial }),
       effects: [identify, { kind: "announce", hash }],
     });
     await this.recorder.durable();
-    await this.storage.file.write(text);
+    await this.storage.file.write(pieces);
     this.recorder.note(confirmation(this.tracked, hash));
   }
 

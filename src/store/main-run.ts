@@ -1,5 +1,5 @@
 import { isBusy } from "../../journal/busy.js";
-import { type Facts, type NewEvent, RUN_STARTED } from "../../journal/event.js";
+import { type Facts, type NewEvent, RUN_STARTED, SHARED_LISTS } from "../../journal/event.js";
 import { classify, JournalFault } from "../../journal/fault.js";
 import { dropBefore, findCut } from "../../journal/prune.js";
 import { admitRedactions } from "../../journal/redact.js";
@@ -10,6 +10,7 @@ import type { RunStatus } from "../records/run-facts.js";
 import { encodeEffect } from "../state/effect-codec.js";
 import { formatStateFile } from "../state/file-writer.js";
 import { trackedStateAt } from "../state/history.js";
+import { ListWriter } from "../state/shared-lists.js";
 import { type Effect, resumableRuns } from "../state/state.js";
 import type { TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, DiagnosticError, error, fail, warning } from "../syntax/diagnostic.js";
@@ -29,6 +30,7 @@ const FEWEST_EFFECTS_FOR_SNAPSHOT = 500;
 export class MainRun implements RunLog {
   readonly #writer: RunWriter;
   readonly #exporter: Exporter;
+  readonly #lists = new ListWriter();
   /** The outcomes that are recorded and not yet durable. If the journal fails, these are what `#rescue` saves. */
   readonly #unsaved = new Set<() => WriteOutcome>();
   #secretsKept: Promise<unknown> = Promise.resolve();
@@ -52,7 +54,7 @@ export class MainRun implements RunLog {
       isOverlapped: () => this.#isOverlapped(),
     });
     this.#writer.append({ name: RUN_STARTED, data: facts });
-    for (const { event, effects } of findings) this.#writer.append(event, effects.map(encodeEffect));
+    for (const finding of findings) this.#append(finding);
     if (exports) this.#exporter.schedule();
   }
 
@@ -92,8 +94,8 @@ export class MainRun implements RunLog {
     const cut = findCut(journal, before, [this.id, ...resumableRuns(this.tracked.state)]);
     const { head, runs, events } = cut;
     if (events === 0) return { runs, events };
-    const state = trackedStateAt(journal, cut.seq - 1).encode();
-    this.#writer.append(runEvent("journal.pruned", { before, head, runs, events }, { state }));
+    const values = trackedStateAt(journal, cut.seq - 1).encode();
+    this.#writer.append(runEvent("journal.pruned", { before, head, runs, events }, values));
     if (replica) this.#snapshot();
     await this.durable();
     try {
@@ -166,9 +168,15 @@ export class MainRun implements RunLog {
     return this.storage.journal.hasEffectsAfter(this.foldedSeq, this.id);
   }
 
-  #note({ event, effects }: Finding): void {
-    for (const effect of effects) this.tracked.apply(effect);
-    this.#writer.append(event, effects.map(encodeEffect));
+  #note(finding: Finding): void {
+    for (const effect of finding.effects) this.tracked.apply(effect);
+    this.#append(finding);
+  }
+
+  #append({ event, effects }: Finding): void {
+    const encoded = effects.map((effect) => encodeEffect(effect, this.#lists));
+    const lists = this.#lists.takeAddition();
+    this.#writer.append(lists ? { ...event, values: { ...event.values, [SHARED_LISTS]: lists } } : event, encoded);
   }
 
   #isSnapshotDue(): boolean {
@@ -178,7 +186,7 @@ export class MainRun implements RunLog {
   }
 
   #snapshot(): void {
-    this.#writer.append(runEvent("state.snapshot", {}, { state: this.tracked.encode() }));
+    this.#writer.append(runEvent("state.snapshot", {}, this.tracked.encode()));
     this.tracked.effectsSinceSnapshot = 0;
     this.#hasSnapshot = true;
   }

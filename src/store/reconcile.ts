@@ -14,10 +14,10 @@
 //   damaged                            refuse                                  refuse
 
 import type { NewEvent } from "../../journal/event.js";
-import { sha256 } from "../../journal/row.js";
+import { sha256, sha256OfPieces } from "../../journal/row.js";
 import { readEvents, runEvent } from "../records/events.js";
 import { differences } from "../state/difference.js";
-import { formatStateFile } from "../state/file-writer.js";
+import { stateFilePieces } from "../state/file-writer.js";
 import { objectKey } from "../state/object.js";
 import { type Effect, State } from "../state/state.js";
 import type { TrackedEffect, TrackedState } from "../state/tracked-state.js";
@@ -154,7 +154,7 @@ const hashOf = ({ content }: StateFile): string => (content && !isEmptyFile(cont
  */
 export function lacksChanges({ state, file: standing }: TrackedState, file: StateFile): boolean {
   if (standing.unexported || standing.known === "" || standing.known !== hashOf(file)) return false;
-  if (sha256(formatStateFile(state)) === standing.known) return false;
+  if (sha256OfPieces(stateFilePieces(state)) === standing.known) return false;
   const exported = Object.assign(new State(), stateIn(file.content, file.name), { doubts: state.doubts });
   return differences(state, exported).length > 0;
 }

@@ -11,8 +11,11 @@ export interface StateFile {
   readonly readAt: number;
   /** The backend records the digest of another content, so it refuses this one until the file is written again. */
   readonly hasWrongDigest?: boolean;
-  /** Replaces the whole file at once. Rejects with `CHANGED_MEANWHILE` if another writer has replaced it since. */
-  write(text: string): Promise<void>;
+  /**
+   * Replaces the whole file at once, and may pass over the pieces more than once. Rejects with `CHANGED_MEANWHILE` if
+   * another writer has replaced it since.
+   */
+  write(pieces: Iterable<string>): Promise<void>;
 }
 
 export const CHANGED_MEANWHILE = "somebody else changed it during this run, and it was left as it is";

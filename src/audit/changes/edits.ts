@@ -68,11 +68,11 @@ function* differences(search: Search, seq: number, results: Results): Iterable<D
   }
 }
 
-function resultsOf(search: Search, { effects = [] }: RecordedEvent): Results {
-  const touching = effects.filter(isObjectEffect);
+function resultsOf(search: Search, event: RecordedEvent): Results {
+  const touching = event.effects?.filter(isObjectEffect) ?? [];
   if (!touching.some(({ key = "" }) => search.covers(key))) return new Map();
   const managed = touching.filter(({ key = "" }) => isManagedKey(key));
-  return new Map(managed.map((effect) => [effect.key ?? "", objectIn(search.history, effect)]));
+  return new Map(managed.map((effect) => [effect.key ?? "", objectIn(search.history, event, effect)]));
 }
 
 /** What a command such as `state rm` did. */

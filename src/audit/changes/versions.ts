@@ -1,7 +1,7 @@
 import type { RecordedEffect } from "../../../journal/event.js";
 import type { History } from "../../history/history.js";
 import { lastEvent, type RecordedEvent, readEvents } from "../../records/events.js";
-import { decodeEffect } from "../../state/effect-codec.js";
+import { readEffect } from "../../state/history.js";
 import type { StoredObject } from "../../state/object.js";
 import type { Value } from "../../values/value.js";
 
@@ -11,8 +11,12 @@ export const STATE_WIDE_EVENTS = ["plan.approved", "state.edited", "state.adopte
 export const isObjectEffect = ({ kind }: Pick<RecordedEffect, "kind">): boolean => kind === "put" || kind === "remove";
 
 /** The object that an effect stores. A removal stores none. */
-export function objectIn({ journal }: History, { kind, key, value }: RecordedEffect): StoredObject | undefined {
-  const effect = value === undefined ? undefined : decodeEffect({ kind, key, text: journal.value(value) });
+export function objectIn(
+  { journal }: History,
+  event: RecordedEvent,
+  recorded: RecordedEffect,
+): StoredObject | undefined {
+  const effect = recorded.value === undefined ? undefined : readEffect(journal, event, recorded);
   return effect?.kind === "put" ? effect.object : undefined;
 }
 
@@ -23,7 +27,7 @@ export const effectOn = ({ effects }: RecordedEvent, key: string): RecordedEffec
 /** The object that an event stores under a key, as a marked value. */
 export function storedBy(history: History, event: RecordedEvent, key: string): Value | undefined {
   const effect = effectOn(event, key);
-  const object = effect && objectIn(history, effect);
+  const object = effect && objectIn(history, event, effect);
   return object && history.masking.markObject(object, event.seq);
 }
 
@@ -33,11 +37,11 @@ export function objectsAt(history: History, seq: number, keys: Iterable<string>)
   const wanted = new Set(keys);
   const found = new Map<string, StoredObject>();
   const after = lastEvent(journal, { name: "state.snapshot", until: seq })?.seq;
-  for (const { effects = [] } of readEvents(journal, { after, until: seq, withEffects: true, descending: true })) {
+  for (const event of readEvents(journal, { after, until: seq, withEffects: true, descending: true })) {
     if (wanted.size === 0) break;
-    for (const effect of effects.toReversed()) {
+    for (const effect of event.effects?.toReversed() ?? []) {
       const { key = "" } = effect;
-      const object = isObjectEffect(effect) && wanted.delete(key) && objectIn(history, effect);
+      const object = isObjectEffect(effect) && wanted.delete(key) && objectIn(history, event, effect);
       if (object) found.set(key, object);
     }
   }

@@ -45,8 +45,8 @@ export async function stateFileOf(
     content: found?.content,
     readAt,
     hasWrongDigest: recorded !== undefined && recorded !== (found && md5(found.content)),
-    async write(text) {
-      if (!(await writer.write(text))) throw new Error(CHANGED_MEANWHILE);
+    async write(pieces) {
+      if (!(await writer.write([...pieces].join("")))) throw new Error(CHANGED_MEANWHILE);
     },
   };
 }

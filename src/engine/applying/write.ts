@@ -5,6 +5,7 @@ import type { ApplyReply, RemoteObject } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
 import { compatibilityProblems } from "../../providers/validity.js";
 import type { TransitionData } from "../../records/event-data.js";
+import { withBlocks } from "../../state/block-lists.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import type { Effect } from "../../state/state.js";
 import {
@@ -42,8 +43,8 @@ import { type Execution, type Intent, intentFor } from "./execution.js";
 
 /** From the start of an update until its success, an object may use what it did before and what it is to use. */
 function usingAlso(object: StoredObject, blocks: readonly string[]): StoredObject {
-  const all = new Set([...object.dependencies, ...blocks]);
-  return all.size > object.dependencies.length ? amended(object, { dependencies: [...all].sort() }) : object;
+  const dependencies = withBlocks(object.dependencies, blocks);
+  return dependencies === object.dependencies ? object : amended(object, { dependencies });
 }
 
 const priorOf = ({ schema }: Instance, object: StoredObject): RemoteObject => ({

@@ -1,6 +1,6 @@
 import type { Journal } from "../../../journal/journal.js";
 import { type RecordedEvent, readEvents } from "../../records/events.js";
-import { decodeEffect } from "../../state/effect-codec.js";
+import { readEffect } from "../../state/history.js";
 import type { State } from "../../state/state.js";
 import { groupBy } from "../../values/group-by.js";
 
@@ -8,10 +8,10 @@ export type RecordedFinding = RecordedEvent<"drift.found">;
 
 /** Drops the findings of one check whose objects the state has since held otherwise than it does now. */
 function dropOvertaken(journal: Journal, state: State, findings: Map<string, RecordedFinding>, after: number): void {
-  for (const { effects = [] } of journal.events({ after, withEffects: true })) {
-    for (const { kind, key = "", value } of effects) {
+  for (const event of journal.events({ after, withEffects: true })) {
+    for (const { kind, key = "", value } of event.effects ?? []) {
       if (!findings.has(key) || (kind !== "put" && kind !== "remove")) continue;
-      const effect = decodeEffect({ kind, key, text: value && journal.value(value) });
+      const effect = readEffect(journal, event, { kind, key, value });
       if (effect.kind !== "put" || effect.object.attributes !== state.objects.get(key)?.attributes)
         findings.delete(key);
     }

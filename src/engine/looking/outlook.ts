@@ -56,8 +56,8 @@ export const outlookFor = (address: InstanceAddress, reason: OutlookReason, erro
 export interface PlannedCreate {
   readonly configuration: Value;
   readonly proposal: Proposal;
-  /** The handles of the objects in the state that it depends on. */
-  readonly parents: ReadonlySet<string>;
+  /** The handles of the objects in the state that it depends on. Finding them takes a pass over the state. */
+  parents(): ReadonlySet<string>;
   /** It depends on an object of its own provider that the plan has yet to make. */
   readonly awaitsParent: boolean;
 }
@@ -96,7 +96,7 @@ function tieFor(access: ObjectAccess, planned: Value, create: PlannedCreate): Ou
   const { address, schema } = access;
   const filled = withSomeTexts(planned);
   if (compareTags(filled, filled).areExact) return "tags";
-  if (sharesParent(planned, planned, create.parents)) return "parent";
+  if (sharesParent(planned, planned, create.parents())) return "parent";
   const unknown = keyedMembers(planned).flatMap(([name, value]) => (isWhollyKnown(value) ? [] : String(name)));
   if (create.awaitsParent) return unknown.some((name) => REFERRING.test(name)) ? "parent" : "parent_unknown";
   if (unknown.includes("tags") || unknown.includes("labels")) return "tags_unknown";

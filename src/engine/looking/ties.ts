@@ -1,5 +1,6 @@
 import { blockOf } from "../../config/address-text.js";
 import { attributeOf, keyedMembers } from "../../providers/shape.js";
+import { hasBlock } from "../../state/block-lists.js";
 import type { Tie } from "../../state/looks.js";
 import type { Doubt } from "../../state/object.js";
 import type { State } from "../../state/state.js";
@@ -22,12 +23,13 @@ export function parentHandles(
   state: State,
   { provider, dependencies }: Pick<Doubt, "provider" | "dependencies">,
 ): Set<string> {
+  if (dependencies.length === 0) return new Set();
   const storedValueAt = valuesIn(walk.context, state);
   const parents = [...state.objects.values()].filter(
     (it) =>
       it.address.mode === "managed" &&
       it.provider.source === provider.source &&
-      dependencies.includes(blockOf(it.address)),
+      hasBlock(dependencies, blockOf(it.address)),
   );
   return new Set(
     parents.flatMap(({ address, deposed }) => {

@@ -5,6 +5,7 @@ import { textsAt, textsIn } from "../../graph/containment.js";
 import { deletesObject } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
+import { hasBlock } from "../../state/block-lists.js";
 import { objectKey } from "../../state/object.js";
 import { error, warning } from "../../syntax/diagnostic.js";
 import type { Path } from "../../values/path.js";
@@ -29,7 +30,7 @@ export async function replacedContainerOf(
   const above = ancestry.resourcesAbove(declaration.id);
   const covers = await coversOf(draft, draft.changes, instance, { address, provider, before });
   const isCause = (container: ResourceChange): boolean =>
-    above.includes(blockOf(container.address)) &&
+    hasBlock(above, blockOf(container.address)) &&
     ancestry.isolation.binds(address.module, container.address.module) &&
     !container.deposed &&
     isReplacement(container);

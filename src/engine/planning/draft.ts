@@ -9,9 +9,10 @@ import { createsFirstUnder } from "../../graph/targeting.js";
 import type { DeferralReason, DeferredChange, OutputChange, PlanSettings, ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
 import type { TransitionData } from "../../records/event-data.js";
-import { objectKey, type StoredObject } from "../../state/object.js";
+import { type BlockList, hasBlock, sameBlocks } from "../../state/block-lists.js";
+import { type ObjectAddress, objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
-import { addToGroup, groupBy } from "../../values/group-by.js";
+import { addToGroup } from "../../values/group-by.js";
 import type { Outlook } from "../looking/outlook.js";
 import { factsOf, forcingPaths } from "../resources/change-facts.js";
 import { idOf, packChange } from "../resources/stored-values.js";
@@ -67,9 +68,12 @@ export class Draft {
   readonly triggered: Map<string, string>;
   /** The changes other than no-ops, by block and then by module instance. */
   readonly #pending = new Map<string, Map<string, ResourceChange[]>>();
-  readonly #stored = new Map<string, Map<string, StoredObject[]>>();
+  /** The keys of the objects by block and module instance, once any have been asked for. */
+  #stored?: Map<string, Set<string>>;
   readonly #deferredBlocks: BlockMarks;
-  readonly #storedDependencies = new Map<string, Set<readonly string[]>>();
+  readonly #storedDependencies = new Map<string, BlockList[]>();
+  /** By block, since its instances mostly have the same dependencies. */
+  readonly #lastMerged = new Map<string, { readonly dependencies: BlockList; readonly merged: BlockList }>();
 
   constructor(
     readonly walk: Walk,
@@ -86,7 +90,8 @@ export class Draft {
     for (const { address, dependencies } of [...state.objects.values(), ...state.doubts.values()]) {
       if (!dependencies.length) continue;
       const block = blockOf(address);
-      this.#storedDependencies.set(block, (this.#storedDependencies.get(block) ?? new Set()).add(dependencies));
+      const last = this.#storedDependencies.get(block)?.at(-1);
+      if (!last || !sameBlocks(dependencies, last)) addToGroup(this.#storedDependencies, block, dependencies);
     }
   }
 
@@ -97,6 +102,7 @@ export class Draft {
   plan(actor: NodeActor<"object" | "data">, change: ResourceChange, data?: TransitionData["PLANNED"]): void {
     const { address, action, reason } = change;
     this.changes.set(objectKey(change), change);
+    if (change.importing) this.#noteStored(change);
     if (action !== "no-op") {
       const modules = this.#pending.get(blockOf(address)) ?? new Map<string, ResourceChange[]>();
       addToGroup(modules, formatModule(address.module), change);
@@ -147,15 +153,17 @@ export class Draft {
 
   /** The keys of a block's current objects in one module instance. The block must be done there. */
   storedIn(block: string, module: string): readonly string[] {
-    let byModule = this.#stored.get(block);
-    if (!byModule) {
-      const objects = [...this.state.objects.values()].filter(
-        ({ address, deposed }) => !deposed && blockOf(address) === block,
-      );
-      byModule = groupBy(objects, ({ address }) => formatModule(address.module));
-      this.#stored.set(block, byModule);
+    if (!this.#stored) {
+      this.#stored = new Map();
+      for (const object of this.state.objects.values()) this.#noteStored(object);
     }
-    return (byModule.get(module) ?? []).map(objectKey).filter((key) => this.state.objects.has(key));
+    return [...(this.#stored.get(`${block} ${module}`) ?? [])].filter((key) => this.state.objects.has(key));
+  }
+
+  #noteStored({ address, deposed }: ObjectAddress): void {
+    if (!this.#stored || deposed) return;
+    const place = `${blockOf(address)} ${formatModule(address.module)}`;
+    this.#stored.set(place, (this.#stored.get(place) ?? new Set()).add(objectKey({ address })));
   }
 
   /** A deferred block that this declaration depends on, as its reason to wait in one module instance, or in any. */
@@ -181,14 +189,17 @@ export class Draft {
   }
 
   /** The stored dependencies and the configured ones, except any that the state has the other way round. */
-  mergedDependencies({ address, dependencies }: StoredObject): readonly string[] {
+  mergedDependencies({ address, dependencies }: StoredObject): BlockList {
     const block = blockOf(address);
     const configured = this.walk.context.ancestry.resourcesAbove(block);
-    if (configured.length === dependencies.length && configured.every((name, index) => name === dependencies[index]))
-      return configured;
-    const stored = new Set(dependencies);
+    if (sameBlocks(dependencies, configured)) return configured;
+    const last = this.#lastMerged.get(block);
+    if (last && sameBlocks(dependencies, last.dependencies)) return last.merged;
     const isReversed = (other: string): boolean =>
-      [...(this.#storedDependencies.get(other) ?? [])].some((list) => list.includes(block));
-    return [...dependencies, ...configured.filter((other) => !stored.has(other) && !isReversed(other))].sort();
+      this.#storedDependencies.get(other)?.some((list) => hasBlock(list, block)) ?? false;
+    const added = configured.filter((other) => !hasBlock(dependencies, other) && !isReversed(other));
+    const merged = [...dependencies, ...added].sort();
+    this.#lastMerged.set(block, { dependencies, merged });
+    return merged;
   }
 }

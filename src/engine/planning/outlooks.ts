@@ -33,7 +33,7 @@ export function noteOutlook(
   };
   const outlook = outlookOf(instance, {
     ...planned,
-    parents: parentHandles(instance, draft.state, { provider, dependencies }),
+    parents: () => parentHandles(instance, draft.state, { provider, dependencies }),
     awaitsParent: dependencies.some(isAwaited),
   });
   draft.outlooks.set(instance.key, outlook);

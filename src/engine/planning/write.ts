@@ -173,6 +173,7 @@ function rememberOrder(
   change: ResourceChange,
   imported: Prior | undefined,
 ): void {
+  if (!imported?.reading && change.action !== "no-op") return;
   const { ancestry } = walk.context;
   const { id } = instance.declaration;
   const order = {
@@ -185,7 +186,7 @@ function rememberOrder(
     const placement = { address: change.address, provider: change.provider, tainted: false, provisioned, ...order };
     state.apply({ kind: "put", object: toStored(placement, instance.schema, imported.reading) });
     if (state.doubts.get(instance.key)?.action === "create") state.apply({ kind: "settle", key: instance.key });
-  } else if (stored && change.action === "no-op" && stored.dependencies !== order.dependencies) {
+  } else if (stored && stored.dependencies !== order.dependencies) {
     state.apply({ kind: "put", object: amended(stored, order) });
   }
 }

@@ -5,9 +5,11 @@ import { blockOf, formatInstance, typeNameOf } from "../../config/address-text.j
 import { isDeclaredSecret } from "../../graph/value-flow.js";
 import { lastEvent, readEvents } from "../../records/events.js";
 import { formatNode, isObjectNode, parseNode, tryParseNode } from "../../records/node-id.js";
+import { hasBlock } from "../../state/block-lists.js";
 import { decodeEffect } from "../../state/effect-codec.js";
 import type { StoredObject } from "../../state/object.js";
 import { secretPathsOf, secretTextsOf } from "../../state/object-secrets.js";
+import { listsAt } from "../../state/run-lists.js";
 import type { State, StoredOutput } from "../../state/state.js";
 import { addToGroup } from "../../values/group-by.js";
 import type { PublicWords } from "../../values/public-words.js";
@@ -148,11 +150,14 @@ export class KnownSecrets {
     }
   }
 
-  #noteEffects({ effects = [], seq }: JournalEvent): void {
+  #noteEffects(event: JournalEvent): void {
+    const { effects = [], seq } = event;
     for (const { kind, key, value: hash } of effects) {
       if (!hash || (kind !== "put" && kind !== "output") || (this.#read.get(key + hash) ?? -1) >= seq) continue;
       const text = this.journal.value(hash);
-      const effect = MAY_HOLD_SECRET.test(text) ? decodeEffect({ kind, key, text }) : undefined;
+      const effect = MAY_HOLD_SECRET.test(text)
+        ? decodeEffect({ kind, key, text }, listsAt(this.journal, event))
+        : undefined;
       this.#read.set(key + hash, effect ? seq : Infinity);
       if (effect?.kind === "put") this.#noteObject(effect.object, seq);
       if (effect?.kind === "output" && effect.output) this.#noteOutput(effect.name, effect.output, seq);
@@ -176,7 +181,7 @@ export class KnownSecrets {
     if (paths.length === 0) return;
     this.secretPaths.add(formatInstance(object.address), paths, until);
     const isCopiedId = (text: string): boolean =>
-      object.dependencies.length > 0 && object.dependencies.includes(this.#holderOf(text) ?? "");
+      object.dependencies.length > 0 && hasBlock(object.dependencies, this.#holderOf(text) ?? "");
     this.texts.add(
       secretTextsOf(object, paths).filter((text) => !isCopiedId(text)),
       until,

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { EventBatch } from "../../../journal/batch.js";
 import type { Cipher } from "../../../journal/encryption.js";
-import { NEWEST_FORMAT, PLAIN_FORMAT, REDACTED_FORMAT } from "../../../journal/schema.js";
+import { sharesLists } from "../../../journal/row.js";
+import { NEWEST_FORMAT, PLAIN_FORMAT, REDACTED_FORMAT, SHARING_FORMAT } from "../../../journal/schema.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { messageOf } from "../../system/faults.js";
 import type { Remnant, SideFiles } from "../storage.js";
@@ -38,6 +39,12 @@ const NUMBER_DIGITS = 12;
 const AT_ONCE = 16;
 
 const batchName = (number: number): string => BATCHES + String(number).padStart(NUMBER_DIGITS, "0");
+
+/** The oldest format whose readers understand a batch. */
+function formatOf({ rows, needs }: EventBatch): number {
+  if (rows.some(sharesLists)) return SHARING_FORMAT;
+  return needs === undefined ? PLAIN_FORMAT : REDACTED_FORMAT;
+}
 
 /** Works on a few at a time, and gives the results in order. */
 async function* inGroups<Item, Result>(
@@ -82,7 +89,10 @@ export class SharedLog {
   }
 
   setOrigin(origin: LogOrigin): Promise<void> {
-    return this.objects.put(ORIGIN, this.#encode(origin, origin.redacted !== undefined));
+    return this.objects.put(
+      ORIGIN,
+      this.#encode(origin, origin.redacted === undefined ? PLAIN_FORMAT : REDACTED_FORMAT),
+    );
   }
 
   async numbers(after = 0): Promise<number[]> {
@@ -106,7 +116,7 @@ export class SharedLog {
 
   /** A batch as it is stored. Its nonce lets `append` tell its own earlier upload from a rival's batch that is equal. */
   pack(batch: EventBatch): Buffer {
-    const content = this.#encode({ ...batch, nonce: randomUUID() }, batch.needs !== undefined);
+    const content = this.#encode({ ...batch, nonce: randomUUID() }, formatOf(batch));
     return this.cipher.encrypt(gzipSync(content, { level: 1 }));
   }
 
@@ -148,8 +158,8 @@ export class SharedLog {
     }
   }
 
-  #encode(data: object, isRedacted = false): Buffer {
-    return Buffer.from(JSON.stringify({ ...data, format: isRedacted ? REDACTED_FORMAT : PLAIN_FORMAT }));
+  #encode(data: object, format = PLAIN_FORMAT): Buffer {
+    return Buffer.from(JSON.stringify({ ...data, format }));
   }
 
   #decode<Data>(what: string, content: () => Buffer): Data {

@@ -2,8 +2,9 @@ import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeF
 import { basename, dirname, join } from "node:path";
 import type { Clock } from "../../../../journal/clock.js";
 import { syncFolder, writeSynced } from "../../../../journal/durable-file.js";
+import { sha256, sha256OfPieces } from "../../../../journal/row.js";
 import { CHANGED_MEANWHILE, type StateFile } from "../../../store/storage.js";
-import { putInPlace, replaceFile, unlessMissing } from "../../../system/files.js";
+import { putInPlace, readPieces, replaceFile, unlessMissing } from "../../../system/files.js";
 import { lockInfoBeside, makeOwnFolder, ownFolderBeside } from "../../../system/own-files.js";
 import { followLinks } from "../../journal-files/paths.js";
 import { type FileLock, guardFile, isLocked } from "../../locking/file-lock.js";
@@ -29,6 +30,7 @@ export class LocalFile implements StateFile {
   readonly #replaced = new Map<FileLock, () => void>();
   /** Whether an empty file stands in for a missing one, only so that it can be locked. */
   #isPlaceholder = false;
+  /** The hash of what this run last wrote. */
   #written: string | undefined;
 
   constructor(
@@ -77,21 +79,23 @@ export class LocalFile implements StateFile {
     if (this.content?.length === 0 && (this.#isPlaceholder || isHeldByAnother())) this.content = undefined;
   }
 
-  async write(text: string): Promise<void> {
+  async write(pieces: Iterable<string>): Promise<void> {
     const existing = unlessMissing(() => statSync(this.#realPath));
     const mode = existing && existing.mode & 0o777;
     // The lock's holder reuses the draft that a kill has left. Any other run must not write into the holder's.
     const draft = draftBeside(this.#realPath, this.#guard ? ".partial" : `.partial-${process.pid}`);
     let guard: FileLock | undefined;
+    let hash: string;
     try {
-      writeSynced(draft, text, mode);
+      writeSynced(draft, pieces, mode);
+      hash = sha256OfPieces(readPieces(draft));
       // A lock belongs to the file and not to its name, so the new file is locked before it takes the name.
       guard = this.#guard && !this.keeper.loss ? await guardFile(this.keeper, draft) : undefined;
       this.#refuseIfChanged();
       if (this.#written === undefined && this.content?.length) {
         replaceFile(`${this.path}.backup`, this.content, mode, draftBeside(this.path, ".backup.partial"));
       }
-      if (putInPlace(draft, this.#realPath, text) === "overwritten") {
+      if (putInPlace(draft, this.#realPath, pieces) === "overwritten") {
         await guard?.release();
         guard = undefined;
       }
@@ -100,7 +104,7 @@ export class LocalFile implements StateFile {
       rmSync(draft, { force: true });
       throw caught;
     }
-    this.#written = text;
+    this.#written = hash;
     this.#isPlaceholder = false;
     if (guard && this.#guard) {
       const old = this.#guard;
@@ -125,10 +129,8 @@ export class LocalFile implements StateFile {
 
   /** Locks are only advice: an editor, or a run with `-lock=false`, writes all the same. */
   #refuseIfChanged(): void {
-    const current = this.#current();
-    const expected = this.#written === undefined ? this.content : Buffer.from(this.#written);
-    if (current?.length && !expected?.equals(current)) {
-      throw new Error(CHANGED_MEANWHILE);
-    }
+    const current = unlessMissing(() => sha256OfPieces(readPieces(this.#realPath)));
+    if (current === undefined || current === sha256("")) return;
+    if (current !== (this.#written ?? sha256(this.content ?? ""))) throw new Error(CHANGED_MEANWHILE);
   }
 }

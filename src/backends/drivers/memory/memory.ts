@@ -84,7 +84,7 @@ export function memoryBackend(options: MemoryOptions = {}): MemoryBackend {
         name: "the state in memory",
         content: contentOf(name),
         readAt: clock.now(),
-        write: (text) => write("export", () => replaceFile(text)),
+        write: (pieces) => write("export", () => replaceFile([...pieces].join(""))),
       },
       sideFiles: {
         list: async () => [...sideFiles.keys()],
