@@ -1,17 +1,21 @@
-import { closeSync, existsSync, fchmodSync, fstatSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fchmodSync, fstatSync, openSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { formatStateFile } from "../state/file-writer.js";
 import type { State } from "../state/state.js";
 import { fail } from "../syntax/diagnostic.js";
+import { toDecode } from "../syntax/refusal.js";
+import { readAtMost } from "../system/bounded-read.js";
 import { onDisk } from "../system/faults.js";
 import { isOwnFile } from "../system/own-files.js";
+import { LIMITS } from "../values/limits.js";
 import type { Context } from "./context.js";
 
 /** A file that the user named, or standard input for "-". */
 export async function readNamedFile(context: Context, name: string): Promise<string> {
   if (name === "-") return text(context.input.stream);
-  return onDisk(`Cannot read ${name}`, () => new TextDecoder().decode(readFileSync(resolve(context.directory, name))));
+  const bytes = onDisk(`Cannot read ${name}`, () => readAtMost(resolve(context.directory, name), LIMITS.stateBytes));
+  return new TextDecoder().decode(toDecode(name, bytes, "stateBytes"));
 }
 
 /** The text of a state file that the user named, which may be one that cairn stored, such as a backup. */

@@ -2,10 +2,12 @@ import { evaluate, evaluateAs } from "../eval/evaluate.js";
 import type { FunctionDefinition, Scope } from "../eval/scope.js";
 import { constantScope } from "../eval/scope.js";
 import { fail } from "../syntax/diagnostic.js";
+import { refusePast } from "../syntax/refusal.js";
 import type { Range } from "../syntax/source.js";
 import { didYouMean } from "../syntax/suggest.js";
 import type { Expression } from "../syntax/tree.js";
 import { stringValue, unknownValue } from "../values/construct.js";
+import { LIMITS } from "../values/limits.js";
 import { stringType } from "../values/type.js";
 import type { Value } from "../values/value.js";
 import { checkVersionConstraint } from "./blocks/provider.js";
@@ -21,8 +23,6 @@ export interface EarlyInputs {
   rootValues(root: ModuleNode): ReadonlyMap<string, Value>;
   functions(): ReadonlyMap<string, FunctionDefinition>;
 }
-
-const MAXIMUM_LOCAL_CHAIN = 100;
 
 /** Works out a call's source and version from constants, const variables and locals. Throws a DiagnosticError. */
 export function resolveCall(parent: ModuleNode, call: ModuleCall, inputs: EarlyInputs): ModuleCall {
@@ -62,10 +62,8 @@ function earlyScope(node: ModuleNode, inputs: EarlyInputs): Scope {
     const known = locals.get(name);
     if (known) return known;
     const { expression } = declared(node.module.locals, "local", name, range);
-    if (underway.has(name) || underway.size >= MAXIMUM_LOCAL_CHAIN) {
-      const detail = `local.${name} depends on itself, or on a chain of more than ${MAXIMUM_LOCAL_CHAIN} locals.`;
-      fail("Invalid module source", detail, range);
-    }
+    if (underway.has(name)) fail("Invalid module source", `local.${name} depends on itself.`, range);
+    if (underway.size >= LIMITS.sourceLocals) refusePast("sourceLocals", range);
     underway.add(name);
     try {
       const value = evaluate(expression, scope);

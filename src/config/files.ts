@@ -1,26 +1,22 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import { fail } from "../syntax/diagnostic.js";
 import { decodeSource } from "../syntax/encoding.js";
+import { toDecode } from "../syntax/refusal.js";
 import type { Range, SourceFile } from "../syntax/source.js";
+import { readAtMost } from "../system/bounded-read.js";
 import { onDisk } from "../system/faults.js";
 import { groupBy } from "../values/group-by.js";
+import { LIMITS } from "../values/limits.js";
 import { compareKeys } from "../values/text.js";
 
 /** Reads the files of a folder whose names match, in the order of those names. Errors point at `calledFrom`. */
 export type FolderReader = (folder: string, pattern: RegExp, calledFrom?: Range) => readonly SourceFile[];
 
-const MAXIMUM_FILE_MEBIBYTES = 128;
-
 /** `name` is relative to `directory`, or absolute. */
 export function readSourceFile(directory: string, name: string): SourceFile {
   const path = resolve(directory, name);
-  return onDisk(`Cannot read ${name}`, () => {
-    if (statSync(path).size > MAXIMUM_FILE_MEBIBYTES * 2 ** 20) {
-      fail(`Cannot read ${name}`, `A file may hold at most ${MAXIMUM_FILE_MEBIBYTES} MiB. Split it.`);
-    }
-    return decodeSource(name, readFileSync(path));
-  });
+  const bytes = onDisk(`Cannot read ${name}`, () => readAtMost(path, LIMITS.fileBytes));
+  return decodeSource(name, toDecode(name, bytes, "fileBytes"));
 }
 
 export const diskReader =

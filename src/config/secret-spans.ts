@@ -3,6 +3,7 @@ import { Lexer, type TokenKind } from "../syntax/lexer.js";
 import { parseFile } from "../syntax/parse.js";
 import type { Range, SourceFile } from "../syntax/source.js";
 import type { Expression } from "../syntax/tree.js";
+import { LIMITS } from "../values/limits.js";
 import { MASK, mergedSpans, type Span } from "../values/secret-texts.js";
 import { keysInUrls } from "./url-keys.js";
 
@@ -134,18 +135,27 @@ function jsonSpans(file: SourceFile, isSecretDefault: (variable: string) => bool
   return [...declared, ...named];
 }
 
+/** Finding the secrets in a file takes about a hundred times its size, so all of a larger one counts as secret. */
+export const isTooLargeToSearch = ({ text }: SourceFile): boolean => text.length > LIMITS.snippetBytes;
+
+const allOf = ({ text }: SourceFile): Span[] => [{ start: 0, end: text.length }];
+
 const isJson = ({ name }: SourceFile): boolean => name.endsWith(".json");
 
-export const commentsIn = (file: SourceFile): Span[] =>
-  isJson(file)
-    ? []
-    : tokensOf(file.text).flatMap(({ kind, start, end }) => (kind === "comment" ? { start: start + 1, end } : []));
+export function commentsIn(file: SourceFile): Span[] {
+  if (isTooLargeToSearch(file)) return allOf(file);
+  if (isJson(file)) return [];
+  return tokensOf(file.text).flatMap(({ kind, start, end }) => (kind === "comment" ? { start: start + 1, end } : []));
+}
 
-const valuesIn = (file: SourceFile): Span[] =>
-  isJson(file) ? jsonValues(file.text) : tokensOf(file.text).filter(isLiteral);
+function valuesIn(file: SourceFile): Span[] {
+  if (isTooLargeToSearch(file)) return allOf(file);
+  return isJson(file) ? jsonValues(file.text) : tokensOf(file.text).filter(isLiteral);
+}
 
 /** The secrets that a file's own text gives away, and the defaults of any further variables that are known to be secret. */
 export function declaredSecrets(file: SourceFile, isSecretDefault = (_variable: string): boolean => false): Span[] {
+  if (isTooLargeToSearch(file)) return allOf(file);
   return [...(isJson(file) ? jsonSpans : nativeSpans)(file, isSecretDefault), ...keysInUrls(file.text)];
 }
 
@@ -168,7 +178,7 @@ function secretSpansOf(file: SourceFile): readonly Span[] {
 /** The parts of a file to mask when this range of it is shown. */
 export function hiddenSpans({ file, start, end }: Range): readonly Span[] {
   const spans = secretSpansOf(file);
-  if (!file.holdsValues) return spans;
+  if (!file.holdsValues || isTooLargeToSearch(file)) return spans;
   return mergedSpans([...spans.filter((span) => span.end <= start || end <= span.start), ...(file.hidden ?? [])]);
 }
 

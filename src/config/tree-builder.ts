@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
+import { refusePast } from "../syntax/refusal.js";
 import type { Range, SourceFile } from "../syntax/source.js";
+import { LIMITS } from "../values/limits.js";
 import { WRONG_VERSION } from "./blocks/settings.js";
 import { checkCall } from "./call-checks.js";
 import { DiagnosticCollector } from "./diagnostic-collector.js";
@@ -17,10 +19,6 @@ import { sourceWithoutKeys, textWithoutSourceKeys } from "./url-keys.js";
 /** Names that start with a dot are what editors and file systems leave behind. */
 export const MODULE_FILE = /^[^.].*\.tf(?:\.json)?$/s;
 export const RULE_FILE = /^[^.].*\.cairn\.hcl$/s;
-
-const MAXIMUM_CALL_DEPTH = 64;
-/** Depth alone is no limit: modules that each call the next one twice double the calls at every level. */
-const MAXIMUM_CALLS = 50_000;
 
 export interface LoadResult {
   /** Absent if there are errors. */
@@ -119,11 +117,7 @@ export class TreeBuilder {
     for (const written of parent.module.calls.values()) {
       const path = [...parent.path, written.name];
       try {
-        if (++this.calls > MAXIMUM_CALLS)
-          fail(
-            "Too many module calls",
-            `A configuration may make at most ${MAXIMUM_CALLS}, counting a module's own calls each time it is called.`,
-          );
+        if (++this.calls > LIMITS.moduleCalls) refusePast("moduleCalls", written.sourceRange);
         const key = path.join(".");
         const call = this.origin.resolveCall(parent, written, key);
         const source = parseModuleSource(call.source, call.sourceRange);
@@ -155,9 +149,7 @@ function checkRecursion(parent: ModuleNode, directory: string, call: ModuleCall)
       call.sourceRange,
     );
   }
-  if (parent.path.length >= MAXIMUM_CALL_DEPTH) {
-    fail("Modules nested too deeply", `Modules may nest at most ${MAXIMUM_CALL_DEPTH} levels deep.`, call.sourceRange);
-  }
+  if (parent.path.length >= LIMITS.moduleDepth) refusePast("moduleDepth", call.sourceRange);
 }
 
 /** Puts errors about `required_version` first, since a module for another version may cause all the others. */

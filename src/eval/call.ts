@@ -2,12 +2,15 @@ import { DiagnosticError } from "../syntax/diagnostic.js";
 import type { CallExpression } from "../syntax/tree.js";
 import { unknownValue, unmarkDeep } from "../values/construct.js";
 import { convert } from "../values/convert.js";
+import { LARGE_EXTENT } from "../values/large.js";
 import { withMarks } from "../values/marks.js";
+import { limitPassed } from "../values/meter.js";
 import { describeProblem, ValueError } from "../values/path.js";
 import { aType } from "../values/type-text.js";
-import { deepMarks, isSequence, type Value } from "../values/value.js";
+import { deepMarks, extentOf, isSequence, type Value } from "../values/value.js";
 import { blamedArguments, calledFunction } from "./call-blame.js";
-import { type Evaluation, type PartEvaluator, report, UNDECIDED, WITHHELD } from "./evaluation.js";
+import { type Evaluation, noteEngineLimit, type PartEvaluator, report, UNDECIDED, WITHHELD } from "./evaluation.js";
+import { noteEffort, noteFileRead, noteUnrepeatable, reusingCall } from "./reuse.js";
 import { ArgumentError, type ExpressionFunction, type Parameter, type Scope, type ValueFunction } from "./scope.js";
 
 const parameterAt = (definition: ValueFunction, index: number): Parameter | undefined =>
@@ -40,6 +43,8 @@ export const callFunction = (definition: ValueFunction, values: readonly Value[]
   callConverted(definition, convertArguments(definition, values), scope);
 
 function callConverted(definition: ValueFunction, values: readonly Value[], scope: Scope): Value {
+  if (definition.impure) noteUnrepeatable();
+  if (definition.readsFiles) noteFileRead();
   let marks = 0;
   let undecided = false;
   let unknown = false;
@@ -62,13 +67,24 @@ function callConverted(definition: ValueFunction, values: readonly Value[], scop
 }
 
 export function evaluateCall(call: CallExpression, evaluation: Evaluation, evaluatePart: PartEvaluator): Value {
-  const { scope, problems } = evaluation;
+  const { scope } = evaluation;
   const definition = scope.findFunction(call);
-  if ("evaluateCall" in definition) return callWithExpressions(call, definition, scope);
+  return "evaluateCall" in definition
+    ? callWithExpressions(call, definition, scope)
+    : callWithValues(call, definition, evaluation, evaluatePart);
+}
+
+export function callWithValues(
+  call: CallExpression,
+  definition: ValueFunction,
+  evaluation: Evaluation,
+  evaluatePart: PartEvaluator,
+): Value {
+  const { scope, problems } = evaluation;
   const start = problems.length;
   const written = call.arguments.map((argument) => evaluatePart(argument, evaluation));
   const values = call.expandFinal ? expandFinal(call, definition, written, evaluation) : written;
-  if (!values) return UNDECIDED;
+  if (!values || limitPassed()) return UNDECIDED;
   // The checks of arguments quote no value. The function's own errors may, so they are withheld if one is secret.
   let secret = false;
   let isCalled = false;
@@ -77,7 +93,12 @@ export function evaluateCall(call: CallExpression, evaluation: Evaluation, evalu
     if (problems.length > start) return UNDECIDED;
     secret = values.some((value) => deepMarks(value) !== 0);
     isCalled = true;
-    return callConverted(definition, convertedValues, scope);
+    const extent = values.reduce((sum, value) => sum + extentOf(value), 0);
+    noteEffort(extent);
+    if (!scope.keptWork || extent < LARGE_EXTENT) return callConverted(definition, convertedValues, scope);
+    return reusingCall(scope.keptWork, call, values, evaluation, () =>
+      callConverted(definition, convertedValues, scope),
+    );
   } catch (caught) {
     return reportFailure(call, definition, caught, { secret, given: isCalled ? values : undefined }, evaluation);
   }
@@ -137,7 +158,7 @@ function reportFailure(
       blamed: blamedArguments(call, caught.index, given),
     });
   }
-  // A string or an array that outgrows what JavaScript can hold is a RangeError.
+  if (caught instanceof RangeError) noteEngineLimit(caught);
   const failure =
     caught instanceof ValueError || caught instanceof RangeError || (secret && caught instanceof DiagnosticError);
   if (!failure) throw caught;

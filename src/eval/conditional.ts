@@ -1,5 +1,6 @@
 import type { Expression } from "../syntax/tree.js";
 import { nullValue, unknownValue } from "../values/construct.js";
+import { isLarge } from "../values/large.js";
 import { withMarks } from "../values/marks.js";
 import { compareNumbers } from "../values/number.js";
 import { formatPath, type Path } from "../values/path.js";
@@ -37,7 +38,7 @@ export function evaluateConditional(
   };
   const whenTrue = branch(expression.whenTrue, choice === true);
   const whenFalse = branch(expression.whenFalse, choice === false);
-  const type = resultType(whenTrue, whenFalse);
+  const type = rememberedResultType(expression, whenTrue, whenFalse);
   if (!type) return report(evaluation, RESULT.summary, () => describeConflict(whenTrue, whenFalse), expression);
   if (!condition) return unknownValue(type);
   const marks = given.marks | whenTrue.marks | whenFalse.marks;
@@ -67,6 +68,17 @@ function resultType(a: Value, b: Value): Type | undefined {
   if (isBareNull(a)) return b.type;
   if (isBareNull(b)) return a.type;
   return a.type.kind === "dynamic" || b.type.kind === "dynamic" ? dynamicType : unify([a.type, b.type]);
+}
+
+/** The condition may differ for each instance, while the branches are the same large values. */
+const lastTypes = new WeakMap<Expression, readonly [whenTrue: Type, whenFalse: Type, result: Type | undefined]>();
+
+function rememberedResultType(expression: Expression, a: Value, b: Value): Type | undefined {
+  if (!(isLarge(a) || isLarge(b)) || a.kind === "null" || b.kind === "null") return resultType(a, b);
+  const last = lastTypes.get(expression);
+  const type = last && typesEqual(last[0], a.type) && typesEqual(last[1], b.type) ? last[2] : resultType(a, b);
+  lastTypes.set(expression, [a.type, b.type, type]);
+  return type;
 }
 
 type Limit = Refinements["minimum"];

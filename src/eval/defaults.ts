@@ -1,10 +1,11 @@
 import { objectValue, tupleValue, unknownValue } from "../values/construct.js";
 import { convert } from "../values/convert.js";
+import { isLarge } from "../values/large.js";
 import { withMarks } from "../values/marks.js";
 import { ValueError } from "../values/path.js";
 import { rangeOf } from "../values/range.js";
 import { dynamicType, isCollectionType } from "../values/type.js";
-import { isContainer, type MappingValue, sizeOf, type Value } from "../values/value.js";
+import { type ContainerValue, isContainer, type MappingValue, sizeOf, type Value } from "../values/value.js";
 
 /** The defaults of optional attributes, in the shape of the type that declares them. */
 export interface Defaults {
@@ -16,9 +17,20 @@ export interface Defaults {
   readonly element?: Defaults;
 }
 
+/** Each instance of a module may be given the same large value. */
+const lastFilled = new WeakMap<Value, { readonly defaults: Defaults; readonly result: Value }>();
+
 /** Fills in the defaults of optional attributes. It never fails: the conversion that follows checks the type. */
 export function applyDefaults(value: Value, defaults: Defaults): Value {
-  if (!isContainer(value)) return value;
+  if (!isLarge(value)) return isContainer(value) ? fill(value, defaults) : value;
+  const last = lastFilled.get(value);
+  if (last?.defaults === defaults) return last.result;
+  const result = fill(value, defaults);
+  lastFilled.set(value, { defaults, result });
+  return result;
+}
+
+function fill(value: ContainerValue, defaults: Defaults): Value {
   const filled =
     "items" in value
       ? tupleValue(value.items.map((item, index) => applyInside(item, defaults, index)))

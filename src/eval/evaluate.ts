@@ -1,18 +1,22 @@
 import { type Diagnostic, DiagnosticError, fail } from "../syntax/diagnostic.js";
+import { withinLimits } from "../syntax/refusal.js";
 import type { Range } from "../syntax/source.js";
-import type { Expression, Traversal } from "../syntax/tree.js";
+import type { CallExpression, Expression, Traversal } from "../syntax/tree.js";
 import { boolValue, objectValue, tupleValue } from "../values/construct.js";
+import { LIMITS } from "../values/limits.js";
 import { withMarks } from "../values/marks.js";
+import { limitPassed, pastLimit } from "../values/meter.js";
 import { ValueError } from "../values/path.js";
 import { stringType, type Type } from "../values/type.js";
 import type { Value } from "../values/value.js";
 import { holdsInfinity } from "../values/walk.js";
-import { evaluateCall } from "./call.js";
+import { callWithValues, evaluateCall } from "./call.js";
 import { evaluateConditional } from "./conditional.js";
 import {
   converted,
   diagnosticOf,
   type Evaluation,
+  noteEngineLimit,
   type Problem,
   type Purpose,
   report,
@@ -23,7 +27,8 @@ import {
 import { evaluateFor } from "./for.js";
 import { valuesOfProblem } from "./involved-values.js";
 import { evaluateBinary, evaluateUnary } from "./operators.js";
-import type { Scope } from "./scope.js";
+import { noteEffort, reusingPart } from "./reuse.js";
+import type { Scope, ValueFunction } from "./scope.js";
 import { evaluateSplat } from "./splat.js";
 import { evaluateTemplate, evaluateTemplateJoin } from "./template.js";
 import { followSteps, indexInto } from "./traverse.js";
@@ -35,7 +40,7 @@ const MAXIMUM_PROBLEMS_SHOWN = 20;
 let attempts = 0;
 
 function throwProblems(problems: readonly Problem[]): void {
-  if (problems.length === 0) return;
+  if (problems.length === 0 || limitPassed()) return;
   const distinct = new Map<string, Diagnostic>();
   for (const problem of problems.slice(0, MAXIMUM_PROBLEMS_SHOWN)) {
     const found = diagnosticOf(problem);
@@ -46,11 +51,31 @@ function throwProblems(problems: readonly Problem[]): void {
   throw new DiagnosticError([...distinct.values()]);
 }
 
+/** The innermost part of an expression at which a limit was passed. A template's parts give way to the call. */
+let refusedAt: Range | undefined;
+
+/** Throws a DiagnosticError for a limit, and only notes other problems. */
+function evaluateWhole(expression: Expression, evaluation: Evaluation): Value {
+  if (!limitPassed()) refusedAt = undefined;
+  return withinLimits(
+    () => evaluatePart(expression, evaluation),
+    () => refusedAt ?? expression.range,
+  );
+}
+
 /** Throws a DiagnosticError with every mistake that it finds. */
 export function evaluate(expression: Expression, scope: Scope): Value {
   if (expression.kind === "literal") return expression.value;
   const problems: Problem[] = [];
-  const value = evaluatePart(expression, { scope, problems });
+  const value = evaluateWhole(expression, { scope, problems });
+  throwProblems(problems);
+  return value;
+}
+
+/** For a function that takes its call unevaluated, and hands it on to a function of values. */
+export function evaluateCallAs(call: CallExpression, definition: ValueFunction, scope: Scope): Value {
+  const problems: Problem[] = [];
+  const value = callWithValues(call, definition, { scope, problems }, evaluatePart);
   throwProblems(problems);
   return value;
 }
@@ -60,7 +85,7 @@ export function tryEvaluate(expression: Expression, scope: Scope): Value | undef
   const problems: Problem[] = [];
   attempts++;
   try {
-    const value = evaluatePart(expression, { scope, problems });
+    const value = evaluateWhole(expression, { scope, problems });
     return problems.length === 0 ? value : undefined;
   } finally {
     attempts--;
@@ -71,7 +96,12 @@ export function tryEvaluate(expression: Expression, scope: Scope): Value | undef
 export function evaluateAs(expression: Expression, scope: Scope, type: Type, what: string): Value {
   const problems: Problem[] = [];
   const purpose = { summary: `Invalid value for ${what}`, subject: "The value" };
-  const value = converted(evaluate(expression, scope), type, purpose, expression, { scope, problems });
+  const given = evaluate(expression, scope);
+  if (given.type === type) return given;
+  const value = withinLimits(
+    () => converted(given, type, purpose, expression, { scope, problems }),
+    () => expression.range,
+  );
   throwProblems(problems);
   return value ?? UNDECIDED;
 }
@@ -86,30 +116,35 @@ export function refuseInfinity(value: Value, range: Range): void {
     );
 }
 
-/**
- * Guards the stack. The count is global because templates and try() start evaluations of their own on the same stack.
- */
-const MAXIMUM_NESTING = 700;
+/** Guards the stack. The count is global because templates and try() start evaluations of their own on it. */
 let nesting = 0;
 
+/** The others cost nothing beyond their parts. */
+const mayBeCostly = ({ kind }: Expression): boolean =>
+  kind !== "traversal" && kind !== "index" && kind !== "relative" && kind !== "parentheses" && kind !== "jsonString";
+
 function evaluatePart(expression: Expression, evaluation: Evaluation): Value {
+  noteEffort(1);
   if (expression.kind === "literal") return expression.value;
-  if (nesting >= MAXIMUM_NESTING) {
-    const detail = `Expressions may nest at most ${MAXIMUM_NESTING} levels deep. Move a part of this one into a local value.`;
-    return report(evaluation, "Expression nested too deeply", detail, expression);
-  }
+  if (limitPassed()) return UNDECIDED;
+  const { scope, splatItem } = evaluation;
   nesting++;
   try {
-    const value = dispatch(expression, evaluation);
-    const assumed = evaluation.scope.assumed?.(expression);
+    if (nesting > LIMITS.expressionDepth) throw pastLimit("expressionDepth");
+    // A splat's element is an input that no reference names.
+    const value =
+      scope.keptWork && !splatItem && mayBeCostly(expression)
+        ? reusingPart(scope.keptWork, expression, evaluation, dispatch)
+        : dispatch(expression, evaluation);
+    const assumed = scope.assumed?.(expression);
     return assumed === undefined ? value : withMarks(boolValue(assumed), value.marks);
   } catch (caught) {
-    // A string that outgrows what JavaScript can hold is a RangeError.
-    if (!(caught instanceof ValueError || caught instanceof RangeError))
-      return reportThrown(evaluation, caught, expression);
+    if (caught instanceof RangeError) noteEngineLimit(caught);
+    else if (!(caught instanceof ValueError)) return reportThrown(evaluation, caught, expression);
     return report(evaluation, "Invalid expression", `This has no value: ${caught.message}.`, expression);
   } finally {
     nesting--;
+    if (limitPassed() && refusedAt?.file !== expression.range.file) refusedAt = expression.range;
   }
 }
 

@@ -3,6 +3,7 @@ import type { Range } from "../syntax/source.js";
 import type { Expression, ForExpression } from "../syntax/tree.js";
 import { unknownValue } from "../values/construct.js";
 import { convert } from "../values/convert.js";
+import { pastLimit } from "../values/meter.js";
 import { describeProblem, ValueError } from "../values/path.js";
 import type { Type } from "../values/type.js";
 import type { Value } from "../values/value.js";
@@ -38,8 +39,6 @@ export interface Evaluation {
   readonly problems: Problem[];
   /** The element that the innermost splat is at. */
   readonly splatItem?: Value;
-  /** The product of the lengths of the `for` expressions around this place. */
-  readonly repetitions?: number;
 }
 
 /** Evaluates a part of an expression. */
@@ -58,6 +57,13 @@ export function report(
 ): Value {
   problems.push({ summary, detail, range, subject, scope, iterations: undefined, ...ofCall });
   return UNDECIDED;
+}
+
+/** JavaScript has limits of its own, and one that is met counts as cairn's nearest. */
+export function noteEngineLimit({ message }: RangeError): void {
+  if (message.includes("string length")) pastLimit("stringLength");
+  else if (message.includes("call stack")) pastLimit("expressionDepth");
+  else if (/array length|maximum size/.test(message)) pastLimit("builtSize");
 }
 
 export function reportThrown({ problems, scope }: Evaluation, caught: unknown, subject: Expression): Value {

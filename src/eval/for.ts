@@ -1,11 +1,12 @@
-import type { Expression, ForExpression } from "../syntax/tree.js";
+import type { CallExpression, Expression, ForExpression, Traversal } from "../syntax/tree.js";
 import { objectValue, stringValue, tupleValue } from "../values/construct.js";
 import { withMarks } from "../values/marks.js";
+import { limitPassed } from "../values/meter.js";
 import { countValue } from "../values/precision.js";
 import { quoteString } from "../values/text.js";
 import { boolType, isPrimitiveType, stringType, type Type } from "../values/type.js";
 import { aType } from "../values/type-text.js";
-import { type ContainerValue, isContainer, type Marks, sizeOf, type Value } from "../values/value.js";
+import { type ContainerValue, isContainer, type Marks, membersOf, sizeOf, type Value } from "../values/value.js";
 import {
   type Evaluation,
   type Iteration,
@@ -16,13 +17,12 @@ import {
   required,
   UNDECIDED,
 } from "./evaluation.js";
-import type { Scope } from "./scope.js";
+import { LoopBudget } from "./loop-budget.js";
+import type { FunctionDefinition, Scope } from "./scope.js";
 
 const CONDITION: Purpose = { summary: "Invalid 'for' condition", subject: "The condition" };
 const KEY: Purpose = { summary: "Invalid object key", subject: "The key" };
 
-/** Nothing can interrupt an evaluation, so one that would take many minutes is not begun. */
-const REFUSED_REPETITIONS = 1_000_000_000;
 /** A loop stops after this many problems, since going on would show nothing new. */
 const ENOUGH_PROBLEMS = 10_000;
 
@@ -45,13 +45,12 @@ export function evaluateFor(expression: ForExpression, evaluation: Evaluation, e
     marks |= condition.marks;
   }
   if (!isContainer(collection)) return withMarks(UNDECIDED, marks);
-  const repetitions = (evaluation.repetitions ?? 1) * sizeOf(collection);
-  if (repetitions >= REFUSED_REPETITIONS) {
-    const detail = `The lengths of for expressions within one another must multiply to less than ${REFUSED_REPETITIONS}. Group the inner collection into a map first, and index that.`;
-    return report(evaluation, "Too many repetitions", detail, expression.collection);
+  const budget = new LoopBudget(sizeOf(collection));
+  try {
+    return withMarks(collect(expression, collection, budget, evaluation, evaluatePart), collection.marks);
+  } finally {
+    budget.end();
   }
-  const result = collect(expression, collection, { ...evaluation, repetitions }, evaluatePart);
-  return withMarks(result, collection.marks);
 }
 
 function noteIteration(problems: readonly Problem[], start: number, iteration: Iteration): void {
@@ -61,26 +60,41 @@ function noteIteration(problems: readonly Problem[], start: number, iteration: I
   }
 }
 
-function forElement({ keyName, valueName }: ForExpression, outer: Evaluation, key: Value, value: Value): Evaluation {
-  const scope: Scope = {
-    assumed: outer.scope.assumed,
-    resolve(traversal) {
-      if (traversal.root === valueName) return { value, consumed: 0 };
-      return traversal.root === keyName ? { value: key, consumed: 0 } : outer.scope.resolve(traversal);
-    },
-    findFunction: (call) => outer.scope.findFunction(call),
-  };
-  return { scope, problems: outer.problems, repetitions: outer.repetitions };
+class ElementScope implements Scope {
+  readonly assumed: Scope["assumed"];
+  readonly keptWork: Scope["keptWork"];
+  readonly fileView: Scope["fileView"];
+
+  constructor(
+    private readonly loop: ForExpression,
+    private readonly outer: Scope,
+    private readonly key: Value,
+    private readonly value: Value,
+  ) {
+    this.assumed = outer.assumed;
+    this.keptWork = outer.keptWork;
+    this.fileView = outer.fileView;
+  }
+
+  resolve(traversal: Traversal): ReturnType<Scope["resolve"]> {
+    if (traversal.root === this.loop.valueName) return { value: this.value, consumed: 0 };
+    return traversal.root === this.loop.keyName ? { value: this.key, consumed: 0 } : this.outer.resolve(traversal);
+  }
+
+  findFunction(call: CallExpression): FunctionDefinition {
+    return this.outer.findFunction(call);
+  }
 }
 
-function elementsOf(collection: ContainerValue): (readonly [key: Value, value: Value])[] {
-  if ("entries" in collection) return Array.from(collection.entries, ([key, member]) => [stringValue(key), member]);
-  return collection.items.map((item, index) => [collection.kind === "set" ? item : countValue(index), item]);
-}
+const forElement = (loop: ForExpression, { scope, problems }: Evaluation, key: Value, value: Value): Evaluation => ({
+  scope: new ElementScope(loop, scope, key, value),
+  problems,
+});
 
 function collect(
   expression: ForExpression,
   collection: ContainerValue,
+  budget: LoopBudget,
   outer: Evaluation,
   evaluatePart: PartEvaluator,
 ): Value {
@@ -102,12 +116,15 @@ function collect(
     const included = expression.condition && shaping(expression.condition, evaluation, boolType, CONDITION);
     if (included && (included.kind !== "bool" || !included.value)) return;
     if (!expression.key) {
-      items.push(evaluatePart(expression.value, evaluation));
+      const item = evaluatePart(expression.value, evaluation);
+      budget.hold(item);
+      items.push(item);
       return;
     }
     const key = shaping(expression.key, evaluation, stringType, KEY);
     if (key.kind !== "string") return;
     const value = evaluatePart(expression.value, evaluation);
+    budget.hold(value);
     const group = groups.get(key.value);
     if (!group) groups.set(key.value, [value]);
     else if (expression.grouped) group.push(value);
@@ -117,9 +134,14 @@ function collect(
       report(evaluation, "Duplicate object key", detail, expression.key);
     }
   };
-  for (const [key, value] of elementsOf(collection)) {
+  const names = "entries" in collection ? collection.entries.keys() : undefined;
+  let position = 0;
+  for (const value of membersOf(collection)) {
     const before = problems.length;
-    if (before - start > ENOUGH_PROBLEMS) return UNDECIDED;
+    if (before - start > ENOUGH_PROBLEMS || limitPassed()) return UNDECIDED;
+    const name = names?.next().value;
+    const key = name !== undefined ? stringValue(name) : collection.kind === "set" ? value : countValue(position++);
+    budget.beginTurn();
     take(forElement(expression, outer, key, value));
     if (problems.length > before) noteIteration(problems, before, { loop: expression, collection, key, value });
   }

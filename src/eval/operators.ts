@@ -8,6 +8,7 @@ import { calculate, remainder } from "../values/precision.js";
 import { rangeOf } from "../values/range.js";
 import { boolType, dynamicType, numberType, type Type } from "../values/type.js";
 import type { NumberValue, Value } from "../values/value.js";
+import { extentOf } from "../values/value.js";
 import {
   converted,
   type Evaluation,
@@ -17,6 +18,7 @@ import {
   report,
   required,
 } from "./evaluation.js";
+import { noteEffort } from "./reuse.js";
 
 type Binary = Extract<Expression, { kind: "binary" }>;
 
@@ -142,6 +144,7 @@ function combine(
     required(right, operand, RIGHT, expression, evaluation, expression.right.range);
     if (problems.length > start) return unknownValue(result);
   }
+  if (operand === dynamicType) noteEffort(Math.min(extentOf(left), extentOf(right)));
   try {
     return withMarks(apply(left, right), marks);
   } catch (caught) {

@@ -41,7 +41,7 @@ export function partsOf(expression: Expression): readonly Expression[] {
     case "templateJoin":
       return [expression.tuple];
     case "jsonString":
-      return templateOf(expression.template);
+      return templateOf(() => expression.template());
   }
 }
 

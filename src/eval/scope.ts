@@ -3,6 +3,7 @@ import { didYouMean } from "../syntax/suggest.js";
 import type { CallExpression, Expression, Traversal } from "../syntax/tree.js";
 import type { Type } from "../values/type.js";
 import type { Refinements, Value } from "../values/value.js";
+import type { KeptWork } from "./kept-work.js";
 
 /** All that an expression can see. Its methods throw a DiagnosticError for a name that means nothing. */
 export interface Scope {
@@ -11,6 +12,10 @@ export interface Scope {
   findFunction(call: CallExpression): FunctionDefinition;
   /** What a condition counts as, whatever its value is now. */
   readonly assumed?: (condition: Expression) => boolean | undefined;
+  /** Without it, every part of an expression is evaluated each time. */
+  readonly keptWork?: KeptWork;
+  /** Scopes with the same one wait for the same things, so what one has read from a file holds for the others. */
+  readonly fileView?: object;
 }
 
 export interface Parameter {
@@ -36,6 +41,7 @@ export interface ValueFunction {
   readonly refinements?: Refinements;
   /** Gives another result on each call. */
   readonly impure?: boolean;
+  readonly readsFiles?: boolean;
   call(values: readonly Value[], returnType: Type, scope: Scope): Value;
 }
 
@@ -73,6 +79,8 @@ export function withNames(scope: Scope, names: ReadonlyMap<string, Value>): Scop
     },
     findFunction: (call) => scope.findFunction(call),
     assumed: scope.assumed,
+    keptWork: scope.keptWork,
+    fileView: scope.fileView,
   };
 }
 

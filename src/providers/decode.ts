@@ -3,13 +3,14 @@ import { failAbout } from "../eval/involved-values.js";
 import type { Scope } from "../eval/scope.js";
 import { withNames } from "../eval/scope.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, error, fail } from "../syntax/diagnostic.js";
+import { requireStorable } from "../syntax/refusal.js";
 import type { Range } from "../syntax/source.js";
 import type { Body, Expression } from "../syntax/tree.js";
 import { nullValue, numberValue, objectValue, stringValue, unknownValue } from "../values/construct.js";
 import { withMarks } from "../values/marks.js";
 import { stringType, typesEqual } from "../values/type.js";
 import { aType } from "../values/type-text.js";
-import { EPHEMERAL, type Marks, type Value } from "../values/value.js";
+import { COLLECTION_EXTENT, EPHEMERAL, type Marks, type Value, writtenExtentOf } from "../values/value.js";
 import { holdsInfinity } from "../values/walk.js";
 import { collectBlocks, emptyValue, nestedBlockType } from "./block-schema.js";
 import { type Argument, type BlockGroup, type BlockSource, layoutOf } from "./body-layout.js";
@@ -26,6 +27,8 @@ interface Context {
   readonly isTentative?: boolean;
   /** Each mistake is kept once, although a dynamic block meets it again for each element. */
   readonly diagnostics: Set<Diagnostic>;
+  /** The extent of all that the body has given so far. */
+  readonly tally: { extent: number };
 }
 
 interface DecodedBlock extends Pick<Context, "marks" | "isTentative"> {
@@ -37,7 +40,7 @@ interface DecodedBlock extends Pick<Context, "marks" | "isTentative"> {
 /** The value of a body under a schema, with its marks. Throws every error in the body at once. */
 export function decodeBody(body: Body, block: BlockSchema, scope: Scope, isForAnyInput = false): Value {
   const diagnostics = new Set<Diagnostic>();
-  const value = decodeBlock(body, block, { scope, isForAnyInput, marks: 0, diagnostics });
+  const value = decodeBlock(body, block, { scope, isForAnyInput, marks: 0, diagnostics, tally: { extent: 0 } });
   if (diagnostics.size > 0) throw new DiagnosticError([...diagnostics]);
   return value;
 }
@@ -53,15 +56,22 @@ function decodeBlock(body: Body, block: BlockSchema, context: Context): Value {
       const group = layout.groups.get(name);
       return group ? decodeGroup(name, group, body, context) : empty;
     } catch (caught) {
+      if (diagnosticsOf(caught).some(({ isLimit }) => isLimit)) throw caught;
       for (const diagnostic of diagnosticsOf(caught)) context.diagnostics.add(diagnostic);
       return empty;
     }
   });
 }
 
+function count(extent: number, range: Range, { tally }: Context): void {
+  tally.extent += extent;
+  requireStorable(tally.extent, extent, range);
+}
+
 function decodeArgument(name: string, { expression, schema, constraint }: Argument, context: Context): Value {
   if (context.isTentative) return unknownValue(schema.type);
   const value = evaluateAs(expression, context.scope, constraint, `"${name}"`);
+  count(writtenExtentOf(value), expression.range, context);
   if (schema.computed && !schema.optional && value.kind !== "null") {
     fail("Read-only attribute", `The provider decides the value of "${name}". Remove this argument.`, expression.range);
   }
@@ -92,6 +102,7 @@ function decodeSource(source: BlockSource, block: BlockSchema, outer: Context): 
   const { body, range, repetition } = source;
   const decodeIn = (context: Context, label = ""): DecodedBlock => {
     const { marks, isTentative } = context;
+    count(COLLECTION_EXTENT, range, context);
     return { label, value: decodeBlock(body, block, context), range, marks, isTentative };
   };
   if (!repetition || outer.isTentative) return [decodeIn({ ...outer, marks: 0 }, source.label)];

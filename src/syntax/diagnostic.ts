@@ -25,6 +25,8 @@ export interface Diagnostic {
   readonly address?: string;
   /** The attribute that a provider blames, until the engine has turned it into a range. */
   readonly path?: Path;
+  /** Input has passed a limit. Finding that out can take seconds, so the other instances are not tried. */
+  readonly isLimit?: boolean;
 }
 
 export const error = (summary: string, detail?: string, range?: Range): Diagnostic => ({

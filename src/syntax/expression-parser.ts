@@ -1,8 +1,10 @@
 // Expressions and templates. They are parsed in one file because each can hold the other.
 
 import { boolValue, nullValue, numberValue, stringValue } from "../values/construct.js";
+import { LIMITS } from "../values/limits.js";
 import { parseNumber } from "../values/number.js";
 import type { Value } from "../values/value.js";
+import { COLLECTION_EXTENT } from "../values/value.js";
 import { fail } from "./diagnostic.js";
 import { unescapeQuoted, unescapeText } from "./escapes.js";
 import type { TokenKind } from "./lexer.js";
@@ -97,7 +99,12 @@ function readTerm(tokens: Tokens): Expression {
 
 export function numberLiteral(text: string, range: Range): Value {
   const number = parseNumber(text);
-  if (number === undefined) fail("Invalid number", "This number is malformed, or too large or small to hold.", range);
+  if (number === undefined)
+    fail(
+      "Invalid number",
+      `This number is malformed, or its exponent is past cairn's limit of ±${LIMITS.exponent}.`,
+      range,
+    );
   return numberValue(number);
 }
 
@@ -136,6 +143,7 @@ function readItems(tokens: Tokens, opening: Opening, closer: TokenKind): Express
 }
 
 function readTuple(tokens: Tokens): Expression {
+  tokens.count(COLLECTION_EXTENT - 1);
   const opening = tokens.open(false);
   if (tokens.atWord("for")) return readFor(tokens, opening, "]");
   const items = readItems(tokens, opening, "]");
@@ -144,6 +152,7 @@ function readTuple(tokens: Tokens): Expression {
 }
 
 function readObject(tokens: Tokens): Expression {
+  tokens.count(COLLECTION_EXTENT - 1);
   const opening = tokens.open(false);
   if (tokens.atWord("for")) return readFor(tokens, opening, "}");
   tokens.linesMatter = true;

@@ -1,14 +1,60 @@
-import { stringValue } from "../values/construct.js";
+import { objectValue, stringValue, tupleValue } from "../values/construct.js";
+import { measureJson } from "../values/json-measure.js";
+import { LIMITS } from "../values/limits.js";
+import { pastLimit, spend } from "../values/meter.js";
+import type { Value } from "../values/value.js";
 import { fail } from "./diagnostic.js";
 import { KEYWORD_VALUES, numberLiteral, readBareTemplate } from "./expression-parser.js";
+import { refusePast } from "./refusal.js";
 import type { Range, SourceFile } from "./source.js";
-import { MAXIMUM_NESTING, refuseNesting, Tokens } from "./tokens.js";
+import { Tokens } from "./tokens.js";
 import type { Expression, ObjectItem } from "./tree.js";
 
-const SPACE = /[ \t\r\n]*/y;
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const KEYWORD = /true|false|null/y;
 const STRING_STOP = /["\\\n]/g;
+
+/** It is a class since a file may hold millions, and a closure for each would double their room. */
+class JsonString {
+  readonly kind = "jsonString";
+  #parsed?: Expression;
+
+  constructor(
+    readonly text: string,
+    readonly range: Range,
+  ) {}
+
+  asLiteral(): Expression {
+    return { kind: "literal", value: stringValue(this.text), range: this.range };
+  }
+
+  template(): Expression {
+    if (!this.text.includes("{")) return this.asLiteral();
+    if (!this.#parsed) {
+      const tokens = new Tokens(this.range.file, "template", this.text, this.range.start + 1);
+      tokens.advance();
+      this.#parsed = { ...readBareTemplate(tokens), range: this.range };
+    }
+    return this.#parsed;
+  }
+}
+
+interface Property extends ObjectItem {
+  readonly key: JsonString;
+}
+
+function foldedTuple(items: readonly Expression[], range: Range): Expression | undefined {
+  if (!items.every((item) => item.kind === "literal")) return undefined;
+  return { kind: "literal", value: tupleValue(items.map((item) => item.value)), range };
+}
+
+/** An object that repeats a key stays a tree, in which both places can be found. */
+function foldedObject(items: readonly Property[], range: Range): Expression | undefined {
+  const entries: [string, Value][] = [];
+  for (const { key, value } of items) if (value.kind === "literal") entries.push([key.text, value.value]);
+  const value = objectValue(entries);
+  return value.entries.size === items.length ? { kind: "literal", value, range } : undefined;
+}
 
 /** Reads JSON straight into expressions, since JSON.parse keeps no ranges, repeated keys or exact numbers. */
 export class JsonParser {
@@ -19,21 +65,38 @@ export class JsonParser {
   }
 
   readDocument(): Expression {
-    const value = this.readValue(1);
+    const { extent, keys, offset } = measureJson(this.file.text, LIMITS.fileSize);
+    // Only in a file of values do the keys leave no tree behind.
+    if (extent + (this.file.holdsValues ? 0 : keys) > LIMITS.fileSize) {
+      this.offset = offset;
+      throw pastLimit("fileSize");
+    }
+    const value = this.readValue(1, false);
     if (this.peek() !== undefined) this.refuse("the end of the file");
     return value;
   }
 
-  private readValue(nesting: number): Expression {
+  /** The character that is to be read next. */
+  get range(): Range {
+    return { file: this.file, start: this.offset, end: Math.min(this.offset + 1, this.file.text.length) };
+  }
+
+  /** A constant becomes a literal as soon as it is read, since its tree would take several times the room. */
+  private readValue(nesting: number, isConstant: boolean): Expression {
     const first = this.peek();
     const start = this.offset;
-    if (nesting > MAXIMUM_NESTING) refuseNesting(this.here());
-    if (first === '"') return this.readString();
+    if (nesting > LIMITS.syntaxDepth) refusePast("syntaxDepth", this.range);
+    spend(1);
+    if (first === '"') return isConstant ? this.readString().asLiteral() : this.readString();
     if (first === "[") {
-      return { kind: "tuple", items: this.readList("]", () => this.readValue(nesting + 1)), range: this.since(start) };
+      const items = this.readList("]", () => this.readValue(nesting + 1, isConstant));
+      const range = this.since(start);
+      return (isConstant && foldedTuple(items, range)) || { kind: "tuple", items, range };
     }
     if (first === "{") {
-      return { kind: "object", items: this.readList("}", () => this.readProperty(nesting)), range: this.since(start) };
+      const items = this.readList("}", () => this.readProperty(nesting));
+      const range = this.since(start);
+      return (isConstant && foldedObject(items, range)) || { kind: "object", items, range };
     }
     const text = this.match(NUMBER) || this.match(KEYWORD) || this.refuse("a value");
     const range = this.since(start);
@@ -46,21 +109,22 @@ export class JsonParser {
     if (this.accept(closer)) return items;
     for (;;) {
       items.push(readItem());
-      if (this.accept(closer)) return items;
-      const comma = this.here();
+      // An array that has grown keeps room for more, and its copy does not.
+      if (this.accept(closer)) return items.slice();
+      const comma = this.range;
       if (!this.accept(",")) this.refuse(`a comma or "${closer}"`);
       if (this.peek() === closer) fail("Invalid JSON", "JSON allows no comma after the last item. Remove it.", comma);
     }
   }
 
-  private readProperty(nesting: number): ObjectItem {
+  private readProperty(nesting: number): Property {
     if (this.peek() !== '"') this.refuse("a property name in double quotes");
     const key = this.readString();
     if (!this.accept(":")) this.refuse('":" after the property name');
-    return { key, value: this.readValue(nesting + 1) };
+    return { key, value: this.readValue(nesting + 1, this.file.holdsValues === true) };
   }
 
-  private readString(): Expression {
+  private readString(): JsonString {
     const start = this.offset;
     const source = this.file.text;
     STRING_STOP.lastIndex = start + 1;
@@ -73,7 +137,7 @@ export class JsonParser {
     const range = this.since(start);
     try {
       // Half a surrogate pair is no character, and could not be sent to a provider.
-      return jsonString(JSON.parse(source.slice(start, this.offset)).replace(/\p{Surrogate}/gu, "\uFFFD"), range);
+      return new JsonString(JSON.parse(source.slice(start, this.offset)).replace(/\p{Surrogate}/gu, "\uFFFD"), range);
     } catch {
       return fail("Invalid JSON", "This string is not closed, or holds a bad escape or a control character.", range);
     }
@@ -87,8 +151,10 @@ export class JsonParser {
   }
 
   private peek(): string | undefined {
-    this.match(SPACE);
-    return this.file.text[this.offset];
+    const { text } = this.file;
+    let next = text[this.offset];
+    while (next === " " || next === "\n" || next === "\t" || next === "\r") next = text[++this.offset];
+    return next;
   }
 
   private accept(character: string): boolean {
@@ -101,24 +167,9 @@ export class JsonParser {
     return { file: this.file, start, end: this.offset };
   }
 
-  private here(): Range {
-    return { file: this.file, start: this.offset, end: Math.min(this.offset + 1, this.file.text.length) };
-  }
-
   private refuse(expected: string): never {
     const found = this.peek();
     const advice = found === "/" || found === "#" ? ' JSON has no comments; use a property named "//".' : "";
-    return fail("Invalid JSON", `Expected ${expected} here.${advice}`, this.here());
+    return fail("Invalid JSON", `Expected ${expected} here.${advice}`, this.range);
   }
-}
-
-function jsonString(text: string, range: Range): Expression {
-  let parsed: Expression | undefined;
-  const parse = (): Expression => {
-    if (!text.includes("{")) return { kind: "literal", value: stringValue(text), range };
-    const tokens = new Tokens(range.file, "template", text, range.start + 1);
-    tokens.advance();
-    return { ...readBareTemplate(tokens), range };
-  };
-  return { kind: "jsonString", text, range, template: () => (parsed ??= parse()) };
 }

@@ -1,11 +1,14 @@
+import { LimitError, metered } from "../values/meter.js";
 import { readFileBody } from "./body-parser.js";
-import { type Diagnostic, diagnosticsOf } from "./diagnostic.js";
+import { type Diagnostic, DiagnosticError, diagnosticsOf } from "./diagnostic.js";
 import { checkEncoding } from "./encoding.js";
 import { readBareTemplate, readExpression } from "./expression-parser.js";
 import { jsonBody } from "./json-body.js";
 import { JsonParser } from "./json-parser.js";
 import { NativeBody } from "./native-body.js";
+import { refusal } from "./refusal.js";
 import type { Range, SourceFile } from "./source.js";
+import { placeOf } from "./source.js";
 import { Tokens } from "./tokens.js";
 import type { Body, Expression } from "./tree.js";
 
@@ -20,12 +23,24 @@ export function parseFile(file: SourceFile): ParsedFile {
   const diagnostics: Diagnostic[] = [];
   try {
     checkEncoding(file);
-    const body = file.name.endsWith(".json")
-      ? jsonBody(new JsonParser(file).readDocument(), diagnostics)
-      : readFileBody(new Tokens(file, "code"), diagnostics);
+    const body = readBody(file, diagnostics);
     return { body, diagnostics };
   } catch (caught) {
     return { body: new NativeBody(new Map(), [], { file, start: 0, end: 0 }), diagnostics: diagnosticsOf(caught) };
+  }
+}
+
+function readBody(file: SourceFile, diagnostics: Diagnostic[]): Body {
+  const reader = file.name.endsWith(".json") ? new JsonParser(file) : new Tokens(file, "code");
+  try {
+    return metered(() =>
+      reader instanceof Tokens ? readFileBody(reader, diagnostics) : jsonBody(reader.readDocument(), diagnostics),
+    );
+  } catch (caught) {
+    if (!(caught instanceof LimitError)) throw caught;
+    // A snippet of such a file would say nothing, and finding the secrets to mask in it would take long.
+    const [summary, rule, wayOut] = caught.wording;
+    throw new DiagnosticError([refusal([summary, rule, `It is reached at ${placeOf(reader.range)}. ${wayOut}`])]);
   }
 }
 

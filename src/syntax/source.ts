@@ -26,41 +26,51 @@ export interface Position {
   readonly byte: number;
 }
 
-interface LineStart {
-  readonly offset: number;
-  readonly byte: number;
+/** Where each line starts. Typed arrays keep a file of many millions of lines out of the heap. */
+interface LineStarts {
+  readonly offsets: Uint32Array;
+  readonly bytes: Uint32Array;
 }
 
-const lineIndexes = new WeakMap<SourceFile, readonly LineStart[]>();
+const lineIndexes = new WeakMap<SourceFile, LineStarts>();
 
-function lineStarts(file: SourceFile): readonly LineStart[] {
+function lineStarts(file: SourceFile): LineStarts {
   const known = lineIndexes.get(file);
   if (known) return known;
-  const starts: LineStart[] = [];
-  let offset = 0;
-  let byte = 0;
-  for (const line of file.text.split("\n")) {
-    starts.push({ offset, byte });
-    offset += line.length + 1;
-    byte += Buffer.byteLength(line) + 1;
+  const { text } = file;
+  let count = 1;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  const offsets = new Uint32Array(count);
+  const bytes = Buffer.byteLength(text) === text.length ? offsets : new Uint32Array(count);
+  for (let line = 1, start = 0; line < count; line++) {
+    const end = text.indexOf("\n", start) + 1;
+    offsets[line] = end;
+    if (bytes !== offsets) bytes[line] = (bytes[line - 1] as number) + Buffer.byteLength(text.slice(start, end));
+    start = end;
   }
-  lineIndexes.set(file, starts);
-  return starts;
+  lineIndexes.set(file, { offsets, bytes });
+  return { offsets, bytes };
+}
+
+const NOT_ONE_COLUMN = /[\p{M}\uFEFF]|([\u{10000}-\u{10ffff}])/gu;
+
+function columnsOf(text: string): number {
+  let columns = text.length;
+  for (const [found, wide] of text.matchAll(NOT_ONE_COLUMN)) columns -= wide ? 1 : found.length;
+  return columns;
 }
 
 export function positionOf(file: SourceFile, offset: number): Position {
-  const starts = lineStarts(file);
+  const { offsets, bytes } = lineStarts(file);
   let low = 0;
-  let high = starts.length - 1;
+  let high = offsets.length - 1;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    if ((starts[middle] as LineStart).offset <= offset) low = middle;
+    if ((offsets[middle] as number) <= offset) low = middle;
     else high = middle - 1;
   }
-  const start = starts[low] as LineStart;
-  const before = file.text.slice(start.offset, offset);
-  const column = [...before.replace(/[\p{M}\uFEFF]/gu, "")].length + 1;
-  return { line: low + 1, column, byte: start.byte + Buffer.byteLength(before) };
+  const before = file.text.slice(offsets[low], offset);
+  return { line: low + 1, column: columnsOf(before) + 1, byte: (bytes[low] as number) + Buffer.byteLength(before) };
 }
 
 export const textOf = (range: Range): string => range.file.text.slice(range.start, range.end);

@@ -34,6 +34,7 @@ export const asList = (expression: Expression): readonly Expression[] | undefine
 
 /** Where only a constant may stand, the strings of the JSON syntax are plain text and not templates. */
 export function asConstant(expression: Expression): Expression {
+  if (!expression.range.file.name.endsWith(".json")) return expression;
   switch (expression.kind) {
     case "jsonString":
       return { kind: "literal", value: stringValue(expression.text), range: expression.range };

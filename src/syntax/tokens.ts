@@ -1,17 +1,9 @@
+import { LIMITS } from "../values/limits.js";
+import { requireWithin, spend } from "../values/meter.js";
 import { fail } from "./diagnostic.js";
 import { Lexer, type TokenKind } from "./lexer.js";
+import { refusePast } from "./refusal.js";
 import type { Range, SourceFile } from "./source.js";
-
-/** Code that walks a syntax tree recurses, so nesting is limited to keep it from overflowing the stack. */
-export const MAXIMUM_NESTING = 256;
-
-export function refuseNesting(range: Range): never {
-  fail(
-    "Nested too deeply",
-    `Blocks and expressions may nest at most ${MAXIMUM_NESTING} levels deep. Move the inner part to a local value.`,
-    range,
-  );
-}
 
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/^\/\*/, 'This comment never ends. Close it with "*/".'],
@@ -31,6 +23,7 @@ export class Tokens {
   linesMatter = true;
   nesting = 0;
   private previousEnd = 0;
+  private extent = 0;
   private readonly lexer: Lexer;
 
   /** `text` differs from the file's where it is the content of a JSON string, which starts at `offset`. */
@@ -69,6 +62,7 @@ export class Tokens {
   }
 
   advance(): void {
+    spend(1);
     this.previousEnd = this.offset + this.lexer.end;
     let kind = this.lexer.next();
     while (kind === "comment" || (kind === "newline" && !this.linesMatter)) kind = this.lexer.next();
@@ -121,7 +115,14 @@ export class Tokens {
 
   /** Counts one more level of nesting. The caller puts `nesting` back when it leaves that level. */
   descend(): void {
-    if (++this.nesting > MAXIMUM_NESTING) refuseNesting(this.range);
+    if (++this.nesting > LIMITS.syntaxDepth) refusePast("syntaxDepth", this.range);
+    this.count(1);
+  }
+
+  /** Holds the tree that is being built to the limit on a file's values. */
+  count(extent: number): void {
+    this.extent += extent;
+    requireWithin("fileSize", this.extent);
   }
 
   /**

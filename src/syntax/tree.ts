@@ -80,7 +80,7 @@ export type Expression =
       // `%{ for }`: the strings of a tuple, concatenated.
       | { readonly kind: "templateJoin"; readonly tuple: Expression }
       // A string of the JSON syntax. It evaluates as `template()`, which throws if the text is no template.
-      | { readonly kind: "jsonString"; readonly text: string; readonly template: () => Expression }
+      | { readonly kind: "jsonString"; readonly text: string; template(): Expression }
     ));
 
 export interface Attribute {

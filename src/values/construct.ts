@@ -1,6 +1,10 @@
+import { contentOf, isLarge, LARGE_EXTENT } from "./large.js";
+import { LIMITS } from "./limits.js";
+import { pastLimit, requireWithin, reserve, spend } from "./meter.js";
 import { fromDouble, type Numeric, numbersEqual } from "./number.js";
 import { type PathStep, ValueError } from "./path.js";
 import { distinctInOrder } from "./set-order.js";
+import { describes, sharedTypeOfEntries, sharedTypeOfItems, typeOfEntries, typeOfItems } from "./shared-types.js";
 import { compareKeys, normaliseText } from "./text.js";
 import {
   boolType,
@@ -10,14 +14,16 @@ import {
   numberType,
   stringType,
   type Type,
-  tupleType,
   typesEqual,
   withoutOptional,
 } from "./type.js";
 import {
   type BoolValue,
+  COLLECTION_EXTENT,
   type ContainerValue,
   deepMarks,
+  extentOf,
+  extentOfText,
   isContainer,
   type MappingValue,
   type NullValue,
@@ -28,24 +34,21 @@ import {
   type Value,
 } from "./value.js";
 
-/** Everything that walks a value recurses, so no value may nest deeper than this. */
-export const MAXIMUM_DEPTH = 512;
-
-/** Limits on a collection's length, and on all that a value holds. A few doublings would otherwise fill the memory. */
-const MAXIMUM_ELEMENTS = 10_000_000;
-const MAXIMUM_EXTENT = 100_000_000;
-
 /** An unknown list of a fixed length becomes a list of unknowns, unless that would take absurd room. */
 const LONGEST_SPELLED_OUT_LIST = 1 << 20;
 
 type Entries = Iterable<readonly [string, Value]>;
 
-export const stringValue = (text: string): StringValue => ({
-  kind: "string",
-  type: stringType,
-  marks: 0,
-  value: normaliseText(text),
-});
+export function stringValue(text: string): StringValue {
+  const extent = extentOfText(text.length);
+  if (extent > 0) {
+    // Until its characters are read, a string that was joined from others takes no room of its own.
+    requireWithin("stringLength", text.length);
+    if (extent >= LARGE_EXTENT) reserve(2 * text.length);
+    spend(extent);
+  }
+  return { kind: "string", type: stringType, marks: 0, value: normaliseText(text) };
+}
 
 export const numberValue = (number: number | Numeric): NumberValue => ({
   kind: "number",
@@ -95,38 +98,54 @@ function onlyPossibility(type: Type, refinements: Refinements): Value | undefine
   return sequence(type.kind, type, new Array(maximumLength).fill(unknownValue(type.element)));
 }
 
-function summarise(
-  members: Iterable<Value>,
-  length: number,
-): Pick<ContainerValue, "nestedMarks" | "hasUnknown" | "depth" | "extent"> {
-  if (length > MAXIMUM_ELEMENTS) throw new ValueError(`a collection may have at most ${MAXIMUM_ELEMENTS} elements`);
-  let extent = length;
+type Summary = Pick<ContainerValue, "nestedMarks" | "hasUnknown" | "depth" | "extent">;
+
+function summarise(members: Iterable<Value>, length: number, keysExtent = 0): Summary {
+  spend(COLLECTION_EXTENT + length);
+  let extent = COLLECTION_EXTENT + keysExtent;
   let nestedMarks = 0;
   let hasUnknown = false;
   let depth = 0;
   for (const member of members) {
     nestedMarks |= member.marks;
+    extent += extentOf(member);
     if (member.kind === "unknown") hasUnknown = true;
     else if (isContainer(member)) {
       nestedMarks |= member.nestedMarks;
       hasUnknown ||= member.hasUnknown;
       depth = Math.max(depth, member.depth);
-      extent += member.extent;
     }
   }
-  if (depth >= MAXIMUM_DEPTH) throw new ValueError(`values may nest at most ${MAXIMUM_DEPTH} levels deep`);
-  if (extent > MAXIMUM_EXTENT) throw new ValueError(`a value may hold at most ${MAXIMUM_EXTENT} others in all`);
+  if (depth >= LIMITS.valueDepth) throw pastLimit("valueDepth");
+  requireWithin("sharedSize", extent);
   return { nestedMarks, hasUnknown, depth: depth + 1, extent };
 }
 
-function sequence(kind: SequenceValue["kind"], type: Type, items: readonly Value[], marks = 0): SequenceValue {
+/** A tuple's type follows from its items. */
+function sequence(
+  kind: SequenceValue["kind"],
+  given: Type | undefined,
+  items: readonly Value[],
+  marks = 0,
+): SequenceValue {
   const { nestedMarks, hasUnknown, depth, extent } = summarise(items, items.length);
+  const type = given ?? (extent < LARGE_EXTENT ? sharedTypeOfItems(items) : typeOfItems(items));
   return { kind, type, marks, nestedMarks, hasUnknown, depth, extent, items };
 }
 
-/** Builds a map or object unchecked: the entries must be sorted and fit the type. The Map is not copied. */
-export function trustedMapping(kind: MappingValue["kind"], type: Type, entries: MappingValue["entries"]): MappingValue {
-  const { nestedMarks, hasUnknown, depth, extent } = summarise(entries.values(), entries.size);
+/**
+ * Builds a map or object unchecked: the entries must be sorted and fit the type, which for an object may be left to
+ * follow from them. The Map is not copied.
+ */
+export function trustedMapping(
+  kind: MappingValue["kind"],
+  given: Type | undefined,
+  entries: MappingValue["entries"],
+): MappingValue {
+  let keysExtent = 0;
+  for (const key of entries.keys()) keysExtent += extentOfText(key.length);
+  const { nestedMarks, hasUnknown, depth, extent } = summarise(entries.values(), entries.size, keysExtent);
+  const type = given ?? (extent < LARGE_EXTENT ? sharedTypeOfEntries(entries) : typeOfEntries(entries));
   return { kind, type, marks: 0, nestedMarks, hasUnknown, depth, extent, entries };
 }
 
@@ -159,8 +178,7 @@ export function setValue(items: readonly Value[], elementType: Type = dynamicTyp
   return sequence("set", { kind: "set", element }, distinctInOrder(plain), marks);
 }
 
-export const tupleValue = (items: readonly Value[]): SequenceValue =>
-  sequence("tuple", tupleType(items.map((item) => item.type)), items);
+export const tupleValue = (items: readonly Value[]): SequenceValue => sequence("tuple", undefined, items);
 
 /** Sorts entries by their normalised keys. Of two with one key, the later wins. */
 function inKeyOrder(entries: Entries): Map<string, Value> {
@@ -173,7 +191,10 @@ function inKeyOrder(entries: Entries): Map<string, Value> {
     previous = key;
     map.set(key, member);
   }
-  return ordered ? map : new Map([...map].sort((a, b) => compareKeys(a[0], b[0])));
+  if (ordered) return map;
+  const sorted = new Map<string, Value>();
+  for (const key of [...map.keys()].sort(compareKeys)) sorted.set(key, map.get(key) as Value);
+  return sorted;
 }
 
 export function mapValue(entries: Entries, elementType: Type = dynamicType): MappingValue {
@@ -183,22 +204,9 @@ export function mapValue(entries: Entries, elementType: Type = dynamicType): Map
   return trustedMapping("map", { kind: "map", element }, map);
 }
 
-function describes(type: Type, entries: MappingValue["entries"]): boolean {
-  if (type.kind !== "object" || type.optional?.size || type.attributes.size !== entries.size) return false;
-  for (const [name, member] of entries) {
-    const attribute = type.attributes.get(name);
-    if (!attribute || !typesEqual(attribute, member.type)) return false;
-  }
-  return true;
-}
-
 /** An object of entries that are in order already. The map becomes part of the value. */
-export function orderedObject(entries: MappingValue["entries"], type?: Type): MappingValue {
-  if (type && describes(type, entries)) return trustedMapping("object", type, entries);
-  const attributes = new Map<string, Type>();
-  for (const [name, member] of entries) attributes.set(name, member.type);
-  return trustedMapping("object", { kind: "object", attributes, optional: undefined }, entries);
-}
+export const orderedObject = (entries: MappingValue["entries"], type?: Type): MappingValue =>
+  trustedMapping("object", type && describes(type, entries) ? type : undefined, entries);
 
 /** If `type` is the type that the entries have, the object shares it, which saves room and later comparisons. */
 export const objectValue = (entries: Entries, type?: Type): MappingValue => orderedObject(inKeyOrder(entries), type);
@@ -234,7 +242,18 @@ function withEntries(container: MappingValue, replace: (member: Value, step: Pat
     : orderedObject(entries, container.type);
 }
 
+/** Each instance of a block may pass the same large value to a function. */
+const unmarked = new WeakMap<object, { readonly type: Type; readonly result: ContainerValue }>();
+
+function withUnmarkedMembers(container: ContainerValue): ContainerValue {
+  if (!isLarge(container)) return withMembers(container, unmarkDeep);
+  const last = unmarked.get(contentOf(container));
+  const result = last?.type === container.type ? last.result : withMembers(container, unmarkDeep);
+  unmarked.set(contentOf(container), { type: container.type, result });
+  return result;
+}
+
 export function unmarkDeep(value: Value): Value {
-  const inner = isContainer(value) && value.nestedMarks !== 0 ? withMembers(value, unmarkDeep) : value;
+  const inner = isContainer(value) && value.nestedMarks !== 0 ? withUnmarkedMembers(value) : value;
   return inner.marks === 0 ? inner : { ...inner, marks: 0 };
 }

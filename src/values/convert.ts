@@ -10,6 +10,7 @@ import {
   tupleValue,
   unknownValue,
 } from "./construct.js";
+import { contentOf, isLarge } from "./large.js";
 import { withMarks, withoutMarks } from "./marks.js";
 import { formatNumber, parseNumber } from "./number.js";
 import { beneath, ValueError } from "./path.js";
@@ -41,6 +42,7 @@ import {
   type ContainerValue,
   isContainer,
   type MappingValue,
+  type Marks,
   membersOf,
   type Refinements,
   type SequenceValue,
@@ -48,9 +50,32 @@ import {
   type Value,
 } from "./value.js";
 
+interface Conversion {
+  readonly from: Type;
+  readonly marks: Marks;
+  readonly to: Type;
+  readonly result: Value;
+}
+
+/** Each instance may pass the same large value to a function or a module, and a value may hold the same part many times. */
+const conversions = new WeakMap<object, readonly Conversion[]>();
+const REMEMBERED_CONVERSIONS = 3;
+
 /** Converts a value to a type, or throws a ValueError. A value that has the type already is returned as it is. */
 export function convert(value: Value, type: Type): Value {
-  if (value.type === type || type.kind === "dynamic" || typesEqual(value.type, withoutOptional(type))) return value;
+  if (value.type === type || type.kind === "dynamic") return value;
+  if (!isLarge(value)) return convertAfresh(value, type);
+  const earlier = conversions.get(contentOf(value)) ?? [];
+  const known = earlier.find((it) => it.marks === value.marks && it.from === value.type && typesEqual(it.to, type));
+  if (known) return known.result;
+  const result = convertAfresh(value, type);
+  const conversion = { from: value.type, marks: value.marks, to: type, result };
+  conversions.set(contentOf(value), [conversion, ...earlier.slice(0, REMEMBERED_CONVERSIONS - 1)]);
+  return result;
+}
+
+function convertAfresh(value: Value, type: Type): Value {
+  if (typesEqual(value.type, withoutOptional(type))) return value;
   if (value.marks === 0) return convertContent(value, type);
   try {
     return withMarks(convertContent(value, type), value.marks);

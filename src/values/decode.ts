@@ -1,7 +1,6 @@
 import {
   boolValue,
   listValue,
-  MAXIMUM_DEPTH,
   mapValue,
   nullValue,
   numberValue,
@@ -11,6 +10,8 @@ import {
   tupleValue,
 } from "./construct.js";
 import { convert } from "./convert.js";
+import { LIMITS } from "./limits.js";
+import { pastLimit } from "./meter.js";
 import { Decimal, fromBigInt } from "./number.js";
 import { beneath, ValueError } from "./path.js";
 import { quoteString } from "./text.js";
@@ -36,7 +37,7 @@ export function primitiveValue(data: unknown): Value | undefined {
 }
 
 export function requireShallow(depth: number): void {
-  if (depth > MAXIMUM_DEPTH) throw new ValueError(`values may nest at most ${MAXIMUM_DEPTH} levels deep`);
+  if (depth > LIMITS.valueDepth) throw pastLimit("valueDepth");
 }
 
 /** Reads data as the type directs. Throws a ValueError. */

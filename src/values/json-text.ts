@@ -1,3 +1,6 @@
+import { bytesToParse } from "./json-measure.js";
+import { LIMITS } from "./limits.js";
+import { pastLimit, reserve } from "./meter.js";
 import { Decimal, formatNumber, fromDouble, type Numeric, numbersEqual, parseNumber, toDouble } from "./number.js";
 import { ValueError } from "./path.js";
 import { compareKeys } from "./text.js";
@@ -12,22 +15,22 @@ export interface JsonObject {
 export const isJsonObject = (data: unknown): data is JsonObject =>
   typeof data === "object" && data !== null && !Array.isArray(data) && !(data instanceof Decimal);
 
-/** Room for the deepest value, whose type takes two levels for each of its own, inside a document. */
-const MAXIMUM_NESTING = 1200;
-
 const MAY_HOLD_LONG_NUMBER = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
 const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 
 /** Parses JSON and keeps long numbers exact. Errors never quote the text, which may be secret. */
 export function parseJson(text: string): JsonData {
+  const mayHoldLongNumber = MAY_HOLD_LONG_NUMBER.test(text);
+  // Exact numbers take a second text, a second parse and a copy.
+  reserve(bytesToParse(text) * (mayHoldLongNumber ? 4 : 1));
   let data: JsonData;
   try {
     data = JSON.parse(text);
   } catch (caught) {
     throw new ValueError(`the text is not valid JSON${placeOfFault(text, caught as SyntaxError)}`);
   }
-  if (text.length > MAXIMUM_NESTING) checkNesting(data, 0);
-  return MAY_HOLD_LONG_NUMBER.test(text) ? withExactNumbers(data, JSON.parse(quoteNumbers(text))) : data;
+  if (text.length > LIMITS.jsonDepth) checkNesting(data, 0);
+  return mayHoldLongNumber ? withExactNumbers(data, JSON.parse(quoteNumbers(text))) : data;
 }
 
 function placeOfFault(text: string, fault: SyntaxError): string {
@@ -41,7 +44,7 @@ function placeOfFault(text: string, fault: SyntaxError): string {
 
 function checkNesting(data: JsonData, depth: number): void {
   if (typeof data !== "object" || data === null) return;
-  if (depth >= MAXIMUM_NESTING) throw new ValueError(`JSON may nest at most ${MAXIMUM_NESTING} levels deep`);
+  if (depth >= LIMITS.jsonDepth) throw pastLimit("jsonDepth");
   for (const member of Array.isArray(data) ? data : Object.values(data)) checkNesting(member, depth + 1);
 }
 
@@ -57,7 +60,10 @@ function quoteNumbers(text: string): string {
 function withExactNumbers(data: JsonData, written: JsonData): JsonData {
   if (typeof data === "number") {
     const exact = parseNumber(written as string);
-    if (exact === undefined) throw new ValueError("a number in the JSON text is too large or too small");
+    if (exact === undefined)
+      throw new ValueError(
+        `a number in the JSON text is too large or too small: cairn's limit for an exponent is ±${LIMITS.exponent}`,
+      );
     return numberToJson(exact);
   }
   if (Array.isArray(data))

@@ -6,6 +6,7 @@ import {
   scale,
   shortestDecimal,
 } from "./binary-float.js";
+import { LIMITS } from "./limits.js";
 import { ValueError } from "./path.js";
 
 /** A number that is not a safe integer: a binary float, with its shortest decimal text. Only this file makes one. */
@@ -37,7 +38,7 @@ export class Decimal {
 export type Numeric = number | Decimal;
 
 /** Numbers are written out in full, so their size is bounded: from 1e-10000 to 1e10000. */
-const MAXIMUM_EXPONENT = 10_000;
+const MAXIMUM_EXPONENT = LIMITS.exponent;
 const MAXIMUM_TEXT_LENGTH = 3 * MAXIMUM_EXPONENT;
 
 /** Any decimal of this many digits is already the shortest text of its float. */

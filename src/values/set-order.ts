@@ -1,6 +1,7 @@
+import { reserve } from "./meter.js";
 import { compareNumbers, formatNumber, type Numeric, toDouble } from "./number.js";
 import { compareKeys, quoteString } from "./text.js";
-import { isWhollyKnown, type Value } from "./value.js";
+import { isContainer, isWhollyKnown, type Value } from "./value.js";
 
 /** Ten significant digits, in the notation of C's `%.10g`. */
 function roughNumber(number: Numeric): string {
@@ -44,6 +45,9 @@ function sortKey(value: Value, writeNumber: (number: Numeric) => string): string
   }
 }
 
+/** For each value in a member, while its key is being joined. */
+const BYTES_OF_A_KEY = 128;
+
 interface Member {
   readonly value: Value;
   readonly key: string;
@@ -63,7 +67,11 @@ function compareMembers({ value: a, key: keyOfA }: Member, { value: b, key: keyO
 /** Sorts values of one type and drops repeats. Those that hold an unknown may yet differ, so they all stay. */
 export function distinctInOrder(items: readonly Value[]): readonly Value[] {
   if (items.length < 2) return items;
-  const members = items.map((value) => ({ value, key: "depth" in value ? sortKey(value, roughNumber) : "" }));
+  const members = items.map((value) => {
+    if (!isContainer(value)) return { value, key: "" };
+    reserve(BYTES_OF_A_KEY * value.extent);
+    return { value, key: sortKey(value, roughNumber) };
+  });
   members.sort(compareMembers);
   const distinct: Value[] = [];
   let previous: Member | undefined;

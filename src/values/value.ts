@@ -18,7 +18,7 @@ interface Container extends Common {
   readonly hasUnknown: boolean;
   /** How many containers lie within one another here, this one included. */
   readonly depth: number;
-  /** How many values lie within it at any depth. One that is shared counts each time, as it would in a walk. */
+  /** See `extentOf`. */
   readonly extent: number;
 }
 
@@ -83,6 +83,25 @@ export const membersOf = (container: ContainerValue): Iterable<Value> =>
 /** The number of members. For a set that holds unknowns it is an upper bound, since they may turn out equal. */
 export const sizeOf = (container: ContainerValue): number =>
   "items" in container ? container.items.length : container.entries.size;
+
+export const COLLECTION_EXTENT = 3;
+
+/** What the length of a string or a key adds to an extent: one for each 32 characters. */
+export const extentOfText = (length: number): number => length >>> 5;
+
+/**
+ * The measure of a value that the limits go by, which follows the memory that a copy of it would take. It counts the
+ * value and all within it. One that is shared counts each time, as it would in a walk.
+ */
+export function extentOf(value: Value): number {
+  if (value.kind === "string") return 1 + extentOfText(value.value.length);
+  if (value.kind === "number") return typeof value.value === "number" ? 1 : 1 + extentOfText(value.value.text.length);
+  return isContainer(value) ? value.extent : 1;
+}
+
+/** As `extentOf`, for a value that is to be written as text, where each level is indented further. */
+export const writtenExtentOf = (value: Value): number =>
+  isContainer(value) ? value.extent * Math.ceil(value.depth / 16) : extentOf(value);
 
 export const isSequence = (value: Value): value is SequenceValue =>
   value.kind === "list" || value.kind === "set" || value.kind === "tuple";

@@ -24,7 +24,7 @@ test.each([
   [
     "a list that keeps growing",
     steps(9, "tolist([1])", (part) => `concat(${Array(26).fill(part).join(", ")})`),
-    /at most 10000000 elements/,
+    /at most 5000000 values/,
   ],
   ["a value that keeps deepening", steps(600, "1", (inner) => `[${inner}]`), /at most 512 levels/],
   ["modules that keep doubling", { "main.tf": calling("./m0"), ...fanningModules }, /at most 50000/],

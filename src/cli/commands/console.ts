@@ -1,6 +1,8 @@
 import { evaluate } from "../../eval/evaluate.js";
+import { toEncode } from "../../eval/functions/members.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { parseExpression } from "../../syntax/parse.js";
+import { withinLimits } from "../../syntax/refusal.js";
 import type { Expression } from "../../syntax/tree.js";
 import { type DisplayOptions, displayValue } from "../../values/display.js";
 import type { Value } from "../../values/value.js";
@@ -57,7 +59,11 @@ const expressionIn = (text: string): Expression => parseExpression({ name: "<con
 
 function resultText(expression: Expression, value: Value, options: DisplayOptions): string {
   const isType = expression.kind === "call" && expression.name === "type";
-  return plainText(isType && value.kind === "string" && !value.marks ? value.value : displayValue(value, options));
+  const shown = withinLimits(
+    () => toEncode(value),
+    () => expression.range,
+  );
+  return plainText(isType && value.kind === "string" && !value.marks ? value.value : displayValue(shown, options));
 }
 
 async function atPresent(context: Context, args: Arguments): Promise<number> {

@@ -4,7 +4,7 @@ import { type CommandHandler, EXIT } from "../command.js";
 import { writePrivateFile } from "../files.js";
 import { planSettings } from "../options.js";
 import { plainLine, sectionRule } from "../render/style.js";
-import { exitStatus } from "../run/outcome.js";
+import { exitStatus, wasRefused } from "../run/outcome.js";
 import { showPlan } from "../run/plan-view.js";
 import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 import { showVerdict } from "../run/verdict-view.js";
@@ -15,7 +15,8 @@ export async function planIn({ context, args, project, options, progress }: Prep
   const result = await project.plan({ ...options, ...planSettings(args), recovery, onVerdict: undefined });
   progress.stop();
   const { plan, schemas = new Map() } = result;
-  if (plan && (!plan.errored || context.messages || hasChanges(plan))) await showPlan(context, plan, schemas);
+  if (plan && !wasRefused(result) && (!plan.errored || context.messages || hasChanges(plan)))
+    await showPlan(context, plan, schemas);
   if (result.recovery) (await import("../run/outlook-view.js")).showOutlooks(context, result.recovery);
   for (const verdict of result.verdicts) showVerdict(context, verdict);
   await context.report(result.diagnostics);

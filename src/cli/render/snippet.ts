@@ -1,4 +1,4 @@
-import { hiddenSpans, withoutSpans } from "../../config/secret-spans.js";
+import { hiddenSpans, isTooLargeToSearch, withoutSpans } from "../../config/secret-spans.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
 import { parseFile } from "../../syntax/parse.js";
 import type { Range, SourceFile } from "../../syntax/source.js";
@@ -49,6 +49,7 @@ export function detailOf({ detail, range }: Diagnostic): string | undefined {
 const parsedBlocks = new WeakMap<SourceFile, readonly Block[]>();
 
 function contextAt(file: SourceFile, offset: number): string | undefined {
+  if (isTooLargeToSearch(file)) return undefined;
   const blocks = parsedBlocks.get(file) ?? parseFile(file).body.everything().blocks;
   parsedBlocks.set(file, blocks);
   const block = blocks.find(({ range }) => range.start <= offset && offset < range.end);

@@ -12,7 +12,7 @@ import { plainLine } from "../render/style.js";
 import { AFTER_DEFERRAL, deferredLines } from "./deferred.js";
 import { askAboutDoubt } from "./doubt-question.js";
 import { doubtWarning } from "./doubts.js";
-import { exitStatus, nextStep, showHead } from "./outcome.js";
+import { exitStatus, nextStep, showHead, wasRefused } from "./outcome.js";
 import { sendDeferred, sendSummary, showPlan } from "./plan-view.js";
 import type { PreparedRun } from "./prepare.js";
 import { policyAdvice } from "./verdict-view.js";
@@ -129,7 +129,8 @@ export async function conclude(
   const status = exitStatus(result);
   const isApplied = status === EXIT.done || status === EXIT.deferred;
   const partial = status === EXIT.deferred ? result.plan : undefined;
-  if (result.plan?.errored && hasChanges(result.plan) && result.status === "failed" && operation !== "refresh")
+  const showsFailedPlan = result.status === "failed" && operation !== "refresh" && !wasRefused(result);
+  if (result.plan?.errored && hasChanges(result.plan) && showsFailedPlan)
     await showPlan(context, result.plan, result.schemas ?? new Map());
   if (partial && context.messages) sendDeferred(context.messages, partial);
   await context.report([

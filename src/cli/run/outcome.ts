@@ -41,3 +41,7 @@ export async function concludeEdit(context: Context, result: RunResult, lines: r
   showHead(context, result);
   return exitStatus(result);
 }
+
+/** Whether input has passed a limit. How far such a plan got is not shown, since that may be too much to hold or to read. */
+export const wasRefused = ({ diagnostics }: RunResult): boolean =>
+  diagnostics.some(({ isLimit, severity }) => isLimit && severity === "error");

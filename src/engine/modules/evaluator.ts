@@ -9,6 +9,7 @@ import { blockOf, formatInstance } from "../../config/address-text.js";
 import type { Condition, ModuleNode, Resource } from "../../config/module.js";
 import { resolveProvider } from "../../config/provider-resolution.js";
 import { builtInFunctions } from "../../eval/functions/library.js";
+import { KeptWork } from "../../eval/kept-work.js";
 import type { FunctionDefinition, Scope } from "../../eval/scope.js";
 import type { FormerShape } from "../../graph/former-shape.js";
 import type { RecordedReads } from "../../plan/rollback-terms.js";
@@ -29,6 +30,7 @@ import { DeclaredView } from "./declared-view.js";
 import type { DiskReads } from "./disk-reads.js";
 import { type Expansion, expandFromKeys, type Repeat } from "./expansion.js";
 import { FunctionTable } from "./function-table.js";
+import type { InstanceAllowance } from "./instance-allowance.js";
 import { ModuleInstance } from "./module-instance.js";
 import { ModuleScope, type Surroundings } from "./module-scope.js";
 import { pastReader } from "./past-reads.js";
@@ -59,6 +61,8 @@ export interface EvaluationPolicy {
   readonly storedKeys?: (block: InstanceAddress) => readonly InstanceKey[];
   /** For a walk that configures providers from stored objects: module calls and switches are as those show them. */
   readonly former?: FormerShape;
+  /** Only a plan has one, since an apply has the instances of its plan. */
+  readonly allowance?: InstanceAllowance;
   readonly refusesUnknownKeys: boolean;
   readonly warnsOfDeprecation: boolean;
   readonly planTime?: number;
@@ -89,6 +93,7 @@ export class Evaluator implements Surroundings {
   readonly functions: FunctionTable;
   /** The blocks in which a refresh has hidden a declared instance, since it does not exist. */
   readonly incompleteBlocks = new Set<string>();
+  readonly keptWork?: KeptWork;
   declaredView?: DeclaredView;
   readonly #builtIn: ReadonlyMap<string, FunctionDefinition>;
   readonly #instances = new Map<ModuleNode, ModuleInstance[]>();
@@ -99,6 +104,8 @@ export class Evaluator implements Surroundings {
     readonly diagnostics: WalkDiagnostics,
   ) {
     const { configuration, directory, environment, clock, providers, schemas } = inputs;
+    // Whoever explains the past has to hear of each call.
+    if (!policy.isUnknowable && !policy.recordedReads) this.keptWork = new KeptWork();
     this.root = new ModuleInstance(configuration.root);
     this.#instances.set(configuration.root, [this.root]);
     this.constants = new Map<string, Value>([

@@ -3,17 +3,17 @@ import type { Repetition } from "../../config/module.js";
 import { evaluate, evaluateAs } from "../../eval/evaluate.js";
 import { failAbout, failWithExtras } from "../../eval/involved-values.js";
 import type { Scope } from "../../eval/scope.js";
+import { refusePast } from "../../syntax/refusal.js";
 import { textOf } from "../../syntax/source.js";
 import type { Expression } from "../../syntax/tree.js";
 import { objectValue, stringValue, tupleValue, unknownValue } from "../../values/construct.js";
+import { LIMITS } from "../../values/limits.js";
 import { toSafeInteger } from "../../values/number.js";
 import { countValue } from "../../values/precision.js";
 import { compareKeys } from "../../values/text.js";
 import { dynamicType, numberType, stringType, type Type } from "../../values/type.js";
 import { describeType } from "../../values/type-text.js";
 import { EPHEMERAL, isMapping, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
-
-const MAXIMUM_COUNT = 1_000_000;
 
 /** One instance of a block: what `count` and `each` stand for in it. */
 export interface Repeat {
@@ -54,7 +54,7 @@ function expandCount(count: Expression, scope: Scope): Expansion {
   if (value.kind === "unknown") return placeholderFor({ count });
   const length = value.kind === "number" ? toSafeInteger(value.value) : undefined;
   if (length === undefined || length < 0) return refuse("It must be a whole number, zero or more.");
-  if (length > MAXIMUM_COUNT) refuse(`A block may have at most ${MAXIMUM_COUNT} instances.`);
+  if (length > LIMITS.count) refusePast("count", count.range);
   return { by: "count", repeats: Array.from({ length }, (_, key) => ({ by: "count", key })) };
 }
 

@@ -1,5 +1,5 @@
 import { callFunction } from "../../eval/call.js";
-import { evaluate } from "../../eval/evaluate.js";
+import { evaluateCallAs } from "../../eval/evaluate.js";
 import { signatureOf } from "../../eval/function-signature.js";
 import { ArgumentError, type FunctionDefinition, type Scope, type ValueFunction } from "../../eval/scope.js";
 import { type Diagnostic, DiagnosticError, error } from "../../syntax/diagnostic.js";
@@ -56,11 +56,7 @@ export class FileWatch {
         this.#judged(call, (outermost) =>
           "evaluateCall" in definition
             ? definition.evaluateCall(call, scope)
-            : evaluate(call, {
-                resolve: (traversal) => scope.resolve(traversal),
-                findFunction: (inner) =>
-                  inner === call ? this.#reading(reader ?? name, call, outermost) : scope.findFunction(inner),
-              }),
+            : evaluateCallAs(call, this.#reading(reader ?? name, call, outermost), scope),
         ),
     };
   }

@@ -1,5 +1,7 @@
 import type { ProviderSource } from "../../config/address.js";
 import type { Module } from "../../config/module.js";
+import { toEncode } from "../../eval/functions/members.js";
+import { noteUnrepeatable } from "../../eval/reuse.js";
 import { ArgumentError, type FunctionDefinition, type ValueFunction } from "../../eval/scope.js";
 import type { Schemas } from "../../plan/object-value.js";
 import type { Provider } from "../../providers/provider.js";
@@ -119,6 +121,7 @@ export class FunctionTable {
         (schema.parameters[index] ?? schema.variadic)?.allowUnknown === true;
       if (values.some((value, index) => !isWhollyKnown(value) && !takesUnknown(index)))
         return unknownValue(schema.returns);
+      for (const value of values) toEncode(value);
       const key = `${source} ${name} ${pack(tupleValue(values))}`;
       const answer =
         this.#answers.get(key) ??
@@ -128,6 +131,7 @@ export class FunctionTable {
       if (answer instanceof Promise) {
         this.#answers.set(key, answer);
         this.#current.pending.push(answer);
+        noteUnrepeatable();
         return unknownValue(schema.returns);
       }
       if ("value" in answer) return answer.value;

@@ -1,6 +1,7 @@
 import { formatResourceName } from "../../config/address-text.js";
 import type { Resource } from "../../config/module.js";
 import { parseReference, type Reference } from "../../config/reference.js";
+import type { KeptWork } from "../../eval/kept-work.js";
 import type { FunctionDefinition, Scope } from "../../eval/scope.js";
 import { type FormerShape, provenBy } from "../../graph/former-shape.js";
 import { fail } from "../../syntax/diagnostic.js";
@@ -18,6 +19,7 @@ export interface Surroundings {
   readonly policy: { readonly former?: FormerShape };
   /** The values of `path.root`, `path.cwd`, `terraform.workspace` and `terraform.applying`. */
   readonly constants: ReadonlyMap<string, Value>;
+  readonly keptWork?: KeptWork;
   instanceValue(instance: ModuleInstance, resource: Resource, repeat: Repeat): Value;
   /** Those of a block's instances that expressions see. */
   visible(instance: ModuleInstance, resource: Resource, expansion: Expansion): Expansion;
@@ -31,6 +33,8 @@ const references = new WeakMap<Traversal, Reference>();
 /** What an expression sees from one instance of a block in one module instance. */
 export class ModuleScope implements Scope {
   readonly assumed?: Scope["assumed"];
+  readonly keptWork?: KeptWork;
+  readonly fileView?: object;
 
   constructor(
     private readonly surroundings: Surroundings,
@@ -40,6 +44,10 @@ export class ModuleScope implements Scope {
   ) {
     const { former } = surroundings.policy;
     if (former?.conditions.size) this.assumed = (condition) => provenBy(former, instance.prefix, condition);
+    // What is assumed differs between module instances, and no reference shows that.
+    else this.keptWork = surroundings.keptWork;
+    // The instances of a block wait for the same things, but what has `self` comes after the instance's own write.
+    if (!self) this.fileView = repeat.by ? instance : this;
   }
 
   resolve(traversal: Traversal): { readonly value: Value; readonly consumed: number } {

@@ -178,7 +178,7 @@ async function expandCall(
   instance: ModuleInstance,
   { call, child }: DeclarationOf<"call">,
 ): Promise<void> {
-  const declared = await evaluator.evaluate(() => expandIn(evaluator, instance, call));
+  const declared = await expandIn(evaluator, instance, call);
   const stored = evaluator.policy.former?.moduleKeys.get(`${instance.prefix}module.${call.name}`);
   const expansion = stored ? asStored(call, declared, stored) : declared;
   const instances = evaluator.instancesOf(child);
@@ -186,7 +186,17 @@ async function expandCall(
 }
 
 /** The keys of a block in one module instance. Validation checks the expression, and then goes on with a placeholder. */
-export function expandIn(evaluator: Evaluator, instance: ModuleInstance, repetition: Repetition): Expansion {
+export async function expandIn(
+  evaluator: Evaluator,
+  instance: ModuleInstance,
+  block: Repetition & { readonly range: Range },
+): Promise<Expansion> {
+  const expansion = await evaluator.evaluate(() => keysIn(evaluator, instance, block));
+  evaluator.policy.allowance?.take(expansion.repeats.length, (block.count ?? block.forEach ?? block).range);
+  return expansion;
+}
+
+function keysIn(evaluator: Evaluator, instance: ModuleInstance, repetition: Repetition): Expansion {
   const expansion = expand(repetition, evaluator.scope(instance));
   if (evaluator.policy.isForAnyInput) return placeholderFor(repetition);
   if (expansion.unknown && evaluator.policy.refusesUnknownKeys) {

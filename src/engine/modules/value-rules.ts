@@ -1,13 +1,15 @@
 // What a variable or an output makes of the value that it is given. A walk and the audit's lazy scope both use these.
+
 import type { Output, Variable } from "../../config/module.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import { applyConstraint, type TypeConstraint } from "../../eval/type-constraint.js";
 import { type Diagnostic, DiagnosticError, error, fail } from "../../syntax/diagnostic.js";
+import { requireStorable, withinLimits } from "../../syntax/refusal.js";
 import type { Range } from "../../syntax/source.js";
 import { unknownValue } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
 import { describeProblem, ValueError } from "../../values/path.js";
-import { deepMarks, EPHEMERAL, SENSITIVE, type Value } from "../../values/value.js";
+import { deepMarks, EPHEMERAL, SENSITIVE, type Value, writtenExtentOf } from "../../values/value.js";
 
 export const declaredMarks = ({ sensitive, ephemeral }: Variable | Output): number =>
   (sensitive ? SENSITIVE : 0) | (ephemeral ? EPHEMERAL : 0);
@@ -28,7 +30,12 @@ function constrain(
   range: Range,
 ): Value {
   try {
-    return constraint ? applyConstraint(value, constraint) : value;
+    return constraint
+      ? withinLimits(
+          () => applyConstraint(value, constraint),
+          () => range,
+        )
+      : value;
   } catch (caught) {
     if (!(caught instanceof ValueError)) throw caught;
     const problem = isSecret ? "The reason is not shown, since the value is secret" : describeProblem(caught);
@@ -74,6 +81,8 @@ export function outputValue(output: Output, found: Value, isRoot: boolean): Valu
       : "Declare it with ephemeral = true";
     fail(`Ephemeral value in ${what}`, `${advice}, or use ephemeralasnull().`, output.expression.range);
   }
+  const extent = writtenExtentOf(value);
+  if (isRoot) requireStorable(extent, extent, output.expression.range);
   if (marks & SENSITIVE && !output.sensitive && isRoot) {
     const detail = "If it is meant to be exported, declare it with sensitive = true.";
     fail(`Sensitive value in ${what}`, detail, output.range);

@@ -20,6 +20,7 @@ import { missingProvider } from "../connections/connections.js";
 import type { Outlook } from "../looking/outlook.js";
 import { checkResultsOf } from "../modules/check-results.js";
 import { FileReads } from "../modules/file-reads.js";
+import { InstanceAllowance } from "../modules/instance-allowance.js";
 import { requireVariables } from "../modules/variables.js";
 import { neighboursIn } from "../resources/neighbours.js";
 import { contextTasks } from "../resources/provider-context.js";
@@ -103,7 +104,15 @@ async function planPass(
     : undefined;
   const walk = new Walk(
     context,
-    planPolicy(settings, { planTime: time, storedValue: valuesIn(context, state), storedKeys: keysIn(state), former }),
+    {
+      ...planPolicy(settings, {
+        planTime: time,
+        storedValue: valuesIn(context, state),
+        storedKeys: keysIn(state),
+        former,
+      }),
+      allowance: destroying ? undefined : new InstanceAllowance(state.objects.values()),
+    },
     actors,
   );
   const fileReads = new FileReads({

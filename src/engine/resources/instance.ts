@@ -200,7 +200,7 @@ export async function expandBlock(walk: Walk, declaration: ResourceDeclaration, 
   const instances: Instance[] = [];
   if (share.isLast) walk.evaluator.checks.noteReached(id);
   for (const holder of instancesIn(share, walk.evaluator, module)) {
-    const expansion = await walk.evaluator.evaluate(() => expandIn(walk.evaluator, holder, resource));
+    const expansion = await expandIn(walk.evaluator, holder, resource);
     holder.resources.set(formatResourceName(resource), { expansion });
     const unknownKeys = holder.unknownKeys ?? (expansion.unknown && expansion);
     for (const repeat of expansion.repeats)

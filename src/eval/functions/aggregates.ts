@@ -10,6 +10,7 @@ import { boolType, dynamicType, numberType, type Type } from "../../values/type.
 import type { NumberValue, SequenceValue, Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
 import { isSetOfUnknownSize, orderedType, sequenceType } from "./members.js";
+import { indexedPosition } from "./positions.js";
 import { anyValue, define, type FunctionFamily, list, typed, wrongType } from "./signature.js";
 import { graphemeCount } from "./unicode.js";
 
@@ -66,6 +67,8 @@ const contains = define({
   returns: boolType,
   call([elements, wanted]) {
     sequenceType(elements, 0);
+    const found = indexedPosition(elements, wanted);
+    if (found !== undefined) return boolValue(found >= 0);
     let undecided = false;
     for (const item of elements.items) {
       const answer = equals(wanted, item);
@@ -81,6 +84,8 @@ const index = define({
   returns: numberType,
   call([elements, wanted]) {
     orderedType(elements, 0);
+    const found = indexedPosition(elements, wanted) ?? -1;
+    if (found >= 0) return countValue(found);
     for (const [position, item] of elements.items.entries()) {
       const answer = equals(item, wanted);
       if (answer.kind === "unknown") return unknownValue(numberType);

@@ -1,12 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { listValue, objectValue, stringValue } from "../../values/construct.js";
+import { requireWithin, reserve } from "../../values/meter.js";
 import { bytesOfText, replaceRawBytes } from "../../values/raw-bytes.js";
 import { dynamicType, objectType, stringType } from "../../values/type.js";
+import { COLLECTION_EXTENT } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
 import { decodeText, encodeText } from "./character-sets.js";
 import { gzip } from "./gzip/gzip.js";
 import { lazyLibrary } from "./lazy.js";
 import { define, type FunctionFamily, stringFunction, text } from "./signature.js";
+import { toTakeApart } from "./unicode.js";
 
 /**
  * Decodes Base64 strictly. Node's decoder skips any character that it does not know, and Terraform only line breaks.
@@ -26,15 +29,33 @@ function base64Decode(encoded: string): string {
 }
 
 const urlEncode = (string: string): string =>
-  bytesOfText(string)
+  bytesOfText(toTakeApart(string))
     .toString("latin1")
     .replace(/[^\w.~-]/g, (byte) =>
       byte === " " ? "+" : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`,
     );
 
+const BYTES_OF_A_FIELD = 64;
+
 const csv = lazyLibrary<typeof import("csv-parse/sync")>("csv-parse/sync");
 
+/** About the extent of the list that a text stands for. Commas and line ends in quotes do not count. */
+function measureCsv(source: string): number {
+  let extent = 0;
+  let isQuoted = false;
+  for (let offset = 0; offset < source.length; offset++) {
+    const character = source[offset];
+    if (character === '"') isQuoted = !isQuoted;
+    else if (!isQuoted && character === ",") extent++;
+    else if (!isQuoted && character === "\n") extent += COLLECTION_EXTENT + 1;
+  }
+  return extent;
+}
+
 function readRecords(source: string): string[][] {
+  const extent = measureCsv(source);
+  requireWithin("fileSize", extent);
+  reserve(BYTES_OF_A_FIELD * extent + 2 * source.length);
   try {
     // CRLF becomes LF inside quoted fields too.
     return csv().parse(source.replace(/\r(?=\n|$)/g, ""), { record_delimiter: "\n", skip_empty_lines: true });

@@ -1,13 +1,16 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, posix, relative, resolve } from "node:path";
+import { readAtMost } from "../../system/bounded-read.js";
 import { reasonOf } from "../../system/faults.js";
 import { isOwnFile } from "../../system/own-files.js";
 import { setValue, stringValue } from "../../values/construct.js";
+import { LIMITS } from "../../values/limits.js";
+import { pastLimit, reserve } from "../../values/meter.js";
 import { quoteString } from "../../values/text.js";
 import { setType, stringType } from "../../values/type.js";
-import { ArgumentError } from "../scope.js";
+import { ArgumentError, type ValueFunction } from "../scope.js";
 import { DIGESTS } from "./cryptography.js";
 import { lazyLibrary } from "./lazy.js";
 import type { FunctionHost } from "./signature.js";
@@ -38,16 +41,29 @@ function onDisk<Result>(path: string, action: () => Result): Result {
   }
 }
 
-function readBytes(host: FunctionHost, path: string): Buffer {
+function readBytes(host: FunctionHost, path: string, most: number): Buffer | undefined {
   const location = locate(host, path);
   if (onDisk(path, () => isOwnFile(location))) {
     throw new ArgumentError(0, `${quoteString(path)} is one of cairn's own files, which a configuration cannot read`);
   }
-  return onDisk(path, () => readFileSync(location));
+  return onDisk(path, () => readAtMost(location, most));
+}
+
+function readContent(host: FunctionHost, path: string): Buffer {
+  const bytes = readBytes(host, path, LIMITS.fileBytes);
+  if (!bytes) throw pastLimit("fileBytes");
+  reserve(2 * bytes.length);
+  return bytes;
+}
+
+function readToHash(host: FunctionHost, path: string): Buffer {
+  const bytes = readBytes(host, path, LIMITS.hashedBytes);
+  if (!bytes) throw pastLimit("hashedBytes");
+  return bytes;
 }
 
 export function readText(host: FunctionHost, path: string): string {
-  const bytes = readBytes(host, path);
+  const bytes = readContent(host, path);
   if (!isUtf8(bytes)) throw new ArgumentError(0, `${quoteString(path)} is not UTF-8 text; filebase64 reads any bytes`);
   return bytes.toString();
 }
@@ -83,22 +99,26 @@ function fileSet(host: FunctionHost, path: string, pattern: string): string[] {
     .map((match) => relative(root, match) || ".");
 }
 
+export const readingFiles = (definition: ValueFunction): ValueFunction => ({ ...definition, readsFiles: true });
+
 /** The functions that read the disk. */
 export function fileFunctions(host: FunctionHost): FunctionFamily {
   const digests = Object.entries(DIGESTS).map(([name, hash]) => [
     `file${name}`,
-    stringFunction([text("path")], (path) => hash(readBytes(host, path))),
+    readingFiles(stringFunction([text("path")], (path) => hash(readToHash(host, path)))),
   ]);
   return {
     ...Object.fromEntries(digests),
-    file: stringFunction([text("path")], (path) => readText(host, path)),
-    filebase64: stringFunction([text("path")], (path) => readBytes(host, path).toString("base64")),
-    fileexists: boolFunction([text("path")], (path) => fileExists(host, path)),
-    fileset: define({
-      parameters: [text("path"), text("pattern")],
-      returns: setType(stringType),
-      call: ([path, pattern]) => setValue(fileSet(host, path, pattern).map(stringValue), stringType),
-    }),
+    file: readingFiles(stringFunction([text("path")], (path) => readText(host, path))),
+    filebase64: readingFiles(stringFunction([text("path")], (path) => readContent(host, path).toString("base64"))),
+    fileexists: readingFiles(boolFunction([text("path")], (path) => fileExists(host, path))),
+    fileset: readingFiles(
+      define({
+        parameters: [text("path"), text("pattern")],
+        returns: setType(stringType),
+        call: ([path, pattern]) => setValue(fileSet(host, path, pattern).map(stringValue), stringType),
+      }),
+    ),
   };
 }
 

@@ -2,12 +2,15 @@ import { listValue, stringValue, unknownValue } from "../../values/construct.js"
 import { convert } from "../../values/convert.js";
 import { encodeJson } from "../../values/json.js";
 import { quoteJson } from "../../values/json-text.js";
+import { LIMITS } from "../../values/limits.js";
+import { pastLimit, requireWithin } from "../../values/meter.js";
 import { toBigInt } from "../../values/number.js";
 import { ValueError } from "../../values/path.js";
 import { stablePrefix } from "../../values/range.js";
 import { boolType, listType, numberType, stringType } from "../../values/type.js";
 import {
   type BoolValue,
+  extentOf,
   isSequence,
   isWhollyKnown,
   type NumberValue,
@@ -17,11 +20,10 @@ import {
 import { ArgumentError } from "../scope.js";
 import { formatFloat, formatInteger, type Verb } from "./format-number.js";
 import { remembering } from "./lazy.js";
-import { isSetOfUnknownSize } from "./members.js";
+import { isSetOfUnknownSize, toEncode } from "./members.js";
 import { anyValue, define, type FunctionFamily, NOT_NULL, text } from "./signature.js";
 import { graphemeCount, graphemes } from "./unicode.js";
 
-const WIDEST = 1_000_000;
 const PIECE = /[^%]+|%%|%(?:([0#+ -]*)([1-9]\d*)?(?:\.(\d*))?(?:\[([1-9]\d*)\])?([A-Za-z]))?/g;
 
 const parseFormat = remembering((format: string): readonly (string | Verb)[] => {
@@ -30,9 +32,7 @@ const parseFormat = remembering((format: string): readonly (string | Verb)[] => 
     const [piece, flags = "", width = "0", precision, position, letter] = match;
     if (piece === "%") throw new ArgumentError(0, `the % at offset ${match.index} starts no verb; write %% for a %`);
     if (letter === undefined) return piece === "%%" ? "%" : piece;
-    if (Math.max(Number(width), Number(precision ?? 0)) > WIDEST) {
-      throw new ArgumentError(0, `a width or a precision may be at most ${WIDEST}`);
-    }
+    if (Math.max(Number(width), Number(precision ?? 0)) > LIMITS.width) throw pastLimit("width");
     argument = position === undefined ? argument + 1 : Number(position);
     const places = precision === undefined ? undefined : Number(precision);
     return { letter, flags, width: Number(width), precision: places, argument };
@@ -46,10 +46,10 @@ function padded(string: string, { flags, width }: Verb): string {
 }
 
 function defaultText(value: Value, verb: Verb): string {
-  if (verb.flags.includes("#")) return encodeJson(value);
+  if (verb.flags.includes("#")) return encodeJson(toEncode(value));
   if (value.kind === "string") return value.value;
   if (value.kind === "number") return formatFloat(value.value, { letter: "g", flags: "", width: 0, argument: 1 });
-  return encodeJson(value);
+  return encodeJson(toEncode(value));
 }
 
 function formatValue(value: Value, verb: Verb): string {
@@ -83,6 +83,7 @@ function render(format: string, values: readonly Value[]): Value {
     used = Math.max(used, piece.argument);
     try {
       result += formatValue(value, piece);
+      requireWithin("stringLength", result.length);
     } catch (caught) {
       if (!(caught instanceof ValueError)) throw caught;
       throw new ArgumentError(piece.argument, `it cannot be written with %${piece.letter}: ${caught.message}`);
@@ -121,9 +122,13 @@ const formatList = define({
       }
     }
     if (values.some(hasUnknownLength)) return unknownValue(returnType);
+    let size = 0;
     const lines = Array.from({ length: length ?? 1 }, (_, position) => {
       const row = values.map((value) => (isSequence(value) ? (value.items[position] as Value) : value));
-      return row.every(isWhollyKnown) ? render(template, row) : unknownValue(stringType, NOT_NULL);
+      const line = row.every(isWhollyKnown) ? render(template, row) : unknownValue(stringType, NOT_NULL);
+      size += extentOf(line);
+      requireWithin("builtSize", size);
+      return line;
     });
     return listValue(lines, stringType);
   },

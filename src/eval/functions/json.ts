@@ -1,10 +1,14 @@
 import { stringValue, unknownValue } from "../../values/construct.js";
 import { encodeJson, impliedValue } from "../../values/json.js";
+import { measureJson } from "../../values/json-measure.js";
 import { parseJson } from "../../values/json-text.js";
+import { LIMITS } from "../../values/limits.js";
+import { requireWithin } from "../../values/meter.js";
 import { rangeOf } from "../../values/range.js";
 import { boolType, dynamicType, numberType, stringType, type Type, typesEqual } from "../../values/type.js";
-import { isWhollyKnown, type Value } from "../../values/value.js";
+import { isContainer, isMapping, isWhollyKnown, membersOf, type Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
+import { toEncode } from "./members.js";
 import { anyValue, define, type FunctionFamily, text } from "./signature.js";
 
 const OPENINGS: Readonly<Partial<Record<Type["kind"], string>>> = {
@@ -24,7 +28,7 @@ const jsonEncode = define({
   parameters: [anyValue("val", { allowNull: true, allowUnknown: true, allowDynamic: true })],
   returns: stringType,
   call([value]) {
-    if (isWhollyKnown(value)) return stringValue(value.kind === "null" ? "null" : encodeJson(value));
+    if (isWhollyKnown(value)) return stringValue(value.kind === "null" ? "null" : encodeJson(toEncode(value)));
     return unknownEncoding(value);
   },
 });
@@ -62,13 +66,22 @@ function checkRepeatedKeys(source: string): void {
   }
 }
 
+function keysIn(value: Value): number {
+  if (!isContainer(value)) return 0;
+  let keys = isMapping(value) ? value.entries.size : 0;
+  for (const member of membersOf(value)) keys += keysIn(member);
+  return keys;
+}
+
 const jsonDecode = define({
   parameters: [text("str")],
   returns: announcedType,
   mayBeNull: true,
   call([source]) {
+    const { extent, keys } = measureJson(source, LIMITS.fileSize);
+    requireWithin("fileSize", extent);
     const value = impliedValue(parseJson(source));
-    checkRepeatedKeys(source);
+    if (keysIn(value) !== keys) checkRepeatedKeys(source);
     return value;
   },
 });

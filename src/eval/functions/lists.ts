@@ -1,6 +1,7 @@
 import { listValue, tupleValue, unknownValue } from "../../values/construct.js";
 import { convert } from "../../values/convert.js";
 import { withMarks } from "../../values/marks.js";
+import { requireWithin } from "../../values/meter.js";
 import { ValueError } from "../../values/path.js";
 import { dynamicType, listType, numberType, type Type, tupleType } from "../../values/type.js";
 import { unify } from "../../values/unify.js";
@@ -73,6 +74,10 @@ const reverse = define({
 
 function concatenatedType(...sequences: Value[]): Type {
   if (sequences.length === 0) throw new ValueError("at least one list is required");
+  requireWithin(
+    "builtSize",
+    sequences.reduce((length, part) => length + (isSequence(part) ? part.items.length : 0), 0),
+  );
   const types = sequences.map((value) => value.type);
   const common = types.every((type) => type.kind === "list") ? unify(types) : undefined;
   if (common) return common;
@@ -92,7 +97,7 @@ const concat = define({
   returns: concatenatedType,
   call(sequences, type) {
     const parts = type.kind === "list" ? sequences.map((part) => convert(part, type) as SequenceValue) : sequences;
-    const items = ([] as Value[]).concat(...parts.map((part) => part.items));
+    const items = parts.flatMap((part) => part.items);
     return withMarks(sequenceLike(type, items), marksOf(sequences));
   },
 });
@@ -108,7 +113,7 @@ const flatten = define({
       const { kind } = value.type;
       const mayNest = kind === "list" || kind === "set" || kind === "tuple" || kind === "dynamic";
       if (value.kind === "null" || !mayNest) {
-        items.push(value);
+        requireWithin("builtSize", items.push(value));
         return;
       }
       marks |= value.marks;

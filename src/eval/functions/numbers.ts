@@ -1,5 +1,7 @@
 import { bitLength } from "../../values/binary-float.js";
 import { listValue } from "../../values/construct.js";
+import { LIMITS } from "../../values/limits.js";
+import { pastLimit } from "../../values/meter.js";
 import {
   add,
   ceiling,
@@ -36,8 +38,6 @@ import {
 import { exponential, logarithm } from "./transcendental.js";
 
 const LONGEST_RANGE = 1024;
-/** More than the largest number has in binary. */
-const MOST_DIGITS = 40_000;
 const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 function asDouble(number: Numeric, index: number): number {
@@ -108,7 +108,7 @@ const parseInteger = define({
     if (digits.length === 0 || digits.some((digit) => digit < 0 || digit >= base)) {
       throw new ArgumentError(0, "the text is not a whole number in that base");
     }
-    if (digits.length > MOST_DIGITS) throw new ArgumentError(0, `it may have at most ${MOST_DIGITS} digits`);
+    if (digits.length > LIMITS.digits) throw pastLimit("digits");
     const magnitude = digits.reduce((total, digit) => total * BigInt(base) + BigInt(digit), 0n);
     const precision = Math.max(bitLength(magnitude), COUNT_PRECISION);
     return withPrecision(fromBigInt(written.startsWith("-") ? -magnitude : magnitude, precision), precision);
@@ -130,7 +130,8 @@ const range = define({
       throw new ArgumentError(2, "the step leads away from the limit");
     const items = [];
     for (let next = start; compareNumbers(end.value, next.value) === direction; next = calculate(add, next, step)) {
-      if (items.length === LONGEST_RANGE) throw new ValueError(`a range may hold at most ${LONGEST_RANGE} numbers`);
+      if (items.length === LONGEST_RANGE)
+        throw new ValueError(`a range may hold at most ${LONGEST_RANGE} numbers, which is Terraform's limit too`);
       items.push(next);
     }
     return listValue(items, numberType);

@@ -1,5 +1,6 @@
 import type { Matcher, RE2JS } from "re2js";
 import { listValue, nullValue, objectValue, stringValue, tupleValue } from "../../values/construct.js";
+import { requireWithin, spend } from "../../values/meter.js";
 import { ValueError } from "../../values/path.js";
 import { dynamicType, listType, stringType, type Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
@@ -22,7 +23,10 @@ const compile = remembering((pattern: string): RE2JS => {
 function* matchesIn(pattern: RE2JS, string: string): Generator<Matcher> {
   const matcher = pattern.matcher(string);
   let previousEnd = -1;
+  let matches = 0;
   for (let position = 0; position <= string.length && matcher.find(position); ) {
+    requireWithin("builtSize", ++matches);
+    spend(1);
     const end = matcher.end();
     if (end !== previousEnd) yield matcher;
     previousEnd = end;
@@ -64,6 +68,7 @@ export function replaceMatches(string: string, source: string, replacement: stri
       const index = /^(0|[1-9]\d*)$/.test(name) ? Number(name) : names.get(name);
       return index === undefined || index > pattern.groupCount() ? "" : (match.group(index) ?? "");
     });
+    requireWithin("stringLength", result.length);
     copied = match.end();
   }
   return result + string.slice(copied);

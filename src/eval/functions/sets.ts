@@ -1,16 +1,15 @@
 import { listValue, setValue, tupleValue, unknownValue } from "../../values/construct.js";
 import { convert } from "../../values/convert.js";
 import { withMarks } from "../../values/marks.js";
+import { requireWithin } from "../../values/meter.js";
 import { ValueError } from "../../values/path.js";
 import { rangeOf } from "../../values/range.js";
 import { dynamicType, listType, setType, type TupleType, type Type, tupleType } from "../../values/type.js";
 import { unify } from "../../values/unify.js";
-import { isSequence, type Refinements, type SequenceValue, type Value } from "../../values/value.js";
+import { COLLECTION_EXTENT, isSequence, type Refinements, type SequenceValue, type Value } from "../../values/value.js";
 import { ArgumentError, type ValueFunction } from "../scope.js";
 import { elementType, fingerprint, isSetOfUnknownSize, marksOf, sequenceType } from "./members.js";
 import { anyValue, define, type FunctionFamily, typed } from "./signature.js";
-
-const LARGEST_PRODUCT = 1 << 22;
 
 type Items = readonly Value[];
 
@@ -72,6 +71,17 @@ function productBounds(factors: Items): Refinements {
   return { minimumLength: Math.min(1, maximumLength), maximumLength };
 }
 
+/** The last column changes fastest. */
+function productRow(columns: readonly Items[], length: number, position: number): Value {
+  let period = length;
+  return tupleValue(
+    columns.map((column) => {
+      period /= column.length;
+      return column[Math.floor(position / period) % column.length] as Value;
+    }),
+  );
+}
+
 const setProduct = define({
   parameters: [],
   variadic: anyValue("sets", { allowUnknown: true, allowMarked: true }),
@@ -81,16 +91,14 @@ const setProduct = define({
     if (!factors.every(isSequence) || factors.some(isSetOfUnknownSize)) {
       return withMarks(unknownValue(type, productBounds(factors)), marks);
     }
-    if (factors.reduce((size, factor) => size * factor.items.length, 1) > LARGEST_PRODUCT) {
-      throw new ValueError(`a product may have at most ${LARGEST_PRODUCT} elements`);
-    }
+    const length = factors.reduce((product, factor) => product * factor.items.length, 1);
+    requireWithin("builtSize", length * (COLLECTION_EXTENT + factors.length));
     const rowType = elementType(type) as TupleType;
-    let rows: Items[] = factors.some((factor) => factor.items.length === 0) ? [] : [[]];
-    for (const [index, factor] of factors.entries()) {
-      const column = factor.items.map((item) => convert(item, rowType.elements[index] as Type));
-      rows = rows.flatMap((row) => column.map((item) => [...row, item]));
-    }
-    return withMarks((type.kind === "set" ? setValue : listValue)(rows.map(tupleValue), rowType), marks);
+    const columns = factors.map(({ items }, index) =>
+      items.map((item) => convert(item, rowType.elements[index] as Type)),
+    );
+    const rows = Array.from({ length }, (_, position) => productRow(columns, length, position));
+    return withMarks((type.kind === "set" ? setValue : listValue)(rows, rowType), marks);
   },
 });
 

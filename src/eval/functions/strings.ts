@@ -1,4 +1,6 @@
 import { boolValue, listValue, stringValue, unknownValue } from "../../values/construct.js";
+import { LIMITS } from "../../values/limits.js";
+import { pastLimit, requireWithin, reserve } from "../../values/meter.js";
 import { ValueError } from "../../values/path.js";
 import { rangeOf } from "../../values/range.js";
 import { compareKeys } from "../../values/text.js";
@@ -7,9 +9,7 @@ import type { SequenceValue, Value } from "../../values/value.js";
 import { ArgumentError } from "../scope.js";
 import { replaceMatches } from "./regex.js";
 import { boolFunction, define, type FunctionFamily, integer, list, stringFunction, text, typed } from "./signature.js";
-import { graphemes, lowerCase, titleCase, upperCase } from "./unicode.js";
-
-const WIDEST_INDENT = 1 << 20;
+import { graphemes, hasOnlySingleUnits, lowerCase, titleCase, upperCase } from "./unicode.js";
 
 export const stringList = (strings: readonly string[]): Value => listValue(strings.map(stringValue), stringType);
 
@@ -22,9 +22,36 @@ export function stringsIn(strings: SequenceValue, index: number): string[] {
 }
 
 function trimWhile(string: string, unwanted: (character: string) => boolean): string {
-  const characters = Array.from(string);
-  const wanted = (character: string): boolean => !unwanted(character);
-  return characters.slice(characters.findIndex(wanted), characters.findLastIndex(wanted) + 1).join("");
+  let start = 0;
+  for (const character of string) {
+    if (!unwanted(character)) break;
+    start += character.length;
+  }
+  let end = string.length;
+  while (end > start) {
+    const width = (string.codePointAt(end - 2) ?? 0) > 0xffff ? 2 : 1;
+    if (!unwanted(string.slice(end - width, end))) break;
+    end -= width;
+  }
+  return string.slice(start, end);
+}
+
+/** The pieces between separators, or the characters if that is empty. They are counted before any is made. */
+function piecesOf(string: string, separator: string): string[] {
+  if (string.length >= LIMITS.builtSize) {
+    let pieces = separator === "" ? string.length : 1;
+    for (let at = string.indexOf(separator); at >= 0 && pieces <= LIMITS.builtSize && separator !== ""; pieces++)
+      at = string.indexOf(separator, at + separator.length);
+    requireWithin("builtSize", pieces);
+  }
+  return separator === "" ? Array.from(string) : string.split(separator);
+}
+
+function joined(pieces: readonly string[], separator: string): string {
+  const length = pieces.reduce((sum, piece) => sum + piece.length + separator.length, -separator.length);
+  requireWithin("stringLength", length);
+  reserve(2 * Math.max(length, 0));
+  return pieces.join(separator);
 }
 
 function chomp(string: string): string {
@@ -34,22 +61,25 @@ function chomp(string: string): string {
 }
 
 function indent(spaces: number, string: string): string {
-  if (spaces < 0 || spaces > WIDEST_INDENT) throw new ArgumentError(0, `it must be from 0 to ${WIDEST_INDENT}`);
-  return string.replaceAll("\n", `\n${" ".repeat(spaces)}`);
+  if (spaces < 0) throw new ArgumentError(0, "it must not be negative");
+  if (spaces > LIMITS.width) throw pastLimit("width");
+  return joined(piecesOf(string, "\n"), `\n${" ".repeat(spaces)}`);
 }
 
 function substring(string: string, offset: number, length: number): string {
-  const rest = graphemes(string).slice(offset);
+  const rest = hasOnlySingleUnits(string) ? string.slice(offset) : graphemes(string).slice(offset);
   // Counting from the end, Terraform takes a length of zero for "all the rest".
   const unlimited = length < 0 || (length === 0 && offset < 0);
-  return (unlimited ? rest : rest.slice(0, length)).join("");
+  const part = unlimited ? rest : rest.slice(0, length);
+  return typeof part === "string" ? part : part.join("");
 }
 
 function replace(string: string, search: string, replacement: string): string {
   if (search.length > 1 && search.startsWith("/") && search.endsWith("/")) {
     return replaceMatches(string, search.slice(1, -1), replacement);
   }
-  return (search === "" ? ["", ...string, ""] : string.split(search)).join(replacement);
+  const pieces = piecesOf(string, search);
+  return joined(search === "" ? ["", ...pieces, ""] : pieces, replacement);
 }
 
 const startsWith = define({
@@ -76,14 +106,23 @@ const join = define({
   call([separator, ...lists]) {
     if (lists.length === 0) throw new ValueError("at least one list is required after the separator");
     if (lists.some((strings) => strings.hasUnknown)) return unknownValue(stringType);
-    return stringValue(lists.flatMap((strings, index) => stringsIn(strings, index + 1)).join(separator));
+    requireWithin(
+      "builtSize",
+      lists.reduce((length, { items }) => length + items.length, 0),
+    );
+    return stringValue(
+      joined(
+        lists.flatMap((strings, index) => stringsIn(strings, index + 1)),
+        separator,
+      ),
+    );
   },
 });
 
 const split = define({
   parameters: [text("separator"), text("str")],
   returns: listType(stringType),
-  call: ([separator, string]) => stringList(separator === "" ? Array.from(string) : string.split(separator)),
+  call: ([separator, string]) => stringList(piecesOf(string, separator)),
 });
 
 const sort = define({

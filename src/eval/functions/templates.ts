@@ -5,14 +5,16 @@ import { positionOf } from "../../syntax/source.js";
 import { didYouMean } from "../../syntax/suggest.js";
 import type { Expression, Traversal } from "../../syntax/tree.js";
 import { convert } from "../../values/convert.js";
+import { pastLimit } from "../../values/meter.js";
 import { ValueError } from "../../values/path.js";
 import { quoteString } from "../../values/text.js";
 import { dynamicType, stringType } from "../../values/type.js";
 import { isMapping, type MappingValue, type Value } from "../../values/value.js";
-import { evaluate } from "../evaluate.js";
+import { evaluate, evaluateCallAs } from "../evaluate.js";
 import { traversalsIn } from "../references.js";
+import { noteUnrepeatable } from "../reuse.js";
 import { ArgumentError, type ExpressionFunction, type Scope } from "../scope.js";
-import { readText } from "./filesystem.js";
+import { readingFiles, readText } from "./filesystem.js";
 import { remembering } from "./lazy.js";
 import type { FunctionHost } from "./signature.js";
 import { anyValue, define, type FunctionFamily, text, wrongType } from "./signature.js";
@@ -31,6 +33,8 @@ const TEMPLATE_FUNCTIONS = ["templatefile", "templatestring"];
 
 function templateScope(variables: ReadonlyMap<string, Value>, outer: Scope, barred: readonly string[]): Scope {
   return {
+    // All that render the same text share its tree, and may wait for different things, so it has no view of the files.
+    keptWork: outer.keptWork,
     resolve({ root, range }) {
       const value = variables.get(root);
       if (value) return { value, consumed: 0 };
@@ -38,6 +42,8 @@ function templateScope(variables: ReadonlyMap<string, Value>, outer: Scope, barr
       fail("Unknown template variable", `The template was given no variable "${root}".${advice}`, range);
     },
     findFunction(call) {
+      // Another module may mean another provider by the same name.
+      if (call.name.startsWith("provider::")) noteUnrepeatable();
       if (!barred.includes(call.name.replace(/^core::/, ""))) return outer.findFunction(call);
       const detail = `This template cannot call ${call.name}. Call it outside, and pass the result as a variable.`;
       fail("Function not allowed in a template", detail, call.nameRange);
@@ -47,6 +53,8 @@ function templateScope(variables: ReadonlyMap<string, Value>, outer: Scope, barr
 
 /** A mistake in a template is reported at the call, with its place in the template. */
 function explain({ diagnostics }: DiagnosticError): ValueError {
+  // Any other limit has been noted where it was passed.
+  if (diagnostics.some(({ isLimit }) => isLimit)) return pastLimit("syntaxDepth");
   const problems = diagnostics.map(({ summary, detail = "", range }) => {
     const place = range && positionOf(range.file, range.start);
     return `${place ? `at line ${place.line}, column ${place.column} of` : "in"} the template: ${summary}. ${detail}`;
@@ -101,21 +109,20 @@ function templateString(barred: readonly string[]): ExpressionFunction {
           "A quoted string is a template already, and templatefile renders a file.";
         fail("Invalid function argument", detail, template.range);
       }
-      return evaluate(call, {
-        resolve: (traversal) => scope.resolve(traversal),
-        findFunction: (inner) => (inner === call ? definition : scope.findFunction(inner)),
-      });
+      return evaluateCallAs(call, definition, scope);
     },
   };
 }
 
 /** A template from a string may come from anywhere, so it may not call the `fileFunctionNames`. */
 export const templateFunctions = (host: FunctionHost, fileFunctionNames: readonly string[]): FunctionFamily => ({
-  templatefile: define({
-    parameters: [text("path"), anyValue("vars")],
-    returns: dynamicType,
-    mayBeNull: true,
-    call: ([path, variables], _type, scope) => render(readText(host, path), variables, scope, TEMPLATE_FUNCTIONS),
-  }),
+  templatefile: readingFiles(
+    define({
+      parameters: [text("path"), anyValue("vars")],
+      returns: dynamicType,
+      mayBeNull: true,
+      call: ([path, variables], _type, scope) => render(readText(host, path), variables, scope, TEMPLATE_FUNCTIONS),
+    }),
+  ),
   templatestring: templateString([...TEMPLATE_FUNCTIONS, ...fileFunctionNames]),
 });

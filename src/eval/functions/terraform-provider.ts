@@ -11,6 +11,7 @@ import { isMapping, isSequence, isWhollyKnown, type MappingValue, type Value } f
 import { evaluate } from "../evaluate.js";
 import { ArgumentError, constantScope, type ValueFunction } from "../scope.js";
 import { unknownEncoding } from "./json.js";
+import { toEncode } from "./members.js";
 import { anyValue, define, text, wrongType } from "./signature.js";
 import { checkVariableNames } from "./templates.js";
 
@@ -38,7 +39,7 @@ const encodeExpression = define({
   returns: stringType,
   call: ([value]) =>
     isWhollyKnown(value)
-      ? stringValue(laidOut(`x = ${sourceOf(value)}\n`).slice("x = ".length, -1))
+      ? stringValue(laidOut(`x = ${sourceOf(toEncode(value))}\n`).slice("x = ".length, -1))
       : unknownEncoding(value),
 });
 
@@ -49,6 +50,7 @@ const encodeVariables = define({
     if (!isWhollyKnown(variables)) return unknownValue(stringType);
     if (!isMapping(variables)) throw wrongType(0, "a map or an object", variables.type);
     checkVariableNames(variables, 0);
+    toEncode(variables);
     return stringValue(laidOut(assignments(variables)));
   },
 });

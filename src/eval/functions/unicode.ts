@@ -1,3 +1,4 @@
+import { reserve } from "../../values/meter.js";
 import { replaceRawBytes } from "../../values/raw-bytes.js";
 
 const NOT_ASCII = /[\u0080-\uffff]/;
@@ -11,11 +12,22 @@ const PIECE = /.{1,200}/gsu;
 /** Unicode 15.1 began to join the consonants of Indic conjuncts. Terraform follows 15.0. */
 const INSIDE_CONJUNCT = /(?<=\p{M}|\u200d)(?=\p{Lo})/u;
 
+/** Whether each UTF-16 unit is a character of its own. */
+export const hasOnlySingleUnits = (text: string): boolean => !MAY_JOIN.test(text);
+
+const BYTES_OF_A_PIECE = 40;
+
+/** Gives the text, once it is certain that there is room to take it apart into characters. */
+export function toTakeApart(text: string): string {
+  reserve(BYTES_OF_A_PIECE * text.length);
+  return text;
+}
+
 let segmenter: Intl.Segmenter | undefined;
 
 /** Splits a text into grapheme clusters, which are what Terraform counts as characters. */
 export function graphemes(text: string): string[] {
-  if (!MAY_JOIN.test(text)) return text.split("");
+  if (hasOnlySingleUnits(toTakeApart(text))) return text.split("");
   segmenter ??= new Intl.Segmenter("und");
   const clusters: string[] = [];
   for (const [piece] of text.matchAll(PIECE)) {
@@ -40,10 +52,10 @@ function upperCharacter(character: string): string {
 const lowerCharacter = (character: string): string => (character === "İ" ? "i" : character.toLowerCase());
 
 export const upperCase = (text: string): string =>
-  NOT_ASCII.test(text) ? Array.from(replaceRawBytes(text), upperCharacter).join("") : text.toUpperCase();
+  NOT_ASCII.test(text) ? Array.from(replaceRawBytes(toTakeApart(text)), upperCharacter).join("") : text.toUpperCase();
 
 export const lowerCase = (text: string): string =>
-  NOT_ASCII.test(text) ? Array.from(replaceRawBytes(text), lowerCharacter).join("") : text.toLowerCase();
+  NOT_ASCII.test(text) ? Array.from(replaceRawBytes(toTakeApart(text)), lowerCharacter).join("") : text.toLowerCase();
 
 const TITLE_DIGRAPHS = ["ǅ", "ǈ", "ǋ", "ǲ"];
 const GEORGIAN_WITHOUT_TITLE_CASE = /[\u10d0-\u10ff]/;
@@ -56,4 +68,4 @@ function titleCharacter(character: string): string {
 
 /** A word starts after any space, or any ASCII character but a letter, a digit or an underscore. */
 export const titleCase = (text: string): string =>
-  text.replace(/(?<=^|[^\w\u0080-\u{10ffff}]|\p{White_Space})./gu, titleCharacter);
+  toTakeApart(text).replace(/(?<=^|[^\w\u0080-\u{10ffff}]|\p{White_Space})./gu, titleCharacter);

@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { call, valueOfCall } from "./setting.js";
 
 test.each([
-  ["a huge product", "setproduct(range(1000), range(1000), range(1000))", /at most 4194304 elements/],
+  ["a huge product", "setproduct(range(1000), range(1000), range(1000))", /at most 5000000 values/],
   ["a huge width", 'format("%9999999999s", "a")', /at most 1000000/],
   ["a huge number", 'parseint(replace(format("%50000s", ""), " ", "9"), 10)', /at most 40000 digits/],
-  ["a huge indent", 'indent(1e12, "a")', /from 0 to/],
+  ["a huge indent", 'indent(1e12, "a")', /at most 1000000/],
   ["a YAML alias inside its anchor", 'yamldecode("&a [*a]")', /its own anchor/],
   ["a character set that is not supported", 'textencodebase64("a", "IBM037")', /EBCDIC/],
   ["a negative subnet number", 'cidrsubnet("10.0.0.0/16", 8, -1)', /must not be negative/],
@@ -14,7 +14,7 @@ test.each([
 test("YAML aliases are shared, not copied, and count towards a value's size", () => {
   const levels = Array.from({ length: 40 }, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`);
   const lengthOf = (lines) => call("length(yamldecode(text))", { text: ["a0: &a0 x", ...lines].join("\n") });
-  expect(lengthOf(levels.slice(0, 24))).toBe(25);
+  expect(lengthOf(levels.slice(0, 23))).toBe(24);
   expect(() => lengthOf(levels)).toThrow(/at most 100000000 others/);
 });
 

@@ -1,15 +1,17 @@
 // yamldecode. It is written by hand because its values must be Terraform's, and no library both tells a scalar's style
 // and tag and is lenient where Terraform is. bench/differential/yaml.mjs compares the two on random text.
 
-import { MAXIMUM_DEPTH, nullValue, objectValue, tupleValue } from "../../../values/construct.js";
+import { nullValue, objectValue, tupleValue } from "../../../values/construct.js";
 import { convert } from "../../../values/convert.js";
+import { LIMITS } from "../../../values/limits.js";
+import { pastLimit, requireWithin } from "../../../values/meter.js";
 import { ValueError } from "../../../values/path.js";
 import { dynamicType, stringType } from "../../../values/type.js";
 import { isMapping, type Value } from "../../../values/value.js";
 import { define, text } from "../signature.js";
 import { refuseYaml } from "./cursor.js";
 import { readScalar } from "./scalar.js";
-import { Tokenizer, tooDeep, type YamlToken } from "./tokens.js";
+import { Tokenizer, type YamlToken } from "./tokens.js";
 
 const STANDARD_TAGS = "tag:yaml.org,2002:";
 const VERSION_DIRECTIVE = /^%YAML[ \t]+0?1\.0?1[ \t]*(#.*)?$/;
@@ -27,6 +29,7 @@ class DocumentReader {
   readonly #tagPrefixes = new Map<string, string>();
   #position = 0;
   #depth = 0;
+  #merged = 0;
 
   constructor(private readonly tokens: readonly YamlToken[]) {}
 
@@ -124,7 +127,7 @@ class DocumentReader {
     const isSequence = kind === "[" || kind === "sequence" || (kind === "-" && isInMapping);
     if (!isSequence && kind !== "{" && kind !== "mapping") return undefined;
     if (tag !== undefined && tag !== (isSequence ? "seq" : "map")) this.#refuse("a collection does not fit its tag");
-    if (++this.#depth > MAXIMUM_DEPTH) throw tooDeep();
+    if (++this.#depth > LIMITS.valueDepth) throw pastLimit("valueDepth");
     const value = isSequence ? tupleValue(this.#items()) : objectValue(this.#entries());
     this.#depth--;
     return value;
@@ -169,8 +172,12 @@ class DocumentReader {
     const key = this.#key();
     const value = mayHaveValue && this.#skip(":") ? this.#nodeOrNull(isInBlock) : nullValue();
     if (key !== MERGE) entries.set(key, value);
-    else if (isMapping(value)) for (const [name, member] of value.entries) entries.set(name, member);
-    else this.#refuse("the merge key << takes a single mapping");
+    else if (isMapping(value)) {
+      // An alias shares its value, but a merge copies the entries.
+      this.#merged += value.entries.size;
+      requireWithin("builtSize", this.#merged);
+      for (const [name, member] of value.entries) entries.set(name, member);
+    } else this.#refuse("the merge key << takes a single mapping");
     return entries;
   }
 

@@ -4,6 +4,7 @@ import { ValueError } from "../../../values/path.js";
 import { hasRawBytes } from "../../../values/raw-bytes.js";
 import { stringType } from "../../../values/type.js";
 import { isContainer, isMapping, isSequence, isWhollyKnown, sizeOf, type Value } from "../../../values/value.js";
+import { toEncode } from "../members.js";
 import { anyValue, define } from "../signature.js";
 
 // yamlencode. Its text often ends up in user data or a hash, so it must match Terraform's byte for byte. No library's
@@ -103,6 +104,6 @@ export const yamlEncodeFunction = define({
   call([value]) {
     if (!isWhollyKnown(value)) return unknownValue(stringType);
     const isBareWord = value.kind !== "string" && !isContainer(value);
-    return stringValue(node(value, 0) + (isBareWord ? "...\n" : ""));
+    return stringValue(node(toEncode(value), 0) + (isBareWord ? "...\n" : ""));
   },
 });

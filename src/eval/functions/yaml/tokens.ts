@@ -1,5 +1,6 @@
-import { MAXIMUM_DEPTH } from "../../../values/construct.js";
-import { ValueError } from "../../../values/path.js";
+import { LIMITS } from "../../../values/limits.js";
+import { pastLimit, requireWithin, spend } from "../../../values/meter.js";
+import { COLLECTION_EXTENT } from "../../../values/value.js";
 import { BREAKS, Cursor, LINE_BREAK, refuseYaml, sticky } from "./cursor.js";
 import { readBlock, readPlain, readQuoted } from "./scalar-text.js";
 
@@ -25,6 +26,12 @@ interface PossibleKey {
   readonly isRequired: boolean;
 }
 
+/** What each token adds to the extent. A colon shows that the scalar before it was a key, which is no value. */
+const EXTENTS: Readonly<Partial<Record<YamlToken["kind"], number>>> = {
+  ...{ plain: 1, quoted: 1, block: 1, alias: 1, ":": -1 },
+  ...{ "[": COLLECTION_EXTENT, "{": COLLECTION_EXTENT, sequence: COLLECTION_EXTENT, mapping: COLLECTION_EXTENT },
+};
+
 const LONGEST_KEY = 1024;
 
 const SPACE_FOLLOWS = `(?![^ \\t${BREAKS}])`;
@@ -35,9 +42,6 @@ const NAME = sticky(`[&*][\\w-]+(?:${SPACE_FOLLOWS}|(?=[?:,\\]}%@\`]))`);
 const URI = "[\\w\\-;/?:@&=+$,.!~*'()[\\]%]";
 const TAG = sticky(`!(?:<${URI}+>|${URI}*)${SPACE_FOLLOWS}`);
 
-export const tooDeep = (): ValueError =>
-  new ValueError(`the YAML nests more deeply than the limit of ${MAXIMUM_DEPTH}`);
-
 /** Splits YAML 1.1 into tokens, as leniently about indentation as Terraform does. */
 export class Tokenizer {
   readonly #tokens: YamlToken[] = [];
@@ -47,6 +51,8 @@ export class Tokenizer {
   /** One for the text outside brackets, and one for each open bracket. */
   readonly #keys: (PossibleKey | undefined)[] = [undefined];
   #mayStartKey = true;
+  /** About the extent of the value so far. */
+  #extent = 0;
 
   constructor(source: string) {
     this.#cursor = new Cursor(source);
@@ -78,7 +84,14 @@ export class Tokenizer {
   }
 
   #add(kind: YamlToken["kind"], text = "", line = this.#cursor.line): void {
+    this.#count(kind);
     this.#tokens.push({ kind, text, line });
+  }
+
+  #count(kind: YamlToken["kind"]): void {
+    spend(1);
+    this.#extent += EXTENTS[kind] ?? 0;
+    requireWithin("yamlSize", this.#extent);
   }
 
   #skipSpace(): void {
@@ -142,7 +155,7 @@ export class Tokenizer {
     const kind = this.#cursor.take(/./y) as Punctuation;
     if (isOpening) {
       this.#keys.push(undefined);
-      if (this.#keys.length > MAXIMUM_DEPTH + 1) throw tooDeep();
+      if (this.#keys.length > LIMITS.valueDepth + 1) throw pastLimit("valueDepth");
     } else if (kind !== "," && this.#isInFlow) this.#keys.pop();
     this.#mayStartKey = isOpening || kind === ",";
     this.#add(kind);
@@ -184,6 +197,7 @@ export class Tokenizer {
   #indentTo(column: number, kind: "sequence" | "mapping", position: number): void {
     if (this.#isInFlow || column <= this.#indent) return;
     this.#indents.push(column);
+    this.#count(kind);
     this.#tokens.splice(position, 0, { kind, text: "", line: this.#cursor.line });
   }
 

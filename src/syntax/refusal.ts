@@ -1,0 +1,51 @@
+import { LIMITS, type LimitName, type Wording, wordingOf } from "../values/limits.js";
+import { LimitError, metered, reserve } from "../values/meter.js";
+import { type Diagnostic, DiagnosticError, error } from "./diagnostic.js";
+import type { Range } from "./source.js";
+
+export function refusal([summary, rule, wayOut]: Wording, range?: Range): Diagnostic {
+  const detail = `${rule.charAt(0).toUpperCase()}${rule.slice(1)}. That is a limit of cairn's. ${wayOut}`;
+  return { ...error(summary, detail, range), isLimit: true };
+}
+
+export function refusePast(name: LimitName, range?: Range): never {
+  throw new DiagnosticError([refusal(wordingOf(name), range)]);
+}
+
+/** About what each unit of extent takes while a value is sent to a provider, recorded and shown. */
+const BYTES_OF_A_STORED_VALUE = 400;
+
+/** Refuses a part of what is to go to a provider or into the state, given the extents of the whole so far and of the part. */
+export function requireStorable(whole: number, part: number, range: Range): void {
+  if (whole > LIMITS.storedSize) refusePast("storedSize", range);
+  withinLimits(
+    () => reserve(BYTES_OF_A_STORED_VALUE * part),
+    () => range,
+  );
+}
+
+/** Refuses, under the caller's summary, to begin a step that would take more memory than is left. */
+export function requireRoom(summary: string, bytes: number): void {
+  try {
+    metered(() => reserve(bytes));
+  } catch (caught) {
+    throw caught instanceof LimitError ? new DiagnosticError([{ ...refusal(caught.wording), summary }]) : caught;
+  }
+}
+
+/** Gives the bytes of a file, once it is certain that they can become a string. */
+export function toDecode(name: string, bytes: Buffer | undefined, limit: "fileBytes" | "stateBytes"): Buffer {
+  const summary = `Cannot read ${name}`;
+  if (!bytes || bytes.length > LIMITS[limit]) throw new DiagnosticError([{ ...refusal(wordingOf(limit)), summary }]);
+  requireRoom(summary, 2 * bytes.length);
+  return bytes;
+}
+
+/** As `metered`, but throws a DiagnosticError. `place` is asked once the work has stopped. */
+export function withinLimits<Result>(work: () => Result, place: () => Range | undefined): Result {
+  try {
+    return metered(work);
+  } catch (caught) {
+    throw caught instanceof LimitError ? new DiagnosticError([refusal(caught.wording, place())]) : caught;
+  }
+}

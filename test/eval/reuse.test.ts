@@ -1,0 +1,104 @@
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { evaluate } from "../../src/eval/evaluate.js";
+import { builtInFunctions } from "../../src/eval/functions/library.js";
+import { KeptWork } from "../../src/eval/kept-work.js";
+import { constantScope, type Scope, withNames } from "../../src/eval/scope.js";
+import { diagnosticsOf } from "../../src/syntax/diagnostic.js";
+import type { Expression } from "../../src/syntax/tree.js";
+import { numberValue } from "../../src/values/construct.js";
+import { spentSoFar } from "../../src/values/meter.js";
+import { pack } from "../../src/values/packed.js";
+import type { Value } from "../../src/values/value.js";
+import { parse } from "./context.js";
+
+const directory = mkdtempSync(join(tmpdir(), "cairn-reuse-"));
+const plain = constantScope(builtInFunctions({ directory, now: () => 0, pure: false }));
+const constant = (text: string): Value => evaluate(parse(text), plain);
+
+const MAP = '{ for n in range(300) : "k${n}" => { id = n } }';
+writeFileSync(join(directory, "m.json"), JSON.stringify(Array.from({ length: 300 }, (_, id) => ({ id }))));
+const m = constant(MAP);
+
+const scopeOf = (i: number, more: Partial<Scope>, map = m): Scope =>
+  withNames({ ...plain, ...more }, new Map(Object.entries({ i: numberValue(i), m: map })));
+
+const SHARED = [
+  "m[keys(m)[i]]",
+  "values(m)[i].id",
+  "sort(keys(m))[i]",
+  "tolist(values(m)[*].id)[i]",
+  "flatten([values(m), [m.k1]])[i]",
+  'lookup(merge(m, { extra = 1 }), "k${i}")',
+  "element([for k, v in m : upper(k) if v.id >= 0], i)",
+  'index(keys(m), "k${i}")',
+  'contains(toset(keys(m)), "k${i * 100}")',
+  "keys([m, m][i % 2])[i]",
+  "length(i % 2 == 0 ? m : {})",
+  "[for j in range(3) : keys(m)[i + j]]",
+  "try(keys(m)[i], null)",
+  'jsondecode(file("m.json"))[i].id',
+];
+
+test.each(SHARED)("%s builds nothing large for later instances", (text) => {
+  const [expression, more] = [parse(text), { keptWork: new KeptWork(), fileView: {} }];
+  for (let i = 0; i < 12; i++) evaluate(expression, scopeOf(i, more));
+  const before = spentSoFar();
+  for (let i = 12; i < 22; i++) evaluate(expression, scopeOf(i, more));
+  expect(spentSoFar() - before).toBeLessThan(300);
+});
+
+function outcome(expression: Expression, scope: Scope): unknown {
+  try {
+    return pack(evaluate(expression, scope));
+  } catch (caught) {
+    return diagnosticsOf(caught);
+  }
+}
+
+test("values, marks and mistakes are those of a fresh evaluation, however the inputs change", () => {
+  const maps = [
+    m,
+    { ...m, marks: 1 },
+    constant(`merge(${MAP}, { k1 = { id = sensitive(1) } })`),
+    constant(`tomap(${MAP})`),
+    constant(`merge(${MAP}, { k2 = "no object" })`),
+    constant("{}"),
+  ];
+  const texts = [
+    ...SHARED,
+    "[for v in m : v.id + i][0]",
+    "values(m)[*].id[*]",
+    "[m, m][*][keys(m)[i]]",
+    "jsonencode(m)",
+  ];
+  const runs = fc.array(fc.tuple(fc.nat(2), fc.constantFrom(...maps), fc.integer({ min: 1, max: 4 })), {
+    maxLength: 6,
+  });
+  fc.assert(
+    fc.property(fc.constantFrom(...texts), runs, (text, inputs) => {
+      const [expression, more] = [parse(text), { keptWork: new KeptWork(), fileView: {} }];
+      for (const [i, map, times] of inputs) {
+        const fresh = outcome(expression, scopeOf(i, {}, map));
+        for (let turn = 0; turn < times; turn++) expect(outcome(expression, scopeOf(i, more, map))).toEqual(fresh);
+      }
+    }),
+    { seed: 7, numRuns: 80 },
+  );
+});
+
+test("an impure function is called each time", () => {
+  const [expression, more] = [parse("[for k in keys(m) : uuid()][0]"), { keptWork: new KeptWork() }];
+  expect(new Set(Array.from({ length: 6 }, () => pack(evaluate(expression, scopeOf(0, more))))).size).toBe(6);
+});
+
+test("a file is read again for whatever may have waited for something else", () => {
+  const [expression, keptWork, fileView] = [parse('upper(file("changing"))'), new KeptWork(), {}];
+  writeFileSync(join(directory, "changing"), "old");
+  for (let i = 0; i < 4; i++) evaluate(expression, scopeOf(i, { keptWork, fileView }));
+  writeFileSync(join(directory, "changing"), "new");
+  expect(evaluate(expression, scopeOf(0, { keptWork, fileView: {} }))).toMatchObject({ value: "NEW" });
+});
