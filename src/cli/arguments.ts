@@ -17,6 +17,8 @@ export interface Flag {
   /** A switch that is on unless given as `-name=false`. */
   readonly on?: boolean;
   readonly choices?: readonly string[];
+  /** A word that it takes in place of a number. */
+  readonly word?: string;
   /** Its value is kept out of the recorded command line. */
   readonly secret?: boolean;
 }
@@ -76,7 +78,9 @@ export class Arguments {
     const text = this.text(name);
     if (text === undefined) return undefined;
     if (/^\d{1,15}$/.test(text) && Number(text) >= minimum) return Number(text);
-    return fail(`Invalid value for -${name}`, `It takes a whole number from ${minimum} up, not "${text}".`);
+    const word = this.flags.get(name)?.word;
+    const takes = `a whole number from ${minimum} up${word ? ` or "${word}"` : ""}`;
+    return fail(`Invalid value for -${name}`, `It takes ${takes}, not "${text}".`);
   }
 
   milliseconds(name: string): number | undefined {

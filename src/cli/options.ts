@@ -56,7 +56,7 @@ export function runOptions(context: Context, args: Arguments): RunOptions {
     notes: notesIn(args),
     onLockWait: (notice) => context.say(plainText(notice)),
     keep: (["file", "journal"] as const).find((side) => side === args.text("keep")),
-    parallelism: args.wholeNumber("parallelism", 1),
+    parallelism: args.text("parallelism") === "auto" ? "auto" : args.wholeNumber("parallelism", 1),
     look: !args.has("look") || args.enabled("look"),
     lookTimeoutMilliseconds: args.milliseconds("look-timeout"),
     lookAgainMilliseconds: args.milliseconds("look-again"),

@@ -1,12 +1,7 @@
 // The plugin protocol does not say whether a failed call reached the cloud, so the words of the error must tell.
 
 import type { Diagnostic } from "../syntax/diagnostic.js";
-
-const anyOf = (patterns: readonly RegExp[]): string => patterns.map(({ source }) => source).join("|");
-
-/** Matches whole phrases only, so that none is found in a name such as `timed-out-jobs` or `idle_timeout`. */
-const phrases = (flags: string, patterns: readonly RegExp[]): RegExp =>
-  new RegExp(`(?<![\\w./-])(?:${anyOf(patterns)})(?![\\w/-]|\\.\\w)`, flags);
+import { anyOf, phrases } from "./phrases.js";
 
 /** No request was sent. The rest of the line only says why, even where it speaks of a time-out. */
 const NEVER_CONNECTED = new RegExp(

@@ -138,6 +138,9 @@ export type DeferredWork = {
 
 export type WalkPhase = "plan" | "apply" | "recover";
 
+/** How many provider calls run at once. With "auto", each provider configuration has a number of its own, which varies. */
+export type Parallelism = number | "auto";
+
 /** The data of each event that belongs to no node. */
 export type RunEventData = {
   "run.started": RunFacts;
@@ -155,7 +158,22 @@ export type RunEventData = {
   "round.started": { readonly round: number; readonly mode: PlanMode };
   "round.finished": { readonly complete: boolean };
   /** Earlier releases recorded no `parallelism`. */
-  "walk.started": { readonly phase: WalkPhase; readonly parallelism?: number };
+  "walk.started": { readonly phase: WalkPhase; readonly parallelism?: Parallelism };
+  /** Under "auto", a provider configuration gets fewer calls at once than `from`. */
+  "parallelism.narrowed": {
+    readonly provider: string;
+    readonly cause: "slowed" | "throttled" | "failed";
+    readonly from: number;
+    readonly pauseMilliseconds?: number;
+  };
+  /** Under "auto", at the end of a walk: the most calls at once, the limit by then, and two counts of calls. */
+  "parallelism.reached": {
+    readonly provider: string;
+    readonly widest: number;
+    readonly width: number;
+    readonly throttled: number;
+    readonly resent: number;
+  };
   /** The run is still alive, in a walk, at the question whether to apply, or while a policy judges a plan. */
   "run.waiting": { readonly for: "calls" | "approval" | "policy" };
   "provider.started": { readonly source: string; readonly pid: number; readonly startTime: string };

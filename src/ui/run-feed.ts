@@ -4,6 +4,7 @@ import type { RunRecord } from "../history/runs.js";
 import { verdictsOf } from "../history/verdicts.js";
 import { verdictText } from "../plan/verdict.js";
 import { isTransition, lastEvent, type RecordedEvent, readEvents } from "../records/events.js";
+import { isPaceEvent } from "../records/pace-text.js";
 import { nodeErrors } from "./node-errors.js";
 import type { NodeError } from "./protocol/node-detail.js";
 import type { CriticalCall, Phase, RunUpdate } from "./protocol/run-update.js";
@@ -64,7 +65,7 @@ export class RunFeed {
   }
 
   #phaseOf(timed: TimedWalk, isCritical: boolean): Phase {
-    const { walk, start, end, parallelism, approval } = timed;
+    const { walk, start, end, parallelism, paceNotes, approval } = timed;
     const criticalCalls = (isCritical ? timed.links : []).flatMap(({ call, queued }): CriticalCall | [] => {
       const node = this.#drawn.shape.positionOf(call.node);
       const times = { start: call.start.time, end: call.end?.time };
@@ -73,7 +74,7 @@ export class RunFeed {
         : { node, ...times, queued: queued && { ...queued, start: queued.start ?? start } };
     });
     const name = walk.round > 1 ? `${walk.phase} ${walk.round}` : walk.phase;
-    return { name, start, end, parallelism, criticalCalls, approval };
+    return { name, start, end, parallelism, paceNotes, criticalCalls, approval };
   }
 
   #take(event: RecordedEvent): void {
@@ -97,6 +98,7 @@ export class RunFeed {
     const { walk } = this.#drawn.model;
     if (name === "walk.started" && walk) this.#walks.push(new TimedWalk(walk, time, data.parallelism));
     else if (isTransition(event)) last?.note(event);
+    else if (isPaceEvent(event)) last?.notePace(event);
     else if (name !== "run.waiting") return;
     else if (last && data.for !== "calls") last.approval ??= { start: last.end };
     else if (last) last.end = time;

@@ -1,10 +1,12 @@
 import { hasTag } from "../../machines/charts.js";
 import type { ModuleAddress } from "../config/address.js";
+import { DEFAULT_WIDTH } from "../engine/scheduling/slots.js";
 import { ModuleCopies } from "../graph/module-copies.js";
 import type { RecordedWalk } from "../history/run-model.js";
-import type { RecordedGraph } from "../records/event-data.js";
+import type { Parallelism, RecordedGraph } from "../records/event-data.js";
 import type { Transition } from "../records/events.js";
 import { blockAddressOf, formatNode, isObjectNode, parseNode, withoutDoubt } from "../records/node-id.js";
+import { describePace, type PaceEvent } from "../records/pace-text.js";
 import { type Call, criticalLinks, type PathLink } from "./critical-path.js";
 import type { Stretch } from "./protocol/run-update.js";
 
@@ -52,13 +54,17 @@ export class TimedWalk {
   approval?: Stretch;
   readonly #calls = new Map<string, Call>();
   readonly #recalls = new Map<string, Call["start"]>();
+  /** The latest of each kind for each provider. */
+  readonly #paceNotes = new Map<string, string>();
+  /** Under "auto" the number of slots varies. With more calls ready than the least, one that starts late has queued. */
+  #fewestSlots = DEFAULT_WIDTH;
   #positions?: ReadonlyMap<string, number>;
   #links?: readonly PathLink[];
 
   constructor(
     readonly walk: RecordedWalk,
     readonly start: number,
-    readonly parallelism: number | undefined,
+    readonly parallelism: Parallelism | undefined,
   ) {
     this.end = start;
   }
@@ -72,8 +78,19 @@ export class TimedWalk {
       calls.map(({ node }) => node),
     );
     const placed = calls.map((call) => ({ ...call, position: place(call.node, call.position) }));
-    this.#links = criticalLinks(waitsFor, placed, this.parallelism);
+    this.#links = criticalLinks(waitsFor, placed, this.parallelism === "auto" ? this.#fewestSlots : this.parallelism);
     return this.#links;
+  }
+
+  get paceNotes(): string[] | undefined {
+    return this.#paceNotes.size ? [...this.#paceNotes.values()] : undefined;
+  }
+
+  notePace(event: PaceEvent): void {
+    const { name, data } = event;
+    this.#paceNotes.set(`${name} ${data.provider}`, describePace(event));
+    this.#fewestSlots = Math.min(this.#fewestSlots, name === "parallelism.reached" ? data.width : data.from);
+    this.#links = undefined;
   }
 
   /** All that a node does in one go, such as a write and its provisioners, counts as one call. */

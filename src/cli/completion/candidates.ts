@@ -26,7 +26,7 @@ function options(flags: ReadonlyMap<string, Flag>, typed: string): string[] {
   const [, dashes = "-", name = "", equals] = /^(--?)([^=]*)(=)?/.exec(typed) ?? [];
   if (equals) {
     const flag = flags.get(name);
-    const values = flag?.choices ?? (flag && !flag.value ? ["true", "false"] : []);
+    const values = flag?.word ? [flag.word] : (flag?.choices ?? (flag && !flag.value ? ["true", "false"] : []));
     return values.map((value) => `${dashes}${name}=${value}`);
   }
   const ending = ({ value, on }: Flag): string => (value ? "=" : on ? "=false" : "");

@@ -2,6 +2,7 @@ import type { Observable, Subscription } from "rxjs";
 import type { JournalEvent } from "../../../journal/event.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { decodeEvent, isTransition } from "../../records/events.js";
+import { describePace, isPaceEvent, type PaceEvent } from "../../records/pace-text.js";
 import { logsToStandardError } from "../../system/log-settings.js";
 import { heldCalls } from "../../system/waits.js";
 import type { Context } from "../context.js";
@@ -49,6 +50,7 @@ export class Progress {
       const decision = decisions.accept(event);
       if (decision && context.messages) sendDecision(context.messages, decision);
       else if (decision) this.note(describeDecision(decision));
+      if (isPaceEvent(event)) this.showPace(event);
     });
     const { held } = this.tracker;
     this.stopListening = [
@@ -100,6 +102,13 @@ export class Progress {
       else this.show(step);
     }
     this.lastChecked = now;
+  }
+
+  private showPace(event: PaceEvent): void {
+    const line = describePace(event);
+    const type = event.name.replace(".", "_");
+    if (this.context.messages) this.context.messages.send(type, line, { parallelism: event.data });
+    else this.note(plainLine(line));
   }
 
   private show(step: ProgressStep): void {

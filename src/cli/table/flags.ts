@@ -56,7 +56,11 @@ export const RUN_FLAGS: Flags = {
   ...VARIABLE_FLAGS,
   ...INPUT_FLAG,
   ...STATE_FLAGS,
-  parallelism: { value: "N", help: "Run at most this many operations at once. The default is 10." },
+  parallelism: {
+    value: "N|auto",
+    word: "auto",
+    help: "How many operations run at once. The default is 10; auto fits each provider.",
+  },
 };
 
 /** For every command that may look for the object of a create. */

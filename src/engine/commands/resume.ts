@@ -11,7 +11,7 @@ import { compareFiles, hasChanged } from "../recovery/changed-files.js";
 import { compareVariables } from "../recovery/changed-variables.js";
 import { settleDoubts } from "../recovery/doubts.js";
 import { refuseIfOvertaken, requireSameProviders } from "../recovery/fitness.js";
-import { approvedPlan, lastApproval, rebuild } from "../recovery/rebuild.js";
+import { approvedPlan, lastApproval, rebuild, wasAdaptive } from "../recovery/rebuild.js";
 import { approvedInputs, recordedValues } from "../run/approved-inputs.js";
 import type { Command } from "../run/command.js";
 import { droppedPolicies } from "../run/owed-policies.js";
@@ -67,6 +67,7 @@ export async function resume(command: Command, options: ResumeOptions): Promise<
     );
   }
   const approval = lastApproval(store.journal, undertaking);
+  if (wasAdaptive(store.journal, undertaking)) command.inheritedParallelism = "auto";
   const dropped = droppedPolicies(store, undertaking, options);
   const plan = await approvedPlan(store, approval);
   const configuration = configurationOf(plan.configuration);

@@ -18,6 +18,10 @@ export function lastApproval(journal: Journal, { runs }: ResumableApply): Approv
   return event ?? fail("The unfinished run is not in the journal", 'Its history has been pruned. Run "cairn apply".');
 }
 
+/** Whether the latest walk of the apply ran with `-parallelism=auto`. */
+export const wasAdaptive = (journal: Journal, { runs }: ResumableApply): boolean =>
+  runs.map((run) => lastEvent(journal, { run, name: "walk.started" })).findLast(Boolean)?.data.parallelism === "auto";
+
 export async function approvedPlan(store: StateStore, { run, data }: Approval): Promise<Plan> {
   const text = await store.readSecret(run, data.plan);
   return text === undefined

@@ -111,6 +111,7 @@ export class ObjectAccess {
       address,
       range: declaration?.resource.range,
       cost: 1,
+      provider: this.providerAddress,
       isAdvisory: declaration?.resource.check !== undefined,
     };
   }

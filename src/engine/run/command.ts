@@ -46,6 +46,8 @@ export class Command {
   readonly verdicts: Verdict[] = [];
   plan?: Plan;
   recovery?: RunResult["recovery"];
+  /** It counts where the options give none. */
+  inheritedParallelism?: RunOptions["parallelism"];
   #diagnostics: Diagnostic[] = [];
   readonly #seen = new Set<string>();
   #store?: StateStore;
@@ -110,8 +112,8 @@ export class Command {
   ): Promise<StateStore> {
     const { folder, options, operation } = this;
     const { parallelism = 1, lock, lockTimeoutMilliseconds, onLockWait, keep, repair, history, signal } = options;
-    if (!Number.isInteger(parallelism) || parallelism < 1)
-      fail("Invalid parallelism", "It must be a whole number, one or more.");
+    if (parallelism !== "auto" && (!Number.isInteger(parallelism) || parallelism < 1))
+      fail("Invalid parallelism", 'It must be a whole number, one or more, or "auto".');
     const backend = await folder.backend(root, history);
     const store = await backend.open(folder.host.workspace, {
       access,
@@ -133,7 +135,8 @@ export class Command {
   }
 
   withContext<Result>(inputs: CommandInputs, use: (context: CommandContext) => Promise<Result>): Promise<Result> {
-    const { folder, options } = this;
+    const { folder } = this;
+    const options = { ...this.options, parallelism: this.options.parallelism ?? this.inheritedParallelism };
     return folder.withContext(
       { ...inputs, options, state: this.#store?.state, warn: this.report, trace: this.#trace },
       async (context) => {
@@ -176,6 +179,7 @@ export class Command {
     if (context) {
       log.record(inputsEvent(context, store.state));
       context.providers.onStart = (source, process) => log.record(runEvent("provider.started", { source, ...process }));
+      if (context.paces) context.paces.log = log;
       const { journal, state } = store;
       this.#openRun = { id: log.id, journal, state, inspector: inspectorOf(context), durable: () => log.durable() };
       await this.options.pauseRun?.("start", this.#openRun);

@@ -27,6 +27,7 @@ import { type Diagnostic, DiagnosticError, hasErrors } from "../../syntax/diagno
 import type { Trace } from "../../tracing/trace.js";
 import type { Value } from "../../values/value.js";
 import type { ProjectOptions, RunOptions } from "../api.js";
+import { ProviderPaces } from "../connections/provider-paces.js";
 import { ProviderPool } from "../connections/provider-pool.js";
 import { tracedFactory } from "../connections/traced-provider.js";
 import type { Host } from "../host.js";
@@ -163,6 +164,7 @@ export class ProjectFolder {
     const { configuration, variables, options, state, trace } = inputs;
     const stored = storedProviders(state);
     const providers = await this.providers(neededProviders(configuration, state), inputs.warn, trace, options.signal);
+    const paces = options.parallelism === "auto" ? new ProviderPaces(this.host.clock, options.signal) : undefined;
     try {
       const schemas = await providers.schemas();
       const declarations = buildDeclarations(configuration.root, schemas, stored);
@@ -175,6 +177,7 @@ export class ProjectFolder {
         ...sources,
         options: { ...options, onProvisionerOutput },
         providers,
+        paces,
         ancestry: new Ancestry(declarations),
         secrets,
         nodeSpans: trace && new NodeSpans(trace, () => secrets.publicCode()),
@@ -186,6 +189,7 @@ export class ProjectFolder {
         throw isPlain ? new DiagnosticError(caught.diagnostics.map((it) => secrets.conceal(it))) : caught;
       });
     } finally {
+      paces?.stop();
       await providers.close();
     }
   }

@@ -5,13 +5,14 @@
  *
  * - A failure skips all that depends on the failed node, and nothing else. A stop skips all that has not started.
  *   A clean-up task runs in both cases, and passes the failure on.
- * - A task with a cost calls a provider, and holds one of `parallelism` slots. Of those that are ready, the one with
- *   the longest remaining path starts first. A task with no cost only evaluates, and starts at once.
+ * - A task with a cost calls a provider, and holds one of `parallelism` slots, or one of its own `limit`. Of those
+ *   that wait for the same slots, the one with the longest remaining path starts first. A task with no cost only
+ *   evaluates, and starts at once.
  * - A task may grow the graph as it ends. A new edge may start at any node, but must end at one that still waits.
  * - A task that throws has a bug. The walk then stops, and throws once the running tasks have recorded their outcomes.
  */
 import type { Clock } from "../../../journal/clock.js";
-import { Slots } from "./slots.js";
+import { type Limit, Slots } from "./slots.js";
 import { FAILED, type Task, type TaskGraph, type TaskOutcome } from "./task.js";
 import { CYCLE } from "./task-graph.js";
 
@@ -29,7 +30,11 @@ interface Entry {
   unmet: number;
   /** The node whose failure has reached this one. It may be this one itself. */
   blockedBy?: string;
+  /** Where it waits for a slot, or holds one. */
+  slots?: Slots<Entry>;
 }
+
+const byUrgency = (a: Entry, b: Entry): number => b.rank - a.rank || b.wave - a.wave || a.order - b.order;
 
 export interface SchedulerSettings {
   readonly parallelism: number;
@@ -54,7 +59,7 @@ export class Scheduler {
   /** Where a part bears the name of an earlier node, the name stands for the part from then on. */
   readonly #entries = new Map<string, Entry>();
   readonly #ready: Entry[] = [];
-  readonly #slots: Slots<Entry>;
+  readonly #slots = new Map<Limit | undefined, Slots<Entry>>();
   readonly #bugs: unknown[] = [];
   /** How many of the ready entries have been taken. */
   #taken = 0;
@@ -66,9 +71,7 @@ export class Scheduler {
   #evaluating = 0;
   #finish = (): void => {};
 
-  constructor(private readonly settings: SchedulerSettings) {
-    this.#slots = new Slots(settings.parallelism, (a, b) => b.rank - a.rank || b.wave - a.wave || a.order - b.order);
-  }
+  constructor(private readonly settings: SchedulerSettings) {}
 
   /** Whether it has put off tasks that could start, until the event loop has turned. */
   get isStandingBack(): boolean {
@@ -90,7 +93,16 @@ export class Scheduler {
   }
 
   #addEntry(node: string, task: Task | undefined, rank: number): Entry {
-    const entry: Entry = { task, stage: "waiting", dependents: [], order: this.#added++, rank, wave: 0, unmet: 0 };
+    const entry: Entry = {
+      task,
+      stage: "waiting",
+      dependents: [],
+      order: this.#added++,
+      rank,
+      wave: 0,
+      unmet: 0,
+      slots: undefined,
+    };
     this.#entries.set(node, entry);
     return entry;
   }
@@ -171,18 +183,39 @@ export class Scheduler {
         this.#taken++;
         entry.wave = this.#waves;
         const { task, blockedBy } = entry;
-        if (task?.cost !== undefined && blockedBy === undefined) this.#slots.enqueue(entry, task.batch?.());
-        else this.#start(entry);
+        if (task?.cost !== undefined && blockedBy === undefined) {
+          entry.slots = this.#slotsOf(task.limit);
+          entry.slots.enqueue(entry, task.batch?.());
+        } else this.#start(entry);
       }
       this.#ready.length = 0;
       this.#taken = 0;
       // Evaluation is quick, and may release a more urgent call than any that waits now.
       if (this.#evaluating) return;
-      const next = this.#slots.next();
+      const next = this.#nextCall();
       if (!next) break;
       this.#start(next);
     }
-    if (this.#slots.isIdle) this.#finish();
+    for (const slots of this.#slots.values()) if (!slots.isIdle) return;
+    this.#finish();
+  }
+
+  #slotsOf(limit: Limit | undefined): Slots<Entry> {
+    let slots = this.#slots.get(limit);
+    if (!slots) {
+      const wake = (): void => this.#advance();
+      slots = new Slots((taken) => limit?.admits(taken, wake) ?? taken < this.settings.parallelism, byUrgency);
+      this.#slots.set(limit, slots);
+    }
+    return slots;
+  }
+
+  #nextCall(): Entry | undefined {
+    for (const slots of this.#slots.values()) {
+      const next = slots.next();
+      if (next) return next;
+    }
+    return undefined;
   }
 
   #start(entry: Entry): void {
@@ -192,10 +225,10 @@ export class Scheduler {
       this.#end(entry);
     } else if (!task.isCleanUp && (blockedBy !== undefined || this.#bugs.length || this.settings.isStopping())) {
       task.skip?.(blockedBy);
-      this.#slots.leave(entry);
+      entry.slots?.leave(entry);
       this.#end(entry);
     } else {
-      if (!this.#slots.holds(entry)) this.#evaluating++;
+      if (!entry.slots) this.#evaluating++;
       task.run().then(
         (outcome) => this.#settle(entry, task, outcome),
         (bug: unknown) => {
@@ -207,7 +240,7 @@ export class Scheduler {
   }
 
   #settle(entry: Entry, task: Task, outcome: TaskOutcome): void {
-    if (this.#slots.holds(entry)) this.#slots.leave(entry);
+    if (entry.slots) entry.slots.leave(entry);
     else this.#evaluating--;
     if (outcome.kind === "failed") entry.blockedBy ??= task.node;
     if (outcome.kind === "grew") this.#grow(entry, outcome);

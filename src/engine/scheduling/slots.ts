@@ -1,5 +1,13 @@
 import TinyQueue from "tinyqueue";
 
+export const DEFAULT_WIDTH = 10;
+
+/** Decides how many slots there are. */
+export interface Limit {
+  /** Whether one more may be taken. After a no, a slot that is left or a call of `wake` is the time to ask again. */
+  admits(taken: number, wake: () => void): boolean;
+}
+
 /** Calls that go to their provider together, and so share a slot. */
 export interface Batch {
   readonly size: number;
@@ -27,20 +35,22 @@ export class Slots<Item> {
   readonly #lanes = new Map<Batch, Lane<Item>>();
   readonly #holders = new Map<Item, Slot>();
   #taken = 0;
+  #waiting = 0;
 
   constructor(
-    private readonly count: number,
+    private readonly admits: (taken: number) => boolean,
     private readonly compare: (first: Item, second: Item) => number,
   ) {}
 
   get isIdle(): boolean {
-    return this.#taken === 0;
+    return this.#taken === 0 && this.#waiting === 0;
   }
 
   enqueue(item: Item, batch = ALONE): void {
     const lane = this.#lanes.get(batch) ?? { batch, waiting: new TinyQueue<Item>([], this.compare) };
     this.#lanes.set(batch, lane);
     lane.waiting.push(item);
+    this.#waiting++;
   }
 
   /** An item that may start now. It holds its slot until `leave`. */
@@ -53,15 +63,11 @@ export class Slots<Item> {
       if (slot?.running && slot.room && slot.sent === batch.sent) return this.#seat(item, lane, slot);
       if (!best || this.compare(item, best.item) < 0) best = { lane, item };
     }
-    if (!best || this.#taken >= this.count) return undefined;
+    if (!best || !this.admits(this.#taken)) return undefined;
     const { lane, item } = best;
     this.#taken++;
     lane.slot = { sent: lane.batch.sent, room: lane.batch.size, running: 0 };
     return this.#seat(item, lane, lane.slot);
-  }
-
-  holds(item: Item): boolean {
-    return this.#holders.has(item);
   }
 
   leave(item: Item): void {
@@ -72,6 +78,7 @@ export class Slots<Item> {
 
   #seat(item: Item, lane: Lane<Item>, slot: Slot): Item {
     lane.waiting.pop();
+    this.#waiting--;
     slot.room--;
     slot.running++;
     this.#holders.set(item, slot);

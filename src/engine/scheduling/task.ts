@@ -1,9 +1,11 @@
-import type { Batch } from "./slots.js";
+import type { Batch, Limit } from "./slots.js";
 
 export interface Task {
   readonly node: string;
   /** For a task that calls a provider, and so takes one of the parallel slots: how long it may take. */
   readonly cost?: number;
+  /** The tasks with one limit have slots of their own, in place of those that all others share. */
+  readonly limit?: Limit;
   /** Asked once the task is ready: the batch that its call will join. */
   batch?(): Batch | undefined;
   /** Runs even after a failure before it, or a stop. */

@@ -1,6 +1,7 @@
 import type { GivenValue } from "../../config/variable-sources.js";
 import type { Ancestry } from "../../graph/ancestry.js";
-import type { WalkPhase } from "../../records/event-data.js";
+import type { Parallelism, WalkPhase } from "../../records/event-data.js";
+import type { ProviderPaces } from "../connections/provider-paces.js";
 import type { ProviderPool } from "../connections/provider-pool.js";
 import type { RememberedAnswers } from "../connections/remembered-answers.js";
 import type { EvaluationInputs } from "../modules/evaluator.js";
@@ -10,7 +11,7 @@ import type { PausePoint } from "./pauses.js";
 
 /** The ways in which a caller steers the walks of a command. */
 export interface WalkOptions extends VariableOptions {
-  readonly parallelism?: number;
+  readonly parallelism?: Parallelism;
   /** With false, cairn does not look for the object of a create, neither before it nor after a kill. */
   readonly look?: boolean;
   /** How long the look before a create may take. By default ten seconds. */
@@ -36,6 +37,8 @@ export interface CommandContext extends EvaluationInputs {
   /** The root module's, as far as they have been given or asked for. */
   readonly variables: Map<string, GivenValue>;
   readonly providers: ProviderPool;
+  /** Absent unless the parallelism is "auto". */
+  readonly paces?: ProviderPaces;
   readonly ancestry: Ancestry;
   /** Absent unless the command is traced. */
   readonly nodeSpans?: NodeSpans;

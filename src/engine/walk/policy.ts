@@ -12,6 +12,8 @@ export interface WalkPolicy extends EvaluationPolicy {
   readonly isInner?: boolean;
   /** No instance of a module waits for another. Without it, a declaration is one task for them all. */
   readonly runsInstancesApart?: boolean;
+  /** It changes nothing, so `-parallelism=auto` may take it beyond the default. */
+  readonly mayBeWide?: boolean;
   /** "checked": providers judge their settings, and are not configured. */
   readonly providers: "configured" | "checked" | "unused";
   /**
@@ -68,6 +70,7 @@ export const VALIDATION_POLICY: WalkPolicy = {
 export const planPolicy = (settings: PlanSettings, sources: Sources): WalkPolicy => ({
   ...roundPolicy(settings, sources),
   recordedAs: "plan",
+  mayBeWide: true,
   isPure: true,
   refusesUnknownKeys: !settings.defer && settings.mode !== "destroy",
   warnsOfDeprecation: true,

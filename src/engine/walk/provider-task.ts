@@ -61,7 +61,7 @@ async function settingsOf(
 /** The task that evaluates a provider's settings, starts its process and configures it. Validation only checks them. */
 export function providerTask(walk: Walk, declaration: DeclarationOf<"provider">, rule?: UnknownSettingsRule): Task {
   const { id, address } = declaration;
-  const { configuration, providers, schemas, clock } = walk.context;
+  const { configuration, providers, schemas, clock, paces } = walk.context;
   const instance = { configuration: address };
   const block = providerBlockAt(configuration.root, address);
   return walk.runner.task({ node: id, chart: "provider", range: block?.range, cost: 1 }, async (actor) => {
@@ -80,7 +80,8 @@ export function providerTask(walk: Walk, declaration: DeclarationOf<"provider">,
     if (isValidating) return SUCCEEDED;
     const { mayDefer, ...limits } =
       rule && !isWhollyKnown(settings) ? await rule.whenUnknown() : { mayDefer: rule?.mayDefer ?? false };
-    const connect = async (started: Provider): Promise<void> => {
+    const connect = async (claimed: Provider): Promise<void> => {
+      const started = paces?.paced(instance, claimed, walk.policy.mayBeWide === true) ?? claimed;
       accept(await started.configure(settings, mayDefer));
       const batcherOf = batchersOf(started, (milliseconds, callback) => clock.after(milliseconds, callback));
       let successor: Promise<void> | undefined;

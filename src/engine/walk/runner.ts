@@ -1,10 +1,12 @@
 import type { ChartName } from "../../../machines/charts.js";
-import type { InstanceAddress, ModuleAddress } from "../../config/address.js";
+import type { InstanceAddress, ModuleAddress, ProviderAddress } from "../../config/address.js";
 import { formatInstance } from "../../config/address-text.js";
+import type { Parallelism } from "../../records/event-data.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
 import type { Range } from "../../syntax/source.js";
 import type { WalkDiagnostics } from "../modules/walk-diagnostics.js";
 import { Scheduler } from "../scheduling/scheduler.js";
+import { DEFAULT_WIDTH } from "../scheduling/slots.js";
 import { FAILED, SUCCEEDED, type Task, type TaskGraph, type TaskOutcome } from "../scheduling/task.js";
 import { type Actors, type NodeActor, RecordedFailure, recordable } from "./actors.js";
 import type { CommandContext } from "./command-context.js";
@@ -12,8 +14,6 @@ import { withHeartbeat } from "./heartbeat.js";
 import { type PausePoint, Pauses, type WalkFindings } from "./pauses.js";
 import type { WalkPolicy } from "./policy.js";
 import type { Share } from "./shares.js";
-
-const DEFAULT_PARALLELISM = 10;
 
 /** The node that a task works on. */
 export interface TaskNode<Chart extends ChartName = ChartName> {
@@ -24,6 +24,8 @@ export interface TaskNode<Chart extends ChartName = ChartName> {
   /** Where errors that have no place of their own point. */
   readonly range?: Range;
   readonly cost?: number;
+  /** The configuration that its calls go to. */
+  readonly provider?: ProviderAddress;
   /** Its errors count as warnings. */
   readonly isAdvisory?: boolean;
   /** For a named value: the module instance that it is being evaluated in. */
@@ -42,7 +44,7 @@ export interface RunnerParts {
 
 /** Runs the tasks of one walk, each with its node's actor, so that every error and every skip is a transition. */
 export class TaskRunner {
-  readonly parallelism: number;
+  readonly parallelism: Parallelism;
   readonly #scheduler: Scheduler;
   readonly #pauses: Pauses;
   #isHalted = false;
@@ -50,10 +52,10 @@ export class TaskRunner {
   constructor(private readonly parts: RunnerParts) {
     const { context, policy, findings } = parts;
     const { clock, options } = context;
-    this.parallelism = options.parallelism ?? DEFAULT_PARALLELISM;
+    this.parallelism = options.parallelism ?? DEFAULT_WIDTH;
     this.#scheduler = new Scheduler({
       clock,
-      parallelism: this.parallelism,
+      parallelism: this.parallelism === "auto" ? DEFAULT_WIDTH : this.parallelism,
       isStopping: () => this.isStopping,
     });
     this.#pauses = new Pauses({
@@ -95,7 +97,8 @@ export class TaskRunner {
     taskNode: TaskNode<Chart>,
     work: (actor: NodeActor<Chart>) => Promise<TaskOutcome>,
   ): Task {
-    const { node, chart, address, cost, share } = taskNode;
+    const { node, chart, address, cost, provider, share } = taskNode;
+    const pace = provider && this.parts.context.paces?.of({ configuration: provider });
     const actorOf = (): NodeActor<Chart> => this.parts.actors.at(node, chart, address && formatInstance(address));
     const perform = async (actor: NodeActor<Chart>): Promise<TaskOutcome> => {
       this.#pauses.taskStarted();
@@ -111,6 +114,7 @@ export class TaskRunner {
     return {
       node,
       cost,
+      limit: this.parts.policy.mayBeWide ? pace?.wide : pace?.narrow,
       run: () => (share?.isLast === false ? perform(actorOf()) : this.#inSpan(actorOf(), perform)),
       skip: (blockedBy) => {
         const actor: NodeActor = actorOf();

@@ -63,7 +63,9 @@ export interface CriticalCall extends Stretch {
 export interface Phase extends Required<Stretch> {
   readonly name: string;
   /** The number of its slots, if the run recorded that. */
-  readonly parallelism?: number;
+  readonly parallelism?: number | "auto";
+  /** Under "auto": the width that each provider reached, and why it narrowed. */
+  readonly paceNotes?: readonly string[];
   /** First to last. None where the phase had little part in the run's time. */
   readonly criticalCalls: readonly CriticalCall[];
   /** How long its plan waited for policies or a person. */

@@ -21,6 +21,11 @@ function limitNote(): string | undefined {
   return `${limit} held the run up: the critical path waited ${formatDuration(queued)} of ${formatDuration(whole)} for a free slot.`;
 }
 
+const paceNotes = (): string[] =>
+  recording.value.phases.flatMap(({ name, paceNotes = [] }) =>
+    paceNotes.map((note) => `In the ${name} phase, ${note}`),
+  );
+
 function endNote(): string | undefined {
   const { status, ended } = run.value ?? {};
   if (status === "unfinished")
@@ -32,7 +37,7 @@ function endNote(): string | undefined {
 /** What the bars alone do not tell about the run's time. */
 export const TimelineNotes = (): JSX.Element => (
   <>
-    {[limitNote(), endNote()].map(
+    {[limitNote(), ...paceNotes(), endNote()].map(
       (note) =>
         note && (
           <p key={note} class="timeline-note" role="note">

@@ -1,0 +1,159 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { LimitedProject, type Limits, things } from "./limited-service.js";
+
+const NEXT_RELEASE = { variables: { release: 2 } };
+
+async function compare(limited: LimitedProject, limits: Limits) {
+  return { fixed: await limited.run("plan", 10, limits), auto: await limited.run("plan", "auto", limits) };
+}
+
+describe("reads", () => {
+  it("widen while the provider keeps up, and not where they are quick", async () => {
+    const limited = await LimitedProject.applied(things(300));
+    const { fixed, auto } = await compare(limited, {});
+    expect([fixed.main.most.read, auto.main.most.read]).toEqual([10, 100]);
+    expect(auto.seconds).toBeLessThan(fixed.seconds / 4);
+    expect([fixed.paces, auto.paces]).toMatchObject([[], [{ widest: 100, throttled: 0 }]]);
+    expect((await limited.run("plan", "auto", { milliseconds: () => 3 })).main.most.read).toBe(10);
+  });
+
+  it.each([
+    ["throttled", undefined],
+    ["failed", "the gateway is unhappy"],
+  ])("meet a limit above the default with one %s call, which is sent again", async (cause, words) => {
+    const auto = await (await LimitedProject.applied(things(100))).run("plan", "auto", { atOnce: 15, words });
+    expect([auto.status, auto.main.refused]).toEqual(["succeeded", 1]);
+    expect(auto.paces).toMatchObject([
+      { cause, from: 16 },
+      { widest: 16, width: 10, resent: 1 },
+    ]);
+  });
+
+  it.each<[string, Limits]>([
+    ["queues them", { workers: 12 }],
+    ["tries again by itself", { atOnce: 12, retries: true }],
+  ])("narrow where the provider %s", async (_, limits) => {
+    const auto = await (await LimitedProject.applied(things(200))).run("plan", "auto", limits);
+    expect([auto.status, auto.paces[0]?.cause]).toEqual(["succeeded", "slowed"]);
+    expect(auto.paces.at(-1)?.widest).toBeLessThan(50);
+    expect(auto.paces.at(-1)?.width).toBeLessThan(20);
+  });
+
+  it.each<Limits>([
+    { atOnce: 3 },
+    { bucket: { size: 5, perSecond: 2 } },
+    { bucket: { size: 10, perSecond: 20 }, milliseconds: () => 10 },
+    { perMinute: 60 },
+  ])("all get through where ten are too many: %j", async (limits) => {
+    const { fixed, auto } = await compare(await LimitedProject.applied(things(100)), limits);
+    expect([fixed.status, auto.status]).toEqual(["failed", "succeeded"]);
+    expect(auto.main.refused).toBeLessThan(fixed.main.refused / 2);
+  });
+
+  it("fail with the provider's own error once waiting has not helped for a minute", async () => {
+    const auto = await (await LimitedProject.applied(things(40))).run("plan", "auto", { atOnce: 0 });
+    expect(auto.errors).toBe(40);
+    expect(JSON.stringify(auto.diagnostics[0]?.detail)).toContain("ThrottlingException");
+    expect(auto.seconds).toBeGreaterThan(60);
+    expect(auto.seconds).toBeLessThan(70);
+  });
+
+  it("are not sent again for an ordinary error at the default width", async () => {
+    const auto = await (await LimitedProject.applied(things(30))).run("plan", "auto", { atOnce: 0, words: "denied" });
+    expect([auto.errors, auto.main.refused, auto.paces]).toEqual([30, 30, []]);
+  });
+
+  it("are compared only with those of their own type", async () => {
+    const limited = await LimitedProject.applied(things(30, "", "database", "api_database") + things(200));
+    const auto = await limited.run("plan", "auto", { milliseconds: (name) => (name.startsWith("thing") ? 50 : 9000) });
+    expect(auto.paces).toMatchObject([{ throttled: 0 }]);
+    expect(auto.main.most.read).toBeGreaterThan(50);
+  });
+
+  it("of one configuration go on while another is throttled", async () => {
+    const limited = await LimitedProject.applied(things(30) + things(150, "provider = api.other", "other"));
+    const began = limited.clock.now();
+    const auto = await limited.run("plan", "auto", { atOnce: 1 });
+    expect(auto.status).toBe("succeeded");
+    expect(auto.other.lastAnswer - began).toBeLessThan(1500);
+    expect(auto.main.lastAnswer - began).toBeGreaterThan(6000);
+  });
+});
+
+describe("writes", () => {
+  it("never meet a limit that the default does not meet", async () => {
+    const limited = await LimitedProject.applied(things(100));
+    const { status, main } = await limited.run("apply", "auto", { atOnce: 10, only: "write" }, NEXT_RELEASE);
+    expect([status, main.refused, main.most.write]).toEqual(["succeeded", 0, 10]);
+    expect(main.most.read).toBeGreaterThan(20);
+  });
+
+  it("keep to what the plan has learned", async () => {
+    const limited = await LimitedProject.applied(things(40));
+    const { status, main } = await limited.run("apply", "auto", { atOnce: 3 }, NEXT_RELEASE);
+    expect([status, main.writes, main.most.write]).toEqual(["succeeded", 40, 3]);
+  });
+
+  it("do not count on tokens that wide reads have used up", async () => {
+    const limited = await LimitedProject.applied(things(100));
+    const milliseconds: Limits["milliseconds"] = (_, call) => (call === "read" ? 200 : 100);
+    const limits = { bucket: { size: 60, perSecond: 55 }, milliseconds };
+    for (const [release, parallelism] of [[2, 10] as const, [3, "auto"] as const])
+      expect((await limited.run("apply", parallelism, limits, { variables: { release } })).status).toBe("succeeded");
+  });
+
+  it("narrow when throttled, are never sent twice, and are finished by a resume that adapts too", async () => {
+    const fixed = await new LimitedProject(things(60)).run("apply", 10, { atOnce: 4 });
+    const limited = new LimitedProject(things(60));
+    const auto = await limited.run("apply", "auto", { atOnce: 4 });
+    expect([fixed.errors, auto.errors, auto.main.writes, auto.doubts]).toEqual([56, 6, 60, []]);
+    const resumed = await limited.run("resume", undefined, { atOnce: 5 });
+    expect([resumed.errors, resumed.paces[0]?.cause]).toEqual([1, "throttled"]);
+    expect((await limited.run("resume", undefined, {})).state?.objects.size).toBe(60);
+  });
+
+  it("start the longest path first", async () => {
+    const chain = `resource "api_database" "first" { name = "slow" }
+      resource "api_database" "second" { name = "\${api_database.first.name}er" }`;
+    const auto = await new LimitedProject(things(50) + chain).run("apply", "auto", {
+      milliseconds: (name) => (name.startsWith("slow") ? 600_000 : 50_000),
+    });
+    expect(auto.seconds).toBeLessThan(1201);
+    expect(auto.paces).toEqual([]);
+  });
+
+  it("stop at once in a pause, and leave no doubt", async () => {
+    const limited = new LimitedProject(things(40));
+    const stop = new AbortController();
+    limited.clock.after(5000, () => stop.abort());
+    const auto = await limited.run("apply", "auto", { atOnce: 0 }, { signal: stop.signal });
+    expect([auto.status, auto.doubts, auto.seconds]).toEqual(["interrupted", [], 5]);
+  });
+});
+
+it("fails no more operations than the default, under any limit", async () => {
+  const limits = fc.record(
+    {
+      atOnce: fc.integer({ min: 1, max: 30 }),
+      bucket: fc.record({ size: fc.integer({ min: 10, max: 80 }), perSecond: fc.integer({ min: 2, max: 120 }) }),
+      only: fc.constant("write" as const),
+      retries: fc.boolean(),
+    },
+    { requiredKeys: [] },
+  );
+  const time = fc.integer({ min: 5, max: 900 });
+  const property = fc.asyncProperty(limits, time, time, fc.boolean(), async (limit, read, write, isNew) => {
+    const milliseconds: Limits["milliseconds"] = (name, call) => (call === "read" ? read : write) + (name.length % 3);
+    const apply = async (parallelism: 10 | "auto") => {
+      const limited = isNew ? new LimitedProject(things(60)) : await LimitedProject.applied(things(60));
+      return limited.run("apply", parallelism, { ...limit, milliseconds }, NEXT_RELEASE);
+    };
+    const [fixed, auto] = [await apply(10), await apply("auto")];
+    // Where the default fails in its plan, it makes none of the 60 changes.
+    expect(auto.errors).toBeLessThanOrEqual(fixed.main.writes ? fixed.errors : 60);
+    expect([auto.main.writes, auto.doubts]).toEqual([60, []]);
+    expect(auto.main.most.write).toBeLessThanOrEqual(10);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });
+});
