@@ -8,7 +8,7 @@ import { writeOnlyPaths } from "../../providers/schema-paths.js";
 import { normaliseLegacy } from "../../providers/validity.js";
 import type { StoredObject } from "../../state/object.js";
 import { fail } from "../../syntax/diagnostic.js";
-import { unmarkDeep } from "../../values/construct.js";
+import { stringValue, unmarkDeep } from "../../values/construct.js";
 import { decodeJson, encodeJson } from "../../values/json.js";
 import { parseJson, stringifyJson, withoutRawBytes } from "../../values/json-text.js";
 import { formatPath, type Path } from "../../values/path.js";
@@ -96,7 +96,8 @@ export async function upgrade(
 /** The object as it is now. Its value is null if it is gone. */
 export async function refresh(access: ObjectAccess, known: RemoteObject, sensitive: readonly Path[]): Promise<Reading> {
   const current = { ...known, value: unmarkDeep(known.value) };
-  const reply = access.accept(await access.reader.read({ ...access.request, current }));
+  const request = { ...access.request, current };
+  const reply = access.accept(await access.ask("read", current.value, (reader) => reader.read(request)));
   if (reply.deferred) return { ...known, deferred: reply.deferred };
   if (reply.value.kind === "null") return { value: reply.value };
   access.refuseBug("an invalid object when reading it", storageProblems(access, reply.value));
@@ -117,7 +118,8 @@ export function importObject(access: ObjectAccess, key: ImportKey): Promise<Read
 /** Imports and then reads, since an importer may only echo its input. Undefined where no such object exists. */
 export async function importAndRead(access: ObjectAccess, key: ImportKey): Promise<Reading | undefined> {
   const { type } = access.address;
-  const reply = access.accept(await access.reader.import(type, key));
+  const name = "id" in key ? stringValue(key.id) : key.identity;
+  const reply = access.accept(await access.ask("import", name, (reader) => reader.import(type, key)));
   const matches = reply.objects.filter((object) => object.type === type && object.value.kind !== "null");
   const [found] = matches;
   if (reply.deferred) return { value: found?.value ?? access.nothing, deferred: reply.deferred };
