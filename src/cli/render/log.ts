@@ -138,6 +138,7 @@ function remarksOn(transition: LoggedTransition): string {
     id !== undefined && `id ${id}`,
     forcedBy && `forced by ${forcedBy.join(", ")}`,
     drifted && (drifted.kind === "vanished" ? "vanished" : "drifted"),
+    transition.data.notRefreshed && "not read",
     movedFrom && `moved from ${movedFrom}`,
     imported && "imported",
     container && `with ${container}`,

@@ -19,7 +19,7 @@ test("drift in what a change needs is planned, with all that follows from it, an
   expect(calls.filter((call) => call.startsWith("lookup"))).toHaveLength(1);
   expect(stdout).toContain("2 added, 2 changed, 0 destroyed");
   const log = jsonLines(await folder.succeed("log -json -run=last"));
-  expect(log.filter(({ node, name }) => node === "sim_thing.peer" && name === "PLANNED")).toHaveLength(1);
+  expect(log.filter(({ node, event }) => node === "sim_thing.peer" && event === "PLANNED")).toHaveLength(1);
   expect(await folder.succeed("why sim_thing.peer")).toMatch(/sim_thing\.net/);
   await folder.succeed("replay");
 });

@@ -15,6 +15,7 @@ test("every view says what was not read", async () => {
   const shown = ["show saved", "show -markdown saved", "show last", "show -markdown last"];
   for (const text of [stdout, ...(await Promise.all(shown.map((words) => folder.succeed(words))))])
     expect(text).toMatch(/9 objects were not read[\s\S]*sim_thing\.n\[0-6, 8-9\]/);
+  expect(await folder.succeed("log -run=last")).toContain("sim_thing.n[3]  (no-op; not read)");
   expect(JSON.parse(await folder.succeed("show -json saved")).unread_resources).toEqual(UNREAD);
   const messages = jsonLines(await folder.succeed(`${PLAN} -json`));
   expect(messages.find(({ type }) => type === "unread_resources").unread).toEqual(UNREAD);
