@@ -180,10 +180,10 @@ export const TRIALS = {
 
   "syntax-depth": limit(254, 256, /256 levels/, (n) => lengthOf(nested(n))),
   conditionals: limit(254, 100_000, /256 levels/, (n) => ({ "main.tf": output(`${"false ? 0 : ".repeat(n)}1`) })),
-  "expression-depth": limit(200, 250, /700 levels/, (n) => ({
-    "main.tf": `locals { t = file("data") }\n${output(`${"1 + (".repeat(n / 2)}templatestring(local.t, {})${")".repeat(n / 2)}`)}`,
-    data: `\${${"abs(".repeat(n)}1${")[*][0]".repeat(n)}}`,
-  })),
+  "expression-depth": limit(173, 176, /700 levels/, (n) => {
+    const wrapped = (inner) => `${"(".repeat(n)}${inner}${" + 1)".repeat(n)}`;
+    return { "main.tf": output(wrapped('templatefile("data", {})')), data: `\${${wrapped("1")}}` };
+  }),
   "value-depth": limit(
     512,
     513,

@@ -2,8 +2,10 @@ import type { InstanceAddress, ProviderAddress } from "../config/address.js";
 import { parseModule, parseProvider } from "../config/address-text.js";
 import { DiagnosticError, fail } from "../syntax/diagnostic.js";
 import { isIdentifier } from "../syntax/identifier.js";
+import { refusal } from "../syntax/refusal.js";
 import { fromJsonData } from "../values/json.js";
 import { isJsonObject, type JsonData, type JsonObject, parseJson, stringifyJson } from "../values/json-text.js";
+import { LimitError, metered } from "../values/meter.js";
 import { type PathStep, ValueError } from "../values/path.js";
 import { MASK } from "../values/secret-texts.js";
 import { quoteString } from "../values/text.js";
@@ -181,13 +183,18 @@ export function parseStateFile(content: string, name: string): State {
   try {
     if (/^.{0,3}\0[^\0]\0/s.test(content)) misshapen("it is saved as UTF-16, and must be UTF-8");
     if (content.trim() === "") misshapen("it is empty");
-    const file = object(parseJson(content.replace(/^\ufeff/, "")), "the whole of it");
+    const file = object(
+      metered(() => parseJson(content.replace(/^\ufeff/, ""))),
+      "the whole of it",
+    );
     checkVersion(file, name);
     const state = readState(file);
     if (content.includes(MASK) && hasPlaceholders(state)) refuseMasked(name);
     state.openTofuProviders = openTofuProvidersIn(content);
     return state;
   } catch (caught) {
+    if (caught instanceof LimitError)
+      throw new DiagnosticError([{ ...refusal(caught.wording), summary: `Cannot read ${name}` }]);
     if (caught instanceof ValueError)
       fail("The state file cannot be read", `${name} is not usable: ${caught.message}.`);
     throw caught;

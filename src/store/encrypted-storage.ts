@@ -1,6 +1,7 @@
 import { type Encryption, NO_ENCRYPTION } from "../../journal/encryption.js";
 import { parseStateFile } from "../state/file-reader.js";
 import type { State } from "../state/state.js";
+import { toDecode } from "../syntax/refusal.js";
 import type { SideFiles, StateFile, Storage } from "./storage.js";
 
 // A backend stores what it is given, and knows nothing of encryption. The store puts this between itself and each.
@@ -13,7 +14,7 @@ const decrypted = (stored: Buffer | undefined, { state }: Encryption): Buffer | 
 
 /** The state in a file's plain content. Undefined where there is none yet. */
 export const stateIn = (content: Buffer | undefined, name: string): State | undefined =>
-  content && !isEmptyFile(content) ? parseStateFile(content.toString(), name) : undefined;
+  content && !isEmptyFile(content) ? parseStateFile(toDecode(name, content, "stateBytes").toString(), name) : undefined;
 
 /** The same from the content as a backend holds it. */
 export const storedStateIn = (stored: Buffer | undefined, name: string, encryption: Encryption): State | undefined =>

@@ -12,6 +12,7 @@ import type { Expression, ObjectItem } from "./tree.js";
 
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const KEYWORD = /true|false|null/y;
+const SURROGATE = /[\ud800-\udfff]/;
 const STRING_STOP = /["\\\n]/g;
 
 /** It is a class since a file may hold millions, and a closure for each would double their room. */
@@ -136,8 +137,9 @@ export class JsonParser {
     this.offset = stopped ? STRING_STOP.lastIndex : source.length;
     const range = this.since(start);
     try {
+      const text: string = JSON.parse(source.slice(start, this.offset));
       // Half a surrogate pair is no character, and could not be sent to a provider.
-      return new JsonString(JSON.parse(source.slice(start, this.offset)).replace(/\p{Surrogate}/gu, "\uFFFD"), range);
+      return new JsonString(SURROGATE.test(text) ? text.replace(/\p{Surrogate}/gu, "\uFFFD") : text, range);
     } catch {
       return fail("Invalid JSON", "This string is not closed, or holds a bad escape or a control character.", range);
     }

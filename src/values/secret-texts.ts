@@ -18,6 +18,8 @@ const SHORTEST_BARE = 3;
 /** A shorter secret counts only as a word of its own. */
 const SHORTEST_INSIDE_WORDS = 6;
 
+const LONGEST_INDEXED_AT_ONCE = 2 ** 16;
+
 /** Lowers the case of ASCII letters only. `toLowerCase` can change a text's length, which would shift the offsets. */
 const folded = (text: string): string => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 
@@ -95,7 +97,7 @@ export class SecretTexts {
 
   spansIn(text: string, moment = 0): Span[] {
     if (this.isEmpty) return [];
-    this.#catchUp();
+    this.#catchUp(text.length);
     const spans: Span[] = [];
     for (let start = 0; start + SHORTEST_BARE <= text.length; start++) {
       const candidates = this.#index.get(beginningAt(text, start));
@@ -134,13 +136,15 @@ export class SecretTexts {
     return isContainer(value) ? withMembers(value, (member) => this.mark(member, moment)) : value;
   }
 
-  #catchUp(): void {
+  /** The spellings of a secret take many times its room, so a huge one waits for a text in which it could lie. */
+  #catchUp(searchedLength: number): void {
     for (const text of this.#unindexed) {
+      if (text.length > Math.max(LONGEST_INDEXED_AT_ONCE, 8 * searchedLength)) continue;
+      this.#unindexed.delete(text);
       const until = this.#added.get(text) ?? Infinity;
       const spellings = text.length < SHORTEST_BARE ? [`"${text}"`, `'${text}'`] : spellingsOf(text);
       for (const spelling of spellings) this.#enter(folded(spelling), until);
     }
-    this.#unindexed.clear();
   }
 
   #enter(spelling: string, until: number): void {

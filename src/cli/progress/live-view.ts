@@ -1,10 +1,13 @@
 import type { NodeState } from "../../../machines/charts.js";
 import type { BufferedOutput } from "../output.js";
 import { plainLine, type Style } from "../render/style.js";
+import type { PlanCount } from "./plan-count.js";
 import { doing, formatSeconds } from "./step-text.js";
 import type { StepTracker } from "./steps.js";
 
 const FRAME_MILLISECONDS = 100;
+/** A plan that is over sooner shows no count. */
+const QUIET_PLAN_MILLISECONDS = 2000;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const MAXIMUM_ROWS = 12;
 const BAR_COLUMNS = 30;
@@ -36,6 +39,7 @@ export class LiveView {
     private readonly output: BufferedOutput,
     private readonly style: Style,
     private readonly tracker: StepTracker,
+    private readonly planCount: PlanCount,
   ) {}
 
   start(): void {
@@ -88,6 +92,8 @@ export class LiveView {
       );
     if (running.size > room) rows.push(dim(`  and ${running.size - room} more`));
     if (round && round.total > 0) rows.push(`${this.bar(round)}  ${dim(elapsed(round.started))}`);
+    const planning = this.planCount.describe(now, QUIET_PLAN_MILLISECONDS);
+    if (planning) rows.push(dim(planning));
     return rows.length > 0 ? ["", ...rows] : rows;
   }
 

@@ -10,6 +10,7 @@ import { plainLine } from "../render/style.js";
 import { LiveView } from "./live-view.js";
 import { LookDecisions } from "./look-decisions.js";
 import { describeDecision, describeLookWait, type LookWaitReason } from "./look-text.js";
+import { PlanCount } from "./plan-count.js";
 import { sendDecision, sendProvisionerOutput, sendStep } from "./step-messages.js";
 import { describeHeld, describeStep } from "./step-text.js";
 import { type ProgressStep, StepTracker, stepOf } from "./steps.js";
@@ -27,7 +28,9 @@ export class Progress {
   private readonly live?: LiveView;
   private readonly reminders: NodeJS.Timeout;
   private readonly stopListening: readonly (() => void)[];
+  private readonly planCount = new PlanCount();
   private lastChecked = 0;
+  private lastShown = 0;
 
   constructor(
     private readonly context: Context,
@@ -37,12 +40,13 @@ export class Progress {
     // A wrapper may give its child a terminal, and still read the output line by line.
     const isForPeople = context.stdout.isTerminal && !context.messages && !context.program.isStandIn;
     if (mayRedraw && isForPeople && context.environment.TERM !== "dumb" && !logsToStandardError(context.environment)) {
-      this.live = new LiveView(context.stdout, context.style, this.tracker);
+      this.live = new LiveView(context.stdout, context.style, this.tracker, this.planCount);
     }
     this.reminders = setInterval(() => this.remind(Date.now()), CHECK_MILLISECONDS).unref();
     const decisions = new LookDecisions();
     this.subscription = events.subscribe((stored) => {
       const event = decodeEvent(stored);
+      this.planCount.accept(event);
       if (event.name === "walk.started") this.live?.start();
       if (isTransition(event)) this.live?.noteState(event.node, event.to);
       if (event.name === "walk.started" && event.data.phase === "apply") this.tracker.expect(this.changes, event.time);
@@ -60,6 +64,7 @@ export class Progress {
   }
 
   note(text: string): void {
+    this.lastShown = Date.now();
     if (this.live) this.live.print(text);
     else this.context.say(text);
   }
@@ -78,6 +83,7 @@ export class Progress {
 
   /** Clears the terminal for a plan or a question, until the next walk starts. */
   standAside(): void {
+    this.planCount.end();
     this.live?.stop();
   }
 
@@ -102,6 +108,15 @@ export class Progress {
       else this.show(step);
     }
     this.lastChecked = now;
+    if (!this.showsRunning && now - this.lastShown >= REMINDER_MILLISECONDS) this.remindOfPlan(now);
+  }
+
+  private remindOfPlan(now: number): void {
+    const line = this.planCount.describe(now, REMINDER_MILLISECONDS);
+    if (line === undefined) return;
+    this.lastShown = now;
+    if (this.context.messages) this.context.messages.send("log", line);
+    else this.note(line);
   }
 
   private showPace(event: PaceEvent): void {
@@ -113,6 +128,7 @@ export class Progress {
 
   private show(step: ProgressStep): void {
     const { messages, style } = this.context;
+    if (messages) this.lastShown = Date.now();
     if (messages) sendStep(messages, step);
     else if (step.stage === "errored") this.note(style.red(describeStep(step)));
     else if (this.isWorthALine(step)) this.note(describeStep(step));

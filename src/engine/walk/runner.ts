@@ -3,7 +3,10 @@ import type { InstanceAddress, ModuleAddress, ProviderAddress } from "../../conf
 import { formatInstance } from "../../config/address-text.js";
 import type { Parallelism } from "../../records/event-data.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
+import { refusal } from "../../syntax/refusal.js";
 import type { Range } from "../../syntax/source.js";
+import { heapWording } from "../../values/heap.js";
+import { hasFilledHeap, spend } from "../../values/meter.js";
 import type { WalkDiagnostics } from "../modules/walk-diagnostics.js";
 import { Scheduler } from "../scheduling/scheduler.js";
 import { DEFAULT_WIDTH } from "../scheduling/slots.js";
@@ -14,6 +17,9 @@ import { withHeartbeat } from "./heartbeat.js";
 import { type PausePoint, Pauses, type WalkFindings } from "./pauses.js";
 import type { WalkPolicy } from "./policy.js";
 import type { Share } from "./shares.js";
+
+/** What a task leaves in memory besides its values, as the extent of a value that would take as much. */
+const EXTENT_OF_A_TASK = 20;
 
 /** The node that a task works on. */
 export interface TaskNode<Chart extends ChartName = ChartName> {
@@ -107,6 +113,7 @@ export class TaskRunner {
       } catch (caught) {
         return await this.#fail(taskNode, actor, caught);
       } finally {
+        this.#haltIfHeapIsFull();
         this.#pauses.taskEnded();
         actor.rest();
       }
@@ -126,6 +133,14 @@ export class TaskRunner {
     };
   }
 
+  /** The walk then ends as after an interrupt: calls under way are finished and recorded, and a resume does the rest. */
+  #haltIfHeapIsFull(): void {
+    spend(EXTENT_OF_A_TASK);
+    if (this.#isHalted || !hasFilledHeap()) return;
+    this.parts.diagnostics.add([refusal(heapWording())]);
+    this.halt();
+  }
+
   #inSpan<Actor extends NodeActor>(actor: Actor, work: (actor: Actor) => Promise<TaskOutcome>): Promise<TaskOutcome> {
     const { context, policy } = this.parts;
     const phase = policy.tracedAs ?? policy.recordedAs;
@@ -137,6 +152,8 @@ export class TaskRunner {
     const errors = diagnostics.concealed(diagnosticsOf(caught).map((found) => this.#placed(found, taskNode)));
     if (taskNode.isAdvisory) diagnostics.checkWarnings.push(...errors);
     else diagnostics.add(errors);
+    // In an apply, a failure holds up only what depends on it.
+    if (!taskNode.isAdvisory && !policy.isApplying && errors.some(({ isLimit }) => isLimit)) this.halt();
     if (!(caught instanceof RecordedFailure))
       actor.send("FAIL", { data: { errors: recordable(errors), onlyWarns: taskNode.isAdvisory || undefined } });
     if (taskNode.isAdvisory || policy.errorStops !== "dependents") return SUCCEEDED;
