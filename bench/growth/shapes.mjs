@@ -105,12 +105,13 @@ output "ids" { value = terraform_data.each[*].id }\n`,
           times(n / 2, (i) => moved(`module.part${i}`, `module.part["k${i}"]`)),
       ),
   ),
+  // Each object takes each move of a chain, so only the chain grows.
   "moved-chain": refactoring(
     5000,
-    (n) => main(block("name0", `count = ${n}`)),
+    () => main(block("name0", "count = 10")),
     (n) =>
       main(
-        block(`name${n}`, `count = ${n}`) +
+        block(`name${n}`, "count = 10") +
           times(n, (i) => moved(`terraform_data.name${i}`, `terraform_data.name${i + 1}`)),
       ),
   ),
