@@ -10,40 +10,43 @@ export interface StepPattern {
 
 interface Branch<Item> {
   readonly items: Item[];
-  readonly next: Map<string, Branch<Item>>;
+  /** By name: the steps that fit every instance. */
+  forAll?: Map<string, Branch<Item>>;
+  /** By name and key. */
+  forOne?: Map<string, Branch<Item>>;
 }
-
-const labelOf = ({ name, only }: StepPattern): string => (only ? `${name} ${formatKey(only.key)}` : name);
 
 /** Finds the blocks that speak of an address, such as `moved` blocks, without trying each of thousands. */
 export class AddressIndex<Item> {
-  readonly #root: Branch<Item> = { items: [], next: new Map() };
+  readonly #root: Branch<Item> = { items: [] };
 
   add(pattern: readonly StepPattern[], item: Item): void {
     let branch = this.#root;
-    for (const label of pattern.map(labelOf)) {
-      const next = branch.next.get(label) ?? { items: [], next: new Map() };
-      branch.next.set(label, next);
-      branch = next;
+    for (const { name, only } of pattern) {
+      const side = only ? "forOne" : "forAll";
+      const label = only ? name + formatKey(only.key) : name;
+      const branches = branch[side] ?? new Map<string, Branch<Item>>();
+      branch[side] = branches;
+      branch = branches.get(label) ?? { items: [] };
+      branches.set(label, branch);
     }
     branch.items.push(item);
   }
 
   /** The items whose patterns fit the address, or a module that it lies in. */
   find(address: InstanceAddress): Item[] {
-    const { module, key } = address;
     const found: Item[] = [];
-    const descend = ({ items, next }: Branch<Item>, depth: number): void => {
-      for (const item of items) found.push(item);
-      if (next.size === 0 || depth > module.length) return;
-      const call = module[depth];
-      const name = call ? `module.${call.name}` : formatResourceName(address);
-      for (const label of [name, labelOf({ name, only: call ?? { key } })]) {
-        const branch = next.get(label);
-        if (branch) descend(branch, depth + 1);
-      }
-    };
-    descend(this.#root, 0);
+    collect(this.#root, address, 0, found);
     return found;
   }
+}
+
+function collect<Item>(branch: Branch<Item> | undefined, address: InstanceAddress, depth: number, into: Item[]): void {
+  if (!branch) return;
+  for (const item of branch.items) into.push(item);
+  if (depth > address.module.length || !(branch.forAll ?? branch.forOne)) return;
+  const call = address.module[depth];
+  const name = call ? `module.${call.name}` : formatResourceName(address);
+  collect(branch.forAll?.get(name), address, depth + 1, into);
+  collect(branch.forOne?.get(name + formatKey((call ?? address).key)), address, depth + 1, into);
 }

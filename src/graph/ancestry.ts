@@ -1,4 +1,4 @@
-import { type BlockList, hasBlock, withBlocks } from "../state/block-lists.js";
+import { type BlockList, withBlocks } from "../state/block-lists.js";
 import { type Declaration, type Declarations, isResource, type ResourceDeclaration } from "./declaration.js";
 import { components, Digraph, reachable } from "./digraph.js";
 import { Isolation } from "./isolation.js";
@@ -8,27 +8,26 @@ const NONE: readonly string[] = [];
 /** Who depends on whom, however indirectly. A cycle is no obstacle, since a destroy may ignore one. */
 export class Ancestry {
   readonly isolation: Isolation;
-  readonly #resourcesAbove = new Map<string, BlockList>();
-  /** Each declaration comes after all that it needs, where no cycle stands in the way. */
-  readonly #ranks = new Map<string, number>();
-  readonly #dependents = new Map<string, string[]>();
+  readonly hasCycle: boolean;
+  readonly #graph = new Digraph();
+  /** By position. Each declaration comes after all that it needs, where no cycle stands in the way. */
+  readonly #ranks: Int32Array;
+  /** By position. Lists are made only when they are asked for, since those of a chain grow with its square. */
+  readonly #resourcesAbove: (BlockList | undefined)[];
   readonly #createsFirst: ReadonlySet<string>;
+  #dependents?: Map<string, string[]>;
 
   constructor(private readonly declarations: Declarations) {
-    const graph = new Digraph();
-    for (const { id } of declarations.values()) {
-      graph.add(id);
-      this.#dependents.set(id, []);
-    }
-    for (const { id, needs } of declarations.values()) {
-      for (const need of needs) {
-        graph.link(need.id, id);
-        this.#dependents.get(need.id)?.push(id);
-      }
-    }
-    this.isolation = new Isolation(declarations, (id) => this.#dependents.get(id) ?? NONE);
-    for (const member of components(graph.waitsFor).flat())
-      this.#ranks.set(graph.nodes[member] ?? "", this.#ranks.size);
+    const graph = this.#graph;
+    for (const id of declarations.keys()) graph.add(id);
+    for (const { id, needs } of declarations.values()) for (const need of needs) graph.link(need.id, id);
+    const order = components(graph.waitsFor);
+    this.hasCycle = order.length < graph.nodes.length || graph.waitsFor.some((needs, own) => needs.includes(own));
+    this.#ranks = new Int32Array(graph.nodes.length);
+    let rank = 0;
+    for (const members of order) for (const member of members) this.#ranks[member] = rank++;
+    this.#resourcesAbove = graph.nodes.map(() => undefined);
+    this.isolation = new Isolation(declarations, (id) => this.#dependentsOf(id));
     const createFirst = [...declarations.values()].filter((it) => isResource(it) && it.resource.createBeforeDestroy);
     this.#createsFirst = reachable(
       createFirst.map(({ id }) => id),
@@ -38,13 +37,20 @@ export class Ancestry {
 
   /** The resource blocks that a declaration depends on, sorted: what the state keeps as its dependencies. */
   resourcesAbove(id: string): BlockList {
-    const known = this.#resourcesAbove.get(id);
-    if (known) return known;
-    // Lists are made only when they are asked for, since those of a chain grow with its square.
-    const missing = reachable([id], (it) => this.#earlierNeedsOf(it).filter((need) => !this.#resourcesAbove.has(need)));
-    for (const it of [...missing].sort((a, b) => this.#rankOf(a) - this.#rankOf(b)))
-      this.#resourcesAbove.set(it, this.#gather(it));
-    return this.#resourcesAbove.get(id) ?? NONE;
+    if (!this.declarations.has(id)) return NONE;
+    const lists = this.#resourcesAbove;
+    const position = this.#graph.add(id);
+    // A stack of its own, since a chain may be longer than the call stack is deep.
+    for (const open = [position]; !lists[position]; ) {
+      const next = open.at(-1) ?? position;
+      const height = open.length;
+      for (const need of this.#graph.waitsFor[next] ?? [])
+        if (!lists[need] && this.#precedes(need, next)) open.push(need);
+      if (open.length > height) continue;
+      lists[next] ??= this.#gather(next);
+      open.pop();
+    }
+    return lists[position];
   }
 
   /** The resource blocks that must be known before this one can be planned at all: those behind its keys and provider. */
@@ -63,7 +69,7 @@ export class Ancestry {
 
   /** The declarations that depend on any of these. One of `ids` is among them only if it depends on one of `ids`. */
   below(ids: Iterable<string>): Set<string> {
-    const dependents = (id: string): readonly string[] => this.#dependents.get(id) ?? NONE;
+    const dependents = (id: string): readonly string[] => this.#dependentsOf(id);
     return reachable([...ids].flatMap(dependents), dependents);
   }
 
@@ -98,27 +104,41 @@ export class Ancestry {
     return needs.map((need) => this.declarations.get(need.id)).find((declaration) => declaration?.kind === "call");
   }
 
-  #rankOf(id: string): number {
-    return this.#ranks.get(id) ?? 0;
-  }
-
   #needsOf(id: string): string[] {
     return this.declarations.get(id)?.needs.map((need) => need.id) ?? [];
   }
 
-  /** All its needs, but for those that close a cycle. */
-  #earlierNeedsOf(id: string): string[] {
-    return this.#needsOf(id).filter((need) => this.#rankOf(need) < this.#rankOf(id));
+  #dependentsOf(id: string): readonly string[] {
+    if (!this.#dependents) {
+      this.#dependents = new Map([...this.declarations.keys()].map((it) => [it, []]));
+      for (const user of this.declarations.values())
+        for (const need of user.needs) this.#dependents.get(need.id)?.push(user.id);
+    }
+    return this.#dependents.get(id) ?? NONE;
+  }
+
+  /** False for a need that closes a cycle. */
+  #precedes(need: number, user: number): boolean {
+    return (this.#ranks[need] ?? 0) < (this.#ranks[user] ?? 0);
   }
 
   /** It adds to the longest list of a need, which mostly has all the rest, and is then shared. */
-  #gather(id: string): BlockList {
-    const lists = new Set(this.#earlierNeedsOf(id).map((need) => this.resourcesAbove(need)));
-    const longest = [...lists].reduce((a, b) => (b.length > a.length ? b : a), NONE);
-    const others = new Set(this.#needsOf(id).filter((need) => isResource(this.declarations.get(need))));
+  #gather(position: number): BlockList {
+    const { nodes, waitsFor } = this.#graph;
+    const direct: string[] = [];
+    const lists = new Set<BlockList>();
+    let longest = NONE;
+    for (const need of waitsFor[position] ?? []) {
+      const id = nodes[need] ?? "";
+      if (isResource(this.declarations.get(id))) direct.push(id);
+      const list = (this.#precedes(need, position) && this.#resourcesAbove[need]) || NONE;
+      if (list.length > 0) lists.add(list);
+      if (list.length > longest.length) longest = list;
+    }
     lists.delete(longest);
+    const others = new Set(direct);
     for (const list of lists) for (const block of list) others.add(block);
     const all = withBlocks(longest, [...others]);
-    return hasBlock(all, id) ? all.filter((block) => block !== id) : all;
+    return this.hasCycle ? all.filter((block) => block !== nodes[position]) : all;
   }
 }

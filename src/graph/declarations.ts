@@ -31,8 +31,9 @@ const inConditions = (conditions: readonly Condition[]): Traversal[] =>
 
 /** As in Terraform, a wrong reference in a dynamic block's content stops nothing while there is no such block. */
 function addBody(collector: NeedCollector, node: ModuleNode, body: Body, schema: BlockSchema | undefined): void {
-  const contents = dynamicContents(body, schema);
-  for (const traversal of bodyTraversals(body, schema)) {
+  const traversals = bodyTraversals(body, schema);
+  const contents = traversals.length > 0 ? dynamicContents(body, schema) : [];
+  for (const traversal of traversals) {
     if (contents.some((content) => liesIn(traversal.range, content))) collector.addTentative(node, traversal);
     else collector.add(node, "value", [traversal]);
   }
@@ -120,7 +121,7 @@ class Builder {
 
   #add(id: string, module: ModuleNode, { needs, diagnostics }: NeedCollector, details: Details): string {
     if (module.parent) needs.push({ id: callId(module.path), kind: "structure" });
-    this.declarations.set(id, { ...details, id, module, needs, diagnostics });
+    this.declarations.set(id, { id, module, needs, diagnostics, ...details });
     return id;
   }
 

@@ -1,7 +1,7 @@
 import type { ModuleAddress } from "../config/address.js";
 import type { ModuleNode } from "../config/module.js";
-import { callId, contentsId, type DeclarationOf, type Declarations, namedId } from "./declaration.js";
-import { reachable } from "./digraph.js";
+import { callId, contentsId, type Declarations, namedId } from "./declaration.js";
+import { components, Digraph, reachable } from "./digraph.js";
 
 type Path = readonly { readonly name: string }[];
 
@@ -16,15 +16,19 @@ export class Isolation {
   readonly #entangled = new Set<string>();
 
   constructor(declarations: Declarations, dependentsOf: (id: string) => readonly string[]) {
-    const feedsItself = ({ child }: DeclarationOf<"call">): boolean => {
-      const isInside = (id: string): boolean => declarations.get(id)?.module === child;
-      const outputs = [...child.module.outputs.keys()].map((name) => namedId("output", child, name));
-      const users = outputs.flatMap(dependentsOf).filter((id) => id !== contentsId(child.path));
-      return [...reachable(users, dependentsOf)].some(isInside);
-    };
+    const usersOf = (child: ModuleNode): string[] =>
+      [...child.module.outputs.keys()]
+        .flatMap((name) => dependentsOf(namedId("output", child, name)))
+        .filter((id) => id !== contentsId(child.path));
+    const users = new Map<ModuleNode, string[]>();
     for (const declaration of declarations.values()) {
-      if (declaration.kind === "call" && isRepeated(declaration.child) && feedsItself(declaration))
-        this.#entangled.add(declaration.id);
+      const found = declaration.kind === "call" && isRepeated(declaration.child) && usersOf(declaration.child);
+      if (found && found.length > 0) users.set(declaration.child, found);
+    }
+    for (const [child, loop] of loopsThrough(declarations, users)) {
+      const onLoop = (id: string): string[] => dependentsOf(id).filter((it) => loop.has(it));
+      const reached = [...reachable(users.get(child) ?? [], onLoop)];
+      if (reached.some((id) => declarations.get(id)?.module === child)) this.#entangled.add(callId(child.path));
     }
   }
 
@@ -51,6 +55,35 @@ export class Isolation {
     const isApart = isRepeated(module) && this.sharedDepth(path, path) === path.length;
     return isApart ? callId(module.path) : this.callAround(parent);
   }
+}
+
+/**
+ * The modules that would lie on a cycle if their users depended on all that is in them, each with what else lies there.
+ * Only those can feed themselves. One pass finds them all, where a search from each would cost the square of a chain.
+ */
+function loopsThrough(
+  declarations: Declarations,
+  users: ReadonlyMap<ModuleNode, readonly string[]>,
+): Map<ModuleNode, ReadonlySet<string>> {
+  const loops = new Map<ModuleNode, ReadonlySet<string>>();
+  if (users.size === 0) return loops;
+  const graph = new Digraph();
+  const wholes = new Map([...users.keys()].map((child) => [child, `${callId(child.path)} as a whole`]));
+  for (const { id, needs, module } of declarations.values()) {
+    for (const need of needs) graph.link(need.id, id);
+    const whole = wholes.get(module);
+    if (whole) graph.link(id, whole);
+  }
+  const modules = new Map<string, ModuleNode>();
+  for (const [child, whole] of wholes) {
+    modules.set(whole, child);
+    for (const user of users.get(child) ?? []) graph.link(whole, user);
+  }
+  for (const members of components(graph.waitsFor).filter(({ length }) => length > 1)) {
+    const loop = new Set(members.map((member) => graph.nodes[member] ?? ""));
+    for (const child of [...loop].flatMap((node) => modules.get(node) ?? [])) loops.set(child, loop);
+  }
+  return loops;
 }
 
 const isRepeated = ({ call }: ModuleNode): boolean => Boolean(call?.count ?? call?.forEach);

@@ -12,8 +12,15 @@ export interface MovedBlock extends Moved {
   readonly base: readonly string[];
 }
 
-export const movesOf = (root: ModuleNode): MovedBlock[] =>
-  allModules(root).flatMap(({ path, module }) => module.moved.map((moved) => ({ ...moved, base: path })));
+const movesByRoot = new WeakMap<ModuleNode, readonly MovedBlock[]>();
+
+export function movesOf(root: ModuleNode): readonly MovedBlock[] {
+  const moves =
+    movesByRoot.get(root) ??
+    allModules(root).flatMap(({ path, module }) => module.moved.map((moved) => ({ base: path, ...moved })));
+  movesByRoot.set(root, moves);
+  return moves;
+}
 
 const finalKey = (target: Target): unknown => (target.resource ? target.resource.key : target.module.at(-1)?.key);
 
@@ -68,15 +75,14 @@ function implyKey(
 /** The addresses that `follow` takes anywhere. */
 function patternOf(move: MovedBlock): StepPattern[] {
   const { module, resource } = move.from;
-  const steps = [
-    ...module.map(({ name, key }) => ({ name: `module.${name}`, key })),
-    ...(resource ? [{ name: formatResourceName(resource), key: resource.key }] : []),
-  ];
-  const open = movesWhole(move) ? steps.at(-1) : undefined;
-  return [
-    ...move.base.map((name) => ({ name: `module.${name}` })),
-    ...steps.map((step) => ({ name: step.name, only: step === open ? undefined : step })),
-  ];
+  const pattern: StepPattern[] = move.base.map((name) => ({ name: `module.${name}` }));
+  const isWhole = movesWhole(move);
+  for (const step of module) {
+    const isOpen = isWhole && !resource && step === module.at(-1);
+    pattern.push({ name: `module.${step.name}`, only: isOpen ? undefined : step });
+  }
+  if (resource) pattern.push({ name: formatResourceName(resource), only: isWhole ? undefined : resource });
+  return pattern;
 }
 
 /** Moves in the order in which they are tried, and the position of each by what it speaks of. */
@@ -89,7 +95,7 @@ function orderedMoves(root: ModuleNode): OrderedMoves {
   // What moves inside a module goes before the module itself, whose old name it may use.
   const specificity = ({ base, from }: MovedBlock): number =>
     (base.length + from.module.length) * 2 + (from.resource ? 1 : 0);
-  const moves = movesOf(root).sort((a, b) => specificity(b) - specificity(a));
+  const moves = movesOf(root).toSorted((a, b) => specificity(b) - specificity(a));
   const positions = new AddressIndex<number>();
   for (const [position, move] of moves.entries()) positions.add(patternOf(move), position);
   return { moves, positions };
@@ -191,7 +197,9 @@ export function checkMoves(root: ModuleNode): Diagnostic[] {
   for (const move of movesOf(root)) {
     // `a.b` as a whole block and `a.b` as its instance without a key are different ends, which a space tells apart.
     const suffix = movesWhole(move) ? "" : " ";
-    const [from = "", to = ""] = [move.from, move.to].map((end) => prefixOf(move.base) + formatTarget(end) + suffix);
+    const prefix = prefixOf(move.base);
+    const from = prefix + formatTarget(move.from) + suffix;
+    const to = prefix + formatTarget(move.to) + suffix;
     const refuse = (summary: string, detail: string): number => diagnostics.push(error(summary, detail, move.range));
     if (from === to) refuse("Redundant move", `It moves ${from.trim()} to where it is. Remove the block.`);
     else if ((destinations.get(from) ?? to) !== to)
@@ -204,7 +212,8 @@ export function checkMoves(root: ModuleNode): Diagnostic[] {
     else {
       destinations.set(from, to);
       sources.set(to, from);
-      const [start, end] = [otherEnds.get(from) ?? from, otherEnds.get(to) ?? to];
+      const start = otherEnds.get(from) ?? from;
+      const end = otherEnds.get(to) ?? to;
       otherEnds.set(start, end).set(end, start);
     }
   }

@@ -9,12 +9,19 @@ const holdsSecret = ({ sensitive, writeOnly, nested }: AttributeSchema): boolean
 
 const blockHoldsSecret = (block: BlockSchema): boolean => secretAttributes(block).length > 0;
 
+const secretNames = new WeakMap<BlockSchema, readonly string[]>();
+
 /** The names of the attributes and nested blocks that are secrets, or can hold one. */
-export const secretAttributes = ({ attributes, blocks }: BlockSchema): string[] =>
-  [
-    ...[...attributes].filter(([, attribute]) => holdsSecret(attribute)),
-    ...[...blocks].filter(([, { block }]) => blockHoldsSecret(block)),
-  ].map(([name]) => name);
+export function secretAttributes(schema: BlockSchema): readonly string[] {
+  const names =
+    secretNames.get(schema) ??
+    [
+      ...[...schema.attributes].filter(([, attribute]) => holdsSecret(attribute)),
+      ...[...schema.blocks].filter(([, { block }]) => blockHoldsSecret(block)),
+    ].map(([name]) => name);
+  secretNames.set(schema, names);
+  return names;
+}
 
 /** Where a block sets sensitive or write-only attributes. A nested block that can hold one counts whole. */
 function secretArguments({ resource }: ResourceDeclaration, schema: BlockSchema): Range[] {
@@ -53,7 +60,8 @@ export function secretVariables(declarations: Declarations, schemas: ReadonlyMap
     const { provider, resource, needs } = declaration;
     if (resource.mode === "ephemeral") return [declaration.id];
     const schema = schemas.get(provider.source)?.[resource.mode].get(resource.type)?.block;
-    const secrets = schema ? secretArguments(declaration, schema) : [];
+    if (!schema || !blockHoldsSecret(schema)) return [];
+    const secrets = secretArguments(declaration, schema);
     // A secret may also come in through each.value.
     if (secrets.length && resource.forEach) secrets.push(resource.forEach.range);
     return needs.filter(({ range }) => range && secrets.some((secret) => covers(secret, range))).map(({ id }) => id);

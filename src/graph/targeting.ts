@@ -82,6 +82,11 @@ export function selectDeclarations(
     const needed = withNeeds([...touched(focus.targets), ...providers]);
     const outputs = all.filter((it) => isRootOutput(it) && readsOnly(ancestry, it.id, needed));
     selected = withNeeds([...needed, ...outputs.map(({ id }) => id)]);
+  } else if (!focus.excludes.length) {
+    const used = new Set(providers);
+    for (const { needs } of all) for (const { id, kind } of needs) if (kind === "structure") used.add(id);
+    if (all.every(({ id, kind }) => kind !== "provider" || used.has(id))) return declarations;
+    selected = new Set(all.filter(({ id, kind }) => kind !== "provider" || used.has(id)).map(({ id }) => id));
   } else {
     const dropped = ancestry.below(touched(focus.excludes));
     const roots = all.filter(({ id, kind }) => kind !== "provider" && !dropped.has(id)).map(({ id }) => id);

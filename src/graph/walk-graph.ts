@@ -36,9 +36,19 @@ function blockNodeOf(kind: "expand" | "all" | "close", { module, resource }: Res
   return formatNode({ kind, block: { module: moduleOfPath(module.path), mode, type, name } });
 }
 
+const doneNodes = new WeakMap<ResourceDeclaration, string>();
+
 /** The node that is done once a declaration is. A block's own address is left to its single instance. */
-export const doneNodeOf = (declaration: Declaration): string =>
-  declaration.kind === "resource" ? blockNodeOf("all", declaration) : declaration.id;
+export function doneNodeOf(declaration: Declaration): string {
+  if (declaration.kind !== "resource") return declaration.id;
+  // Each walk asks for every reference, and a text that is made anew must be hashed anew.
+  let node = doneNodes.get(declaration);
+  if (node === undefined) {
+    node = blockNodeOf("all", declaration);
+    doneNodes.set(declaration, node);
+  }
+  return node;
+}
 
 /** The node that works out a block's keys before its operations start. */
 export const expandNodeOf = (declaration: ResourceDeclaration): string => blockNodeOf("expand", declaration);
@@ -86,32 +96,38 @@ export function buildWalkGraph(
   }
   // In some instance of its module a changing block may have no operation, and its keys must be known there all the same.
   const mayLackOperations = ({ module }: Declaration): boolean => work?.isolation.callAround(module) !== undefined;
+  const awaited = ({ id, key }: Need): string[] => {
+    const needed = declarations.get(id);
+    if (!needed) return [];
+    // A reference to one instance that is changing does not wait for the others, nor fail with them.
+    const instanceNodes = key === undefined ? undefined : changing.get(id)?.get(key);
+    if (!instanceNodes || !isResource(needed)) return [doneNodeOf(needed)];
+    return mayLackOperations(needed) ? [expandNodeOf(needed), ...instanceNodes] : instanceNodes;
+  };
   for (const declaration of declarations.values()) {
     const done = doneNodeOf(declaration);
     const start = isResource(declaration) && changing.has(declaration.id) ? expandNodeOf(declaration) : done;
     graph.add(start);
     declared.set(start, declaration).set(done, declaration);
     if (start !== done && mayLackOperations(declaration)) graph.link(start, done);
-    const awaited = ({ id, key }: Need): string[] => {
-      const needed = declarations.get(id);
-      if (!needed) return [];
-      // A reference to one instance that is changing does not wait for the others, nor fail with them.
-      const instanceNodes = key === undefined ? undefined : changing.get(id)?.get(key);
-      if (!instanceNodes || !isResource(needed)) return [doneNodeOf(needed)];
-      return mayLackOperations(needed) ? [expandNodeOf(needed), ...instanceNodes] : instanceNodes;
-    };
     // The arguments of a block with no instance are never evaluated, so their order may give way.
-    const isIdle = ({ id, kind }: Need): boolean =>
-      kind === "value" && isResource(declaration) && !declaration.expansionNeeds.includes(id);
-    const idle = vacant?.has(declaration.id) ? declaration.needs.filter(isIdle) : [];
-    const firm = declaration.needs.filter((need) => !idle.includes(need));
-    for (const node of new Set(firm.flatMap(awaited))) graph.link(node, start);
-    for (const before of new Set(idle.flatMap(awaited))) edges.push({ before, after: start, strength: 0 });
-    for (const id of new Set(declaration.needs.map((need) => need.id))) {
-      // A variable's users wait for its validation. The edge is soft, because a rule may read one of those users.
-      const rules = validationOf(declarations, id);
-      if (rules) edges.push({ before: rules.id, after: start, strength: 0 });
+    const isVacant = isResource(declaration) && vacant?.has(declaration.id);
+    const firm = new Set<string>();
+    const idle: string[] = [];
+    // A variable's users wait for its validation. The edge is soft, because a rule may read one of those users.
+    const rules: string[] = [];
+    for (const need of declaration.needs) {
+      const isIdle = isVacant && need.kind === "value" && !declaration.expansionNeeds.includes(need.id);
+      for (const node of awaited(need)) {
+        if (isIdle) idle.push(node);
+        else firm.add(node);
+      }
+      const validation = validationOf(declarations, need.id);
+      if (validation) rules.push(validation.id);
     }
+    for (const node of firm) graph.link(node, start);
+    if (idle.length + rules.length === 0) continue;
+    for (const before of new Set([...idle, ...rules])) edges.push({ before, after: start, strength: 0 });
   }
   const users = [...uses, ...deletes.filter((it) => providerCalledBy(it) === "current")];
   for (const { node, provider } of users) graph.link(provider, node);
@@ -170,15 +186,15 @@ function outliveProviders(graph: Digraph, declarations: Declarations, deletes: r
   const needsOf = (id: string): string[] => declarations.get(id)?.needs.map((need) => need.id) ?? [];
   for (const declaration of declarations.values()) {
     if (declaration.kind !== "provider" && !isResource(declaration, "ephemeral")) continue;
-    const sources = [...reachable([declaration.id], needsOf)].filter((id) =>
-      isResource(declarations.get(id), "managed"),
+    const sources = new Set(
+      [...reachable([declaration.id], needsOf)].filter((id) => isResource(declarations.get(id), "managed")),
     );
-    if (!sources.length) continue;
+    if (!sources.size) continue;
     const lastCall = closeNodeOf(declaration);
     for (const operation of deletes) {
       const { node, provider, address } = operation;
       if (provider === declaration.id && providerCalledBy(operation)) graph.link(node, lastCall);
-      else if (provider !== declaration.id && sources.includes(blockOf(address)))
+      else if (provider !== declaration.id && sources.has(blockOf(address)))
         edges.push({ before: lastCall, after: node, strength: STRENGTH.provider });
     }
   }

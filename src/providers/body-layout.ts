@@ -2,7 +2,7 @@ import { type Diagnostic, error } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
 import { asKeyword, asList } from "../syntax/static.js";
 import { didYouMean } from "../syntax/suggest.js";
-import type { Block, Body, Expression } from "../syntax/tree.js";
+import type { Block, Body, BodyShape, Expression } from "../syntax/tree.js";
 import { objectType, type Type } from "../values/type.js";
 import { hasDynamic } from "../values/type-text.js";
 import { blockSchema, nestedType } from "./block-schema.js";
@@ -62,15 +62,33 @@ export function layoutOf(body: Body, block: BlockSchema): BodyLayout {
   return layout;
 }
 
-function analyse(body: Body, block: BlockSchema): BodyLayout {
-  const blockTypes = new Map([...block.blocks, ...attributesWrittenAsBlocks(body, block)]);
+/** What a body may hold. */
+interface Expectation {
+  readonly blockTypes: ReadonlyMap<string, NestedBlockSchema>;
+  readonly shape: BodyShape;
+}
+
+function expectationOf(block: BlockSchema, blockTypes: Expectation["blockTypes"]): Expectation {
   const names = [...block.attributes.keys()].filter((name) => !blockTypes.has(name));
   const labels = Array.from(blockTypes, ([name, { nesting }]) => [name, nesting === "map" ? ["key"] : []]);
-  const content = body.content({
-    attributes: names,
-    required: names.filter((name) => block.attributes.get(name)?.required),
-    blocks: { ...Object.fromEntries(labels), ...DYNAMIC },
-  });
+  const required = names.filter((name) => block.attributes.get(name)?.required);
+  return { blockTypes, shape: { attributes: names, required, blocks: { ...Object.fromEntries(labels), ...DYNAMIC } } };
+}
+
+const usualExpectations = new WeakMap<BlockSchema, Expectation>();
+
+/** All bodies of a type share one, but for those that write an attribute as blocks. */
+function expectationFor(body: Body, block: BlockSchema): Expectation {
+  const asBlocks = attributesWrittenAsBlocks(body, block);
+  if (asBlocks.size > 0) return expectationOf(block, new Map([...block.blocks, ...asBlocks]));
+  const usual = usualExpectations.get(block) ?? expectationOf(block, new Map(block.blocks));
+  usualExpectations.set(block, usual);
+  return usual;
+}
+
+function analyse(body: Body, block: BlockSchema): BodyLayout {
+  const { blockTypes, shape } = expectationFor(body, block);
+  const content = body.content(shape);
   const diagnostics = [...content.diagnostics];
 
   const written = new Map<string, Argument>();

@@ -45,7 +45,8 @@ export const hasBlock = (list: BlockList, block: string): boolean =>
 
 /** A list with further blocks, sorted. It is the same list if it has them all. */
 export function withBlocks(list: BlockList, blocks: BlockList): BlockList {
-  if (sameBlocks(list, blocks)) return list;
+  if (blocks.length === 0 || sameBlocks(list, blocks)) return list;
+  if (list.length === 0 && blocks.length === 1) return blocks;
   const added = [...new Set(blocks.filter((block) => !hasBlock(list, block)))].sort();
   if (added.length === 0) return list;
   if (added.length > SHORT || list.length <= SHORT || !isOrdered(list)) return [...new Set([...list, ...added])].sort();

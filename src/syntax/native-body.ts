@@ -21,12 +21,7 @@ export class NativeBody implements Body {
   }
 
   partialContent(shape: BodyShape): BodyContent & { diagnostics: Diagnostic[]; remainder: NativeBody } {
-    const attributes = new Map<string, Attribute>();
-    const otherAttributes = new Map<string, Attribute>();
-    for (const [name, attribute] of this.attributes) {
-      const expected = shape.attributes.includes(name) || shape.required?.includes(name);
-      (expected ? attributes : otherAttributes).set(name, attribute);
-    }
+    const { expected: attributes, others: otherAttributes } = sortOut(this.attributes, shape);
     const diagnostics = shape.required ? missingArguments(shape, attributes, this.range) : [];
     const blocks: Block[] = [];
     const otherBlocks: Block[] = [];
@@ -42,6 +37,24 @@ export class NativeBody implements Body {
   everything(): BodyContent {
     return { attributes: this.attributes, blocks: this.blocks, diagnostics: [] };
   }
+}
+
+type Attributes = ReadonlyMap<string, Attribute>;
+
+const NO_ATTRIBUTES: Attributes = new Map();
+
+/** Mostly all of a body's arguments are on one side, which then needs no copy. */
+function sortOut(attributes: Attributes, shape: BodyShape): { expected: Attributes; others: Attributes } {
+  const isExpected = (name: string): boolean =>
+    shape.attributes.includes(name) || shape.required?.includes(name) === true;
+  let count = 0;
+  for (const name of attributes.keys()) if (isExpected(name)) count++;
+  if (count === attributes.size) return { expected: attributes, others: NO_ATTRIBUTES };
+  if (count === 0) return { expected: NO_ATTRIBUTES, others: attributes };
+  const expected = new Map<string, Attribute>();
+  const others = new Map<string, Attribute>();
+  for (const [name, attribute] of attributes) (isExpected(name) ? expected : others).set(name, attribute);
+  return { expected, others };
 }
 
 function unexpectedAttribute({ name, nameRange }: Attribute, shape: BodyShape): Diagnostic {

@@ -103,3 +103,18 @@ it("follows a chain of moves that is longer than the stack is deep, and finds th
   expect(checkMoves(root)).toMatchObject([{ summary: "Cycle of moves" }]);
   expect(relocate(root, [parseInstance("sim_thing.n0")]).relocations).toEqual([]);
 });
+
+it("tells a call that feeds itself from those that only feed each other", () => {
+  const call = (name: string, first: string, second = "1") =>
+    `module "${name}" {\nsource = "./m"\ncount = 2\nfirst = ${first}\nsecond = ${second}\n}\n`;
+  const { root, ancestry } = declare(
+    call("a", "1") +
+      call("b", "module.a[0].first", "module.c[0].first") +
+      call("c", "module.a[0].first", "module.b[0].first") +
+      call("d", "1", "module.e[0].first") +
+      call("e", "module.d[0].first"),
+    { "m/main.tf": 'variable "first" {}\nvariable "second" {}\noutput "first" { value = var.first }' },
+  );
+  const entangled = [...root.children].filter(([, child]) => ancestry.isolation.callAround(child) === undefined);
+  expect(entangled.map(([name]) => name)).toEqual(["d"]);
+});

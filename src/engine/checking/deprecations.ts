@@ -32,13 +32,15 @@ type Subject = Pick<CommandContext, "configuration" | "declarations" | "schemas"
  */
 export function deprecationWarnings(subject: Subject, isForPlan: boolean): Diagnostic[] {
   const search = new DeprecationSearch(subject, isForPlan);
-  for (const declaration of subject.declarations.values()) search.visit(declaration);
+  const declarations = [...subject.declarations.values()];
+  if (declarations.some((it) => search.isSource(it))) for (const declaration of declarations) search.visit(declaration);
   return search.warnings;
 }
 
 class DeprecationSearch {
   readonly warnings: Diagnostic[] = [];
   readonly #schemaParts = new Map<BlockSchema, Parts>();
+  readonly #moduleParts = new Map<ModuleNode, Parts>();
   /** What each local and each module argument hands on, by the module whose expression it is. */
   readonly #handedOn = new Map<ModuleNode, Map<Expression, Parts>>();
 
@@ -46,6 +48,14 @@ class DeprecationSearch {
     private readonly subject: Subject,
     private readonly isForPlan: boolean,
   ) {}
+
+  /** Whether a notice can come from it. Where none can, no expression needs a look. */
+  isSource(declaration: Declaration): boolean {
+    if (declaration.kind === "output") return Boolean(declaration.output.deprecated);
+    return (
+      declaration.kind === "resource" && this.#partsOfObject(declaration.module, declaration.resource) !== undefined
+    );
+  }
 
   visit(declaration: Declaration): void {
     const node = declaration.module;
@@ -166,21 +176,33 @@ class DeprecationSearch {
         return this.isForPlan ? this.#argumentOf(node, reference.name) : undefined;
       case "module": {
         const child = node.children.get(reference.name);
-        const outputs = [...(child?.module.outputs.values() ?? [])].filter(({ deprecated }) => deprecated);
-        const instance = objectOf(outputs.map(({ name, deprecated = "" }) => [name, { notices: [deprecated] }]));
-        return child?.call && this.#repeated(child.call, instance);
+        return child?.call && this.#repeated(child.call, this.#partsOfModule(child));
       }
       case "resource": {
         const resource = node.module.resources.get(formatResourceName(reference.resource));
-        const schema = resource && this.#schemaOf(node, resource);
-        if (!resource || !schema) return undefined;
-        if (!this.#schemaParts.has(schema))
-          this.#schemaParts.set(schema, partsOfSchema(schema, resource.type, this.isForPlan));
-        return this.#repeated(resource, this.#schemaParts.get(schema));
+        return resource && this.#repeated(resource, this.#partsOfObject(node, resource));
       }
       default:
         return undefined;
     }
+  }
+
+  #partsOfModule(child: ModuleNode): Parts {
+    if (!this.#moduleParts.has(child)) {
+      const outputs = [...child.module.outputs.values()].filter(({ deprecated }) => deprecated);
+      this.#moduleParts.set(
+        child,
+        objectOf(outputs.map(({ name, deprecated = "" }) => [name, { notices: [deprecated] }])),
+      );
+    }
+    return this.#moduleParts.get(child);
+  }
+
+  #partsOfObject(node: ModuleNode, resource: Resource): Parts {
+    const schema = this.#schemaOf(node, resource);
+    if (schema && !this.#schemaParts.has(schema))
+      this.#schemaParts.set(schema, partsOfSchema(schema, resource.type, this.isForPlan));
+    return schema && this.#schemaParts.get(schema);
   }
 
   #repeated({ count, forEach }: Repetition, instance: Parts): Parts {

@@ -84,7 +84,7 @@ function unconfiguredAliases({ configuration: { root }, declarations }: CommandC
 /** Checks every block once, for all inputs and even where it has no instances. It reads nothing remote. */
 async function checkDeclarations(context: CommandContext): Promise<{ found: Diagnostic[]; walk?: Walk }> {
   const { configuration, declarations, schemas } = context;
-  const cycles = findCycles(declarations);
+  const cycles = context.ancestry.hasCycle ? findCycles(declarations) : [];
   const found = [
     ...[...declarations.values()].flatMap(({ diagnostics }) => diagnostics),
     ...cycles,
