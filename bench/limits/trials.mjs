@@ -107,13 +107,13 @@ export const TRIALS = {
   })),
 
   instances: limit(
-    100_000,
-    100_001,
-    /100000 instances/,
+    200_000,
+    200_001,
+    /200000 instances/,
     (n) => ({ "main.tf": resource(`count = ${n}\ninput = count.index`) }),
     PLAN_AND_APPLY,
   ),
-  "module-instances": limit(9, 10_000, /100000 instances/, (n) => ({
+  "module-instances": limit(19, 10_000, /200000 instances/, (n) => ({
     "main.tf": 'module "m" {\nsource = "./m"\ncount = 10000\n}\n',
     "m/main.tf": resource(`count = ${n}`),
   })),
@@ -216,6 +216,11 @@ export const TRIALS = {
     () => ({
       "main.tf": `locals {\n${lines(100, (n) => `a${n} = [for i in range(500) : [for j in range(1000) : { a = i + j }]]`)}}\n`,
     }),
+    { seconds: 60 },
+  ),
+  "many-blocks": refused(
+    /max-old-space-size|200000 instances/,
+    () => ({ "main.tf": lines(400_000, (n) => `resource "terraform_data" "a${n}" {}`) }),
     { seconds: 60 },
   ),
   "many-strings": refused(

@@ -1,5 +1,6 @@
+import { heapWording } from "../values/heap.js";
 import { LIMITS, type LimitName, type Wording, wordingOf } from "../values/limits.js";
-import { LimitError, metered, reserve } from "../values/meter.js";
+import { hasRoomFor, LimitError, metered } from "../values/meter.js";
 import { type Diagnostic, DiagnosticError, error } from "./diagnostic.js";
 import type { Range } from "./source.js";
 
@@ -18,19 +19,12 @@ const BYTES_OF_A_STORED_VALUE = 400;
 /** Refuses a part of what is to go to a provider or into the state, given the extents of the whole so far and of the part. */
 export function requireStorable(whole: number, part: number, range: Range): void {
   if (whole > LIMITS.storedSize) refusePast("storedSize", range);
-  withinLimits(
-    () => reserve(BYTES_OF_A_STORED_VALUE * part),
-    () => range,
-  );
+  if (!hasRoomFor(BYTES_OF_A_STORED_VALUE * part)) throw new DiagnosticError([refusal(heapWording(), range)]);
 }
 
 /** Refuses, under the caller's summary, to begin a step that would take more memory than is left. */
 export function requireRoom(summary: string, bytes: number): void {
-  try {
-    metered(() => reserve(bytes));
-  } catch (caught) {
-    throw caught instanceof LimitError ? new DiagnosticError([{ ...refusal(caught.wording), summary }]) : caught;
-  }
+  if (!hasRoomFor(bytes)) throw new DiagnosticError([{ ...refusal(heapWording()), summary }]);
 }
 
 /** Gives the bytes of a file, once it is certain that they can become a string. */

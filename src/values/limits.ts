@@ -18,7 +18,7 @@ export const LIMITS = {
   /** Depth alone is no limit: modules that each call the next one twice double the calls at every level. */
   moduleCalls: 50_000,
   sourceLocals: 100,
-  instances: 100_000,
+  instances: 200_000,
   count: 1_000_000,
   /** Nothing can interrupt an evaluation, so one that would take minutes is not carried on. */
   repetitions: 100_000_000,

@@ -74,6 +74,8 @@ export function reserve(bytes: number): void {
   else spend(bytes >> 8);
 }
 
+export const hasRoomFor = (bytes: number): boolean => bytes < BYTES_WORTH_A_LOOK || heapHasRoom(bytes);
+
 /** For a place where work that is not metered can stop in good order: whether that work has filled the heap. */
 export function hasFilledHeap(): boolean {
   if (!wasFull) return false;

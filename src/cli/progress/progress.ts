@@ -46,7 +46,8 @@ export class Progress {
     const decisions = new LookDecisions();
     this.subscription = events.subscribe((stored) => {
       const event = decodeEvent(stored);
-      this.planCount.accept(event);
+      // A debugger may hold a plan for any time.
+      if (mayRedraw) this.planCount.accept(event);
       if (event.name === "walk.started") this.live?.start();
       if (isTransition(event)) this.live?.noteState(event.node, event.to);
       if (event.name === "walk.started" && event.data.phase === "apply") this.tracker.expect(this.changes, event.time);

@@ -88,6 +88,8 @@ export async function inspect(context: CommandContext, snapshot: Snapshot): Prom
     })),
   );
   await walk.run(buildWalkGraph(declarations, []), tasks);
+  // A walk that a full heap has stopped would pass off what it did not reach as unknown.
+  walk.diagnostics.accept(walk.diagnostics.found.filter(({ isLimit }) => isLimit));
   const instanceAt = (module: ModuleAddress): ModuleInstance => instanceOf(walk, module, objects);
   return {
     evaluate: (work) => walk.evaluator.evaluate(work),

@@ -1,7 +1,10 @@
 import type { StoredObject } from "../../state/object.js";
-import { refusePast } from "../../syntax/refusal.js";
+import { refusePast, requireRoom } from "../../syntax/refusal.js";
 import type { Range } from "../../syntax/source.js";
 import { LIMITS } from "../../values/limits.js";
+
+/** The tasks of all instances of a block are made at a stroke. */
+const BYTES_OF_A_TASK = 1500;
 
 /** Holds one plan to the limit on instances. What the state has is allowed on top, so that it can always be managed. */
 export class InstanceAllowance {
@@ -16,5 +19,6 @@ export class InstanceAllowance {
   take(instances: number, range: Range): void {
     this.#left -= instances;
     if (this.#left < 0) refusePast("instances", range);
+    requireRoom("Not enough memory", BYTES_OF_A_TASK * instances);
   }
 }

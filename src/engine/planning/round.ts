@@ -44,6 +44,7 @@ import { outputChange, outputEffects, outputRemoval } from "./outputs.js";
 import { applyMoves, checkMovesAgainstKeys } from "./refactoring.js";
 import { relevanceOf } from "./relevance.js";
 import { checkGuards, checkReads, rollbackNotes } from "./rollback-review.js";
+import { checkRoom } from "./room.js";
 import { focusOf, workOf } from "./selection.js";
 import { unknownSettingsRule } from "./unknown-settings.js";
 import { checkUnreadFiles } from "./unread-files.js";
@@ -104,15 +105,13 @@ async function planPass(
     : undefined;
   const walk = new Walk(
     context,
-    {
-      ...planPolicy(settings, {
-        planTime: time,
-        storedValue: valuesIn(context, state),
-        storedKeys: keysIn(state),
-        former,
-      }),
+    planPolicy(settings, {
+      planTime: time,
+      storedValue: valuesIn(context, state),
+      storedKeys: keysIn(state),
+      former,
       allowance: destroying ? undefined : new InstanceAllowance(state.objects.values()),
-    },
+    }),
     actors,
   );
   const fileReads = new FileReads({
@@ -137,6 +136,7 @@ async function planPass(
   await (destroying ? walkDestroy(draft) : walkConfiguration(draft));
   walk.diagnostics.add(checkUnreadFiles(draft, current));
   if (!walk.diagnostics.hasErrors) walk.diagnostics.add(checkExcludedKeys(draft, current));
+  if (!walk.diagnostics.hasErrors) walk.diagnostics.add(checkRoom(draft.changes.values()));
   const hasFailed = (): boolean => walk.diagnostics.hasErrors || walk.runner.isStopping;
   const { changes, deferred } = hasFailed()
     ? { changes: [...draft.changes.values()], deferred: draft.deferred }

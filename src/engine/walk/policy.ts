@@ -25,7 +25,7 @@ export interface WalkPolicy extends EvaluationPolicy {
 
 type Sources = Pick<
   EvaluationPolicy,
-  "planTime" | "storedValue" | "storedKeys" | "former" | "isUnknowable" | "recordedReads"
+  "planTime" | "allowance" | "storedValue" | "storedKeys" | "former" | "isUnknowable" | "recordedReads"
 >;
 
 const ORDINARY: WalkPolicy = {
