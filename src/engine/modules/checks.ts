@@ -90,7 +90,9 @@ export class CheckBook {
 
   /** What has failed so far, in all the objects of a declaration. */
   failuresOf(id: string): Diagnostic[] {
-    return [...this.#objectsOf(id).values()].flat().flatMap(({ diagnostics }) => diagnostics);
+    // The instances of a module end in any order.
+    const objects = [...this.#objectsOf(id)].sort(([a], [b]) => (a < b ? -1 : 1));
+    return objects.flatMap(([, verdicts]) => verdicts.flatMap(({ diagnostics }) => diagnostics));
   }
 
   results(declarations: Declarations): CheckResult[] {
