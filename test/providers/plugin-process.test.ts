@@ -129,12 +129,12 @@ describe("the schema cache", () => {
     expect(running(plugin.started)).toEqual([plugin.started[0]]);
   });
 
-  test("once warm it starts nothing, and the plugin is not asked", async () => {
+  test("once warm the plugin is not asked, and starts while the cache is read", async () => {
     const plugin = await warmed();
     const warm = plugin.factory(cached);
     expect((await warm.schema()).managed.get("mock_thing").version).toBe(3);
-    expect(plugin.started).toHaveLength(1);
-    await warm.start();
+    expect(plugin.started).toHaveLength(2);
+    expect((await warm.start()).process).toEqual(plugin.started[1]);
     expect(schemaCalls(plugin)).toBe(1);
   });
 

@@ -1,6 +1,12 @@
 import { DiagnosticError } from "../../syntax/diagnostic.js";
 import type { ProviderFactory } from "../provider.js";
-import type { PluginConnection, PluginConnectionOptions, ReattachOptions } from "./connection.js";
+import {
+  openConnection,
+  type PluginConnection,
+  type PluginConnectionOptions,
+  type ReattachOptions,
+  reattach,
+} from "./connection.js";
 import { schemaCache } from "./schema-cache.js";
 import { indexSchema, type SchemaIndex, schemaIndex } from "./schema-index.js";
 import { decodeSchema, type PluginSchema, readingSchemaOf } from "./wire-schema.js";
@@ -19,21 +25,12 @@ export type PluginOptions = (PluginConnectionOptions | ReattachOptions) & {
 /** A provider that is a plugin binary. No process starts until one is needed. */
 export function pluginFactory(options: PluginOptions): ProviderFactory {
   let loading: Promise<PluginSchema> | undefined;
-  /** The process that was started to give the schema, until it is handed out. */
-  let spare: PluginConnection | undefined;
+  /** The process that was started along with the schema's loading, until it is handed out. */
+  let spare: Promise<PluginConnection> | undefined;
   const validated = new Set<string>();
 
-  /** Starts a process and prepares it. If that fails, the process is ended. */
-  async function connect<Result>(prepare: (connection: PluginConnection) => Promise<Result>): Promise<Result> {
-    const { openConnection, reattach } = await import("./connection.js");
-    const connection = await ("reattachment" in options ? reattach(options) : openConnection(options));
-    try {
-      return await prepare(connection);
-    } catch (caught) {
-      await connection.close();
-      throw caught;
-    }
-  }
+  const open = (): Promise<PluginConnection> =>
+    "reattachment" in options ? reattach(options) : openConnection(options);
 
   async function load(): Promise<PluginSchema> {
     const { source, cacheDirectory, environment, onCachedSchema } = options;
@@ -47,17 +44,18 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
       cache?.write(index);
       return index;
     };
+    // A large plugin takes long to start, and does that while the cache is read and the graph is built.
+    const starting = open();
+    // Whoever takes the process hears if it did not start.
+    starting.catch(() => {});
+    spare = starting;
     const cached = onCachedSchema && cache?.read();
     // The cache helps only with a plugin that works without being asked for its schema.
     if (cached?.capabilities?.schemaOptional) {
       onCachedSchema?.(() => confirms(cached, ask));
       return decodeSchema(source, cached);
     }
-    return connect(async (connection) => {
-      const schema = decodeSchema(source, await ask(connection));
-      spare = connection;
-      return schema;
-    });
+    return decodeSchema(source, await ask(await starting));
   }
 
   async function confirms(
@@ -65,7 +63,8 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
     ask: (connection: PluginConnection) => Promise<SchemaIndex>,
   ): Promise<boolean> {
     try {
-      const current = await connect((connection) => ask(connection).finally(() => connection.close()));
+      const connection = await open();
+      const current = await ask(connection).finally(() => connection.close());
       return Buffer.compare(schemaIndex.encode(current), schemaIndex.encode(cached)) === 0;
     } catch (caught) {
       if (caught instanceof DiagnosticError) return false;
@@ -74,17 +73,34 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
   }
 
   function schema(): Promise<PluginSchema> {
-    loading ??= load().catch((caught) => {
+    loading ??= load().catch(async (caught) => {
+      await closeSpare();
       loading = undefined;
       throw caught;
     });
     return loading;
   }
 
-  function takeSpare(): PluginConnection | undefined {
+  function takeSpare(): Promise<PluginConnection> | undefined {
     const taken = spare;
     spare = undefined;
     return taken;
+  }
+
+  async function closeSpare(): Promise<void> {
+    await (await takeSpare()?.catch(() => undefined))?.close();
+  }
+
+  /** Some plugins work only once they have been asked for their schema. */
+  async function another({ schemaOptional }: PluginSchema): Promise<PluginConnection> {
+    const connection = await open();
+    try {
+      if (!schemaOptional) await connection.fetchSchema();
+      return connection;
+    } catch (caught) {
+      await connection.close();
+      throw caught;
+    }
   }
 
   return {
@@ -92,19 +108,14 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
     schema,
     async start() {
       const [known, { PluginClient }] = await Promise.all([schema(), import("./client.js")]);
-      const connection =
-        takeSpare() ??
-        (await connect(async (started) => {
-          if (!known.schemaOptional) await started.fetchSchema();
-          return started;
-        }));
+      const connection = await (takeSpare() ?? another(known));
       if (!options.source.endsWith("/hashicorp/archive")) return new PluginClient(connection, known, validated);
       const { ArchiveClient } = await import("./archive-client.js");
       return new ArchiveClient(options.directory, connection, known, validated);
     },
     async release() {
       await loading?.catch(() => {});
-      await takeSpare()?.close();
+      await closeSpare();
     },
   };
 }
