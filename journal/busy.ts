@@ -17,13 +17,14 @@ export const isBusy = (caught: unknown): boolean => codeOf(caught).startsWith("S
 
 /** Does work that needs a lock on the database, and announces a long wait for it. The wait blocks the whole thread. */
 export function announcingWait<Result>(database: Database, work: () => Result): Result {
-  database.pragma(`busy_timeout = ${QUIET_MILLISECONDS}`);
+  // This runs for every commit, and `exec` leaves no statement for the collector.
+  database.exec(`PRAGMA busy_timeout = ${QUIET_MILLISECONDS}`);
   try {
     return work();
   } catch (caught) {
     if (!isBusy(caught)) throw caught;
   } finally {
-    database.pragma(`busy_timeout = ${BUSY_TIMEOUT_MILLISECONDS}`);
+    database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MILLISECONDS}`);
   }
   const wait: JournalWait = { path: database.name, limitSeconds: BUSY_TIMEOUT_MILLISECONDS / 1000 };
   channel(JOURNAL_WAIT_CHANNEL).publish(wait);

@@ -22,8 +22,18 @@ export function formatKey(key: InstanceKey): string {
   return `[${typeof key === "number" ? key : stringLiteral(key)}]`;
 }
 
-export const formatModule = (module: ModuleAddress): string =>
-  module.map(({ name, key }) => `module.${name}${formatKey(key)}`).join(".");
+/** All objects of a module instance share its address, and each is formatted many times. */
+const moduleTexts = new WeakMap<ModuleAddress, string>();
+
+export function formatModule(module: ModuleAddress): string {
+  if (module.length === 0) return "";
+  let text = moduleTexts.get(module);
+  if (text === undefined) {
+    text = module.map(({ name, key }) => `module.${name}${formatKey(key)}`).join(".");
+    moduleTexts.set(module, text);
+  }
+  return text;
+}
 
 export const formatResourceName = ({ mode, type, name }: ResourceName): string =>
   mode === "managed" ? `${type}.${name}` : `${mode}.${type}.${name}`;

@@ -49,9 +49,9 @@ function contentData(value: Value): unknown {
       return Number.isSafeInteger(value.value) && !Object.is(value.value, -0) ? value.value : formatNumber(value.value);
     case "unknown": {
       const { refinements = {} } = value;
-      return {
-        unknown: { ...refinements, minimum: limitData(refinements.minimum), maximum: limitData(refinements.maximum) },
-      };
+      const { minimum, maximum } = refinements;
+      if (!minimum && !maximum) return { unknown: refinements };
+      return { unknown: { ...refinements, minimum: limitData(minimum), maximum: limitData(maximum) } };
     }
     case "map":
     case "object": {

@@ -13,7 +13,7 @@ export const precisionOf = ({ value, precision }: NumberValue): number =>
   typeof value === "number" ? (precision ?? FULL_PRECISION) : value.precision;
 
 export const withPrecision = (number: Numeric, precision: number): NumberValue =>
-  precision === FULL_PRECISION ? numberValue(number) : { ...numberValue(number), precision };
+  precision === FULL_PRECISION ? numberValue(number) : { precision, ...numberValue(number) };
 
 /** A length, a position or an index, with the 64 bits that Terraform gives those. */
 export const countValue = (count: number): NumberValue => withPrecision(count, COUNT_PRECISION);

@@ -33,9 +33,9 @@ const WITHOUT_CALL = new Set<TransitionName>(["UNCHANGED", "GONE", "FORGET"]);
 const UNSUCCESSFUL = new Set<TransitionName>(["FAIL", "LOST"]);
 
 export const stepOf = (work: RunningWork, stage: ProgressStep["stage"], time: number): ProgressStep => ({
-  ...work,
   stage,
   seconds: Math.max(0, Math.round((time - work.started) / 1000)),
+  ...work,
 });
 
 /** Reads the journal's events as pieces of work that start and end. */
@@ -91,14 +91,14 @@ export class StepTracker {
     if (event.name === "SKIP" || (work.activity === "refresh" && stage === "errored")) return steps;
     const isGone = work.action === "delete" || data.drifted?.kind === "vanished";
     const id = isGone || stage === "errored" ? undefined : (data.id ?? work.id);
-    return [...steps, { ...stepOf(work, stage, event.time), id, inDoubt: event.name === "LOST" }];
+    return [...steps, { inDoubt: event.name === "LOST", ...stepOf(work, stage, event.time), id }];
   }
 
   private begun(event: Transition): ProgressStep[] {
     const { node, address, data } = event;
     const kind = kindOfWork(event);
     if (!kind) return [];
-    const work = { ...kind, address, label: labelOf(event), started: event.time, id: data.id };
+    const work = { address, label: labelOf(event), started: event.time, id: data.id, ...kind };
     const start = stepOf(work, "start", event.time);
     if (event.name === "UNCHANGED" || event.name === "PLANNED") return [start, { ...start, stage: "complete" }];
     if (event.name === "COVERED" || event.name === "RENEW") {

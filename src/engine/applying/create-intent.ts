@@ -45,13 +45,13 @@ export async function createIntent(
   );
   const takesKey = walk.context.providers.factories.get(providerAddress.source)?.takesIdempotencyKeys;
   const intent = {
-    ...intentFor(placement, "create"),
     planned: encodeJson(unknownAsNull(unmarkDeep(shown)), schema.block.type),
     sensitivePaths,
     identity: candidateIdentity(schema, planned),
     deposeAs,
     awaitedSecrets: awaited.length ? awaited : undefined,
     idempotencyKey: takesKey ? idempotencyKeyFor(execution, instance) : undefined,
+    ...intentFor(placement, "create"),
   };
   const earlier = execution.state.doubts.get(key);
   // A new look would take the earlier attempt's object for one that was there before.

@@ -86,7 +86,7 @@ export class Execution {
     payload: Payload<TransitionData[Name]>,
   ): Promise<void> {
     if (intent.action === "create" && this.state.doubts.has(objectKey(intent))) this.#repetitions.add(intent);
-    const doubt = { ...intent, run: this.#log.id, time: this.walk.context.clock.now() };
+    const doubt = { run: this.#log.id, time: this.walk.context.clock.now(), ...intent };
     actor.send(event, { ...payload, effects: [...(payload.effects ?? []), { kind: "doubt", doubt }] });
     heldCalls.publish({ node: actor.node, isHeld: true });
     try {

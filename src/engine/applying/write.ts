@@ -82,6 +82,7 @@ export class Write {
       address: change.address,
       provider: change.provider,
       tainted: false,
+      adopted: undefined,
       dependencies: ancestry.resourcesAbove(id),
       createBeforeDestroy: ancestry.createsBeforeDestroying(id),
       provisioned: this.#action === "update" ? this.#current?.provisioned : undefined,
@@ -204,11 +205,11 @@ export class Write {
       effects: updating && updating !== old ? [{ kind: "put", object: updating }] : [],
     });
     const request = {
-      ...instance.request,
       prior: unmarkDeep(before),
       planned: proposal.planned,
       configuration: unmarkDeep(configuration),
       idempotencyKey: intent.idempotencyKey,
+      ...instance.request,
     };
     this.#record(intent, proposal, await execution.call(instance, actor, intent, request), updating);
   }

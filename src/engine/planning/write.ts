@@ -99,14 +99,14 @@ export async function planWrite(
   const outcome = outcomeOf(draft, instance, proposal, forced?.reason);
   const isReplaced = isReplacement(outcome);
   const change: ResourceChange = {
-    ...base,
-    ...outcome,
     configuredFrom: isReplaced ? (await draft.former.toOldObject(instance)).configuredFrom : undefined,
     after: proposal.after,
     configuredSecrets: proposal.action === "replace" ? pathsMarked(configuration, SENSITIVE) : undefined,
     beforeIdentity: prior.tainted ? undefined : prior.reading?.identity,
     afterIdentity: proposal.planned.identity,
     private: outcome.action === "delete-create" ? (proposal.planned.private ?? new Uint8Array()) : undefined,
+    ...base,
+    ...outcome,
   };
   instance.publish(proposal.after);
   const deferral = deferralBy(instance, proposal.deferred) ?? draft.prerequisiteOf(declaration.id, address.module);

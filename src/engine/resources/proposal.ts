@@ -86,7 +86,7 @@ async function proposeIgnoring(
 async function ask(instance: Instance, prior: RemoteObject, configuration: Value): Promise<PlanReply> {
   const { block } = instance.schema;
   const proposed = withoutWriteOnly(block, proposedValue(block, prior.value, configuration));
-  const reply = instance.accept(await instance.plan({ ...instance.request, prior, proposed, configuration }));
+  const reply = instance.accept(await instance.plan({ prior, proposed, configuration, ...instance.request }));
   if (reply.deferred) return reply.value.kind === "null" ? { ...reply, value: proposed } : reply;
   const problems = writeOnlyPaths(block, reply.value).map(
     (path) => `${formatPath(path)} is write-only, but has a planned value`,

@@ -96,7 +96,7 @@ export async function upgrade(
 /** The object as it is now. Its value is null if it is gone. */
 export async function refresh(access: ObjectAccess, known: RemoteObject, sensitive: readonly Path[]): Promise<Reading> {
   const current = { ...known, value: unmarkDeep(known.value) };
-  const request = { ...access.request, current };
+  const request = { current, ...access.request };
   const reply = access.accept(await access.ask("read", current.value, (reader) => reader.read(request)));
   if (reply.deferred) return { ...known, deferred: reply.deferred };
   if (reply.value.kind === "null") return { value: reply.value };

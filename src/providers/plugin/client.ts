@@ -111,8 +111,8 @@ export class PluginClient implements Provider {
     const schema = this.schemaOf("managed", type);
     const request = { type, ...objectToWire(current, schema), meta: this.meta(meta), capabilities: this.capabilities };
     return this.ask(methods.read, request, (reply) => ({
-      ...objectFromWire(reply, schema),
       deferred: deferralFromWire(reply.deferred),
+      ...objectFromWire(reply, schema),
     })).then((reply) => (reply.deferred ? reply : this.withStorableIdentity(reply)));
   }
 
@@ -127,10 +127,10 @@ export class PluginClient implements Provider {
       capabilities: this.capabilities,
     };
     return this.ask(methods.plan, request, (reply) => ({
-      ...objectFromWire(reply, schema),
       requiresReplace: reply.requiresReplace?.map(pathFromWire),
       legacyTypeSystem: reply.legacyTypeSystem,
       deferred: deferralFromWire(reply.deferred),
+      ...objectFromWire(reply, schema),
     }));
   }
 
@@ -144,8 +144,8 @@ export class PluginClient implements Provider {
       meta: this.meta(meta),
     };
     return this.ask(methods.apply, request, (reply) => ({
-      ...objectFromWire(reply, schema),
       legacyTypeSystem: reply.legacyTypeSystem,
+      ...objectFromWire(reply, schema),
     })).then((reply) => this.withStorableIdentity(reply));
   }
 
@@ -296,7 +296,7 @@ export class PluginClient implements Provider {
         await this.connection.call(method.names, encoded),
       );
       diagnostics = reply.diagnostics?.map(diagnosticFromWire);
-      return { ...interpret(reply), diagnostics };
+      return { diagnostics, ...interpret(reply) };
     } catch (caught) {
       if (caught instanceof ProviderLost || !(caught instanceof Error)) throw caught;
       diagnostics = [...(diagnostics ?? []), this.describeFailure(method.names[this.connection.protocol], caught)];
