@@ -223,6 +223,10 @@ export const TRIALS = {
     () => ({ "main.tf": lines(400_000, (n) => `resource "terraform_data" "a${n}" {}`) }),
     { seconds: 60 },
   ),
+  "many-declarations": refused(/max-old-space-size/, () => ({
+    "main.tf": 'module "m" {\nsource = "./m"\ncount = 20000\n}\n',
+    "m/main.tf": `locals {\n${lines(1000, (n) => `a${n} = ${n}`)}}\n`,
+  })),
   "many-strings": refused(
     /max-old-space-size/,
     () => ({ "main.tf": `locals {\n${lines(100, (n) => `a${n} = ${spaces(100)}`)}}\n` }),

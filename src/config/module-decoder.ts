@@ -1,9 +1,12 @@
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import { isIdentifier } from "../syntax/identifier.js";
 import { parseFile } from "../syntax/parse.js";
+import { refusal } from "../syntax/refusal.js";
 import type { SourceFile } from "../syntax/source.js";
 import { attributesOf } from "../syntax/static.js";
 import type { Block, BodyShape } from "../syntax/tree.js";
+import { heapWording } from "../values/heap.js";
+import { hasRoomFor } from "../values/meter.js";
 import { formatResourceName, isProviderName } from "./address-text.js";
 import { impliedProvider } from "./blocks/meta-arguments.js";
 import { readModuleCall } from "./blocks/module-call.js";
@@ -58,6 +61,10 @@ type DeclaringType = Exclude<keyof typeof BLOCK_LABELS, "terraform" | "locals">;
 
 export const OVERRIDE_FILE = /(?:^|[/_])override\.tf(?:\.json)?$/;
 
+/** About what each takes once it is decoded. */
+const BYTES_OF_A_BLOCK = 1000;
+const BYTES_OF_A_LOCAL = 250;
+
 interface DecodedModule {
   /** Absent if there are errors. */
   readonly module?: Module;
@@ -84,6 +91,8 @@ export function decodeModule(directory: string, files: readonly SourceFile[]): D
   const overriding = new FileBlocks();
   for (const file of files) {
     const { body, diagnostics } = parseFile(file);
+    // The next file would only fill the heap further.
+    if (diagnostics.some(({ isLimit, range }) => isLimit && !range)) return { diagnostics };
     const content = body.content(FILE_SHAPE);
     problems.add(diagnostics.length > 0 ? diagnostics : content.diagnostics);
     const blocks = OVERRIDE_FILE.test(file.name) ? overriding : primary;
@@ -91,6 +100,10 @@ export function decodeModule(directory: string, files: readonly SourceFile[]): D
     for (const block of content.blocks) if (diagnostics.length === 0 || block.type === "terraform") blocks.add(block);
   }
   problems.diagnostics.unshift(...checkRequiredVersion(primary.settings, overriding.settings));
+
+  const localCount = primary.locals.reduce((count, { body }) => count + body.everything().attributes.size, 0);
+  if (!hasRoomFor(BYTES_OF_A_BLOCK * primary.others.length + BYTES_OF_A_LOCAL * localCount))
+    return { diagnostics: [refusal(heapWording())] };
 
   const settings = readSettings(primary.settings, overriding.settings, problems);
   const locals = readLocals(primary.locals, overriding.locals, problems);

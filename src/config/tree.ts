@@ -11,6 +11,20 @@ export function allModules(root: ModuleNode): ModuleNode[] {
   return nodes;
 }
 
+const declarationCounts = new WeakMap<ModuleNode, number>();
+
+/** About how many things a module declares, with those of the modules that it calls. */
+export function declarationCountOf(node: ModuleNode): number {
+  let count = declarationCounts.get(node);
+  if (count === undefined) {
+    const { variables, locals, outputs, resources, calls } = node.module;
+    count = variables.size + locals.size + outputs.size + resources.size + calls.size;
+    for (const child of node.children.values()) count += declarationCountOf(child);
+    declarationCounts.set(node, count);
+  }
+  return count;
+}
+
 export function moduleAt(root: ModuleNode, path: readonly string[]): ModuleNode | undefined {
   let node: ModuleNode | undefined = root;
   for (const name of path) node = node?.children.get(name);

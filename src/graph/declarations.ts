@@ -2,12 +2,13 @@ import type { ProviderAddress } from "../config/address.js";
 import { formatBlock, formatProvider } from "../config/address-text.js";
 import type { Check, Condition, Import, Local, ModuleNode, Output, Resource, Variable } from "../config/module.js";
 import { providerBlockAt, resolveProvider } from "../config/provider-resolution.js";
-import { allModules, moduleAt } from "../config/tree.js";
+import { allModules, declarationCountOf, moduleAt } from "../config/tree.js";
 import { traversalsIn } from "../eval/references.js";
 import { bodyTraversals } from "../providers/body-references.js";
 import { dynamicContents } from "../providers/dynamic-contents.js";
 import type { BlockSchema, ProviderSchema } from "../providers/schema.js";
 import { warning } from "../syntax/diagnostic.js";
+import { requireRoom } from "../syntax/refusal.js";
 import { liesIn } from "../syntax/source.js";
 import type { Body, Expression, Traversal } from "../syntax/tree.js";
 import { groupBy } from "../values/group-by.js";
@@ -22,6 +23,9 @@ import {
 } from "./declaration.js";
 import { NeedCollector, type SchemaLookup, warnsOfDeprecation } from "./references.js";
 import { dependOnWhatRulesRead } from "./variable-rules.js";
+
+/** About what one takes here, and in the graph of a walk before that can be stopped. */
+const BYTES_OF_A_DECLARATION = 2000;
 
 const inExpressions = (...expressions: readonly (Expression | undefined)[]): Traversal[] =>
   expressions.flatMap((expression) => (expression ? traversalsIn(expression) : []));
@@ -54,6 +58,7 @@ export function buildDeclarations(
   schemas: ReadonlyMap<string, ProviderSchema>,
   storedProviders: Iterable<ProviderAddress> = [],
 ): Declarations {
+  requireRoom(BYTES_OF_A_DECLARATION * declarationCountOf(root));
   const builder = new Builder(root, schemas);
   for (const module of allModules(root)) builder.addModule(module);
   for (const address of storedProviders) {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { decodeState, encodeState } from "../state/snapshot.js";
 import { fail } from "../syntax/diagnostic.js";
-import { requireRoom } from "../syntax/refusal.js";
+import { requireRoomToRead } from "../syntax/refusal.js";
 import { bytesToParse } from "../values/json-measure.js";
 import type { Plan } from "./plan.js";
 import { restorePlan, type StoredPlan, storePlan } from "./stored-plan.js";
@@ -47,7 +47,7 @@ export function decodePlan(text: string, name = "the plan"): Plan {
       `${name} was cut short or altered after it was saved, if only in its line endings. ${WAY_OUT}`,
     );
   // The values of a plan are texts within its JSON, and take many times their length once they are unpacked.
-  requireRoom(`Cannot read ${name}`, bytesToParse(body) + 4 * body.length);
+  requireRoomToRead(name, bytesToParse(body) + 4 * body.length);
   const split = body.indexOf("\n");
   try {
     const stored: StoredPlan = JSON.parse(body.slice(0, split));

@@ -2,7 +2,7 @@ import type { InstanceAddress, ProviderAddress } from "../config/address.js";
 import { parseModule, parseProvider } from "../config/address-text.js";
 import { DiagnosticError, fail } from "../syntax/diagnostic.js";
 import { isIdentifier } from "../syntax/identifier.js";
-import { refusal } from "../syntax/refusal.js";
+import { refuseToRead } from "../syntax/refusal.js";
 import { fromJsonData } from "../values/json.js";
 import { isJsonObject, type JsonData, type JsonObject, parseJson, stringifyJson } from "../values/json-text.js";
 import { LimitError, metered } from "../values/meter.js";
@@ -193,8 +193,7 @@ export function parseStateFile(content: string, name: string): State {
     state.openTofuProviders = openTofuProvidersIn(content);
     return state;
   } catch (caught) {
-    if (caught instanceof LimitError)
-      throw new DiagnosticError([{ ...refusal(caught.wording), summary: `Cannot read ${name}` }]);
+    if (caught instanceof LimitError) refuseToRead(name, caught.wording);
     if (caught instanceof ValueError)
       fail("The state file cannot be read", `${name} is not usable: ${caught.message}.`);
     throw caught;

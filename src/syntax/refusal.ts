@@ -19,19 +19,27 @@ const BYTES_OF_A_STORED_VALUE = 400;
 /** Refuses a part of what is to go to a provider or into the state, given the extents of the whole so far and of the part. */
 export function requireStorable(whole: number, part: number, range: Range): void {
   if (whole > LIMITS.storedSize) refusePast("storedSize", range);
-  if (!hasRoomFor(BYTES_OF_A_STORED_VALUE * part)) throw new DiagnosticError([refusal(heapWording(), range)]);
+  requireRoom(BYTES_OF_A_STORED_VALUE * part, range);
 }
 
-/** Refuses, under the caller's summary, to begin a step that would take more memory than is left. */
-export function requireRoom(summary: string, bytes: number): void {
-  if (!hasRoomFor(bytes)) throw new DiagnosticError([{ ...refusal(heapWording()), summary }]);
+/** Refuses to begin a step that would take more memory than is left. */
+export function requireRoom(bytes: number, range?: Range): void {
+  if (!hasRoomFor(bytes)) throw new DiagnosticError([refusal(heapWording(), range)]);
+}
+
+/** The same for reading a file. */
+export function requireRoomToRead(name: string, bytes: number): void {
+  if (!hasRoomFor(bytes)) refuseToRead(name, heapWording());
+}
+
+export function refuseToRead(name: string, wording: Wording): never {
+  throw new DiagnosticError([{ ...refusal(wording), summary: `Cannot read ${name}` }]);
 }
 
 /** Gives the bytes of a file, once it is certain that they can become a string. */
 export function toDecode(name: string, bytes: Buffer | undefined, limit: "fileBytes" | "stateBytes"): Buffer {
-  const summary = `Cannot read ${name}`;
-  if (!bytes || bytes.length > LIMITS[limit]) throw new DiagnosticError([{ ...refusal(wordingOf(limit)), summary }]);
-  requireRoom(summary, 2 * bytes.length);
+  if (!bytes || bytes.length > LIMITS[limit]) refuseToRead(name, wordingOf(limit));
+  requireRoomToRead(name, 2 * bytes.length);
   return bytes;
 }
 

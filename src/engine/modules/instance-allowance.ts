@@ -19,6 +19,6 @@ export class InstanceAllowance {
   take(instances: number, range: Range): void {
     this.#left -= instances;
     if (this.#left < 0) refusePast("instances", range);
-    requireRoom("Not enough memory", BYTES_OF_A_TASK * instances);
+    requireRoom(BYTES_OF_A_TASK * instances, range);
   }
 }

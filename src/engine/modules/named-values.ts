@@ -1,10 +1,12 @@
 import type { Output, Repetition, Variable } from "../../config/module.js";
+import { declarationCountOf } from "../../config/tree.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import { evaluate } from "../../eval/evaluate.js";
 import { failAbout, failWithExtras, valuesReadBy } from "../../eval/involved-values.js";
 import type { Scope } from "../../eval/scope.js";
 import type { DeclarationOf } from "../../graph/declaration.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, warning } from "../../syntax/diagnostic.js";
+import { requireRoom } from "../../syntax/refusal.js";
 import type { Range } from "../../syntax/source.js";
 import { placeOf } from "../../syntax/source.js";
 import { boolValue, unknownValue } from "../../values/construct.js";
@@ -173,6 +175,9 @@ async function runCheck(
   evaluator.diagnostics.advise(verdict);
 }
 
+/** About what each declaration takes for each instance of its module, at a stroke. */
+const BYTES_OF_A_COPY = 600;
+
 async function expandCall(
   evaluator: Evaluator,
   instance: ModuleInstance,
@@ -181,6 +186,7 @@ async function expandCall(
   const declared = await expandIn(evaluator, instance, call);
   const stored = evaluator.policy.former?.moduleKeys.get(`${instance.prefix}module.${call.name}`);
   const expansion = stored ? asStored(call, declared, stored) : declared;
+  requireRoom(BYTES_OF_A_COPY * expansion.repeats.length * declarationCountOf(child), call.range);
   const instances = evaluator.instancesOf(child);
   for (const added of instance.addCall(child, expansion)) instances.push(added);
 }
