@@ -32,10 +32,12 @@ export function heapHasRoom(bytes: number): boolean {
   return share() < FULL_SHARE;
 }
 
+export const HEAP_IS_FULL = "Not enough memory";
+
 export function heapWording(): Wording {
   const mebibytes = Math.round(heapBytes() / MEBIBYTE);
   return [
-    "Not enough memory",
+    HEAP_IS_FULL,
     `this needs more memory than Node's heap of ${mebibytes} MiB leaves room for`,
     `Make the values or the configuration smaller, or raise the heap: NODE_OPTIONS=--max-old-space-size=${2 * mebibytes}.`,
   ];

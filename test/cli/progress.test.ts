@@ -40,6 +40,16 @@ describe("in a pipe", () => {
     ]);
   });
 
+  it("counts the objects of a plan that prints nothing else, until the plan is shown", () => {
+    const { writes, send, progress } = watch(false);
+    send("walk.started", undefined, undefined, { phase: "plan" });
+    for (const node of ["t.a", "t.b"]) send("PLAN", node, "planning", {});
+    vi.advanceTimersByTime(11_000);
+    progress.standAside();
+    vi.advanceTimersByTime(30_000);
+    expect(writes.join("")).toBe("Still planning... [2 objects so far, 10s elapsed]\n");
+  });
+
   it("tells of a provisioner that failed, although the node goes on", () => {
     const { writes, send } = watch(false);
     send("PROVISION", "t.a", "preparing", { provisioner: "local-exec" });

@@ -5,7 +5,7 @@ import type { Parallelism } from "../../records/event-data.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
 import { refusal } from "../../syntax/refusal.js";
 import type { Range } from "../../syntax/source.js";
-import { heapWording } from "../../values/heap.js";
+import { HEAP_IS_FULL, heapWording } from "../../values/heap.js";
 import { hasFilledHeap, spend } from "../../values/meter.js";
 import type { WalkDiagnostics } from "../modules/walk-diagnostics.js";
 import { Scheduler } from "../scheduling/scheduler.js";
@@ -152,8 +152,10 @@ export class TaskRunner {
     const errors = diagnostics.concealed(diagnosticsOf(caught).map((found) => this.#placed(found, taskNode)));
     if (taskNode.isAdvisory) diagnostics.checkWarnings.push(...errors);
     else diagnostics.add(errors);
-    // In an apply, a failure holds up only what depends on it.
-    if (!taskNode.isAdvisory && !policy.isApplying && errors.some(({ isLimit }) => isLimit)) this.halt();
+    // In an apply, a failure holds up only what depends on it, unless the rest would have no room either.
+    const stopsAll = ({ isLimit, summary }: Diagnostic): boolean | undefined =>
+      policy.isApplying ? summary === HEAP_IS_FULL : isLimit;
+    if (!taskNode.isAdvisory && errors.some(stopsAll)) this.halt();
     if (!(caught instanceof RecordedFailure))
       actor.send("FAIL", { data: { errors: recordable(errors), onlyWarns: taskNode.isAdvisory || undefined } });
     if (taskNode.isAdvisory || policy.errorStops !== "dependents") return SUCCEEDED;
