@@ -67,7 +67,7 @@ describe("mistakes", () => {
     ["a bad switch", () => parse("plan", "-refresh=no"), /true or false/],
     ["a bad choice", () => parse("plan", "-keep=both"), /file or journal/],
     ["a bad duration", () => parse("plan", "-lock-timeout=5").milliseconds("lock-timeout"), /duration/],
-    ["a bad count", () => parse("plan", "-parallelism=0").wholeNumber("parallelism", 1), /from 1 up/],
+    ["a bad count", () => parse("plan", "-parallelism=0").wholeNumber("parallelism", 1), /from 1 up or "auto"/],
     ["too few operands", () => parse("state mv", "a.b"), /Too few/],
     ["too many operands", () => parse("plan", "folder"), /Too many/],
     ["two modes", () => planSettings(parse("plan", "-destroy -refresh-only")), /not both/],

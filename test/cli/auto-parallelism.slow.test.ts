@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { jsonLines, ProcessFolder } from "../support/cli.js";
+import { serve } from "../ui/served.js";
 
 const FILES = {
   "main.tf": `resource "sim_thing" "n" {
@@ -42,4 +43,29 @@ it("fails no destroy that the default would finish", async () => {
     { type: "parallelism_reached", parallelism: { width: 10 } },
   ]);
   await folder.succeed("replay");
+});
+
+it("widens a drift check, and keeps its notes out of the JSON", async () => {
+  const folder = await new ProcessFolder(FILES).initialise();
+  await folder.succeed("apply -auto-approve");
+  expect((await counted(folder, "drift -parallelism=auto", {})).stdout).toMatch(/Parallelism reached[\s\S]*No drift/);
+  expect(await counted(folder, "drift -json -parallelism=auto", { SIM_AT_ONCE: "4" })).toMatchObject({
+    status: 0,
+    stdout: "",
+  });
+});
+
+it("tells the page that the limit held the run up, and how wide it went", async () => {
+  const folder = await new ProcessFolder(FILES).initialise();
+  await folder.succeed("apply -auto-approve");
+  await counted(folder, "destroy -auto-approve -parallelism=auto", { SIM_AT_ONCE: "12" });
+  const { ask } = await serve(folder);
+  const destroy = (await ask("runs")).runs.find(({ operation }: { operation: string }) => operation === "destroy");
+  const { phases } = await ask("run", { run: destroy.id, after: 0 });
+  const [plan] = phases;
+  expect(plan).toMatchObject({
+    parallelism: "auto",
+    paceNotes: [/throttled/, /reached/].map((words) => expect.stringMatching(words)),
+  });
+  expect(plan.criticalCalls.some(({ queued }: { queued?: unknown }) => queued)).toBe(true);
 });

@@ -17,6 +17,7 @@ it.each([
   ["cairn apply -var='a=b c' -auto", ["-auto-approve"]],
   ["cairn plan --ou", ["--out="]],
   ["cairn plan -inp", ["-input=false"]],
+  ["cairn plan -parallelism=a", ["-parallelism=auto"]],
   ["cairn plan -input=t", ["-input=true"]],
   ["cairn init -lockfile=r", ["-lockfile=readonly"]],
   ["cairn state push -fo", ["-force"]],

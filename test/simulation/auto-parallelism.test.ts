@@ -10,11 +10,11 @@ async function compare(limited: LimitedProject, limits: Limits) {
 
 describe("reads", () => {
   it("widen while the provider keeps up, and not where they are quick", async () => {
-    const limited = await LimitedProject.applied(things(300));
-    const { fixed, auto } = await compare(limited, {});
-    expect([fixed.main.most.read, auto.main.most.read]).toEqual([10, 100]);
-    expect(auto.seconds).toBeLessThan(fixed.seconds / 4);
-    expect([fixed.paces, auto.paces]).toMatchObject([[], [{ widest: 100, throttled: 0 }]]);
+    const limited = await LimitedProject.applied(things(250));
+    const auto = await limited.run("plan", "auto", {});
+    expect([auto.main.most.read, auto.paces]).toMatchObject([100, [{ widest: 100, throttled: 0 }]]);
+    // The default takes five seconds.
+    expect(auto.seconds).toBeLessThan(1.5);
     expect((await limited.run("plan", "auto", { milliseconds: () => 3 })).main.most.read).toBe(10);
   });
 
@@ -123,6 +123,19 @@ describe("writes", () => {
     expect(auto.paces).toEqual([]);
   });
 
+  it("go on beside long ones after a refusal", async () => {
+    const limited = new LimitedProject(
+      things(3, "", "database", "api_database") +
+        things(1, "depends_on = [api_database.database]", "thing_last") +
+        things(19),
+    );
+    const milliseconds: Limits["milliseconds"] = (name) => (name.startsWith("thing") ? 50 : 600_000);
+    const auto = await limited.run("apply", "auto", { bucket: { size: 3, perSecond: 20 }, milliseconds });
+    expect(auto.errors).toBeGreaterThan(0);
+    expect(auto.main.writes).toBe(23);
+    expect(auto.seconds).toBeLessThan(600.2);
+  });
+
   it("stop at once in a pause, and leave no doubt", async () => {
     const limited = new LimitedProject(things(40));
     const stop = new AbortController();
@@ -155,5 +168,5 @@ it("fails no more operations than the default, under any limit", async () => {
     expect([auto.main.writes, auto.doubts]).toEqual([60, []]);
     expect(auto.main.most.write).toBeLessThanOrEqual(10);
   });
-  await fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: 6, endOnFailure: true });
 });

@@ -23,6 +23,8 @@ function summary({ objects, differing, unread }: DriftCheck, showsAll: boolean):
 export const drift: CommandHandler = (context, args) =>
   withPreparedRun(context, args, async ({ project, options, progress }) => {
     const [isJson, showsAll] = [args.enabled("json"), args.enabled("all")];
+    // Each line of the JSON is an object's, so no note of progress may come between them.
+    if (isJson) progress.stop();
     const result = await project.drift(
       isJson ? { ...options, askVariable: undefined, onLockWait: undefined } : options,
     );

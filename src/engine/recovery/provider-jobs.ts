@@ -12,7 +12,7 @@ import { SUCCEEDED } from "../scheduling/task.js";
 import type { Actors, NodeActor } from "../walk/actors.js";
 import type { CommandContext } from "../walk/command-context.js";
 import { declarationTasks } from "../walk/declaration-tasks.js";
-import { recoveryPolicy } from "../walk/policy.js";
+import { recoveryPolicy, type WalkPolicy } from "../walk/policy.js";
 import { providerTask } from "../walk/provider-task.js";
 import { Walk } from "../walk/walk.js";
 
@@ -31,11 +31,12 @@ export async function runProviderJobs(
   state: State,
   jobs: readonly ProviderJob[],
   readsAgain: boolean,
+  { mayBeWide }: Pick<WalkPolicy, "mayBeWide"> = {},
 ): Promise<readonly Diagnostic[]> {
   const isFromState = jobs.every(({ mayBeDropped }) => mayBeDropped);
   const former = isFromState ? shapeForDeletes(context, jobs, state.objects.values()) : undefined;
   const policy = recoveryPolicy({ planTime: context.clock.now(), storedValue: valuesIn(context, state), former });
-  const walk = new Walk(context, policy, actors);
+  const walk = new Walk(context, { ...policy, mayBeWide }, actors);
   const accesses = jobs.map((job) => ({ job, access: accessTo(walk, job) }));
   const uses = accesses.map(({ job, access }) => ({
     node: job.node,

@@ -66,7 +66,8 @@ export class Brake {
 
   /** Hears that a call queues. Allows a little more once that has lasted, and gives the time to ask again. */
   ease(isWriting: boolean, now: number): number {
-    if (this.width >= DEFAULT_WIDTH || now < this.#pausedUntil) return Infinity;
+    if (this.width >= DEFAULT_WIDTH) return Infinity;
+    if (now < this.#pausedUntil) return this.#pausedUntil;
     const patience = this.#patience * (isWriting ? WRITE_PATIENCE_FACTOR : 1);
     this.#queuedSince ??= now;
     if (now < this.#queuedSince + patience) return this.#queuedSince + patience;
@@ -83,9 +84,8 @@ export class Brake {
   }
 
   #startRound(wasWide: boolean, now: number): number | undefined {
-    const isFirst = this.width === Infinity;
     this.width = Math.min(this.width, DEFAULT_WIDTH);
-    this.#isMeasuring = this.#pauses === 0 && !(isFirst && wasWide);
+    this.#isMeasuring = this.#pauses === 0 && !wasWide;
     if (this.#isMeasuring) {
       if (this.width === 1) this.#gap = Math.max(2 * this.#gap, LEAST_GAP_MILLISECONDS);
       this.width = Math.max(1, Math.floor(this.width * WIDTH_LEFT));

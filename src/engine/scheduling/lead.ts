@@ -1,3 +1,4 @@
+import { RecentMean } from "./recent-mean.js";
 import { DEFAULT_WIDTH } from "./slots.js";
 
 /** Quotas are counted by the minute or less, and token buckets fill about as quickly. */
@@ -11,13 +12,13 @@ export class Lead {
   /** When the default width would have finished the calls so far. */
   #evenAt = 0;
   /** How far apart the default width would start such calls. */
-  #gap = 0;
+  readonly #gap = new RecentMean();
   #lastStart = -Infinity;
   #restUntil = 0;
 
   /** No call that cannot be repeated starts before this. */
   get opensAt(): number {
-    return Math.max(this.#restUntil, Math.min(this.#evenAt, this.#lastStart + this.#gap));
+    return Math.max(this.#restUntil, Math.min(this.#evenAt, this.#lastStart + this.#gap.value));
   }
 
   sent(now: number): void {
@@ -27,7 +28,7 @@ export class Lead {
   answered(sentAt: number, now: number): void {
     const share = (now - sentAt) / DEFAULT_WIDTH;
     this.#evenAt = Math.max(this.#evenAt, sentAt) + share;
-    this.#gap += (share - this.#gap) / DEFAULT_WIDTH;
+    this.#gap.note(share);
   }
 
   /** The allowance is gone, so the time that was gained is given back. */

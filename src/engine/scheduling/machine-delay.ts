@@ -1,16 +1,17 @@
+import { RecentMean } from "./recent-mean.js";
+
 /** Even an idle machine delays a call by about this much now and then. */
 const LEAST_MILLISECONDS = 25;
 const HALF_LIFE_MILLISECONDS = 1000;
-const AVERAGED = 16;
 
 /** How long calls wait for this machine, as those show that never leave it. That time is no fault of a service. */
 export class MachineDelay {
-  typical = 0;
+  readonly typical = new RecentMean();
   #peak = 0;
   #peakAt = 0;
 
   note(milliseconds: number, now: number): void {
-    this.typical += (milliseconds - this.typical) / AVERAGED;
+    this.typical.note(milliseconds);
     this.#peak = Math.max(this.#fadedPeak(now), milliseconds);
     this.#peakAt = now;
   }

@@ -7,7 +7,7 @@
 import type { Clock } from "../../../journal/clock.js";
 import { Brake } from "./brake.js";
 import { Lead } from "./lead.js";
-import { Ramp } from "./ramp.js";
+import { Ramp, type TimedCall } from "./ramp.js";
 import { DEFAULT_WIDTH, type Limit } from "./slots.js";
 
 const MOST_SENDS = 10;
@@ -43,6 +43,14 @@ export type PaceReport = {
 
 type Traits = Pick<PacedCall<unknown>, "isRepeatable" | "mayBeWide">;
 
+interface SentCall extends TimedCall {
+  readonly takesTurn: boolean;
+  /** Whether its time tells how wide the work may be. */
+  readonly isTimed: boolean;
+  /** The brake's, when it was sent. */
+  readonly round: number;
+}
+
 export class Pace {
   readonly #ramp = new Ramp();
   readonly #brake = new Brake();
@@ -51,6 +59,8 @@ export class Pace {
   readonly #queue: { readonly call: Traits; start(): void }[] = [];
   readonly #sleepers = new Set<() => void>();
   #alarm: { readonly at: number; cancel(): void } | undefined;
+  #latest = 0;
+  #setBack = 0;
   #running = 0;
   #unrepeatable = 0;
   #hasBeenWide = false;
@@ -78,9 +88,9 @@ export class Pace {
 
   /** Makes a call that never reaches the service, and so shows how busy this machine is. */
   async sendLocally<Reply>(send: () => Promise<Reply>): Promise<Reply> {
-    const sentAt = this.clock.now();
+    const sentAt = this.#now();
     const reply = await send();
-    const now = this.clock.now();
+    const now = this.#now();
     this.#ramp.machine.note(now - sentAt, now);
     return reply;
   }
@@ -101,13 +111,20 @@ export class Pace {
     this.#wake();
   }
 
+  /** A clock that is set back must not hold calls up until it has caught up. */
+  #now(): number {
+    this.#setBack = Math.max(this.#setBack, this.#latest - this.clock.now());
+    this.#latest = this.clock.now() + this.#setBack;
+    return this.#latest;
+  }
+
   #widthFor(mayBeWide: boolean): number {
     return Math.min(mayBeWide ? this.#ramp.width : DEFAULT_WIDTH, this.#brake.width);
   }
 
   #admits(running: number, wake: () => void, mayBeWide: boolean): boolean {
     if (this.#isStopped) return running < DEFAULT_WIDTH;
-    const now = this.clock.now();
+    const now = this.#now();
     const isHeld = running >= this.#brake.width || now < this.#brake.opensAt;
     const easesAt = isHeld ? this.#brake.ease(!mayBeWide, now) : Infinity;
     let at = Infinity;
@@ -126,48 +143,60 @@ export class Pace {
   async #sendOnce<Reply>(call: PacedCall<Reply>): Promise<{ reply: Reply; mayPassLater: boolean }> {
     const { kind, isRepeatable, mayBeWide } = call;
     const takesTurn = !call.isLocal || this.#throttledKinds.has(kind);
-    if (takesTurn)
-      await new Promise<void>((start) => {
-        this.#queue.push({ call, start });
-        this.#startQueued();
-      });
-    const timed = { kind, sentAt: this.clock.now() };
-    const { round } = this.#brake;
+    if (takesTurn) await this.#turnFor(call);
     const isTimed = mayBeWide && isRepeatable;
-    if (isTimed) this.#ramp.sent(timed);
-    const wasAhead = isTimed && takesTurn && this.#hasBeenWide && round === 0;
+    const sent = { kind, takesTurn, isTimed, sentAt: this.#now(), round: this.#brake.round };
+    if (isTimed) this.#ramp.sent(sent);
     try {
       const reply = await call.send();
-      const [verdict, now] = [call.judge(reply), this.clock.now()];
-      if (verdict === "throttled") {
-        this.#counts.throttled++;
-        this.#throttledKinds.add(kind);
-      } else if (takesTurn && !(verdict === "failed" && wasAhead)) this.#brake.answered(round);
-      if (verdict === "answered") {
-        if (isTimed && takesTurn) this.#lead.answered(timed.sentAt, now);
-        const slowedAt = isTimed && this.#ramp.answered(timed, now);
-        if (slowedAt) this.onNarrowing({ cause: "slowed", from: slowedAt });
-        return { reply, mayPassLater: false };
-      }
-      // A service may say in any words that it has too many calls, so no failure beyond the default is believed.
-      if (verdict === "failed" && !wasAhead) return { reply, mayPassLater: false };
-      this.#noteRefusal(verdict, round, this.#running - (takesTurn ? 1 : 0));
-      return { reply, mayPassLater: !this.#brake.hasGivenUp };
+      const verdict = call.judge(reply);
+      if (verdict === "answered") this.#noteAnswer(sent);
+      return { reply, mayPassLater: verdict !== "answered" && this.#noteFailure(sent, verdict) };
     } finally {
-      this.#ramp.forget(timed);
-      if (takesTurn) {
-        this.#running--;
-        if (!isRepeatable) this.#unrepeatable--;
-        this.#startQueued();
-      }
+      this.#ramp.forget(sent);
+      if (takesTurn) this.#endTurn(call);
     }
   }
 
-  #noteRefusal(cause: Narrowing["cause"], round: number, others: number): void {
-    const now = this.clock.now();
-    const pauseMilliseconds = this.#brake.refused(round, others, this.#hasBeenWide, now);
-    if (this.#hasBeenWide && round === 0) this.#lead.refused(now);
+  #noteAnswer(call: SentCall): void {
+    const now = this.#now();
+    if (call.takesTurn) this.#brake.answered(call.round);
+    if (!call.isTimed) return;
+    if (call.takesTurn) this.#lead.answered(call.sentAt, now);
+    const from = this.#ramp.answered(call, now);
+    if (from) this.onNarrowing({ cause: "slowed", from });
+  }
+
+  /** Says whether the call may pass later. */
+  #noteFailure({ kind, takesTurn, isTimed, round }: SentCall, cause: "throttled" | "failed"): boolean {
+    const wasWide = this.#hasBeenWide && round === 0;
+    // A service may say in any words that it has too many calls, so no failure beyond the default is believed.
+    if (cause === "failed" && !(wasWide && isTimed && takesTurn)) {
+      if (takesTurn) this.#brake.answered(round);
+      return false;
+    }
+    if (cause === "throttled") {
+      this.#counts.throttled++;
+      this.#throttledKinds.add(kind);
+    }
+    const [now, others] = [this.#now(), this.#running - (takesTurn ? 1 : 0)];
+    const pauseMilliseconds = this.#brake.refused(round, others, wasWide, now);
+    if (wasWide) this.#lead.refused(now);
     if (pauseMilliseconds !== undefined) this.onNarrowing({ cause, from: others + 1, pauseMilliseconds });
+    return !this.#brake.hasGivenUp;
+  }
+
+  #turnFor(call: Traits): Promise<void> {
+    return new Promise((start) => {
+      this.#queue.push({ call, start });
+      this.#startQueued();
+    });
+  }
+
+  #endTurn({ isRepeatable }: Traits): void {
+    this.#running--;
+    if (!isRepeatable) this.#unrepeatable--;
+    this.#startQueued();
   }
 
   /** The tasks were admitted before the last refusal, so their calls are held to the present width once more. */
@@ -181,7 +210,7 @@ export class Pace {
   #startQueued(): void {
     for (let [first] = this.#queue; first; [first] = this.#queue) {
       const { call, start } = first;
-      const now = this.clock.now();
+      const now = this.#now();
       if (!this.#isStopped) {
         const opensAt = Math.max(this.#brake.opensAt, call.isRepeatable || !this.#hasBeenWide ? 0 : this.#lead.opensAt);
         const isFull = !this.#hasRoomFor(call);
@@ -202,7 +231,7 @@ export class Pace {
   #wakeAt(at: number): void {
     if (at >= (this.#alarm?.at ?? Infinity)) return;
     this.#alarm?.cancel();
-    this.#alarm = { at, cancel: this.clock.after(Math.ceil(at - this.clock.now()), () => this.#wake()) };
+    this.#alarm = { at, cancel: this.clock.after(Math.ceil(at - this.#now()), () => this.#wake()) };
   }
 
   #wake(): void {

@@ -7,6 +7,8 @@ import { UsualTime } from "./usual-time.js";
 const WIDEST = 100;
 /** A quicker call waits for a processor, and not for a network. More of those at once gain nothing. */
 const WORTH_WIDENING_MILLISECONDS = 20;
+/** On a busy machine, so does a call that takes less than this many times as long as one that never leaves it. */
+const WORTH_WIDENING_FACTOR = 3;
 
 /** The latest answers are judged together, since any one may be late by chance. */
 const JUDGED = 20;
@@ -77,18 +79,18 @@ export class Ramp {
     const proven = this.#watched.get(call);
     this.#watched.delete(call);
     // Quick calls, which most tasks make beside their slow one, would drown out what that one tells.
-    if (!proven || !usual.isKnown || took < WORTH_WIDENING_MILLISECONDS) return undefined;
+    const leastWorthwhile = Math.max(WORTH_WIDENING_MILLISECONDS, WORTH_WIDENING_FACTOR * this.machine.typical.value);
+    if (!proven || !usual.isKnown || usual.recent.value < leastWorthwhile) return undefined;
     const excusedUntil = now - this.machine.greatest(now);
     const isLate = excusedUntil - call.sentAt > usual.longest;
     this.#lateness = [...this.#lateness.slice(1 - JUDGED), isLate];
     const overdueShare = this.#overdueShare(excusedUntil);
     const lateShare = Math.max(this.#lateness.filter(Boolean).length / JUDGED, overdueShare);
     if (lateShare > SHARE_TO_NARROW && this.#inUse > DEFAULT_WIDTH) return this.#narrow();
-    const isMostlyAway = took >= 2 * this.machine.typical;
     if (lateShare > (this.#cuts ? 0 : SHARE_TO_HOLD)) {
       // Just above a limit, the same few calls would lose each try and sleep ever longer. This makes room for them.
       if (this.#cuts && overdueShare) this.#earned = Math.max(this.#earned - RETREAT, DEFAULT_WIDTH);
-    } else if (!isLate && isMostlyAway) {
+    } else if (!isLate) {
       const growth = GROWTH[this.#cuts] ?? LEAST_GROWTH;
       this.#earned = Math.max(this.#earned, Math.min(this.#earned + growth, 2 * proven, WIDEST));
       this.#stepMilliseconds = Math.floor(took / this.#inUse);

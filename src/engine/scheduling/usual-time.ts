@@ -1,3 +1,5 @@
+import { RecentMean } from "./recent-mean.js";
+
 const FEWEST_SAMPLES = 5;
 /** Only the first calls count. Later ones may be slow because there are too many at once. */
 const MOST_SAMPLES = 32;
@@ -10,6 +12,7 @@ const GREATEST_FACTOR = 6;
 export class UsualTime {
   /** A call that takes longer is late. */
   longest = Infinity;
+  readonly recent = new RecentMean();
   readonly #samples: number[] = [];
 
   get isKnown(): boolean {
@@ -17,6 +20,7 @@ export class UsualTime {
   }
 
   note(milliseconds: number): void {
+    this.recent.note(milliseconds);
     const samples = this.#samples;
     if (samples.length >= MOST_SAMPLES) return;
     samples.push(milliseconds);
