@@ -1,6 +1,7 @@
 import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { runCommandLine } from "./command-line.js";
+import { growHeapSparingly } from "./heap-growth.js";
 import { optimiseSparingly } from "./optimiser.js";
 import { showStoreWaits } from "./progress/store-waits.js";
 
@@ -16,4 +17,5 @@ function exit(status: number): never {
 process.removeAllListeners("warning");
 showStoreWaits((line) => process.stderr.write(`${line}\n`));
 optimiseSparingly();
+growHeapSparingly();
 void runCommandLine(process).then(exit);

@@ -14,13 +14,18 @@ function kept(data: JsonData, type: Type | undefined): JsonData {
     return items.every((item, index) => item === data[index]) ? data : items;
   }
   if (!isJsonObject(data) || (type.kind !== "object" && type.kind !== "map")) return data;
-  const stored = Object.entries(data);
-  const entries = stored.flatMap(([name, member]): [string, JsonData][] => {
+  // Nearly every object keeps all that it has, so it is copied only at the first difference.
+  let rest: Map<string, JsonData> | undefined;
+  for (const name of Object.keys(data)) {
+    const member = data[name] ?? null;
     const memberType = type.kind === "object" ? type.attributes.get(name) : type.element;
-    return memberType ? [[name, kept(member, memberType)]] : [];
-  });
-  const isSame = entries.length === stored.length && entries.every(([name, member]) => member === data[name]);
-  return isSame ? data : Object.fromEntries(entries);
+    const result = memberType && kept(member, memberType);
+    if (result === member) continue;
+    rest ??= new Map(Object.entries(data));
+    if (result === undefined) rest.delete(name);
+    else rest.set(name, result);
+  }
+  return rest ? Object.fromEntries(rest) : data;
 }
 
 /** A stored object's JSON without the attributes, at any depth, that its type no longer has. */

@@ -10,6 +10,7 @@ import { type PathStep, ValueError } from "../values/path.js";
 import { MASK } from "../values/secret-texts.js";
 import { quoteString } from "../values/text.js";
 import { typeFromJson } from "../values/type-text.js";
+import { type BlockList, sameBlocks } from "./block-lists.js";
 import { hasPlaceholders, MASKED_VERSION, refuseMasked } from "./file-masking.js";
 import { objectKey, type StoredObject } from "./object.js";
 import { openTofuProvidersIn } from "./registry-host.js";
@@ -34,7 +35,10 @@ const list = (data: Member, what: string): readonly JsonData[] =>
 const text = (data: Member, what: string): string =>
   typeof data === "string" ? data : misshapen(`${what} must be a string`);
 
-const texts = (data: Member, what: string): string[] => list(data, what).map((item) => text(item, `each of ${what}`));
+function texts(data: Member, what: string): string[] {
+  const each = `each of ${what}`;
+  return list(data, what).map((item) => text(item, each));
+}
 
 /** Before Terraform 0.12 a name could start with a digit. Anything else would be misread as part of an address. */
 function word(data: Member, what: string): string {
@@ -72,7 +76,27 @@ function readFlatAttributes(data: Member): StoredObject["flatAttributes"] {
   return Object.fromEntries(entries.map(([name, value]) => [name, text(value, "a flat attribute")]));
 }
 
-function readObject(data: JsonData, resource: InstanceAddress, provider: ProviderAddress): StoredObject {
+/** Dependencies can be most of a file, so each name is kept once, and a list that repeats the last one is that one. */
+function dependencyReader(): (data: Member) => BlockList {
+  const names = new Map<string, string>();
+  let last: BlockList = [];
+  const kept = (name: string): string => {
+    if (!names.has(name)) names.set(name, name);
+    return names.get(name) ?? name;
+  };
+  return (data) => {
+    const blocks = texts(data, '"dependencies"');
+    if (!sameBlocks(blocks, last)) last = blocks.map(kept);
+    return last;
+  };
+}
+
+function readObject(
+  data: JsonData,
+  resource: InstanceAddress,
+  provider: ProviderAddress,
+  readDependencies: (data: Member) => BlockList,
+): StoredObject {
   const instance = object(data, "an instance");
   const { status = "", identity, attributes } = instance;
   const key = instance.index_key ?? undefined;
@@ -93,13 +117,14 @@ function readObject(data: JsonData, resource: InstanceAddress, provider: Provide
       ? { version: count(instance.identity_schema_version, '"identity_schema_version"'), json: stringifyJson(identity) }
       : undefined,
     private: text(instance.private ?? "", '"private"') || undefined,
-    dependencies: texts(instance.dependencies, '"dependencies"'),
+    dependencies: readDependencies(instance.dependencies),
     createBeforeDestroy: instance.create_before_destroy === true,
   };
 }
 
 function readResources(data: Member, objects: State["objects"]): void {
   const providers = new Map<string, ProviderAddress>();
+  const readDependencies = dependencyReader();
   for (const item of list(data, '"resources"')) {
     const resource = object(item, "a resource");
     const type = word(resource.type, 'a resource\'s "type"');
@@ -115,7 +140,7 @@ function readResources(data: Member, objects: State["objects"]): void {
       const provider = providers.get(providerText) ?? parseProvider(providerText);
       providers.set(providerText, provider);
       for (const instance of list(resource.instances, '"instances"')) {
-        const stored = readObject(instance, { module, mode, type, name }, provider);
+        const stored = readObject(instance, { module, mode, type, name }, provider, readDependencies);
         const key = objectKey(stored);
         if (objects.has(key)) misshapen(`${key} appears twice`);
         objects.set(key, stored);

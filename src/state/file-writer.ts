@@ -1,9 +1,11 @@
 import type { InstanceKey } from "../config/address.js";
 import { formatModule, formatProvider } from "../config/address-text.js";
 import { TERRAFORM_VERSION } from "../config/version.js";
+import { refusePast } from "../syntax/refusal.js";
 import { groupBy } from "../values/group-by.js";
 import { toJsonData } from "../values/json.js";
 import { parseJson, quoteJson, stringifyJson } from "../values/json-text.js";
+import { LIMITS } from "../values/limits.js";
 import type { PathStep } from "../values/path.js";
 import { compareKeys } from "../values/text.js";
 import { typeToJson } from "../values/type-text.js";
@@ -123,11 +125,15 @@ const PIECE_LENGTH = 1 << 16;
 
 function* piecesOf(start: string, resources: readonly ResourceEntries[], end: string): Generator<string> {
   let piece = `${start}[`;
+  let length = 0;
   for (const resource of resources) {
     piece += `${resource === resources[0] ? "" : ","}\n${resource.start}`;
     for (const instance of resource.instances) {
       piece += `${instance === resource.instances[0] ? "" : ",\n"}${formatInstance(instance)}`;
       if (piece.length < PIECE_LENGTH) continue;
+      length += piece.length;
+      // No run could read it again without its journal.
+      if (length > LIMITS.stateBytes) refusePast("stateBytes");
       yield piece;
       piece = "";
     }

@@ -4,7 +4,8 @@ import { describe, expect, test } from "vitest";
 import { versionOf } from "../../journal/schema.js";
 import { hasBlock, withBlocks } from "../../src/state/block-lists.js";
 import { stateDigest } from "../../src/state/difference.js";
-import { formatStateFile } from "../../src/state/file-writer.js";
+import { parseStateFile } from "../../src/state/file-reader.js";
+import { formatStateFile, stateFilePieces } from "../../src/state/file-writer.js";
 import { stateAt } from "../../src/state/history.js";
 import { ListTable, listAt } from "../../src/state/list-table.js";
 import { decodeState, encodeState } from "../../src/state/snapshot.js";
@@ -60,6 +61,23 @@ test("the state file escapes the names of dependencies as Terraform does", () =>
           ],
           "create_before_destroy": true
         }`);
+});
+
+test("a state file past its limit is refused before it is all made", () => {
+  const dependencies = many(1000).map((name) => `a.${name.padEnd(1000, "x")}`);
+  const pieces = stateFilePieces(stateOf(many(2000).map((name) => stored(`b.${name}`, dependencies))));
+  let count = 0;
+  expect(() => {
+    for (const _ of pieces) count++;
+  }).toThrow(/at most 500 MiB/);
+  expect(count).toBeLessThan(600);
+});
+
+test("the objects of a state file share a list that repeats", () => {
+  const text = formatStateFile(stateOf([stored("b.a", ["a.a", "a.b"]), stored("b.b", ["a.a", "a.b"])]));
+  const [first, second] = parseStateFile(text, "state").objects.values();
+  expect(first.dependencies).toEqual(["a.a", "a.b"]);
+  expect(second.dependencies).toBe(first.dependencies);
 });
 
 describe("a run that shares its lists", () => {

@@ -156,9 +156,15 @@ function resourceTask(walk: Walk, declaration: ResourceDeclaration): Task {
   );
 }
 
+const unknownObjects = new WeakMap<ObjectType, Value>();
+
 /** As in Terraform, a resource is known to be an object even before anything in it is known. */
-const withUnknownAttributes = ({ attributes }: ObjectType): Value =>
-  objectValue(Array.from(attributes, ([name, type]) => [name, unknownValue(type)]));
+function withUnknownAttributes(type: ObjectType): Value {
+  const value =
+    unknownObjects.get(type) ?? objectValue(Array.from(type.attributes, ([name, it]) => [name, unknownValue(it)]));
+  unknownObjects.set(type, value);
+  return value;
+}
 
 async function checkProvisioners(walk: Walk, provisioners: readonly Provisioner[], scope: Scope): Promise<void> {
   for (const { body } of provisioners) await walk.evaluator.evaluate(() => decodeBody(body, localExecSchema, scope));
