@@ -33,6 +33,27 @@ describe("the queries", () => {
     ]);
   });
 
+  test("keep the instances of a module apart in what a failure skipped", async () => {
+    const folder = await new Folder({
+      "main.tf": `module "region" {
+          source   = "./region"
+          for_each = toset(["a", "b", "c"])
+          name     = each.key
+        }`,
+      "region/main.tf": `variable "name" {}
+        resource "sim_thing" "net" { name = "\${var.name}net" }
+        resource "sim_thing" "db" { name = "db-\${sim_thing.net.id}" }`,
+    }).initialise();
+    folder.cloud.faults = { "create anet": "error", "create bnet": "error" };
+    await folder.run("apply -auto-approve");
+    const { detail, states } = await latestRun(await serve(folder));
+    expect(states['module.region["c"].sim_thing.db']).toBe("applied");
+    for (const region of ['module.region["a"]', 'module.region["b"]']) {
+      const { skipped } = (await detail(`${region}.sim_thing.net`)).waits;
+      expect(skipped.filter((node) => !node.endsWith("(expand)"))).toEqual([`${region}.sim_thing.db`]);
+    }
+  });
+
   test("tell a run, and each node as of any moment", async () => {
     const served = await serve(await shop());
     const { run, seq, states, steps, phases, detail } = await latestRun(served);
