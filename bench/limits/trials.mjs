@@ -176,6 +176,20 @@ export const TRIALS = {
     (n) => ({ "main.tf": resource(`input = ${spaces(n)}`) }),
     PLAN_AND_APPLY,
   ),
+  "stored-lines": limit(960_000, 1_000_000, /1000000 values/, (n) => ({
+    "main.tf": resource('input = file("data")'),
+    data: "\n".repeat(n),
+  })),
+  "stored-json": {
+    at: { files: () => ({ "main.tf": resource('input = file("data")'), data: `[${"[],".repeat(10_000_000)}1]` }) },
+  },
+  unification: {
+    at: {
+      files: () => ({
+        "main.tf": `locals {\na0 = 1\nb0 = "x"\n${lines(23, (i) => list(2, (k) => `${"ab"[k]}${i + 1} = { l = local.${"ab"[k]}${i}, r = local.${"ab"[k]}${i} }`, "\n"))}}\n${output("length(true ? local.a23 : local.b23) + length(tolist([local.a23, local.b23]))")}`,
+      }),
+    },
+  },
   "stored-output": limit(999, 1001, /1000000 values/, (n) => ({ "main.tf": output(upTo(n)) }), PLAN_AND_APPLY),
 
   "syntax-depth": limit(254, 256, /256 levels/, (n) => lengthOf(nested(n))),

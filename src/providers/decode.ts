@@ -10,8 +10,8 @@ import { nullValue, numberValue, objectValue, stringValue, unknownValue } from "
 import { withMarks } from "../values/marks.js";
 import { stringType, typesEqual } from "../values/type.js";
 import { aType } from "../values/type-text.js";
-import { COLLECTION_EXTENT, EPHEMERAL, type Marks, type Value, writtenExtentOf } from "../values/value.js";
-import { holdsInfinity } from "../values/walk.js";
+import { COLLECTION_EXTENT, EPHEMERAL, type Marks, type Value } from "../values/value.js";
+import { holdsInfinity, shownExtentOf } from "../values/walk.js";
 import { collectBlocks, emptyValue, nestedBlockType } from "./block-schema.js";
 import { type Argument, type BlockGroup, type BlockSource, layoutOf } from "./body-layout.js";
 import type { BlockSchema, NestedBlockSchema } from "./schema.js";
@@ -71,7 +71,7 @@ function count(extent: number, range: Range, { tally }: Context): void {
 function decodeArgument(name: string, { expression, schema, constraint }: Argument, context: Context): Value {
   if (context.isTentative) return unknownValue(schema.type);
   const value = evaluateAs(expression, context.scope, constraint, `"${name}"`);
-  count(writtenExtentOf(value), expression.range, context);
+  count(shownExtentOf(value), expression.range, context);
   if (schema.computed && !schema.optional && value.kind !== "null") {
     fail("Read-only attribute", `The provider decides the value of "${name}". Remove this argument.`, expression.range);
   }

@@ -1,3 +1,4 @@
+import { spend } from "./meter.js";
 import { beneath, type PathStep, ValueError } from "./path.js";
 import { quoteString } from "./text.js";
 import {
@@ -15,10 +16,29 @@ import {
 } from "./type.js";
 import { aType } from "./type-text.js";
 
+// A type may hold the same part many times over, so that a walk of it would take exponential time without these.
+/** By the first of the types. */
+const lastUnified = new WeakMap<Type, { readonly types: readonly Type[]; readonly result: Type | undefined }>();
+/** The last type that each was found to convert to. */
+const lastFitted = new WeakMap<Type, Type>();
+const MOST_REMEMBERED_TYPES = 16;
+
 /** One type that all the given types convert to, if there is one. */
 export function unify(types: readonly Type[]): Type | undefined {
   const [first] = types;
   if (!first || types.every((type) => typesEqual(type, first))) return first;
+  if (types.length > MOST_REMEMBERED_TYPES || memberTypes(first).every(isPrimitiveType))
+    return unifyUnequal(types, first);
+  const last = lastUnified.get(first);
+  if (last?.types.length === types.length && types.every((type, index) => type === last.types[index]))
+    return last.result;
+  const result = unifyUnequal(types, first);
+  lastUnified.set(first, { types, result });
+  return result;
+}
+
+function unifyUnequal(types: readonly Type[], first: Type): Type | undefined {
+  spend(types.length);
   const kinds = new Set(types.map((type) => type.kind));
   const undecided = kinds.delete("dynamic");
   if (kinds.size === 1 && !types.some(isPrimitiveType)) return undecided ? dynamicType : unifyAlike(types, first);
@@ -157,6 +177,13 @@ export function chosenElement(from: Type, to: CollectionType): Type | undefined 
 export function mismatch(from: Type, to: Type): Mismatch | undefined {
   if (from === to || from.kind === "dynamic" || to.kind === "dynamic") return undefined;
   if (!kindsConvert(from.kind, to.kind)) return () => wrongKind(from, to);
+  if (isPrimitiveType(to) || lastFitted.get(from) === to) return undefined;
+  const found = memberMismatch(from, to);
+  if (!found) lastFitted.set(from, to);
+  return found;
+}
+
+function memberMismatch(from: Type, to: Type): Mismatch | undefined {
   if (to.kind === "object") return objectMismatch(from as ObjectType | CollectionType, to);
   if (to.kind === "tuple") {
     const { elements } = from as TupleType;

@@ -1,8 +1,19 @@
 import { withMembers } from "./construct.js";
 import { identical } from "./identical.js";
+import { LARGE_EXTENT } from "./large.js";
+import { LIMITS } from "./limits.js";
 import { isInfinite } from "./number.js";
 import { type Path, type PathStep, stepKey } from "./path.js";
-import { type ContainerValue, isContainer, isMapping, isWhollyKnown, membersOf, sizeOf, type Value } from "./value.js";
+import {
+  type ContainerValue,
+  isContainer,
+  isMapping,
+  isWhollyKnown,
+  membersOf,
+  sizeOf,
+  type Value,
+  writtenExtentOf,
+} from "./value.js";
 
 export function membersWithSteps(container: ContainerValue): (readonly [PathStep, Value])[] {
   if ("items" in container) return container.items.map((item, key) => [{ key }, item]);
@@ -46,6 +57,20 @@ export function holdsInfinity(value: Value): boolean {
   if (!isContainer(value)) return value.kind === "number" && isInfinite(value.value);
   for (const member of membersOf(value)) if (holdsInfinity(member)) return true;
   return false;
+}
+
+function lineBreaksIn(value: Value): number {
+  let breaks = 0;
+  if (isContainer(value)) for (const member of membersOf(value)) breaks += lineBreaksIn(member);
+  else if (value.kind === "string")
+    for (let at = value.value.indexOf("\n"); at >= 0; at = value.value.indexOf("\n", at + 1)) breaks++;
+  return breaks;
+}
+
+/** As `writtenExtentOf`, for a value that a plan will show line by line. One that is small, or too large anyway, is not walked. */
+export function shownExtentOf(value: Value): number {
+  const extent = writtenExtentOf(value);
+  return extent < LARGE_EXTENT || extent > LIMITS.storedSize ? extent : extent + lineBreaksIn(value);
 }
 
 export function unknownAsNull(value: Value): Value {

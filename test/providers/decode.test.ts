@@ -24,6 +24,12 @@ const dynamic = (type, forEach, content, more = "") =>
 
 const legacy = block({ ingress: { type: setType(block({ from: optional, to: optional }).type), optional: true } });
 
+test("dynamic blocks within one another are refused once they hold too much", () => {
+  const many = `[${"1,".repeat(1000)}]`;
+  const text = dynamic("outer", many, dynamic("inner", many, `label = "${"x".repeat(3200)}"`));
+  expect(() => decode(text)).toThrow(/at most 1000000 values/);
+});
+
 describe("decoding", () => {
   test.each([
     ["nothing", "", { name: null, disk: [], rule: [], named: {}, single: null, group: { label: null } }],

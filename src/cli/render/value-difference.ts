@@ -1,7 +1,9 @@
 import { isIdentifier } from "../../syntax/identifier.js";
 import { identical } from "../../values/identical.js";
 import { impliedValue } from "../../values/json.js";
+import { measureJson } from "../../values/json-measure.js";
 import { parseJson } from "../../values/json-text.js";
+import { LIMITS } from "../../values/limits.js";
 import { formatNumber } from "../../values/number.js";
 import { ValueError } from "../../values/path.js";
 import { quoteString } from "../../values/text.js";
@@ -193,7 +195,8 @@ function decodeDocument(value: Value | undefined): Value | undefined {
   const text = textOf(value);
   if (!text || !/^\s*[[{]/.test(text)) return undefined;
   try {
-    return impliedValue(parseJson(text));
+    // Taken apart, a short text may be more than a plan could show.
+    return measureJson(text, LIMITS.storedSize).extent > LIMITS.storedSize ? undefined : impliedValue(parseJson(text));
   } catch (caught) {
     if (caught instanceof ValueError) return undefined;
     throw caught;

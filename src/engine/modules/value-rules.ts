@@ -9,7 +9,8 @@ import type { Range } from "../../syntax/source.js";
 import { unknownValue } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
 import { describeProblem, ValueError } from "../../values/path.js";
-import { deepMarks, EPHEMERAL, SENSITIVE, type Value, writtenExtentOf } from "../../values/value.js";
+import { deepMarks, EPHEMERAL, SENSITIVE, type Value } from "../../values/value.js";
+import { shownExtentOf } from "../../values/walk.js";
 
 export const declaredMarks = ({ sensitive, ephemeral }: Variable | Output): number =>
   (sensitive ? SENSITIVE : 0) | (ephemeral ? EPHEMERAL : 0);
@@ -81,7 +82,7 @@ export function outputValue(output: Output, found: Value, isRoot: boolean): Valu
       : "Declare it with ephemeral = true";
     fail(`Ephemeral value in ${what}`, `${advice}, or use ephemeralasnull().`, output.expression.range);
   }
-  const extent = writtenExtentOf(value);
+  const extent = shownExtentOf(value);
   if (isRoot) requireStorable(extent, extent, output.expression.range);
   if (marks & SENSITIVE && !output.sensitive && isRoot) {
     const detail = "If it is meant to be exported, declare it with sensitive = true.";

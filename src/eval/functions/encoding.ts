@@ -87,7 +87,7 @@ export const encodingFunctions: FunctionFamily = {
   csvdecode: csvDecode,
   base64decode: stringFunction([text("str")], base64Decode),
   base64encode: stringFunction([text("str")], (string) => bytesOfText(string).toString("base64")),
-  base64gzip: stringFunction([text("str")], (string) => gzip(bytesOfText(string)).toString("base64")),
+  base64gzip: stringFunction([text("str")], (string) => gzip(bytesOfText(toTakeApart(string))).toString("base64")),
   textdecodebase64: stringFunction([text("source"), text("encoding")], (source, name) =>
     decodeText(decodeBase64(source, 0), name),
   ),

@@ -6,6 +6,7 @@ import { stringType } from "../../../values/type.js";
 import { isContainer, isMapping, isSequence, isWhollyKnown, sizeOf, type Value } from "../../../values/value.js";
 import { toEncode } from "../members.js";
 import { anyValue, define } from "../signature.js";
+import { toTakeApart } from "../unicode.js";
 
 // yamlencode. Its text often ends up in user data or a hash, so it must match Terraform's byte for byte. No library's
 // does, so it is written by hand.
@@ -66,7 +67,7 @@ function literalBlock(string: string, indent: number): string {
 
 function scalar(value: Value, column: number, indent: number): string {
   if (value.kind === "string") {
-    const string = value.value;
+    const string = toTakeApart(value.value);
     const asBlock = string.includes("\n") && !UNPRINTABLE.test(string) && !SPACE_AT_LINE_END.test(string);
     return asBlock ? literalBlock(string, indent) : `${quoted(string, column, indent)}\n`;
   }
