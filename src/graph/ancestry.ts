@@ -15,6 +15,9 @@ export class Ancestry {
   /** By position. Lists are made only when they are asked for, since those of a chain grow with its square. */
   readonly #resourcesAbove: (BlockList | undefined)[];
   readonly #createsFirst: ReadonlySet<string>;
+  /** These two go by what is awaited, which is the same for all the data sources of a call with `depends_on`. */
+  readonly #blockers = new Map<string, ReadonlySet<string>>();
+  readonly #awaitedModules = new Map<string, readonly string[]>();
   #dependents?: Map<string, string[]>;
 
   constructor(private readonly declarations: Declarations) {
@@ -75,17 +78,28 @@ export class Ancestry {
 
   /** The blocks whose pending change makes a data source wait until apply. */
   readBlockers(data: ResourceDeclaration): ReadonlySet<string> {
-    const direct = data.needs.filter(({ kind }) => kind === "value" || kind === "order").map(({ id }) => id);
-    const indirect = this.#awaitedWhole(data).flatMap((id) => [id, ...this.resourcesAbove(id)]);
+    const awaited = this.#awaitedWhole(data);
     // Reading another data source changes nothing that this one could see.
-    return new Set([...direct, ...indirect].filter((id) => isResource(this.declarations.get(id), "managed")));
+    const isManaged = (id: string): boolean => isResource(this.declarations.get(id), "managed");
+    const direct = data.needs.flatMap(({ id, kind }) =>
+      (kind === "value" || kind === "order") && isManaged(id) ? id : [],
+    );
+    const key = `${direct} ${awaited}`;
+    const blockers =
+      this.#blockers.get(key) ??
+      new Set([...direct, ...awaited.flatMap((id) => [id, ...this.resourcesAbove(id)]).filter(isManaged)]);
+    this.#blockers.set(key, blockers);
+    return blockers;
   }
 
   /** The modules, by the ids of their contents, in which the delete of a removed block makes a data source wait until apply. */
-  awaitedModules(data: ResourceDeclaration): string[] {
-    return [...reachable(this.#awaitedWhole(data), (id) => this.#needsOf(id))].filter(
-      (id) => this.declarations.get(id)?.kind === "contents",
-    );
+  awaitedModules(data: ResourceDeclaration): readonly string[] {
+    const awaited = this.#awaitedWhole(data);
+    const modules =
+      this.#awaitedModules.get(awaited.join()) ??
+      [...reachable(awaited, (id) => this.#needsOf(id))].filter((id) => this.declarations.get(id)?.kind === "contents");
+    this.#awaitedModules.set(awaited.join(), modules);
+    return modules;
   }
 
   /** The declarations for which a data source waits together with everything that they depend on. */

@@ -5,11 +5,10 @@ import { providerBlockAt, resolveProvider } from "../config/provider-resolution.
 import { allModules, declarationCountOf, moduleAt } from "../config/tree.js";
 import { traversalsIn } from "../eval/references.js";
 import { bodyTraversals } from "../providers/body-references.js";
-import { dynamicContents } from "../providers/dynamic-contents.js";
+import { inDynamicContent } from "../providers/dynamic-contents.js";
 import type { BlockSchema, ProviderSchema } from "../providers/schema.js";
 import { warning } from "../syntax/diagnostic.js";
 import { requireRoom } from "../syntax/refusal.js";
-import { liesIn } from "../syntax/source.js";
 import type { Body, Expression, Traversal } from "../syntax/tree.js";
 import { groupBy } from "../values/group-by.js";
 import {
@@ -36,9 +35,10 @@ const inConditions = (conditions: readonly Condition[]): Traversal[] =>
 /** As in Terraform, a wrong reference in a dynamic block's content stops nothing while there is no such block. */
 function addBody(collector: NeedCollector, node: ModuleNode, body: Body, schema: BlockSchema | undefined): void {
   const traversals = bodyTraversals(body, schema);
-  const contents = traversals.length > 0 ? dynamicContents(body, schema) : [];
+  if (traversals.length === 0) return;
+  const isTentative = inDynamicContent(body, schema);
   for (const traversal of traversals) {
-    if (contents.some((content) => liesIn(traversal.range, content))) collector.addTentative(node, traversal);
+    if (isTentative(traversal.range)) collector.addTentative(node, traversal);
     else collector.add(node, "value", [traversal]);
   }
 }

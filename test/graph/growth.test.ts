@@ -118,3 +118,14 @@ it("tells a call that feeds itself from those that only feed each other", () => 
   const entangled = [...root.children].filter(([, child]) => ancestry.isolation.callAround(child) === undefined);
   expect(entangled.map(([name]) => name)).toEqual(["d"]);
 });
+
+it("only warns of a wrong reference in the content of any one of many dynamic blocks", () => {
+  const dynamic = (index: number) =>
+    `dynamic "rule" {\nfor_each = var.each${index}\ncontent { port = var.inner${index} }\n}\n`;
+  const { declarations } = declare(`resource "sim_thing" "a" {\n${range(9).map(dynamic).join("")}name = var.last\n}`);
+  const found = declarations.get("sim_thing.a")?.diagnostics ?? [];
+  const warned = found
+    .filter(({ severity }) => severity === "warning")
+    .map(({ detail }) => /"(\w+)"/.exec(detail ?? "")?.[1]);
+  expect([found.length, warned]).toEqual([19, range(9).map((index) => `inner${index}`)]);
+});
