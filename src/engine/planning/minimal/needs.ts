@@ -11,7 +11,7 @@ import type { ModuleInstance } from "../../modules/module-instance.js";
 import { declarationOf } from "../../resources/stored-objects.js";
 import type { Walk } from "../../walk/walk.js";
 import { Place, referenceOf } from "./place.js";
-import { expressionsIn, hasParts, KEYS, type Part, type Placed, type Use, usesIn } from "./uses.js";
+import { expressionsIn, KEYS, type Part, type Placed, type Use, usesIn } from "./uses.js";
 
 /** Named values that pass parts of each other on could otherwise ask for more and more of them. */
 const DEEPEST_PART = 6;
@@ -37,6 +37,8 @@ export class Needs {
   readonly #seen = new Set<string>();
   /** A chain of needs may be longer than the call stack is deep. */
   readonly #pending: (() => void)[] = [];
+  /** By named value. */
+  readonly #exhausted = new Map<string, Set<Expression>>();
   readonly #repeats = new Map<Expansion, ReadonlyMap<InstanceKey, Repeat>>();
 
   constructor(
@@ -95,8 +97,8 @@ export class Needs {
     return new Place(this.walk.evaluator, module, repeat);
   }
 
-  #follow(place: Place, placed: Placed): void {
-    for (const use of usesIn(placed, place)) this.#use(place.module, use);
+  #follow(place: Place, placed: Placed, exhausted?: Set<Expression>): void {
+    for (const use of usesIn(placed, place, exhausted)) this.#use(place.module, use);
   }
 
   #followAll(place: Place, expressions: readonly (Expression | undefined)[], bound?: readonly string[]): void {
@@ -124,8 +126,10 @@ export class Needs {
 
   #value(name: string, place: Place, expression: Expression | undefined, wanted: Part, type?: Type): void {
     if (!expression) return;
-    const part = hasParts(expression) && !holdsSet(type) ? wanted : [];
-    this.#once(`${name} ${JSON.stringify(part)}`, () => this.#follow(place, { expression, part }));
+    const part = holdsSet(type) ? [] : wanted;
+    const exhausted = this.#exhausted.get(name) ?? new Set();
+    this.#exhausted.set(name, exhausted);
+    this.#once(`${name} ${JSON.stringify(part)}`, () => this.#follow(place, { expression, part }, exhausted));
   }
 
   #variable(module: ModuleInstance, name: string, part: Part): void {

@@ -107,17 +107,22 @@ function whole({ expression, bound = [] }: Placed): Placed[] {
   }));
 }
 
-/** Whether asking for a part of an expression can give fewer references than asking for all of it. */
-export const hasParts = ({ kind }: Expression): boolean => kind !== "call" && kind !== "for" && kind !== "conditional";
-
-/** The references that a part of an expression rests on. It keeps its own stack, since operators can chain far. */
-export function* usesIn(root: Placed, surroundings: Surroundings): Iterable<Use> {
+/**
+ * The references that a part of an expression rests on. It keeps its own stack, since operators can chain far.
+ * `exhausted` gathers what was followed whole, so that asking for many parts of one value goes through that only once.
+ */
+export function* usesIn(root: Placed, surroundings: Surroundings, exhausted?: Set<Expression>): Iterable<Use> {
   const pending = [root];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { expression, bound, part = [] } = next;
-    if (expression.kind !== "traversal") for (const it of narrowed(next, surroundings) ?? whole(next)) pending.push(it);
-    else if (!bound?.includes(expression.root))
-      yield { traversal: expression, part: after(keysIn(expression.steps), part) };
+    if (expression.kind === "traversal") {
+      if (!bound?.includes(expression.root))
+        yield { traversal: expression, part: after(keysIn(expression.steps), part) };
+    } else if (!exhausted?.has(expression)) {
+      const sources = narrowed(next, surroundings);
+      if (!sources) exhausted?.add(expression);
+      for (const source of sources ?? whole(next)) pending.push(source);
+    }
   }
 }
 
