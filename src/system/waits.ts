@@ -1,5 +1,6 @@
 import { channel } from "node:diagnostics_channel";
 import { JOURNAL_WAIT_CHANNEL, type JournalWait } from "../../journal/busy.js";
+import type { NewEvent } from "../../journal/event.js";
 
 /** Tells whoever shows a run what it is waiting for. Nothing here is journalled, since the journal is what it waits for. */
 class Notices<Notice> {
@@ -35,3 +36,6 @@ export const journalWaits = new Notices<JournalWait>(JOURNAL_WAIT_CHANNEL);
 
 /** A node's call is held back until its intent is durable, or is held back no longer. */
 export const heldCalls = new Notices<{ readonly node: string; readonly isHeld: boolean }>("cairn:held-call");
+
+/** A minimal refresh keeps this event from the journal until its plan stands, and drops it if it plans again. */
+export const heldEvents = new Notices<NewEvent>("cairn:held-event");

@@ -4,6 +4,7 @@ import { Subject } from "rxjs";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { Context } from "../../src/cli/context.js";
 import { Progress } from "../../src/cli/progress/progress.js";
+import { HeldLog } from "../../src/engine/planning/minimal/held-log.js";
 
 function watch(isTTY) {
   const writes = [];
@@ -47,6 +48,16 @@ describe("in a pipe", () => {
     vi.advanceTimersByTime(11_000);
     progress.standAside();
     vi.advanceTimersByTime(30_000);
+    expect(writes.join("")).toBe("Still planning... [2 objects so far, 10s elapsed]\n");
+  });
+
+  it("counts each object of a minimal refresh once, before the journal has it", () => {
+    const { writes, send, progress } = watch(false);
+    send("walk.started", undefined, undefined, { phase: "plan" });
+    const held = new HeldLog(undefined);
+    for (const node of ["t.a", "t.b", "t.a"]) held.record({ name: "PLAN", node, to: "planning" });
+    vi.advanceTimersByTime(11_000);
+    progress.stop();
     expect(writes.join("")).toBe("Still planning... [2 objects so far, 10s elapsed]\n");
   });
 

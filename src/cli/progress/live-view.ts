@@ -1,4 +1,3 @@
-import type { NodeState } from "../../../machines/charts.js";
 import type { BufferedOutput } from "../output.js";
 import { plainLine, type Style } from "../render/style.js";
 import type { PlanCount } from "./plan-count.js";
@@ -52,7 +51,7 @@ export class LiveView {
   }
 
   /** Hears of each transition. */
-  noteState(node: string, state: NodeState): void {
+  noteState(node: string, state: string): void {
     if (state !== "provisioning" && state !== "configuring") this.likelyToPrompt.delete(node);
     else {
       this.likelyToPrompt.add(node);

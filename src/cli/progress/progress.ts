@@ -4,7 +4,7 @@ import type { ResourceChange } from "../../plan/plan.js";
 import { decodeEvent, isTransition } from "../../records/events.js";
 import { describePace, isPaceEvent, type PaceEvent } from "../../records/pace-text.js";
 import { logsToStandardError } from "../../system/log-settings.js";
-import { heldCalls } from "../../system/waits.js";
+import { heldCalls, heldEvents } from "../../system/waits.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
 import { LiveView } from "./live-view.js";
@@ -60,6 +60,10 @@ export class Progress {
     const { held } = this.tracker;
     this.stopListening = [
       heldCalls.subscribe(({ node, isHeld }) => (isHeld ? held.add(node) : held.delete(node))),
+      heldEvents.subscribe((event) => {
+        this.planCount.count(event);
+        if (event.node && event.to) this.live?.noteState(event.node, event.to);
+      }),
       showStoreWaits((line) => this.note(line)),
     ];
   }

@@ -1,5 +1,6 @@
 import type { NewEvent } from "../../../../journal/event.js";
 import type { RunLog } from "../../../store/store.js";
+import { heldEvents } from "../../../system/waits.js";
 
 type Log = Pick<RunLog, "record">;
 
@@ -16,12 +17,16 @@ export class HeldLog implements Log {
   }
 
   record(...entry: Parameters<Log["record"]>): void {
-    const [{ name }] = entry;
+    const [event] = entry;
+    const { name } = event;
     // Every pass walks the same graph.
     if (name === "walk.started" && this.#hasWalkStarted) return;
     this.#hasWalkStarted ||= name === "walk.started";
     if (name === "walk.started" || name === "run.waiting") this.log?.record(...entry);
-    else this.#held.push(entry);
+    else {
+      this.#held.push(entry);
+      heldEvents.publish(event);
+    }
   }
 
   discard(): void {
