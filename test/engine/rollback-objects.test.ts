@@ -230,9 +230,14 @@ describe("objects of a provider configuration that the recorded one lacks", () =
   });
 });
 
-test("objects that the recorded provider settings do not find are named", async () => {
-  const inRegion = (region: string) => `provider "box" { region = "${region}" }\n${item("a")}`;
-  const { estate } = await started(inRegion("east"));
-  await estate.apply(inRegion("west"));
-  expect((await estate.rollback()).said).toMatch(/not found with the recorded provider settings\n.*\n {2}box_item.a/);
-});
+test.each([{}, { minimalRefresh: true }])(
+  "objects that the recorded provider settings miss are named: %j",
+  async (options) => {
+    const inRegion = (region: string) => `provider "box" { region = "${region}" }\n${item("a")}`;
+    const { estate } = await started(inRegion("east"));
+    await estate.apply(inRegion("west"));
+    expect((await estate.rollback(options)).said).toMatch(
+      /not found with the recorded provider settings\n.*\n {2}box_item.a/,
+    );
+  },
+);

@@ -1,4 +1,4 @@
-import { blockOf, formatInstance } from "../../config/address-text.js";
+import { blockOf, formatInstance, formatProvider } from "../../config/address-text.js";
 import type { Drift } from "../../records/event-data.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
 import { diagnosticsOf, warning } from "../../syntax/diagnostic.js";
@@ -61,6 +61,10 @@ function isConfigured({ terms, waiting }: Draft, access: ObjectAccess): boolean 
   return mayBe && access.declaration !== undefined;
 }
 
+/** A rollback that brings back a provider's other settings, such as its region, must tell which objects those miss. */
+const mayLieElsewhere = ({ terms }: Draft, { providerAddress }: ObjectAccess): boolean | undefined =>
+  terms.settings.rollback?.changedProviders.includes(formatProvider(providerAddress));
+
 /** Records what somebody else must have done to an object. A plan that is not applied would keep none of its values. */
 function noteDrift(
   draft: Draft,
@@ -93,7 +97,11 @@ export async function loadPrior(
   const isDoubted = doubt?.action === "update" || doubt?.action === "delete";
   const isDeclared = !deposed && isConfigured(draft, access);
   const isLeftUnread = (): boolean | undefined =>
-    isDeclared && !doubt && !previousAddress && terms.unread?.leave({ access, stored, known });
+    isDeclared &&
+    !doubt &&
+    !previousAddress &&
+    !mayLieElsewhere(draft, access) &&
+    terms.unread?.leave({ access, stored, known });
   const isRead = mayRefresh && !waiting && (terms.settings.refresh || isDoubted) && !isLeftUnread();
   const found = isRead ? await refresh(access, known, stored.sensitivePaths).catch(unreadByFormer(access)) : undefined;
   const reading = found ?? known;

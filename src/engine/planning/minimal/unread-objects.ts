@@ -1,3 +1,4 @@
+import { lacksAttributes } from "../../../providers/added-attributes.js";
 import { objectKey, type StoredObject } from "../../../state/object.js";
 import { diagnosticsOf } from "../../../syntax/diagnostic.js";
 import { identical } from "../../../values/identical.js";
@@ -18,6 +19,14 @@ const isSameReading = (known: Reading, found: Reading): boolean =>
   Buffer.from(known.private ?? []).equals(Buffer.from(found.private ?? [])) &&
   (known.identity && found.identity ? identical(known.identity, found.identity) : known.identity === found.identity);
 
+/** A newer provider may leave attributes for the next read to fill in, and the state would keep their nulls as if true. */
+function predatesSchema({ access, stored }: Unread): boolean {
+  const { version, identity, block } = access.schema;
+  if (stored.schemaVersion !== version || stored.flatAttributes) return true;
+  if (stored.identity && identity && stored.identity.version !== identity.version) return true;
+  return lacksAttributes(stored.attributes, block.type);
+}
+
 /** The objects that one pass of a minimal refresh has not read. */
 export class UnreadObjects {
   /** By `objectKey`. */
@@ -36,13 +45,9 @@ export class UnreadObjects {
 
   /** Whether a declared object is to be planned from the state. It is then noted here. */
   leave(unread: Unread): boolean {
-    const { access, stored } = unread;
-    const { version, identity } = access.schema;
+    const { stored } = unread;
     const key = objectKey(stored);
-    // An upgrade may leave attributes for the next read to fill in, and the state would keep it as if it were whole.
-    const isUpgraded =
-      stored.schemaVersion !== version || (stored.identity && identity && stored.identity.version !== identity.version);
-    if (isUpgraded || stored.tainted || stored.adopted || this.isDue(key)) return false;
+    if (stored.tainted || stored.adopted || this.isDue(key) || predatesSchema(unread)) return false;
     this.byKey.set(key, unread);
     return true;
   }
@@ -64,8 +69,9 @@ export class UnreadObjects {
       const found = access.connection.readerFor
         ? undefined
         : await refresh(access, known, stored.sensitivePaths).catch((caught: unknown) => void diagnosticsOf(caught));
-      this.isRefuted ||= !found || !isSameReading(known, found);
-      if (found) this.byKey.delete(key);
+      // One that differs stays unread: an interrupt keeps this pass, whose record shows no drift in it.
+      if (found && isSameReading(known, found)) this.byKey.delete(key);
+      else this.isRefuted = true;
       this.readLate.push(key);
       return SUCCEEDED;
     });
