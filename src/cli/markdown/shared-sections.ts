@@ -48,7 +48,7 @@ export function destructionAlerts(destroyed: number, replaced: number, isDone: b
 }
 
 export const unreadSection = (unread: readonly string[]): Section =>
-  details("Not read", "lines of objects that were not read", entriesOf(unreadLines(unread), String));
+  details("Blocks with unread objects", "blocks with unread objects", entriesOf(unreadLines(unread), String));
 
 export const provenanceSection = (lines: readonly string[]): Section => ({
   title: "Provenance",
