@@ -6,7 +6,8 @@ import { ListTable } from "../state/list-table.js";
 import { objectKey } from "../state/object.js";
 import { addToGroup } from "../values/group-by.js";
 import { Bundles } from "./bundles.js";
-import { textsAt, textsIn } from "./containment.js";
+import { textsIn } from "./containment.js";
+import { Crossings, idBefore } from "./crossings.js";
 import type { Digraph, SoftEdge } from "./digraph.js";
 import type { Isolation } from "./isolation.js";
 import type { Operation } from "./operations.js";
@@ -94,6 +95,9 @@ export class Ordering {
     }
     for (const operation of deletes) this.#orderInstance(operation);
     for (const { group, scope, depth } of this.#groups) this.#orderGroup(group, scope, depth);
+    const crossings = new Crossings(operations, isolation);
+    for (const { group, depth } of this.#groups)
+      if (depth === group.first.address.module.length) this.#orderAcrossInstances(group, crossings);
   }
 
   /** A child names its container by one object's key, or by a block whose instances all go. */
@@ -192,6 +196,13 @@ export class Ordering {
     }
   }
 
+  #orderAcrossInstances(group: Group, crossings: Crossings): void {
+    for (const { block, scope } of crossings.usedBy(group.members)) {
+      const isEnclosing = this.#enclosing(group.first).some(({ address }) => blockOf(address) === block);
+      for (const it of this.#precedences(group, block, scope, isEnclosing)) this.edges.push(this.#edgeFor(it));
+    }
+  }
+
   /** Two blocks are ordered within each instance of the innermost module that holds both. These meet at `depth`. */
   #dependenciesInScope({ address, dependencies }: Operation, depth: number): BlockList {
     if (dependencies.length === 0) return dependencies;
@@ -274,7 +285,7 @@ const joinOf = ({ first, index }: Pick<Group, "first" | "index">, side: "start" 
 function namesAnyOf(user: Group, used: Group): boolean {
   const held = new Set<string | undefined>();
   for (const { change } of user.members) if (change) textsIn(change.before, held);
-  return used.members.some(({ change }) => change && held.has(textsAt(change.before, [[{ attribute: "id" }]])[0]));
+  return used.members.some((member) => held.has(idBefore(member)));
 }
 
 /** Whether one container takes both groups along, so that there is no order to keep between them. */
