@@ -3,6 +3,20 @@ const isDestroy = (step) => /destroy/.test(step);
 const listIn = (text) => (text === "nothing" ? [] : JSON.parse(text));
 const isWithin = (part, whole) => listIn(part).every((member) => listIn(whole).includes(member));
 
+const callsIn = ({ messages = [] }, type) =>
+  messages.filter((it) => it.type === type).map(({ hook }) => `${hook.action} ${hook.resource.addr}`);
+
+/** A call has failed in an instance of a repeated module, and cairn has made all of Terraform's calls and more. */
+function wentFurther(terraform, cairn) {
+  const [expected, actual] = [terraform, cairn].map((facts) => callsIn(facts, "apply_start"));
+  return (
+    terraform.exit === cairn.exit &&
+    callsIn(terraform, "apply_errored").some((call) => /module\.[\w-]+\[/.test(call)) &&
+    expected.every((call) => actual.includes(call)) &&
+    actual.some((call) => !expected.includes(call))
+  );
+}
+
 const DEPARTURES = {
   "an imported or moved object is stored with more dependencies": ({ path, expected, actual }) =>
     /\/(depends_on|dependencies)$/.test(path) && isWithin(expected, actual),
@@ -43,6 +57,9 @@ const DEPARTURES = {
       /^\/plan\/prior_state\/.*<([^>]*\.)?data\./.test(difference.path) ||
       (/-target/.test(step) && /^\/plan\/prior_state\/.*\/values\//.test(difference.path)) ||
       (difference.path === "/plan/relevant_attributes" && isWithin(difference.expected, difference.actual))),
+
+  "a failure in one instance of a module skips nothing in another": (_, __, terraform, cairn) =>
+    wentFurther(terraform, cairn),
 
   "where Terraform finds a cycle, cairn finds an order": (_, __, terraform) => terraform.said.includes("Cycle: "),
 };
