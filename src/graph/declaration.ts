@@ -20,6 +20,8 @@ export interface Need {
   readonly attribute?: string;
   /** The key of the one instance that the reference names with a constant, as text. */
   readonly key?: string;
+  /** A module's argument indexes another call by `each.key` or `count.index`. */
+  readonly isByOwnKey?: boolean;
 }
 
 interface Common {

@@ -166,7 +166,7 @@ class Builder {
     const id = namedId("variable", node, variable.name);
     const collector = this.#collector();
     const argument = node.call?.arguments.get(variable.name);
-    if (argument && node.parent) collector.add(node.parent, "value", inExpressions(argument.expression));
+    if (argument && node.parent) collector.addArgument(node.parent, argument.expression);
     if (argument && variable.deprecated && node.parent && warnsOfDeprecation(node.parent)) {
       collector.diagnostics.push(warning("Deprecated variable", variable.deprecated, argument.range));
     }

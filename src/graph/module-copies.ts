@@ -1,8 +1,8 @@
 import type { ModuleAddress } from "../config/address.js";
 import { formatModule } from "../config/address-text.js";
-import type { RecordedGraph } from "../records/event-data.js";
+import type { KeyedEdge, RecordedGraph } from "../records/event-data.js";
 import { isObjectNode, parseNode, tryParseNode } from "../records/node-id.js";
-import { addToGroup } from "../values/group-by.js";
+import { addToGroup, groupBy } from "../values/group-by.js";
 import { Digraph } from "./digraph.js";
 
 type Edge = readonly [before: number, after: number];
@@ -21,6 +21,15 @@ interface RepeatedCall {
   readonly fromObjects: Map<string, Edge[]>;
   /** The edges from those nodes to an object, by the instance of this call that holds the object. */
   readonly toObjects: Map<string, Edge[]>;
+  /** The keyed edges that start in it, or end at one of its variables. */
+  readonly keyed: KeyedWait[];
+}
+
+/** A keyed edge, with the call whose instances it names. */
+interface KeyedWait extends KeyedEdge {
+  readonly source: RepeatedCall;
+  /** The repeated call beside `source` whose variable waits. Without it, the node that waits lies in no such call. */
+  readonly target?: RepeatedCall;
 }
 
 /** A node of a copy. */
@@ -47,6 +56,7 @@ const lineageOf = (module: ModuleAddress): string[] =>
  *
  * - An edge within the module is copied with its nodes. One from outside starts at the nearest copy around.
  * - A node waits for its copies, and so stands for all instances, as a reference from outside needs it to.
+ * - A keyed edge starts at its call at first, and then at the copies that it names. With no such copy it waits for all.
  * - An object's node is no copy. Its edges to and from copied nodes move to the copies for its own module instance.
  *
  * Invariant: each new edge stands for a path of the original graph, so copies close no cycle.
@@ -57,13 +67,18 @@ export class ModuleCopies {
   readonly #nodes: readonly string[];
   readonly #calls = new Map<string, RepeatedCall>();
   readonly #innermost = new Map<number, RepeatedCall>();
+  /** By where they end, and then by where they start. */
+  readonly #keyed = new Map<number, Map<number, KeyedWait>>();
+  /** For a call with keyed edges, by its address in one instance of its caller: its instances' addresses, by key. */
+  readonly #expanded = new Map<string, ReadonlyMap<string, string>>();
 
-  constructor({ nodes, waitsFor, perInstance = {} }: RecordedGraph) {
+  constructor({ nodes, waitsFor, perInstance = {}, keyed = [] }: RecordedGraph) {
     this.#nodes = nodes;
     // A call's id begins with those of the calls around it, so they come first.
     const ids = Object.keys(perInstance).sort();
     const positions = new Map(ids.length ? nodes.map((node, position) => [node, position]) : []);
     for (const id of ids) this.#addCall(id, positions.get(id) ?? -1, perInstance[id] ?? []);
+    for (const edge of keyed) this.#addKeyed(edge);
     this.waitsFor = ids.length
       ? waitsFor.map((list, after) => list.map((before) => this.#fileEdge([before, after])))
       : waitsFor;
@@ -71,7 +86,7 @@ export class ModuleCopies {
 
   /** Adds the nodes and edges for a module instance to a graph. There are none unless its own call is a repeated one. */
   addCopy(graph: Digraph, module: ModuleAddress): CopiedNode[] {
-    const call = this.#calls.get(formatModule(module.map(({ name }) => ({ name }))));
+    const call = this.#callAt(module);
     if (!call) return [];
     const lineage = lineageOf(module);
     const [own = "", around = ""] = [lineage.at(-1), lineage[call.chain.at(-2)?.path.length ?? 0]];
@@ -88,6 +103,24 @@ export class ModuleCopies {
     }));
   }
 
+  /** Adds the keyed edges whose ends are all there, now that a call's instances have their copies. */
+  linkByKey(graph: Digraph, caller: ModuleAddress, name: string, instances: readonly ModuleAddress[]): void {
+    const call = this.#callAt([...caller, { name }]);
+    if (!call?.keyed.length) return;
+    const addressOf = ({ path }: RepeatedCall): string => formatModule([...caller, ...path.slice(-1)]);
+    this.#expanded.set(addressOf(call), new Map(instances.map((it) => [String(it.at(-1)?.key), formatModule(it)])));
+    const around = formatModule(caller.slice(0, call.chain.at(-2)?.path.length ?? 0));
+    for (const { before, after, keys, source, target } of call.keyed) {
+      const sources = this.#expanded.get(addressOf(source));
+      const users = target ? this.#expanded.get(addressOf(target)) : new Map([["", around]]);
+      if (!sources || !users) continue;
+      for (const [ownKey, user] of users) {
+        for (const key of keys)
+          graph.link(this.#name(before, sources.get(key ?? ownKey) ?? around), this.#name(after, user));
+      }
+    }
+  }
+
   /** The whole graph, as a walk with these module instances has grown it. Original nodes keep their positions. */
   unfold(modules: Iterable<ModuleAddress>): UnfoldedGraph {
     const graph = new Digraph();
@@ -98,6 +131,11 @@ export class ModuleCopies {
       for (const [depth, text] of lineageOf(module).entries()) instances.set(text, module.slice(0, depth));
     }
     for (const module of instances.values()) this.addCopy(graph, module);
+    const callOf = (module: ModuleAddress): string => `${formatModule(module.slice(0, -1))} ${module.at(-1)?.name}`;
+    for (const siblings of groupBy(instances.values(), callOf).values()) {
+      const [first = []] = siblings;
+      this.linkByKey(graph, first.slice(0, -1), first.at(-1)?.name ?? "", siblings);
+    }
     return {
       waitsFor: graph.waitsFor,
       positionFor: (position, module) => {
@@ -112,17 +150,44 @@ export class ModuleCopies {
     return instance ? `${position} ${instance}` : (this.#nodes[position] ?? "");
   }
 
+  #callAt(module: ModuleAddress): RepeatedCall | undefined {
+    return this.#calls.get(formatModule(module.map(({ name }) => ({ name }))));
+  }
+
   #addCall(id: string, position: number, own: readonly number[]): void {
     const node = parseNode(id);
     const path = node.kind === "call" ? node.module : [];
     const chain = lineageOf(path).flatMap((outer) => this.#calls.get(outer) ?? []);
-    const call = { position, path, chain, nodes: [], edges: [], fromObjects: new Map(), toObjects: new Map() };
+    const call = {
+      position,
+      path,
+      chain,
+      nodes: [],
+      edges: [],
+      fromObjects: new Map(),
+      toObjects: new Map(),
+      keyed: [],
+    };
     chain.push(call);
     this.#calls.set(id, call);
     for (const member of own) {
       this.#innermost.set(member, call);
       for (const holder of chain) holder.nodes.push(member);
     }
+  }
+
+  #addKeyed(edge: KeyedEdge): void {
+    const [source, holder] = [this.#innermost.get(edge.before), this.#innermost.get(edge.after)];
+    if (!source) return;
+    const target = holder === source.chain.at(-2) ? undefined : holder;
+    const depth = source.path.length;
+    const isBeside = target?.path.length === depth && sharedDepth(target.path, source.path) === depth - 1;
+    // An import block's reference may lead to a block anywhere. That edge stays as it is.
+    if (holder !== source.chain.at(-2) && !isBeside) return;
+    const wait = { ...edge, source, target };
+    source.keyed.push(wait);
+    target?.keyed.push(wait);
+    this.#keyed.set(edge.after, (this.#keyed.get(edge.after) ?? new Map()).set(edge.before, wait));
   }
 
   #moduleOfObject(position: number): ModuleAddress | undefined {
@@ -133,12 +198,17 @@ export class ModuleCopies {
   /** Files an edge under each call whose copies need it, and answers with where it starts at first. */
   #fileEdge(edge: Edge): number {
     const [before, after] = edge;
+    const keyed = this.#keyed.get(after)?.get(before);
+    if (keyed && !keyed.target) return this.#fileEdge([keyed.source.position, after]);
     const [from = [], to] = [this.#innermost.get(before)?.chain, this.#innermost.get(after)?.chain];
     if (!to) return from.length ? this.#fileEdgeToObject(edge, from) : before;
     const module = this.#moduleOfObject(before);
     for (const call of to) {
       if (module) addToGroup(call.fromObjects, formatModule(module.slice(0, sharedDepth(call.path, module))), edge);
-      else call.edges.push({ edge, depth: call.chain.findLast((it) => from.includes(it))?.path.length ?? 0 });
+      else {
+        const depth = call.chain.findLast((it) => from.includes(it))?.path.length ?? 0;
+        call.edges.push({ edge: call === keyed?.target ? [keyed.source.position, after] : edge, depth });
+      }
     }
     return before;
   }

@@ -1,13 +1,15 @@
 import { formatResourceName } from "../config/address-text.js";
 import type { ModuleNode, Resource } from "../config/module.js";
 import { parseReference, type Reference } from "../config/reference.js";
+import { traversalsIn } from "../eval/references.js";
 import type { BlockSchema } from "../providers/schema.js";
 import { checkSteps } from "../providers/schema-paths.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
-import type { Step, Traversal } from "../syntax/tree.js";
+import type { Expression, Step, Traversal } from "../syntax/tree.js";
 import { toSafeInteger } from "../values/number.js";
 import { contentsId, type Need, namedId, prefixOf } from "./declaration.js";
+import { callsIndexedByOwnKey } from "./keyed-edges.js";
 
 export type SchemaLookup = (module: ModuleNode, resource: Resource) => BlockSchema | undefined;
 
@@ -40,6 +42,17 @@ export class NeedCollector {
       } catch (caught) {
         this.diagnostics.push(...diagnosticsOf(caught));
       }
+    }
+  }
+
+  /** For an argument of a module call, which is written in the calling module. */
+  addArgument(caller: ModuleNode, expression: Expression): void {
+    for (const traversal of traversalsIn(expression)) {
+      const count = this.needs.length;
+      this.add(caller, "value", [traversal]);
+      const need = this.needs[count];
+      if (need && traversal.root === "module" && callsIndexedByOwnKey(expression).has(traversal))
+        this.needs[count] = { ...need, isByOwnKey: true };
     }
   }
 
@@ -129,7 +142,8 @@ export class NeedCollector {
   }
 }
 
-function keyIn(step: Step | undefined): string | undefined {
+/** The key in a step that indexes by a constant, as text. */
+export function keyIn(step: Step | undefined): string | undefined {
   if (step?.kind !== "index") return undefined;
   const { key } = step;
   if (key.kind === "number") return toSafeInteger(key.value)?.toString();

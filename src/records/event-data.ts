@@ -285,4 +285,13 @@ export interface RecordedGraph {
   readonly waitsFor: readonly (readonly number[])[];
   /** By the id of a repeated module call: the nodes whose edges hold within each of its instances, and not across them. */
   readonly perInstance?: Readonly<Record<string, readonly number[]>>;
+  readonly keyed?: readonly KeyedEdge[];
+}
+
+/** An edge out of a repeated module call that holds only for some of its instances. Its ends are positions. */
+export interface KeyedEdge {
+  readonly before: number;
+  readonly after: number;
+  /** As text. Null stands for the key of the module instance that waits. */
+  readonly keys: readonly (string | null)[];
 }

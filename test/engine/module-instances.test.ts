@@ -165,3 +165,50 @@ test("a block that is deferred in one instance defers what uses it in all", asyn
   expect(folder.objects()).toHaveLength(6);
   await folder.succeed("plan -detailed-exitcode");
 });
+
+describe("an apply in which one instance of a call fails", () => {
+  const PART = `variable "name" {}\nvariable "uses" { default = [] }
+    resource "sim_thing" "it" {\n name = var.name\n uses = var.uses\n}
+    resource "sim_thing" "extra" { name = "\${var.name}x" }
+    output "id" { value = sim_thing.it.id }`;
+  const call = (name: string, rest = "") =>
+    `module "${name}" {\n source = "./part"\n for_each = toset(["a", "b"])\n name = "${name}\${each.key}"\n ${rest}\n}\n`;
+  const user = (rest: string) => `resource "sim_thing" "user" {\n name = "user"\n ${rest}\n}`;
+
+  test.each([
+    ["another by a constant", user('uses = [module.net["b"].id]'), "neta", ["user"]],
+    ["it by a constant", user('uses = [module.net["b"].id, module.net["a"].id]'), "neta", []],
+    ["another in depends_on", user('depends_on = [module.net["b"]]'), "neta", []],
+    ["a key that the call lacks", user('uses = try([module.net["c"].id], [])'), "neta", []],
+    ["each by its own key", call("user", "uses = [module.net[each.key].id]"), "netax", ["userax", "userb", "userbx"]],
+    [
+      "each by a key that only looks like its own",
+      call("user", 'uses = [for each in [{ key = "a" }] : module.net[each.key].id]'),
+      "neta",
+      ["userax", "userbx"],
+    ],
+  ])("treats what names %s by the instances that it may use", async (_, rest, failing, made) => {
+    const folder = await new Folder({ "main.tf": call("net") + rest, "part/main.tf": PART }).initialise();
+    folder.cloud.faults = { [`create ${failing}`]: "error" };
+    expect((await folder.run(APPLY)).status).toBe(1);
+    expect(namesIn(folder, "user")).toEqual(made);
+    folder.cloud.faults = {};
+    await folder.succeed("resume -auto-approve");
+    await folder.succeed("plan -detailed-exitcode");
+  });
+});
+
+test("instances that once fed each other are deleted in that order after their call is gone", async () => {
+  const part = (name: string, rest: string) =>
+    `resource "sim_thing" "${name}" {\n name = "\${var.name}${name}"\n${rest}\n}`;
+  const folder = await new Folder({
+    "main.tf": `module "m" {\n source = "./m"\n count = 2\n name = "m\${count.index}"\n peer = module.m[0].hub\n}`,
+    "m/main.tf": `variable "name" {}\nvariable "peer" {}\n${part("hub", "")}\n${part("spoke", "uses = [var.peer]")}
+      output "hub" { value = sim_thing.hub.id }`,
+  }).initialise();
+  await folder.succeed(APPLY);
+  folder.write("main.tf", "");
+  folder.cloud.faults = { "delete m1spoke": "error" };
+  expect((await folder.run(APPLY)).output).not.toContain("module.m[0].sim_thing.hub: Destroying");
+  expect(namesIn(folder)).toEqual(["m0hub", "m1hub", "m1spoke"]);
+});

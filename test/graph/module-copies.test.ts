@@ -83,3 +83,17 @@ test.each([
   );
   expect(ancestry.isolation.callAround(root.children.get("m"))).toBe(call);
 });
+
+test("a recorded keyed edge unfolds to the instance with the waiting one's key, or else to all", () => {
+  const unfolded = new ModuleCopies({
+    nodes: ["module.a", "module.a (all)", "module.b", "module.b.var.x"],
+    waitsFor: [[], [0], [], [1, 2]],
+    perInstance: { "module.a": [1], "module.b": [3] },
+    keyed: [{ before: 1, after: 3, keys: [null] }],
+  }).unfold([...instancesOf(["a"]), ...instancesOf(["b"]), [{ name: "b", key: 2 }]]);
+  const awaitedBy = (key) => {
+    const above = reachable([unfolded.positionFor(3, [{ name: "b", key }])], (it) => unfolded.waitsFor[it]);
+    return [0, 1].filter((other) => above.has(unfolded.positionFor(1, [{ name: "a", key: other }])));
+  };
+  expect([0, 1, 2].map(awaitedBy)).toEqual([[0], [1], [0, 1]]);
+});

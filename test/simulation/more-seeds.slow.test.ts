@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import type { Doubt } from "../../src/index.js";
 import { WAYS } from "./looks/design.js";
 import { simulateLooks } from "./looks/scenario.js";
+import { simulateTree } from "./module-trees.js";
 import { simulate } from "./scenario.js";
 import type { Sabotage } from "./storage.js";
 
@@ -16,6 +17,10 @@ describe("crashes and failures lose and repeat nothing", () => {
 describe("creates that are cut off among strangers take nothing of theirs, and repeat nothing", () => {
   const seeds = Array.from({ length: 270 }, (_, index) => 27 + index);
   it.each(seeds)("seed %i", (seed) => simulateLooks(seed).then(() => undefined));
+});
+
+describe("the instances of nested modules run apart and in order", () => {
+  it.each(Array.from({ length: 92 }, (_, index) => 8 + index))("seed %i", (seed) => simulateTree(seed));
 });
 
 describe("the simulation of looks", () => {

@@ -36,6 +36,8 @@ export class ModuleInstance {
   readonly unknownKeys?: Expansion;
   /** Only the state still has it, or one that it lies in. */
   readonly isFormer: boolean;
+  /** Its call as a value, with no other instance in it. */
+  alone?: Value;
 
   constructor(
     readonly node: ModuleNode,
@@ -63,6 +65,7 @@ export class ModuleInstance {
 
   setOutput(name: string, value: Value): void {
     this.outputs.set(name, value);
+    this.alone = undefined;
     const call = this.parent?.calls.get(this.node.call?.name ?? "");
     if (call) call.value = undefined;
   }

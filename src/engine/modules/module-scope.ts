@@ -4,6 +4,7 @@ import { parseReference, type Reference } from "../../config/reference.js";
 import type { KeptWork } from "../../eval/kept-work.js";
 import type { FunctionDefinition, Scope } from "../../eval/scope.js";
 import { type FormerShape, provenBy } from "../../graph/former-shape.js";
+import { keyIn } from "../../graph/references.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";
 import type { CallExpression, Traversal } from "../../syntax/tree.js";
@@ -16,7 +17,7 @@ import type { ModuleInstance } from "./module-instance.js";
 
 /** What every scope of a walk shares. */
 export interface Surroundings {
-  readonly policy: { readonly former?: FormerShape };
+  readonly policy: { readonly former?: FormerShape; readonly isApplying: boolean };
   /** The values of `path.root`, `path.cwd`, `terraform.workspace` and `terraform.applying`. */
   readonly constants: ReadonlyMap<string, Value>;
   readonly keptWork?: KeptWork;
@@ -56,7 +57,8 @@ export class ModuleScope implements Scope {
       reference = parseReference(traversal);
       references.set(traversal, reference);
     }
-    const value = this.surroundings.declaredView?.valueOf(this.instance, reference) ?? this.#valueOf(reference);
+    const value =
+      this.surroundings.declaredView?.valueOf(this.instance, reference) ?? this.#valueOf(reference, traversal);
     return { value, consumed: reference.consumed };
   }
 
@@ -64,7 +66,7 @@ export class ModuleScope implements Scope {
     return this.surroundings.findFunction(this.instance, call);
   }
 
-  #valueOf(reference: Reference): Value {
+  #valueOf(reference: Reference, { steps }: Traversal): Value {
     const { instance } = this;
     const { module, children } = instance.node;
     switch (reference.kind) {
@@ -84,7 +86,7 @@ export class ModuleScope implements Scope {
       }
       case "module":
         if (!children.has(reference.name)) undeclared("module call", reference.name, children, reference);
-        return this.#call(reference.name);
+        return this.#call(reference.name, keyIn(steps[reference.consumed]));
       case "self":
         return (
           this.self ?? fail('Invalid use of "self"', "Only provisioners and postconditions have it.", reference.range)
@@ -108,14 +110,21 @@ export class ModuleScope implements Scope {
     return block.value;
   }
 
-  #call(name: string): Value {
+  /**
+   * In an apply, what names one instance runs while the others still set their outputs. It sees that instance alone,
+   * since gathering all N anew for each of N users would cost their square.
+   */
+  #call(name: string, named: string | undefined): Value {
     const call = this.instance.calls.get(name);
     if (!call) return unknownValue();
-    call.value ??= gather(call.expansion, ({ key }) => {
-      const child = call.instances.get(key);
-      const names = [...(child?.node.module.outputs.keys() ?? [])];
-      return objectValue(names.map((output) => [output, child?.outputs.get(output) ?? unknownValue()]));
-    });
+    if (named !== undefined && this.surroundings.policy.isApplying) {
+      const child = call.instances.get(call.expansion.by === "count" ? Number(named) : named);
+      if (child && String(child.repeat.key) === named) {
+        child.alone ??= objectValue([[named, outputsOf(child)]]);
+        return child.alone;
+      }
+    }
+    call.value ??= gather(call.expansion, ({ key }) => outputsOf(call.instances.get(key)));
     return call.value;
   }
 
@@ -138,6 +147,11 @@ export class ModuleScope implements Scope {
       fail(`There is no ${name}`, didYouMean(name, known).trim() || `Use ${known.join(", ")}.`, range)
     );
   }
+}
+
+function outputsOf(instance: ModuleInstance | undefined): Value {
+  const names = [...(instance?.node.module.outputs.keys() ?? [])];
+  return objectValue(names.map((name) => [name, instance?.outputs.get(name) ?? unknownValue()]));
 }
 
 function undeclared(what: string, name: string, declared: ReadonlyMap<string, unknown>, { range }: Reference): never {

@@ -5,15 +5,17 @@ import { evaluate } from "../../eval/evaluate.js";
 import { failAbout, failWithExtras, valuesReadBy } from "../../eval/involved-values.js";
 import type { Scope } from "../../eval/scope.js";
 import type { DeclarationOf } from "../../graph/declaration.js";
+import { callsIndexedByOwnKey } from "../../graph/keyed-edges.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, warning } from "../../syntax/diagnostic.js";
 import { requireRoom } from "../../syntax/refusal.js";
 import type { Range } from "../../syntax/source.js";
 import { placeOf } from "../../syntax/source.js";
+import type { Expression, Traversal } from "../../syntax/tree.js";
 import { boolValue, unknownValue } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
 import type { Value } from "../../values/value.js";
 import type { Evaluator } from "./evaluator.js";
-import { asStored, type Expansion, expand, placeholderFor } from "./expansion.js";
+import { asStored, type Expansion, expand, keyValue, placeholderFor, type Repeat } from "./expansion.js";
 import type { ModuleInstance } from "./module-instance.js";
 import { anyValueOf, declaredMarks, outputValue, variableValue } from "./value-rules.js";
 
@@ -65,7 +67,28 @@ function givenTo(
 ): Pick<GivenValue, "value" | "range"> | undefined {
   if (!parent) return evaluator.policy.isForAnyInput ? { value: unknownValue() } : evaluator.inputs.variables.get(name);
   const expression = node.call?.arguments.get(name)?.expression;
-  return expression && { value: evaluate(expression, evaluator.scope(parent, repeat)), range: expression.range };
+  if (!expression) return undefined;
+  const scope = evaluator.scope(parent, repeat);
+  const value = evaluate(expression, evaluator.policy.isApplying ? withOwnKey(scope, expression, repeat) : scope);
+  return { value, range: expression.range };
+}
+
+/** An apply takes `module.network[each.key]` in an argument as if its key were a constant, and waits for that instance alone. */
+function withOwnKey(outer: Scope, argument: Expression, { by, key }: Repeat): Scope {
+  const calls = by && callsIndexedByOwnKey(argument);
+  if (!calls?.size || !by) return outer;
+  const keyed = (call: Traversal): Traversal => ({
+    ...call,
+    steps: [...call.steps, { kind: "index", key: keyValue(by, key), range: call.range }],
+  });
+  return {
+    resolve: (traversal) => outer.resolve(calls.has(traversal) ? keyed(traversal) : traversal),
+    findFunction: (call) => outer.findFunction(call),
+    assumed: outer.assumed,
+    keptWork: outer.keptWork,
+    // Each instance waits for other things, and so may find other files.
+    fileView: {},
+  };
 }
 
 /** A switch is as it was when the stored objects were made. */

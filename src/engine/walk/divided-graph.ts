@@ -1,6 +1,7 @@
 import type { Declaration } from "../../graph/declaration.js";
 import { Digraph } from "../../graph/digraph.js";
 import type { Isolation } from "../../graph/isolation.js";
+import { keyedEdgesOf } from "../../graph/keyed-edges.js";
 import { ModuleCopies } from "../../graph/module-copies.js";
 import type { RecordedGraph } from "../../records/event-data.js";
 import { moduleOfPath } from "../../records/node-id.js";
@@ -40,7 +41,10 @@ export class DividedGraph {
       perInstance[call].push(position);
       return task?.taskFor(REST);
     });
-    this.recorded = Object.keys(perInstance).length ? { nodes, waitsFor, perInstance } : { nodes, waitsFor };
+    const isDivided = Object.keys(perInstance).length > 0;
+    // A plan asks what is pending or deferred in a whole block, so there a reference waits for every instance.
+    const keyed = isDivided && evaluator.policy.isApplying ? keyedEdgesOf(whole, declared, isolation) : [];
+    this.recorded = { nodes, waitsFor, ...(isDivided && { perInstance }), ...(keyed.length > 0 && { keyed }) };
     this.#copies = new ModuleCopies(this.recorded);
     this.start = { ...whole, waitsFor: this.#copies.waitsFor, tasks: startingTasks };
   }
@@ -51,24 +55,29 @@ export class DividedGraph {
     const run: Task["run"] = async () => {
       const outcome = await task.run();
       if (outcome.kind !== "succeeded") return outcome;
-      const found = instancesIn(share, this.evaluator, declaration.module).flatMap(({ calls }) => [
-        ...(calls.get(declaration.call.name)?.instances.values() ?? []),
-      ]);
-      return { kind: "grew", parts: [], additions: this.#copiesFor(found) };
+      const callers = instancesIn(share, this.evaluator, declaration.module);
+      return { kind: "grew", parts: [], additions: this.#copiesFor(callers, declaration.call.name) };
     };
     return { ...task, run };
   }
 
-  #copiesFor(instances: readonly ModuleInstance[]): TaskGraph {
+  #copiesFor(callers: readonly ModuleInstance[], call: string): TaskGraph {
     const graph = new Digraph();
     const tasks: (Task | undefined)[] = [];
     const ranks: number[] = [];
-    for (const instance of instances) {
+    const instancesOf = ({ calls }: ModuleInstance): ModuleInstance[] => [
+      ...(calls.get(call)?.instances.values() ?? []),
+    ];
+    for (const instance of callers.flatMap(instancesOf)) {
       for (const { name, position, isOwn } of this.#copies.addCopy(graph, instance.address)) {
         const [copy, task] = [graph.add(name), this.whole.tasks[position]];
         ranks[copy] = this.whole.ranks[position] ?? 0;
         if (isOwn && task && isDivisible(task)) tasks[copy] = { node: task.node, run: () => this.#run(task, instance) };
       }
+    }
+    for (const caller of callers) {
+      const addresses = instancesOf(caller).map(({ address }) => address);
+      this.#copies.linkByKey(graph, caller.address, call, addresses);
     }
     return { nodes: graph.nodes, waitsFor: graph.waitsFor, tasks, ranks };
   }
