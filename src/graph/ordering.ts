@@ -7,7 +7,7 @@ import { objectKey } from "../state/object.js";
 import { addToGroup } from "../values/group-by.js";
 import { Bundles } from "./bundles.js";
 import { textsIn } from "./containment.js";
-import { Crossings, idBefore } from "./crossings.js";
+import { Crossings, handlesOf } from "./crossings.js";
 import type { Digraph, SoftEdge } from "./digraph.js";
 import type { Isolation } from "./isolation.js";
 import type { Operation } from "./operations.js";
@@ -281,11 +281,11 @@ function betweenDeleteAndWrite(deleted: Group, written: Group, user: Group): Pre
 const joinOf = ({ first, index }: Pick<Group, "first" | "index">, side: "start" | "end"): string =>
   formatNode({ kind: "group", block: blockAddressOf(first.address), operation: first.kind, index, side });
 
-/** Whether any of the users' attributes holds the id of any of the used objects. */
+/** Whether any of the users' attributes holds a handle, such as the id, of any of the used objects. */
 function namesAnyOf(user: Group, used: Group): boolean {
   const held = new Set<string | undefined>();
   for (const { change } of user.members) if (change) textsIn(change.before, held);
-  return used.members.some((member) => held.has(idBefore(member)));
+  return used.members.some((member) => handlesOf(member).some((handle) => held.has(handle)));
 }
 
 /** Whether one container takes both groups along, so that there is no order to keep between them. */
