@@ -11,17 +11,11 @@ export function allModules(root: ModuleNode): ModuleNode[] {
   return nodes;
 }
 
-const declarationCounts = new WeakMap<ModuleNode, number>();
-
-/** About how many things a module declares, with those of the modules that it calls. */
-export function declarationCountOf(node: ModuleNode): number {
-  let count = declarationCounts.get(node);
-  if (count === undefined) {
-    const { variables, locals, outputs, resources, calls } = node.module;
-    count = variables.size + locals.size + outputs.size + resources.size + calls.size;
-    for (const child of node.children.values()) count += declarationCountOf(child);
-    declarationCounts.set(node, count);
-  }
+/** About how many things a module declares, with those of the modules below it that `includes` lets in. */
+export function declarationCountOf(node: ModuleNode, includes = (_child: ModuleNode): boolean => true): number {
+  const { variables, locals, outputs, resources, calls } = node.module;
+  let count = variables.size + locals.size + outputs.size + resources.size + calls.size;
+  for (const child of node.children.values()) if (includes(child)) count += declarationCountOf(child, includes);
   return count;
 }
 

@@ -13,6 +13,7 @@ import { numberValue } from "../../src/values/construct.js";
 import { spentSoFar } from "../../src/values/meter.js";
 import { pack } from "../../src/values/packed.js";
 import type { Value } from "../../src/values/value.js";
+import { Folder } from "../support/cli.js";
 import { parse } from "./context.js";
 
 const directory = mkdtempSync(join(tmpdir(), "cairn-reuse-"));
@@ -101,4 +102,31 @@ test("a file is read again for whatever may have waited for something else", () 
   for (let i = 0; i < 4; i++) evaluate(expression, scopeOf(i, { keptWork, fileView }));
   writeFileSync(join(directory, "changing"), "new");
   expect(evaluate(expression, scopeOf(0, { keptWork, fileView: {} }))).toMatchObject({ value: "NEW" });
+});
+
+test("instances get a provider function's answers, their own module's values and their own uuid", async () => {
+  const folder = new Folder({
+    "main.tf": `module "m" {
+  source = "./m"
+  count  = 2
+  prefix = "m\${count.index}"
+}
+output "all" { value = flatten(module.m[*].all) }`,
+    "m/main.tf": `terraform {
+  required_providers { terraform = { source = "terraform.io/builtin/terraform" } }
+}
+variable "prefix" {}
+resource "terraform_data" "a" {
+  count = 5
+  input = {
+    name = [for n in range(100) : "\${var.prefix}-\${provider::terraform::encode_expr(n)}"][count.index]
+    id   = [for n in range(100) : uuid()][0]
+  }
+}
+output "all" { value = terraform_data.a[*].output }`,
+  });
+  await folder.succeed("apply -auto-approve");
+  const all: { name: string; id: string }[] = JSON.parse(await folder.succeed("output -json all"));
+  expect(all.map(({ name }) => name).join(" ")).toBe("m0-0 m0-1 m0-2 m0-3 m0-4 m1-0 m1-1 m1-2 m1-3 m1-4");
+  expect(new Set(all.map(({ id }) => id)).size).toBe(10);
 });
