@@ -58,7 +58,9 @@ export function buildDeclarations(
   schemas: ReadonlyMap<string, ProviderSchema>,
   storedProviders: Iterable<ProviderAddress> = [],
 ): Declarations {
-  requireRoom(BYTES_OF_A_DECLARATION * declarationCountOf(root));
+  // A resource block takes three times as much by the end of a plan.
+  const resources = allModules(root).reduce((count, { module }) => count + module.resources.size, 0);
+  requireRoom(BYTES_OF_A_DECLARATION * (declarationCountOf(root) + 2 * resources));
   const builder = new Builder(root, schemas);
   for (const module of allModules(root)) builder.addModule(module);
   for (const address of storedProviders) {

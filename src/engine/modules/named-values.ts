@@ -209,7 +209,9 @@ async function expandCall(
   const declared = await expandIn(evaluator, instance, call);
   const stored = evaluator.policy.former?.moduleKeys.get(`${instance.prefix}module.${call.name}`);
   const expansion = stored ? asStored(call, declared, stored) : declared;
-  requireRoom(BYTES_OF_A_COPY * expansion.repeats.length * declarationCountOf(child), call.range);
+  // A repeated call further in may have no instances, and asks for its own room.
+  const copies = expansion.repeats.length * declarationCountOf(child, (it) => !it.call?.count && !it.call?.forEach);
+  requireRoom(BYTES_OF_A_COPY * copies, call.range);
   const instances = evaluator.instancesOf(child);
   for (const added of instance.addCall(child, expansion)) instances.push(added);
 }
