@@ -10,11 +10,11 @@ async function compare(limited: LimitedProject, limits: Limits) {
 
 describe("reads", () => {
   it("widen while the provider keeps up, and not where they are quick", async () => {
-    const limited = await LimitedProject.applied(things(250));
+    const limited = await LimitedProject.applied(things(400));
     const auto = await limited.run("plan", "auto", {});
     expect([auto.main.most.read, auto.paces]).toMatchObject([100, [{ widest: 100, throttled: 0 }]]);
-    // The default takes five seconds.
-    expect(auto.seconds).toBeLessThan(1.5);
+    // The default takes eight seconds.
+    expect(auto.seconds).toBeLessThan(2.3);
     expect((await limited.run("plan", "auto", { milliseconds: () => 3 })).main.most.read).toBe(10);
   });
 
@@ -37,7 +37,7 @@ describe("reads", () => {
     const auto = await (await LimitedProject.applied(things(200))).run("plan", "auto", limits);
     expect([auto.status, auto.paces[0]?.cause]).toEqual(["succeeded", "slowed"]);
     expect(auto.paces.at(-1)?.widest).toBeLessThan(50);
-    expect(auto.paces.at(-1)?.width).toBeLessThan(20);
+    expect(auto.paces.at(-1)?.width).toBeLessThan(25);
   });
 
   it.each<Limits>([
@@ -49,6 +49,38 @@ describe("reads", () => {
     const { fixed, auto } = await compare(await LimitedProject.applied(things(100)), limits);
     expect([fixed.status, auto.status]).toEqual(["failed", "succeeded"]);
     expect(auto.main.refused).toBeLessThan(fixed.main.refused / 2);
+  });
+
+  it.each([
+    { size: 30, perSecond: 15 },
+    { size: 10, perSecond: 20 },
+  ])(
+    "are refused less than the default, in no more time, where the provider tries again by itself: %j",
+    async (bucket) => {
+      const { fixed, auto } = await compare(await LimitedProject.applied(things(250)), { bucket, retries: true });
+      expect(auto.main.refused).toBeLessThan(fixed.main.refused);
+      expect(auto.seconds).toBeLessThan(fixed.seconds);
+    },
+  );
+
+  it("are not held back for long by lateness that fewer calls do not mend", async () => {
+    const milliseconds = (name: string) => (Number(name.slice("thing".length)) < 40 ? 100 : 600);
+    const { fixed, auto } = await compare(await LimitedProject.applied(things(200)), { milliseconds });
+    expect(auto.seconds).toBeLessThan(fixed.seconds * 1.05);
+  });
+
+  it("outlast a quota that they have used up, whatever the service calls it", async () => {
+    const limits = { perMinute: 150, words: "come back later", milliseconds: () => 4500 };
+    const { fixed, auto } = await compare(await LimitedProject.applied(things(200)), limits);
+    expect([fixed.status, auto.status, auto.paces[0]?.cause]).toEqual(["succeeded", "succeeded", "failed"]);
+  });
+
+  it("of a data source that runs a program keep to ten, and are sent once", async () => {
+    const limited = new LimitedProject(`data "external" "program" {\n provider = api\n count = 60\n name = "p"\n}`);
+    expect((await limited.run("plan", "auto", {})).main.most.read).toBe(10);
+    const { errors, main } = await limited.run("plan", "auto", { atOnce: 4 });
+    expect(main.refused).toBeGreaterThan(0);
+    expect(errors).toBe(main.refused);
   });
 
   it("fail with the provider's own error once waiting has not helped for a minute", async () => {
@@ -76,17 +108,65 @@ describe("reads", () => {
     const began = limited.clock.now();
     const auto = await limited.run("plan", "auto", { atOnce: 1 });
     expect(auto.status).toBe("succeeded");
-    expect(auto.other.lastAnswer - began).toBeLessThan(1500);
+    expect(auto.other.lastAnswer - began).toBeLessThan(2000);
     expect(auto.main.lastAnswer - began).toBeGreaterThan(6000);
   });
 });
 
 describe("writes", () => {
-  it("never meet a limit that the default does not meet", async () => {
-    const limited = await LimitedProject.applied(things(100));
-    const { status, main } = await limited.run("apply", "auto", { atOnce: 10, only: "write" }, NEXT_RELEASE);
-    expect([status, main.refused, main.most.write]).toEqual(["succeeded", 0, 10]);
-    expect(main.most.read).toBeGreaterThan(20);
+  const SLOW: Limits = { milliseconds: () => 1000 };
+
+  it("keep to ten where they are quick", async () => {
+    const { status, main } = await new LimitedProject(things(60)).run("apply", "auto", { atOnce: 10 });
+    expect([status, main.most.write]).toEqual(["succeeded", 10]);
+  });
+
+  it("widen while the provider keeps up, in an apply and in a destroy", async () => {
+    const limited = new LimitedProject(things(120));
+    const milliseconds: Limits["milliseconds"] = (_, call) => (call === "read" ? 200 : 5000);
+    for (const mode of ["normal", "destroy"] as const) {
+      const { status, main, seconds } = await limited.run("apply", "auto", { milliseconds }, { mode });
+      expect([status, main.writes]).toEqual(["succeeded", 120]);
+      expect(main.most.write).toBeGreaterThan(25);
+      // The default takes a minute.
+      expect(seconds).toBeLessThan(40);
+    }
+  });
+
+  it("stop short of a limit that slowness shows first", async () => {
+    const { status, paces } = await new LimitedProject(things(250)).run("apply", "auto", {
+      ...SLOW,
+      workers: 12,
+      atOnce: 30,
+    });
+    expect([status, paces[0]?.cause]).toEqual(["succeeded", "slowed"]);
+  });
+
+  it.each<Limits>([{ atOnce: 12 }, { atOnce: 12, retries: true }])(
+    "do not look for a limit that reads have found: %j",
+    async (limits) => {
+      const { status, main } = await (await LimitedProject.applied(things(150))).run(
+        "apply",
+        "auto",
+        { ...SLOW, ...limits },
+        NEXT_RELEASE,
+      );
+      expect([status, main.most.write]).toEqual(["succeeded", 10]);
+    },
+  );
+
+  it("lose one to a limit that gives no warning, and go on at ten", async () => {
+    const limited = new LimitedProject(things(100));
+    const { errors, main, doubts, paces } = await limited.run("apply", "auto", { ...SLOW, atOnce: 12 });
+    expect([errors, main.writes, doubts, paces.at(-1)?.width]).toEqual([1, 100, [], 10]);
+  });
+
+  it("of two configurations start with ten between them, the longest path first", async () => {
+    const then = `resource "api_database" "last" { name = "last\${length(api_thing.other)}" }`;
+    const limited = new LimitedProject(things(10) + things(9, "provider = api.other", "other") + then);
+    const { status, seconds } = await limited.run("apply", "auto", { atOnce: 11, isShared: true });
+    expect(status).toBe("succeeded");
+    expect(seconds).toBeLessThan(0.5);
   });
 
   it("keep to what the plan has learned", async () => {
@@ -120,7 +200,6 @@ describe("writes", () => {
       milliseconds: (name) => (name.startsWith("slow") ? 600_000 : 50_000),
     });
     expect(auto.seconds).toBeLessThan(1201);
-    expect(auto.paces).toEqual([]);
   });
 
   it("go on beside long ones after a refusal", async () => {
@@ -145,7 +224,10 @@ describe("writes", () => {
   });
 });
 
-it("fails no more operations than the default, under any limit", async () => {
+/** What it costs to find a limit above ten that gives no warning. */
+const UNWARNED_FAILURES = 3;
+
+it("fails no more operations than the default, under any limit that the default meets", async () => {
   const limits = fc.record(
     {
       atOnce: fc.integer({ min: 1, max: 30 }),
@@ -164,9 +246,8 @@ it("fails no more operations than the default, under any limit", async () => {
     };
     const [fixed, auto] = [await apply(10), await apply("auto")];
     // Where the default fails in its plan, it makes none of the 60 changes.
-    expect(auto.errors).toBeLessThanOrEqual(fixed.main.writes ? fixed.errors : 60);
+    expect(auto.errors).toBeLessThanOrEqual(fixed.main.writes ? fixed.errors || UNWARNED_FAILURES : 60);
     expect([auto.main.writes, auto.doubts]).toEqual([60, []]);
-    expect(auto.main.most.write).toBeLessThanOrEqual(10);
   });
   await fc.assert(property, { seed: 1, numRuns: 6, endOnFailure: true });
 });

@@ -1,5 +1,5 @@
 import { memoryBackend } from "../../src/backends/drivers/memory/memory.js";
-import type { RunOptions, RunResult } from "../../src/engine/api.js";
+import type { ApplyOptions, RunResult } from "../../src/engine/api.js";
 import { openProject, type Project } from "../../src/engine/project.js";
 import { defineProvider } from "../../src/index.js";
 import type { Parallelism } from "../../src/records/event-data.js";
@@ -15,11 +15,13 @@ export interface Limits {
   readonly perMinute?: number;
   /** Without it, reads and writes share the limits. */
   readonly only?: "write";
-  /** The provider tries again by itself, as the AWS SDK does. */
+  /** The provider tries again by itself, as AWS's does. */
   readonly retries?: boolean;
   /** The service refuses nothing, and works on so many calls at a time. */
   readonly workers?: number;
   readonly words?: string;
+  /** Both configurations of the provider call this one service. */
+  readonly isShared?: boolean;
   milliseconds?(name: string, call: "read" | "write"): number;
 }
 
@@ -52,7 +54,7 @@ export class LimitedService {
       this.refused++;
       await clock.sleep(REFUSAL_MILLISECONDS);
       if (!limits.retries) throw new Error(limits.words ?? "api error ThrottlingException: Rate exceeded");
-      await clock.sleep(Math.min(20_000, 1000 * 2 ** tries) * (((this.refused * 37) % 100) / 100));
+      await clock.sleep(Math.min(20_000, 500 * 2 ** tries) * (1 + ((this.refused * 37) % 100) / 100));
     }
     this.most[kind] = Math.max(this.most[kind], ++this.#running);
     const start = Math.max(clock.now(), this.#freeAt.shift() ?? 0);
@@ -105,7 +107,10 @@ export class LimitedProject {
         this.#services[name.startsWith("other") ? "other" : "main"].call(kind, name);
     const [read, write] = [calling("read"), calling("write")];
     const resource = { attributes, read, create: write, update: write, delete: write };
-    const api = defineProvider({ resources: { api_thing: resource, api_database: resource } });
+    const api = defineProvider({
+      resources: { api_thing: resource, api_database: resource },
+      dataSources: { api_thing: { attributes, read }, external: { attributes, read } },
+    });
     const head = `terraform {\n required_providers {\n api = { source = "example/api" }\n}\n}
       provider "api" { alias = "other" }
       variable "release" { default = 1 }\n`;
@@ -128,7 +133,7 @@ export class LimitedProject {
     command: "plan" | "apply" | "resume",
     parallelism: Parallelism | undefined,
     limits: Limits,
-    options: RunOptions = {},
+    options: ApplyOptions = {},
   ): Promise<Trial> {
     this.#services = this.#servicesWith(limits, {});
     this.#paces = [];
@@ -139,6 +144,7 @@ export class LimitedProject {
   }
 
   #servicesWith(main: Limits, other: Limits) {
-    return { main: new LimitedService(this.clock, main), other: new LimitedService(this.clock, other) };
+    const service = new LimitedService(this.clock, main);
+    return { main: service, other: main.isShared ? service : new LimitedService(this.clock, other) };
   }
 }

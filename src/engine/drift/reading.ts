@@ -64,7 +64,7 @@ export async function readObjects(context: CommandContext, state: State): Promis
   });
   const providers = new Set(jobs.map((job) => formatProvider(providerOf(context, job))));
   await requireVariables(context, keepSet(context.declarations, providers));
-  const diagnostics = await runProviderJobs(context, new Actors(), moved, jobs, true, { mayBeWide: true });
+  const diagnostics = await runProviderJobs(context, new Actors(), moved, jobs, true, { onlyReads: true });
   const done = new Set(read.map(({ stored }) => stored));
   return { read, unread: objects.filter((object) => !done.has(object)).map(objectKey), diagnostics };
 }

@@ -31,12 +31,12 @@ export async function runProviderJobs(
   state: State,
   jobs: readonly ProviderJob[],
   readsAgain: boolean,
-  { mayBeWide }: Pick<WalkPolicy, "mayBeWide"> = {},
+  { onlyReads }: Pick<WalkPolicy, "onlyReads"> = {},
 ): Promise<readonly Diagnostic[]> {
   const isFromState = jobs.every(({ mayBeDropped }) => mayBeDropped);
   const former = isFromState ? shapeForDeletes(context, jobs, state.objects.values()) : undefined;
   const policy = recoveryPolicy({ planTime: context.clock.now(), storedValue: valuesIn(context, state), former });
-  const walk = new Walk(context, { ...policy, mayBeWide }, actors);
+  const walk = new Walk(context, { ...policy, onlyReads }, actors);
   const accesses = jobs.map((job) => ({ job, access: accessTo(walk, job) }));
   const uses = accesses.map(({ job, access }) => ({
     node: job.node,

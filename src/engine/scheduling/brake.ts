@@ -54,8 +54,8 @@ export class Brake {
   }
 
   /**
-   * `others` is how many calls are still under way. `wasWide` says that there have been more than the default, which
-   * may then be all that is wrong. Gives the pause, if this refusal starts one.
+   * `others` is how many calls are still under way. `wasWide` says that going beyond the default may be all that is
+   * wrong, so the width stays at that. Gives the pause, if this refusal starts one.
    */
   refused(round: number, others: number, wasWide: boolean, now: number): number | undefined {
     const pause = round === this.round && !this.hasGivenUp ? this.#startRound(wasWide, now) : undefined;

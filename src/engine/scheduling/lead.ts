@@ -21,6 +21,10 @@ export class Lead {
     return Math.max(this.#restUntil, Math.min(this.#evenAt, this.#lastStart + this.#gap.value));
   }
 
+  isAhead(now: number): boolean {
+    return now < this.#evenAt;
+  }
+
   sent(now: number): void {
     this.#lastStart = now;
   }

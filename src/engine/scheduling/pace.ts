@@ -1,16 +1,24 @@
 /**
- * Fits the calls to one service to what it takes. `Ramp`, `Brake` and `Lead` decide, and this file waits and sends.
+ * Fits the calls to one service to what it takes. `Ramp`, `Spacing`, `Brake` and `Lead` decide, and this file waits and sends.
  *
- * Invariant: a call that cannot be repeated is sent once, and never beside more calls than the default width allows.
- * So only a repeatable call can meet a limit on calls at once that the default would not have met.
+ * Invariant: a call that cannot be repeated is sent once.
  */
 import type { Clock } from "../../../journal/clock.js";
 import { Brake } from "./brake.js";
 import { Lead } from "./lead.js";
+import { MachineDelay } from "./machine-delay.js";
 import { Ramp, type TimedCall } from "./ramp.js";
 import { DEFAULT_WIDTH, type Limit } from "./slots.js";
 
 const MOST_SENDS = 10;
+
+/** A quicker read waits for a processor, and not for a network. More of those at once gain nothing. */
+const SLOW_READ_MILLISECONDS = 20;
+/** Ten quicker writes at once are over twenty a second. More gain little, and a write that meets a limit is lost. */
+const SLOW_WRITE_MILLISECONDS = 500;
+
+/** What a walk's tasks do. Services limit the two apart, so each earns its own width. */
+export type Work = "reading" | "writing";
 
 export interface PacedCall<Reply> {
   /** Only calls of one kind are compared. */
@@ -18,8 +26,10 @@ export interface PacedCall<Reply> {
   readonly isRepeatable: boolean;
   /** Such a call seldom reaches the service. It waits for no turn, until one of its kind has been throttled. */
   readonly isLocal?: boolean;
-  /** Whether it is made by work that may be wider than the default. */
-  readonly mayBeWide: boolean;
+  /** The work that it is part of. */
+  readonly work: Work;
+  /** Whether it is what that work waits for, so that its time tells how wide the work may be. */
+  readonly isTimed: boolean;
   send(): Promise<Reply>;
   judge(reply: Reply): "answered" | "throttled" | "failed";
 }
@@ -41,40 +51,42 @@ export type PaceReport = {
   readonly resent: number;
 };
 
-type Traits = Pick<PacedCall<unknown>, "isRepeatable" | "mayBeWide">;
+type Traits = Omit<PacedCall<unknown>, "send" | "judge">;
 
-interface SentCall extends TimedCall {
+interface SentCall extends Traits, TimedCall {
   readonly takesTurn: boolean;
-  /** Whether its time tells how wide the work may be. */
-  readonly isTimed: boolean;
   /** The brake's, when it was sent. */
   readonly round: number;
 }
 
 export class Pace {
-  readonly #ramp = new Ramp();
+  readonly #machine = new MachineDelay();
+  readonly #ramps: Record<Work, Ramp> = {
+    reading: new Ramp(this.#machine, SLOW_READ_MILLISECONDS),
+    writing: new Ramp(this.#machine, SLOW_WRITE_MILLISECONDS),
+  };
   readonly #brake = new Brake();
   readonly #lead = new Lead();
   readonly #throttledKinds = new Set<string>();
-  readonly #queue: { readonly call: Traits; start(): void }[] = [];
+  readonly #queue = new Set<{ readonly call: Traits; start(): void }>();
   readonly #sleepers = new Set<() => void>();
   #alarm: { readonly at: number; cancel(): void } | undefined;
   #latest = 0;
   #setBack = 0;
   #running = 0;
   #unrepeatable = 0;
+  #tasks = 0;
   #hasBeenWide = false;
   #isStopped = false;
   #counts = { widest: 0, throttled: 0, resent: 0 };
 
-  /** For tasks whose calls can be repeated. */
-  readonly wide: Limit = { admits: (running, wake) => this.#admits(running, wake, true) };
-  /** For tasks that may write. */
-  readonly narrow: Limit = { admits: (running, wake) => this.#admits(running, wake, false) };
+  readonly limits: Record<Work, Limit> = { reading: this.#limitOn("reading"), writing: this.#limitOn("writing") };
 
   constructor(
     private readonly clock: Clock,
     private readonly onNarrowing: (narrowing: Narrowing) => void,
+    /** They may all call one service. So they share the default's slots, and each has only what it earns to itself. */
+    private readonly siblings: readonly Pace[],
   ) {}
 
   /** Gives the last reply. A repeatable call is sent again if the pace may be why it failed. */
@@ -91,13 +103,13 @@ export class Pace {
     const sentAt = this.#now();
     const reply = await send();
     const now = this.#now();
-    this.#ramp.machine.note(now - sentAt, now);
+    this.#machine.note(now - sentAt, now);
     return reply;
   }
 
   /** Ends a stretch of work. What has been learned stays. */
-  report(mayBeWide: boolean): PaceReport {
-    const report = { ...this.#counts, width: this.#widthFor(mayBeWide) };
+  report(work: Work): PaceReport {
+    const report = { ...this.#counts, width: Math.min(this.#ramps[work].width, this.#ceilingOn(work)) };
     this.#counts = { widest: 0, throttled: 0, resent: 0 };
     this.#brake.rest();
     this.#sleepers.clear();
@@ -118,18 +130,40 @@ export class Pace {
     return this.#latest;
   }
 
-  #widthFor(mayBeWide: boolean): number {
-    return Math.min(mayBeWide ? this.#ramp.width : DEFAULT_WIDTH, this.#brake.width);
+  #limitOn(work: Work): Limit {
+    return {
+      admits: (running, wake) => this.#admits(work, running, wake),
+      count: (change) => {
+        this.#tasks += change;
+      },
+    };
   }
 
-  #admits(running: number, wake: () => void, mayBeWide: boolean): boolean {
+  /** Writes do not look for a limit that reads have found, nor widen on an allowance that reads may have used up. */
+  #ceilingOn(work: Work): number {
+    const isWary = this.#ramps.reading.hasSlowed || (this.#hasBeenWide && this.#lead.isAhead(this.#now()));
+    return Math.min(this.#brake.width, work === "writing" && isWary ? DEFAULT_WIDTH : Infinity);
+  }
+
+  /** How many of the shared slots are not to be had. One always is, so that no sibling waits for another. */
+  #heldBySiblings(work: Work): number {
+    let held = 0;
+    for (const other of this.siblings) {
+      if (other !== this) held += Math.max(0, other.#tasks - other.#ramps[work].added);
+      if (held >= DEFAULT_WIDTH) return DEFAULT_WIDTH - 1;
+    }
+    return held;
+  }
+
+  #admits(work: Work, running: number, wake: () => void): boolean {
     if (this.#isStopped) return running < DEFAULT_WIDTH;
     const now = this.#now();
     const isHeld = running >= this.#brake.width || now < this.#brake.opensAt;
-    const easesAt = isHeld ? this.#brake.ease(!mayBeWide, now) : Infinity;
-    let at = Infinity;
-    if (running < Math.min(this.#brake.width, mayBeWide ? Infinity : DEFAULT_WIDTH))
-      at = Math.max(this.#brake.opensAt, mayBeWide ? this.#ramp.nextStart(running, now) : now);
+    const easesAt = isHeld ? this.#brake.ease(work === "writing", now) : Infinity;
+    const at =
+      running < this.#ceilingOn(work)
+        ? Math.max(this.#brake.opensAt, this.#ramps[work].nextStart(running + this.#heldBySiblings(work), now))
+        : Infinity;
     if (at > now) {
       this.#sleepers.add(wake);
       this.#wakeAt(Math.min(at, easesAt));
@@ -141,19 +175,18 @@ export class Pace {
   }
 
   async #sendOnce<Reply>(call: PacedCall<Reply>): Promise<{ reply: Reply; mayPassLater: boolean }> {
-    const { kind, isRepeatable, mayBeWide } = call;
-    const takesTurn = !call.isLocal || this.#throttledKinds.has(kind);
+    const takesTurn = !call.isLocal || this.#throttledKinds.has(call.kind);
     if (takesTurn) await this.#turnFor(call);
-    const isTimed = mayBeWide && isRepeatable;
-    const sent = { kind, takesTurn, isTimed, sentAt: this.#now(), round: this.#brake.round };
-    if (isTimed) this.#ramp.sent(sent);
+    const ramp = this.#ramps[call.work];
+    const sent = { ...call, takesTurn, sentAt: this.#now(), round: this.#brake.round };
+    if (call.isTimed) ramp.sent(sent);
     try {
       const reply = await call.send();
       const verdict = call.judge(reply);
       if (verdict === "answered") this.#noteAnswer(sent);
       return { reply, mayPassLater: verdict !== "answered" && this.#noteFailure(sent, verdict) };
     } finally {
-      this.#ramp.forget(sent);
+      ramp.forget(sent);
       if (takesTurn) this.#endTurn(call);
     }
   }
@@ -162,25 +195,28 @@ export class Pace {
     const now = this.#now();
     if (call.takesTurn) this.#brake.answered(call.round);
     if (!call.isTimed) return;
-    if (call.takesTurn) this.#lead.answered(call.sentAt, now);
-    const from = this.#ramp.answered(call, now);
+    if (call.takesTurn && call.work === "reading") this.#lead.answered(call.sentAt, now);
+    const from = this.#ramps[call.work].answered(call, now);
     if (from) this.onNarrowing({ cause: "slowed", from });
   }
 
   /** Says whether the call may pass later. */
-  #noteFailure({ kind, takesTurn, isTimed, round }: SentCall, cause: "throttled" | "failed"): boolean {
+  #noteFailure({ kind, takesTurn, isTimed, isRepeatable, round }: SentCall, cause: "throttled" | "failed"): boolean {
+    const [now, others] = [this.#now(), this.#running - (takesTurn ? 1 : 0)];
     const wasWide = this.#hasBeenWide && round === 0;
-    // A service may say in any words that it has too many calls, so no failure beyond the default is believed.
-    if (cause === "failed" && !(wasWide && isTimed && takesTurn)) {
-      if (takesTurn) this.#brake.answered(round);
-      return false;
-    }
     if (cause === "throttled") {
       this.#counts.throttled++;
       this.#throttledKinds.add(kind);
+    } else {
+      // A service may say in any words that it has had too many calls, so a failure is believed only where the default
+      // would have met it too.
+      const isAhead = isRepeatable && this.#hasBeenWide && this.#lead.isAhead(now);
+      if (!(isTimed && takesTurn && (wasWide || isAhead))) {
+        if (takesTurn) this.#brake.answered(round);
+        return false;
+      }
     }
-    const [now, others] = [this.#now(), this.#running - (takesTurn ? 1 : 0)];
-    const pauseMilliseconds = this.#brake.refused(round, others, wasWide, now);
+    const pauseMilliseconds = this.#brake.refused(round, others, wasWide || cause === "failed", now);
     if (wasWide) this.#lead.refused(now);
     if (pauseMilliseconds !== undefined) this.onNarrowing({ cause, from: others + 1, pauseMilliseconds });
     return !this.#brake.hasGivenUp;
@@ -188,7 +224,7 @@ export class Pace {
 
   #turnFor(call: Traits): Promise<void> {
     return new Promise((start) => {
-      this.#queue.push({ call, start });
+      this.#queue.add({ call, start });
       this.#startQueued();
     });
   }
@@ -200,30 +236,39 @@ export class Pace {
   }
 
   /** The tasks were admitted before the last refusal, so their calls are held to the present width once more. */
-  #hasRoomFor({ isRepeatable, mayBeWide }: Traits): boolean {
+  #hasRoomFor({ isRepeatable, work }: Traits): boolean {
     const { width } = this.#brake;
-    // Narrow work keeps to the default by its tasks. A call that its task has given up must not block the rest.
-    if (!mayBeWide && width >= DEFAULT_WIDTH) return true;
-    return this.#running < Math.min(width, isRepeatable && !this.#unrepeatable ? Infinity : DEFAULT_WIDTH);
+    // A look that its write has given up must not block the rest.
+    if (work === "writing") return (width < DEFAULT_WIDTH ? this.#running : this.#unrepeatable) < width;
+    return this.#running < width && (isRepeatable || this.#unrepeatable < DEFAULT_WIDTH);
+  }
+
+  /** When a call may start, or else when to ask again. */
+  #turnAt(call: Traits, now: number): number {
+    if (this.#isStopped) return now;
+    const opensAt = Math.max(
+      this.#brake.opensAt,
+      call.isRepeatable || !this.#hasBeenWide ? now : this.#lead.opensAt,
+      this.#ramps[call.work].spacingOf(call.kind).opensAt,
+    );
+    return now < opensAt || this.#hasRoomFor(call) ? opensAt : this.#brake.ease(call.work === "writing", now);
   }
 
   #startQueued(): void {
-    for (let [first] = this.#queue; first; [first] = this.#queue) {
-      const { call, start } = first;
-      const now = this.#now();
-      if (!this.#isStopped) {
-        const opensAt = Math.max(this.#brake.opensAt, call.isRepeatable || !this.#hasBeenWide ? 0 : this.#lead.opensAt);
-        const isFull = !this.#hasRoomFor(call);
-        if (now < opensAt || isFull) {
-          this.#wakeAt(now < opensAt ? opensAt : this.#brake.ease(!call.mayBeWide, now));
-          return;
-        }
+    const now = this.#now();
+    for (const waiting of this.#queue) {
+      const { call, start } = waiting;
+      const at = this.#turnAt(call, now);
+      if (at > now) {
+        this.#wakeAt(at);
+        continue;
       }
-      this.#queue.shift();
+      this.#queue.delete(waiting);
       this.#running++;
       if (!call.isRepeatable) this.#unrepeatable++;
       this.#brake.sent(now);
       this.#lead.sent(now);
+      this.#ramps[call.work].spacingOf(call.kind).sent(now);
       start();
     }
   }

@@ -1,13 +1,12 @@
-// How many repeatable calls a service answers at once without slowing. It is told the time, and sets no timer.
-import { MachineDelay } from "./machine-delay.js";
+// How many calls a service answers at once without slowing. It is told the time, and sets no timer.
+import type { MachineDelay } from "./machine-delay.js";
 import { DEFAULT_WIDTH } from "./slots.js";
+import { Spacing } from "./spacing.js";
 import { UsualTime } from "./usual-time.js";
 
 /** GitHub documents this limit on requests at once, and it bounds the replies that are in memory. */
 const WIDEST = 100;
-/** A quicker call waits for a processor, and not for a network. More of those at once gain nothing. */
-const WORTH_WIDENING_MILLISECONDS = 20;
-/** On a busy machine, so does a call that takes less than this many times as long as one that never leaves it. */
+/** A call that takes less than this many times as long as one that never leaves the machine waits for a processor. */
 const WORTH_WIDENING_FACTOR = 3;
 
 /** The latest answers are judged together, since any one may be late by chance. */
@@ -16,12 +15,13 @@ const JUDGED = 20;
 const SHARE_TO_HOLD = 0.1;
 const SHARE_TO_NARROW = 0.25;
 
-/** What each timely call adds: at first enough to double the width in the time of one call, and less after each cut. */
-const GROWTH = [2, 1 / 8];
+/**
+ * What each timely call adds, and so the share by which the width grows in the time of one call: at first, and after each
+ * cut. Faster growth would pass a limit by more before lateness showed it.
+ */
+const GROWTH = [0.4, 1 / 8];
 const LEAST_GROWTH = 1 / 32;
-/** After a cut, what each answer takes away while another call is overdue. */
-const RETREAT = 1 / 16;
-/** Lateness shows only after the width has doubled once or twice more. */
+/** Lateness shows only after the width has grown further. */
 const WIDTH_LEFT = 1 / 3;
 
 export interface TimedCall {
@@ -30,20 +30,36 @@ export interface TimedCall {
   readonly sentAt: number;
 }
 
-/** It never goes below the default, since calls may be slow for reasons that fewer of them would not mend. */
+/** The width never goes below the default, since a few long calls would then hold up all others. `Spacing` goes lower. */
 export class Ramp {
-  readonly machine = new MachineDelay();
-  readonly #usual = new Map<string, UsualTime>();
-  /** The calls under way that tell of the present width, each with the width that it was sent at. */
+  readonly #kinds = new Map<string, { readonly usual: UsualTime; readonly spacing: Spacing }>();
+  /** The calls under way, each with the width that it was sent at. */
   readonly #watched = new Map<TimedCall, number>();
   #lateness: boolean[] = [];
   /** What the timely calls have earned. */
   #earned = DEFAULT_WIDTH;
   /** What is in use. It follows one call at a time, so that a refusal is heard before many more are sent. */
   #inUse = DEFAULT_WIDTH;
+  #answers = 0;
   #cuts = 0;
+  #cutAt = -Infinity;
   #stepMilliseconds = 0;
   #stepAt = 0;
+
+  constructor(
+    private readonly machine: MachineDelay,
+    /** Quicker calls keep to the default. */
+    private readonly leastMilliseconds: number,
+  ) {}
+
+  /** How many of the slots in use it has added to the default. */
+  get added(): number {
+    return this.#inUse - DEFAULT_WIDTH;
+  }
+
+  get hasSlowed(): boolean {
+    return this.#cuts > 0;
+  }
 
   get width(): number {
     return Math.floor(this.#earned);
@@ -65,6 +81,10 @@ export class Ramp {
     this.#watched.set(call, this.#inUse);
   }
 
+  spacingOf(kind: string): Spacing {
+    return this.#kind(kind).spacing;
+  }
+
   /** The time that a failure takes tells nothing. */
   forget(call: TimedCall): void {
     this.#watched.delete(call);
@@ -72,25 +92,30 @@ export class Ramp {
 
   /** Gives the former width, if the service has slowed and the width has been cut. */
   answered(call: TimedCall, now: number): number | undefined {
-    const usual = this.#usual.get(call.kind) ?? new UsualTime();
-    this.#usual.set(call.kind, usual);
+    const { usual, spacing } = this.#kind(call.kind);
     const took = now - call.sentAt;
     usual.note(took);
-    const proven = this.#watched.get(call);
-    this.#watched.delete(call);
-    // Quick calls, which most tasks make beside their slow one, would drown out what that one tells.
-    const leastWorthwhile = Math.max(WORTH_WIDENING_MILLISECONDS, WORTH_WIDENING_FACTOR * this.machine.typical.value);
-    if (!proven || !usual.isKnown || usual.recent.value < leastWorthwhile) return undefined;
     const excusedUntil = now - this.machine.greatest(now);
-    const isLate = excusedUntil - call.sentAt > usual.longest;
-    this.#lateness = [...this.#lateness.slice(1 - JUDGED), isLate];
-    const overdueShare = this.#overdueShare(excusedUntil);
-    const lateShare = Math.max(this.#lateness.filter(Boolean).length / JUDGED, overdueShare);
-    if (lateShare > SHARE_TO_NARROW && this.#inUse > DEFAULT_WIDTH) return this.#narrow();
-    if (lateShare > (this.#cuts ? 0 : SHARE_TO_HOLD)) {
-      // Just above a limit, the same few calls would lose each try and sleep ever longer. This makes room for them.
-      if (this.#cuts && overdueShare) this.#earned = Math.max(this.#earned - RETREAT, DEFAULT_WIDTH);
-    } else if (!isLate) {
+    const late = [...this.#watched.keys()].filter(
+      ({ kind, sentAt }) => excusedUntil - sentAt > this.#kind(kind).usual.longest,
+    );
+    const proven = this.#watched.get(call) ?? DEFAULT_WIDTH;
+    this.#watched.delete(call);
+    const isLate = late.includes(call);
+    spacing.answered(call.sentAt, isLate, late.findLast(({ kind }) => kind === call.kind)?.sentAt, now);
+    // Quick calls, which most tasks make beside their slow one, would drown out what that one tells.
+    const leastWorthwhile = Math.max(this.leastMilliseconds, WORTH_WIDENING_FACTOR * this.machine.typical.value);
+    if (usual.recent.value < leastWorthwhile) return undefined;
+    this.#answers++;
+    if (!usual.isKnown) return undefined;
+    if (call.sentAt >= this.#cutAt) this.#lateness = [...this.#lateness.slice(1 - JUDGED), isLate];
+    // A call that sleeps before another try may not answer for a long time, while others go on answering in time.
+    const fresh = late.filter(({ sentAt }) => sentAt >= this.#cutAt);
+    const lateShare = Math.max(this.#lateness.filter(Boolean).length / JUDGED, fresh.length / this.#inUse);
+    if (lateShare > SHARE_TO_NARROW) return this.#narrow(fresh, now);
+    // Until then, some of the first calls may be asleep after a refusal, and not yet late.
+    const hasProvenDefault = this.#answers >= DEFAULT_WIDTH;
+    if (hasProvenDefault && !isLate && lateShare <= (this.hasSlowed ? 0 : SHARE_TO_HOLD)) {
       const growth = GROWTH[this.#cuts] ?? LEAST_GROWTH;
       this.#earned = Math.max(this.#earned, Math.min(this.#earned + growth, 2 * proven, WIDEST));
       this.#stepMilliseconds = Math.floor(took / this.#inUse);
@@ -98,20 +123,20 @@ export class Ramp {
     return undefined;
   }
 
-  /** A call that sleeps before another try may not answer for a long time, while others go on answering in time. */
-  #overdueShare(now: number): number {
-    let overdue = 0;
-    for (const { kind, sentAt } of this.#watched.keys())
-      if (now - sentAt > (this.#usual.get(kind)?.longest ?? Infinity)) overdue++;
-    return overdue / this.#inUse;
+  #kind(name: string) {
+    const kind = this.#kinds.get(name) ?? { usual: new UsualTime(), spacing: new Spacing() };
+    this.#kinds.set(name, kind);
+    return kind;
   }
 
-  #narrow(): number {
+  #narrow(late: readonly TimedCall[], now: number): number | undefined {
     const former = this.#inUse;
-    this.#watched.clear();
+    const isNews = former > DEFAULT_WIDTH || !this.hasSlowed;
     this.#lateness = [];
-    this.#inUse = this.#earned = Math.max(Math.floor(former * WIDTH_LEFT), DEFAULT_WIDTH);
     this.#cuts++;
-    return former;
+    this.#cutAt = now;
+    this.#inUse = this.#earned = Math.max(Math.floor(former * WIDTH_LEFT), DEFAULT_WIDTH);
+    for (const { kind } of late) this.spacingOf(kind).begin(now);
+    return isNews ? former : undefined;
   }
 }

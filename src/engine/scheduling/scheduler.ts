@@ -36,6 +36,10 @@ interface Entry {
 
 const byUrgency = (a: Entry, b: Entry): number => b.rank - a.rank || b.wave - a.wave || a.order - b.order;
 
+/** Limits may draw on the same slots. The longest path then goes first, and among equals the one that has fewest. */
+const byNeed = (a: Slots<Entry>, b: Slots<Entry>): number =>
+  (b.first?.rank ?? 0) - (a.first?.rank ?? 0) || a.taken - b.taken;
+
 export interface SchedulerSettings {
   readonly parallelism: number;
   readonly clock: Clock;
@@ -203,15 +207,15 @@ export class Scheduler {
   #slotsOf(limit: Limit | undefined): Slots<Entry> {
     let slots = this.#slots.get(limit);
     if (!slots) {
-      const wake = (): void => this.#advance();
-      slots = new Slots((taken) => limit?.admits(taken, wake) ?? taken < this.settings.parallelism, byUrgency);
+      const fixed: Limit = { admits: (taken) => taken < this.settings.parallelism, count() {} };
+      slots = new Slots(limit ?? fixed, () => this.#advance(), byUrgency);
       this.#slots.set(limit, slots);
     }
     return slots;
   }
 
   #nextCall(): Entry | undefined {
-    for (const slots of this.#slots.values()) {
+    for (const slots of [...this.#slots.values()].sort(byNeed)) {
       const next = slots.next();
       if (next) return next;
     }

@@ -6,6 +6,8 @@ export const DEFAULT_WIDTH = 10;
 export interface Limit {
   /** Whether one more may be taken. After a no, a slot that is left or a call of `wake` is the time to ask again. */
   admits(taken: number, wake: () => void): boolean;
+  /** Hears that one has been taken, or left. */
+  count(change: 1 | -1): void;
 }
 
 /** Calls that go to their provider together, and so share a slot. */
@@ -38,12 +40,22 @@ export class Slots<Item> {
   #waiting = 0;
 
   constructor(
-    private readonly admits: (taken: number) => boolean,
+    private readonly limit: Limit,
+    private readonly wake: () => void,
     private readonly compare: (first: Item, second: Item) => number,
   ) {}
 
   get isIdle(): boolean {
     return this.#taken === 0 && this.#waiting === 0;
+  }
+
+  get taken(): number {
+    return this.#taken;
+  }
+
+  /** The most urgent of the items that wait. */
+  get first(): Item | undefined {
+    return [...this.#lanes.values()].flatMap(({ waiting }) => waiting.peek() ?? []).sort(this.compare)[0];
   }
 
   enqueue(item: Item, batch = ALONE): void {
@@ -63,9 +75,9 @@ export class Slots<Item> {
       if (slot?.running && slot.room && slot.sent === batch.sent) return this.#seat(item, lane, slot);
       if (!best || this.compare(item, best.item) < 0) best = { lane, item };
     }
-    if (!best || !this.admits(this.#taken)) return undefined;
+    if (!best || !this.limit.admits(this.#taken, this.wake)) return undefined;
     const { lane, item } = best;
-    this.#taken++;
+    this.#count(1);
     lane.slot = { sent: lane.batch.sent, room: lane.batch.size, running: 0 };
     return this.#seat(item, lane, lane.slot);
   }
@@ -73,7 +85,12 @@ export class Slots<Item> {
   leave(item: Item): void {
     const slot = this.#holders.get(item);
     this.#holders.delete(item);
-    if (slot && --slot.running === 0) this.#taken--;
+    if (slot && --slot.running === 0) this.#count(-1);
+  }
+
+  #count(change: 1 | -1): void {
+    this.#taken += change;
+    this.limit.count(change);
   }
 
   #seat(item: Item, lane: Lane<Item>, slot: Slot): Item {

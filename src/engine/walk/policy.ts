@@ -12,8 +12,8 @@ export interface WalkPolicy extends EvaluationPolicy {
   readonly isInner?: boolean;
   /** No instance of a module waits for another. Without it, a declaration is one task for them all. */
   readonly runsInstancesApart?: boolean;
-  /** It changes nothing, so `-parallelism=auto` may take it beyond the default. */
-  readonly mayBeWide?: boolean;
+  /** Under `-parallelism=auto`, its reads set its width. In other walks, only writes do. */
+  readonly onlyReads?: boolean;
   /** "checked": providers judge their settings, and are not configured. */
   readonly providers: "configured" | "checked" | "unused";
   /**
@@ -70,7 +70,7 @@ export const VALIDATION_POLICY: WalkPolicy = {
 export const planPolicy = (settings: PlanSettings, sources: Sources): WalkPolicy => ({
   ...roundPolicy(settings, sources),
   recordedAs: "plan",
-  mayBeWide: true,
+  onlyReads: true,
   isPure: true,
   refusesUnknownKeys: !settings.defer && settings.mode !== "destroy",
   warnsOfDeprecation: true,

@@ -81,7 +81,7 @@ export function providerTask(walk: Walk, declaration: DeclarationOf<"provider">,
     const { mayDefer, ...limits } =
       rule && !isWhollyKnown(settings) ? await rule.whenUnknown() : { mayDefer: rule?.mayDefer ?? false };
     const connect = async (claimed: Provider): Promise<void> => {
-      const started = paces?.paced(instance, claimed, walk.policy.mayBeWide === true) ?? claimed;
+      const started = paces?.paced(instance, claimed, walk.policy.onlyReads === true) ?? claimed;
       accept(await started.configure(settings, mayDefer));
       const batcherOf = batchersOf(started, (milliseconds, callback) => clock.after(milliseconds, callback));
       let successor: Promise<void> | undefined;

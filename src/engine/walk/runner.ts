@@ -104,7 +104,6 @@ export class TaskRunner {
     work: (actor: NodeActor<Chart>) => Promise<TaskOutcome>,
   ): Task {
     const { node, chart, address, cost, provider, share } = taskNode;
-    const pace = provider && this.parts.context.paces?.of({ configuration: provider });
     const actorOf = (): NodeActor<Chart> => this.parts.actors.at(node, chart, address && formatInstance(address));
     const perform = async (actor: NodeActor<Chart>): Promise<TaskOutcome> => {
       this.#pauses.taskStarted();
@@ -121,7 +120,9 @@ export class TaskRunner {
     return {
       node,
       cost,
-      limit: this.parts.policy.mayBeWide ? pace?.wide : pace?.narrow,
+      limit:
+        provider &&
+        this.parts.context.paces?.limitOn({ configuration: provider }, this.parts.policy.onlyReads === true),
       run: () => (share?.isLast === false ? perform(actorOf()) : this.#inSpan(actorOf(), perform)),
       skip: (blockedBy) => {
         const actor: NodeActor = actorOf();

@@ -54,7 +54,7 @@ export class Walk {
     } finally {
       await Promise.allSettled(this.#endings.map((work) => work()));
       if (policy.providers === "configured" && !policy.isInner) await context.providers.endClaimed();
-      if (policy.recordedAs) context.paces?.report(policy.mayBeWide === true);
+      if (policy.recordedAs) context.paces?.report(policy.onlyReads === true);
       for (const node of this.connections.names) actors.at(node, "provider").send("STOP");
     }
   }
