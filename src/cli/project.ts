@@ -9,6 +9,7 @@ import { onDisk } from "../system/faults.js";
 import { isLogged, logSettings } from "../system/log-settings.js";
 import type { Arguments } from "./arguments.js";
 import type { Context } from "./context.js";
+import { noteSourceRead } from "./optimiser.js";
 import { variableArguments } from "./options.js";
 
 export type OpenedProject = Project & ProjectReader;
@@ -37,6 +38,7 @@ export function projectIn(context: Context, options: Partial<ProjectOptions> = {
     encryption,
     command,
     onProviderLog,
+    onSourceRead: noteSourceRead,
     ...options,
   });
   const { level, isJson } = logSettings(environment, "CORE");
