@@ -43,11 +43,14 @@ interface Precedence extends Pick<SoftEdge, "strength" | "contestedStrength"> {
   readonly later: Group;
 }
 
-/** A group that is ordered against no more blocks than this has an edge for each. */
-const MOST_UNBUNDLED_BLOCKS = 64;
+/** A group that is ordered against no more blocks than this, or groups of one block, has an edge for each. */
+const MOST_UNBUNDLED = 64;
 
-/** Groups by block, then by scope, then by traits. A scope is the address of a module instance around the members. */
-type Groups = Map<string, Map<string, Map<string, Group>>>;
+/** Groups by block, then by scope. A scope is the address of a module instance around the members. */
+type Groups = Map<string, Map<string, Group[]>>;
+
+const groupsIn = (groups: Groups, block: string, scope: string): readonly Group[] =>
+  groups.get(block)?.get(scope) ?? [];
 
 /**
  * Orders an apply's deletes against each other and against its writes: rules 2 to 5 of docs/destroy.md. It reads each
@@ -58,7 +61,7 @@ type Groups = Map<string, Map<string, Map<string, Group>>>;
  * - Every edge that comes from a dependency is soft, and is only listed in `edges`. Objects of different ages may
  *   depend on each other, so `linkSoftEdges` later drops the weakest of those that would close a cycle.
  * - Soft edges run between groups, so N users of M objects cost N + M edges, and not N × M.
- * - A group that depends on many blocks has one edge for all of them, to a join that others share (bundles.ts).
+ * - A group that depends on many blocks or groups has a few edges for all, to joins that others share (bundles.ts).
  * - A child that its container takes along makes no call, so what must precede the child precedes the container.
  *
  * Invariant: stored dependencies never add a firm edge, so no state, however tangled, can deadlock an apply.
@@ -69,6 +72,7 @@ export class Ordering {
   readonly inheritances = new Map<string, readonly Operation[]>();
   readonly #deletes: Groups = new Map();
   readonly #writes: Groups = new Map();
+  readonly #byTraits = new Map<string, Group>();
   readonly #written = new Set<string>();
   readonly #groups: { readonly group: Group; readonly scope: string; readonly depth: number }[] = [];
   readonly #byContainerName = new Map<string, Operation[]>();
@@ -133,16 +137,17 @@ export class Ordering {
     this.#addresses.set(block, address);
     for (let depth = 0; depth <= address.module.length; depth++) {
       const scope = formatModule(address.module.slice(0, depth));
-      const scopes = groups.get(block) ?? new Map<string, Map<string, Group>>();
-      const byTraits = scopes.get(scope) ?? new Map<string, Group>();
-      groups.set(block, scopes.set(scope, byTraits));
-      const known = byTraits.get(traits);
+      const key = `${block} ${depth} ${scope} ${traits}`;
+      const known = this.#byTraits.get(key);
       if (known) {
         known.members.push(operation);
         continue;
       }
       const group = { index: this.#groups.length, first: operation, members: [operation], containers };
-      byTraits.set(traits, group);
+      this.#byTraits.set(key, group);
+      const scopes = groups.get(block) ?? new Map<string, Group[]>();
+      groups.set(block, scopes);
+      addToGroup(scopes, scope, group);
       this.#groups.push({ group, scope, depth });
     }
   }
@@ -169,16 +174,44 @@ export class Ordering {
     const { first } = group;
     const blocks = this.#dependenciesInScope(first, depth);
     const enclosingBlocks = new Set(this.#enclosing(first).map(({ address }) => blockOf(address)));
-    const against = (block: string): Precedence[] => this.#precedences(group, block, scope, enclosingBlocks.has(block));
     // The exceptions for a group's own block and its containers hold for no other group, so their joins cannot be shared.
-    if (
-      blocks.length <= MOST_UNBUNDLED_BLOCKS ||
-      enclosingBlocks.size > 0 ||
-      hasBlock(blocks, blockOf(first.address))
-    ) {
-      for (const precedence of blocks.flatMap(against)) this.edges.push(this.#edgeFor(precedence));
-      return;
+    if (blocks.length > MOST_UNBUNDLED && enclosingBlocks.size === 0 && !hasBlock(blocks, blockOf(first.address)))
+      this.#orderAgainstList(group, blocks, scope);
+    else for (const block of blocks) this.#orderAgainstBlock(group, block, scope, enclosingBlocks.has(block));
+  }
+
+  #orderAgainstBlock(group: Group, block: string, scope: string, isEnclosing: boolean): void {
+    const deletes = groupsIn(this.#deletes, block, scope);
+    // The children of each container are a group, so two blocks in N containers would have N × N edges.
+    const isBundled = group.containers !== undefined && !isEnclosing && deletes.length > MOST_UNBUNDLED;
+    if (isBundled) this.#orderBeforeRow(group, deletes, `deletes ${block} ${scope}`);
+    for (const it of this.#precedences(group, block, scope, isEnclosing || isBundled))
+      this.edges.push(this.#edgeFor(it));
+  }
+
+  /** Orders children before the deletes of one block, but for those that go with them. */
+  #orderBeforeRow(group: Group, row: readonly Group[], key: string): void {
+    const gaps: number[] = [];
+    row.forEach((used, place) => {
+      if (used.first.kind === "hold" || goTogether(group, used)) gaps.push(place);
+    });
+    const stretches = this.#bundles.around(gaps, {
+      key,
+      side: "start",
+      length: row.length,
+      nodeAt: (place) => this.#start(row[place] as Group),
+      newJoin: () => this.#newJoin(group, "start"),
+    });
+    for (const { node, from, to } of stretches) {
+      const parts = (): SoftEdge[] =>
+        row.slice(from, to).flatMap((used) => betweenDeletes(group, used).map((it) => this.#edgeFor(it)));
+      this.edges.push({ before: this.#end(group), after: node, strength: 0, parts });
     }
+  }
+
+  #orderAgainstList(group: Group, blocks: BlockList, scope: string): void {
+    const { first } = group;
+    const against = (block: string): Precedence[] => this.#precedences(group, block, scope, false);
     for (const side of ["start", "end"] as const) {
       const onSide = (block: string): Precedence[] =>
         against(block).filter(({ earlier }) => (earlier === group) === (side === "start"));
@@ -187,7 +220,7 @@ export class Ordering {
         side,
         nodesIn: (block) =>
           onSide(block).map((it) => (side === "start" ? this.#start(it.later) : this.#end(it.earlier))),
-        newJoin: () => joinOf({ first, index: this.#groups.length + this.#bundleJoins++ }, side),
+        newJoin: () => this.#newJoin(group, side),
       });
       if (others === undefined) continue;
       const [before, after] = side === "start" ? [this.#end(group), others] : [others, this.#start(group)];
@@ -219,21 +252,24 @@ export class Ordering {
   }
 
   /** How a group is ordered against the groups of one block that it depends on. */
-  #precedences(user: Group, block: string, scope: string, isEnclosing: boolean): Precedence[] {
-    const partners = (groups: Groups): Group[] =>
-      [...(groups.get(block)?.get(scope)?.values() ?? [])].filter((other) => other !== user);
+  #precedences(user: Group, block: string, scope: string, skipsDeletes: boolean): Precedence[] {
+    const partners = (groups: Groups): Group[] => groupsIn(groups, block, scope).filter((other) => other !== user);
     const againstDelete = (deleted: Group): Precedence[] => {
       if (user.first.kind === "write") return betweenDeleteAndWrite(deleted, user, user);
-      return isEnclosing || goTogether(user, deleted) ? [] : betweenDeletes(user, deleted);
+      return goTogether(user, deleted) ? [] : betweenDeletes(user, deleted);
     };
     return [
-      ...partners(this.#deletes).flatMap(againstDelete),
+      ...(skipsDeletes ? [] : partners(this.#deletes).flatMap(againstDelete)),
       ...partners(this.#writes).flatMap((written) => betweenDeleteAndWrite(user, written, user)),
     ];
   }
 
   #edgeFor({ earlier, later, strength, contestedStrength }: Precedence): SoftEdge {
     return { before: this.#end(earlier), after: this.#start(later), strength, contestedStrength };
+  }
+
+  #newJoin({ first }: Group, side: "start" | "end"): string {
+    return joinOf({ first, index: this.#groups.length + this.#bundleJoins++ }, side);
   }
 
   #addSoftEdge(before: string, after: string, strength: number): void {

@@ -150,9 +150,16 @@ export function keyIn(step: Step | undefined): string | undefined {
   return key.kind === "string" ? key.value : undefined;
 }
 
+/** A search for a close name reads them all, so thousands of mistakes would cost their square. */
+const MOST_NAMES_COMPARED = 1_000_000;
+const namesCompared = new WeakMap<object, number>();
+
 function declared<Entry>(entries: ReadonlyMap<string, Entry>, name: string, what: string, at: Traversal): Entry {
   const entry = entries.get(name);
   if (entry) return entry;
-  const advice = didYouMean(name, entries.keys()) || " Declare it, or correct the reference.";
+  const compared = namesCompared.get(entries) ?? 0;
+  namesCompared.set(entries, compared + entries.size);
+  const candidates = compared < MOST_NAMES_COMPARED ? entries.keys() : [];
+  const advice = didYouMean(name, candidates) || " Declare it, or correct the reference.";
   return fail(`Reference to undeclared ${what}`, `This module declares no ${what} "${name}".${advice}`, at.range);
 }

@@ -129,3 +129,49 @@ it("only warns of a wrong reference in the content of any one of many dynamic bl
     .map(({ detail }) => /"(\w+)"/.exec(detail ?? "")?.[1]);
   expect([found.length, warned]).toEqual([19, range(9).map((index) => `inner${index}`)]);
 });
+
+/** The deletes of containers, and of two blocks whose instances lie in them. The second block depends on the first. */
+function graphOfChildren(containers: number, homes: readonly number[], userHomes: readonly number[]) {
+  const { declarations, ancestry } = declare("");
+  const children = (name: string, places: readonly number[], used: string[]) =>
+    places.map((place, index) => ({
+      object: stored(`sim_thing.${name}[${index}]`, used),
+      container: `sim_thing.group[${place}]`,
+    }));
+  const all = [
+    ...range(containers).map((index) => ({ object: stored(`sim_thing.group[${index}]`), container: undefined })),
+    ...children("rule", homes, ["sim_thing.group"]),
+    ...children("user", userHomes, ["sim_thing.group", "sim_thing.rule"]),
+  ];
+  const changes = all.map(({ object, container }) => ({ ...change(objectKey(object), "delete"), container }));
+  const operations = operationsOf({ changes, deferred: [] }, stateOf(all.map(({ object }) => object)), ancestry);
+  return { operations, ...buildWalkGraph(declarations, [], { operations, isolation: ancestry.isolation }) };
+}
+
+it("orders two blocks that lie in the same 500 containers with a few edges for each", () => {
+  const { graph, edges } = graphOfChildren(500, range(500), range(500));
+  expect(graph.waitsFor.flat().length + edges.length).toBeLessThan(10_000);
+});
+
+it.each([0, 37, 99, 100])(
+  "deletes container %i, which holds a user, before all others that hold what it uses",
+  (home) => {
+    const { operations, graph, edges } = graphOfChildren(101, range(100), [home]);
+    linkSoftEdges(graph, edges);
+    const user = graph.add(operations.at(-1)?.node ?? "");
+    const later = range(101).filter((index) =>
+      reachable([graph.add(operations[index]?.node ?? "")], (position) => graph.waitsFor[position] ?? []).has(user),
+    );
+    expect(later).toEqual(range(100).filter((index) => index !== home));
+  },
+);
+
+it("suggests a name for only the first of thousands of wrong references", () => {
+  const text = range(1500).map((index) => `locals { b${index} = local.c${index} }\n`);
+  const found = [...declare(text.join("")).declarations.values()].flatMap(({ diagnostics }) => diagnostics);
+  expect(found).toHaveLength(1500);
+  expect([found[0]?.detail, found.at(-1)?.detail]).toEqual([
+    expect.stringContaining('Did you mean "b0"?'),
+    expect.stringContaining("Declare it"),
+  ]);
+});
