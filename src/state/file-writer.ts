@@ -55,7 +55,7 @@ const plainLists = new WeakSet<BlockList>();
 
 function formatDependencies(list: BlockList): string {
   if (!plainLists.has(list)) {
-    const names = list.join("");
+    const names = list.join();
     if (quoteJson(names).length > names.length + 2) return indented(list, "          ");
     plainLists.add(list);
   }
@@ -125,21 +125,27 @@ const PIECE_LENGTH = 1 << 16;
 
 function* piecesOf(start: string, resources: readonly ResourceEntries[], end: string): Generator<string> {
   let piece = `${start}[`;
-  let length = 0;
   for (const resource of resources) {
     piece += `${resource === resources[0] ? "" : ","}\n${resource.start}`;
     for (const instance of resource.instances) {
       piece += `${instance === resource.instances[0] ? "" : ",\n"}${formatInstance(instance)}`;
       if (piece.length < PIECE_LENGTH) continue;
-      length += piece.length;
-      // No run could read it again without its journal.
-      if (length > LIMITS.stateBytes) refusePast("stateBytes");
       yield piece;
       piece = "";
     }
     piece += "\n      ]\n    }";
   }
   yield `${piece}${resources.length > 0 ? "\n  " : ""}]${end}`;
+}
+
+/** Refuses a file that no run could read again without its journal. */
+function* withinLimit(pieces: Iterable<string>): Generator<string> {
+  let bytes = 0;
+  for (const piece of pieces) {
+    bytes += Buffer.byteLength(piece);
+    if (bytes > LIMITS.stateBytes) refusePast("stateBytes");
+    yield piece;
+  }
 }
 
 const outputData = ({ value, sensitive }: StoredOutput): unknown => ({
@@ -177,7 +183,7 @@ export function stateFilePieces(state: State, version: number | string = 4): Ite
 }
 `;
   const resources = resourcesOf(state);
-  return { [Symbol.iterator]: () => piecesOf(start, resources, end) };
+  return { [Symbol.iterator]: () => withinLimit(piecesOf(start, resources, end)) };
 }
 
 export const formatStateFile = (state: State, version?: number | string): string =>

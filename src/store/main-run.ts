@@ -15,6 +15,7 @@ import { type Effect, resumableRuns } from "../state/state.js";
 import type { TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, DiagnosticError, error, fail, warning } from "../syntax/diagnostic.js";
 import { messageOf } from "../system/faults.js";
+import { wordingOf } from "../values/limits.js";
 import { Exporter } from "./exporter.js";
 import { describeOutcome, outcomesIn, saveOutcomes, type WriteOutcome } from "./outcomes.js";
 import type { Finding } from "./reconcile.js";
@@ -25,6 +26,9 @@ import type { Pruned, RunLog } from "./store.js";
 
 /** Fewer effects than this are folded so quickly that a snapshot is not worth its room. */
 const FEWEST_EFFECTS_FOR_SNAPSHOT = 500;
+
+const isPastLimit = (caught: unknown): boolean =>
+  caught instanceof DiagnosticError && caught.diagnostics.some(({ isLimit }) => isLimit);
 
 /** A run on the main line: it may change the state. */
 export class MainRun implements RunLog {
@@ -215,7 +219,13 @@ export class MainRun implements RunLog {
       await this.#exporter.export();
       return [];
     } catch (caught) {
-      const detail = `${this.storage.file.name}: ${messageOf(caught)}.\nThe journal holds every change, and cairn's next run exports them. Until then, do not let another tool use this state.`;
+      const [reason, remedy] = isPastLimit(caught)
+        ? [
+            wordingOf("stateBytes")[1],
+            'cairn goes on from it. The file is written again once the state is smaller: take objects out with "cairn state rm", "removed" blocks or "cairn destroy -target"',
+          ]
+        : [messageOf(caught), "cairn's next run exports them"];
+      const detail = `${this.storage.file.name}: ${reason}.\nThe journal holds every change, and ${remedy}. Until then, do not let another tool use this state.`;
       return [error("The state cannot be exported", detail)];
     }
   }
@@ -242,7 +252,7 @@ export class MainRun implements RunLog {
       () => true,
       () => false,
     );
-    const place = this.storage.rescue(formatStateFile(this.tracked.state));
+    const place = this.#rescueState();
     const detail = [
       "These writes ended, but the journal may not hold their outcomes:",
       ...outcomes.map((outcome) => `  ${describeOutcome(outcome)}`),
@@ -251,5 +261,15 @@ export class MainRun implements RunLog {
       ...(place ? [`The whole state as this run knew it is in ${place}.`] : []),
     ];
     return [error("Some outcomes are not recorded", detail.join("\n"))];
+  }
+
+  /** Where the state was saved, if anywhere. One that is too large for a file must not cost the list of outcomes. */
+  #rescueState(): string | undefined {
+    try {
+      return this.storage.rescue(formatStateFile(this.tracked.state));
+    } catch (caught) {
+      if (!isPastLimit(caught)) throw caught;
+      return undefined;
+    }
   }
 }
