@@ -4,11 +4,11 @@ import { extract } from "tar";
 import { expect } from "vitest";
 import { type Folder, jsonLines, ProcessFolder } from "../support/cli.js";
 
-/** What commit 51ed6c3 left in a folder, its cloud and its store. `write-fixtures.mjs` tells how. */
+/** What a release left in a folder, its cloud and its store. Format 1 is of commit 51ed6c3. The scripts here tell how. */
 export class Fixture extends ProcessFolder {
-  constructor(name: "local" | "plan" | "http" | "s3" | "pg") {
+  constructor(name: "local" | "plan" | "http" | "s3" | "pg" | "lists", format = 1) {
     super();
-    extract({ file: `test/formats/fixtures/1/${name}.tar.gz`, cwd: this.root, sync: true });
+    extract({ file: `test/formats/fixtures/${format}/${name}.tar.gz`, cwd: this.root, sync: true });
   }
 
   /** What that release read from these files itself. */

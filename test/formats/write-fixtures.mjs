@@ -55,7 +55,7 @@ async function makeHistory(folder) {
   await sleep(1100);
   const cut = new Date().toISOString().replace(/\.\d+/, "");
   await cairn(folder, `${APPLY} -var size=2`);
-  assert.match(await cairn(folder, `journal prune -before=${cut}`), /Dropped 1 run/);
+  assert.match(await cairn(folder, `journal prune -auto-approve -before=${cut}`), /Dropped 1 run/);
   await cairn(folder, "plan -var password=hunter2");
   folder.cloud.faults = { "update net": "error" };
   await cairn(folder, `${APPLY} -var size=3`, 1);
