@@ -116,34 +116,16 @@ describe("reads", () => {
 describe("writes", () => {
   const SLOW: Limits = { milliseconds: () => 1000 };
 
-  it("keep to ten where they are quick", async () => {
-    const { status, main } = await new LimitedProject(things(60)).run("apply", "auto", { atOnce: 10 });
-    expect([status, main.most.write]).toEqual(["succeeded", 10]);
-  });
-
-  it("widen while the provider keeps up, in an apply and in a destroy", async () => {
-    const limited = new LimitedProject(things(120));
-    const milliseconds: Limits["milliseconds"] = (_, call) => (call === "read" ? 200 : 5000);
+  it("never look for a limit above ten, in an apply or in a destroy", async () => {
+    const limited = new LimitedProject(things(100));
     for (const mode of ["normal", "destroy"] as const) {
-      const { status, main, seconds } = await limited.run("apply", "auto", { milliseconds }, { mode });
-      expect([status, main.writes]).toEqual(["succeeded", 120]);
-      expect(main.most.write).toBeGreaterThan(25);
-      // The default takes a minute.
-      expect(seconds).toBeLessThan(40);
+      const { status, main } = await limited.run("apply", "auto", { ...SLOW, atOnce: 10, only: "write" }, { mode });
+      expect([status, main.writes, main.most.write]).toEqual(["succeeded", 100, 10]);
     }
   });
 
-  it("stop short of a limit that slowness shows first", async () => {
-    const { status, paces } = await new LimitedProject(things(250)).run("apply", "auto", {
-      ...SLOW,
-      workers: 12,
-      atOnce: 30,
-    });
-    expect([status, paces[0]?.cause]).toEqual(["succeeded", "slowed"]);
-  });
-
   it.each<Limits>([{ atOnce: 12 }, { atOnce: 12, retries: true }])(
-    "do not look for a limit that reads have found: %j",
+    "succeed after reads have met a limit: %j",
     async (limits) => {
       const { status, main } = await (await LimitedProject.applied(things(150))).run(
         "apply",
@@ -155,13 +137,7 @@ describe("writes", () => {
     },
   );
 
-  it("lose one to a limit that gives no warning, and go on at ten", async () => {
-    const limited = new LimitedProject(things(100));
-    const { errors, main, doubts, paces } = await limited.run("apply", "auto", { ...SLOW, atOnce: 12 });
-    expect([errors, main.writes, doubts, paces.at(-1)?.width]).toEqual([1, 100, [], 10]);
-  });
-
-  it("of two configurations start with ten between them, the longest path first", async () => {
+  it("of two configurations have ten between them, the longest path first", async () => {
     const then = `resource "api_database" "last" { name = "last\${length(api_thing.other)}" }`;
     const limited = new LimitedProject(things(10) + things(9, "provider = api.other", "other") + then);
     const { status, seconds } = await limited.run("apply", "auto", { atOnce: 11, isShared: true });
@@ -224,9 +200,6 @@ describe("writes", () => {
   });
 });
 
-/** What it costs to find a limit above ten that gives no warning. */
-const UNWARNED_FAILURES = 3;
-
 it("fails no more operations than the default, under any limit that the default meets", async () => {
   const limits = fc.record(
     {
@@ -246,8 +219,8 @@ it("fails no more operations than the default, under any limit that the default 
     };
     const [fixed, auto] = [await apply(10), await apply("auto")];
     // Where the default fails in its plan, it makes none of the 60 changes.
-    expect(auto.errors).toBeLessThanOrEqual(fixed.main.writes ? fixed.errors || UNWARNED_FAILURES : 60);
+    expect(auto.errors).toBeLessThanOrEqual(fixed.main.writes ? fixed.errors : 60);
     expect([auto.main.writes, auto.doubts]).toEqual([60, []]);
   });
-  await fc.assert(property, { seed: 1, numRuns: 6, endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 6), endOnFailure: true });
 });

@@ -12,12 +12,12 @@ import { DEFAULT_WIDTH, type Limit } from "./slots.js";
 
 const MOST_SENDS = 10;
 
-/** A quicker read waits for a processor, and not for a network. More of those at once gain nothing. */
-const SLOW_READ_MILLISECONDS = 20;
-/** Ten quicker writes at once are over twenty a second. More gain little, and a write that meets a limit is lost. */
-const SLOW_WRITE_MILLISECONDS = 500;
+/** GitHub documents this limit on requests at once, and it bounds the replies that are in memory. */
+const WIDEST_READING = 100;
+/** A limit is found only by meeting it, and a write that meets one is lost. */
+const WIDEST_WRITING = DEFAULT_WIDTH;
 
-/** What a walk's tasks do. Services limit the two apart, so each earns its own width. */
+/** What a walk's tasks do. Services limit the two apart, so each has its own width. */
 export type Work = "reading" | "writing";
 
 export interface PacedCall<Reply> {
@@ -62,8 +62,8 @@ interface SentCall extends Traits, TimedCall {
 export class Pace {
   readonly #machine = new MachineDelay();
   readonly #ramps: Record<Work, Ramp> = {
-    reading: new Ramp(this.#machine, SLOW_READ_MILLISECONDS),
-    writing: new Ramp(this.#machine, SLOW_WRITE_MILLISECONDS),
+    reading: new Ramp(this.#machine, WIDEST_READING),
+    writing: new Ramp(this.#machine, WIDEST_WRITING),
   };
   readonly #brake = new Brake();
   readonly #lead = new Lead();
@@ -109,7 +109,7 @@ export class Pace {
 
   /** Ends a stretch of work. What has been learned stays. */
   report(work: Work): PaceReport {
-    const report = { ...this.#counts, width: Math.min(this.#ramps[work].width, this.#ceilingOn(work)) };
+    const report = { ...this.#counts, width: Math.min(this.#ramps[work].width, this.#brake.width) };
     this.#counts = { widest: 0, throttled: 0, resent: 0 };
     this.#brake.rest();
     this.#sleepers.clear();
@@ -139,12 +139,6 @@ export class Pace {
     };
   }
 
-  /** Writes do not look for a limit that reads have found, nor widen on an allowance that reads may have used up. */
-  #ceilingOn(work: Work): number {
-    const isWary = this.#ramps.reading.hasSlowed || (this.#hasBeenWide && this.#lead.isAhead(this.#now()));
-    return Math.min(this.#brake.width, work === "writing" && isWary ? DEFAULT_WIDTH : Infinity);
-  }
-
   /** How many of the shared slots are not to be had. One always is, so that no sibling waits for another. */
   #heldBySiblings(work: Work): number {
     let held = 0;
@@ -161,7 +155,7 @@ export class Pace {
     const isHeld = running >= this.#brake.width || now < this.#brake.opensAt;
     const easesAt = isHeld ? this.#brake.ease(work === "writing", now) : Infinity;
     const at =
-      running < this.#ceilingOn(work)
+      running < this.#brake.width
         ? Math.max(this.#brake.opensAt, this.#ramps[work].nextStart(running + this.#heldBySiblings(work), now))
         : Infinity;
     if (at > now) {

@@ -4,8 +4,8 @@ import { DEFAULT_WIDTH } from "./slots.js";
 import { Spacing } from "./spacing.js";
 import { UsualTime } from "./usual-time.js";
 
-/** GitHub documents this limit on requests at once, and it bounds the replies that are in memory. */
-const WIDEST = 100;
+/** A quicker call waits for a processor, and not for a network. More of those at once gain nothing. */
+const SLOW_CALL_MILLISECONDS = 20;
 /** A call that takes less than this many times as long as one that never leaves the machine waits for a processor. */
 const WORTH_WIDENING_FACTOR = 3;
 
@@ -48,8 +48,7 @@ export class Ramp {
 
   constructor(
     private readonly machine: MachineDelay,
-    /** Quicker calls keep to the default. */
-    private readonly leastMilliseconds: number,
+    private readonly widest: number,
   ) {}
 
   /** How many of the slots in use it has added to the default. */
@@ -57,7 +56,7 @@ export class Ramp {
     return this.#inUse - DEFAULT_WIDTH;
   }
 
-  get hasSlowed(): boolean {
+  get #hasSlowed(): boolean {
     return this.#cuts > 0;
   }
 
@@ -104,7 +103,7 @@ export class Ramp {
     const isLate = late.includes(call);
     spacing.answered(call.sentAt, isLate, late.findLast(({ kind }) => kind === call.kind)?.sentAt, now);
     // Quick calls, which most tasks make beside their slow one, would drown out what that one tells.
-    const leastWorthwhile = Math.max(this.leastMilliseconds, WORTH_WIDENING_FACTOR * this.machine.typical.value);
+    const leastWorthwhile = Math.max(SLOW_CALL_MILLISECONDS, WORTH_WIDENING_FACTOR * this.machine.typical.value);
     if (usual.recent.value < leastWorthwhile) return undefined;
     this.#answers++;
     if (!usual.isKnown) return undefined;
@@ -115,9 +114,9 @@ export class Ramp {
     if (lateShare > SHARE_TO_NARROW) return this.#narrow(fresh, now);
     // Until then, some of the first calls may be asleep after a refusal, and not yet late.
     const hasProvenDefault = this.#answers >= DEFAULT_WIDTH;
-    if (hasProvenDefault && !isLate && lateShare <= (this.hasSlowed ? 0 : SHARE_TO_HOLD)) {
+    if (hasProvenDefault && !isLate && lateShare <= (this.#hasSlowed ? 0 : SHARE_TO_HOLD)) {
       const growth = GROWTH[this.#cuts] ?? LEAST_GROWTH;
-      this.#earned = Math.max(this.#earned, Math.min(this.#earned + growth, 2 * proven, WIDEST));
+      this.#earned = Math.max(this.#earned, Math.min(this.#earned + growth, 2 * proven, this.widest));
       this.#stepMilliseconds = Math.floor(took / this.#inUse);
     }
     return undefined;
@@ -131,7 +130,7 @@ export class Ramp {
 
   #narrow(late: readonly TimedCall[], now: number): number | undefined {
     const former = this.#inUse;
-    const isNews = former > DEFAULT_WIDTH || !this.hasSlowed;
+    const isNews = former > DEFAULT_WIDTH || !this.#hasSlowed;
     this.#lateness = [];
     this.#cuts++;
     this.#cutAt = now;
