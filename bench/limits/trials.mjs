@@ -170,8 +170,8 @@ export const TRIALS = {
     PLAN_AND_APPLY,
   ),
   "stored-string": limit(
-    31,
-    33,
+    63,
+    65,
     /1000000 values/,
     (n) => ({ "main.tf": resource(`input = ${spaces(n)}`) }),
     PLAN_AND_APPLY,

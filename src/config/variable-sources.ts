@@ -2,6 +2,7 @@ import { existsSync, lstatSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { parseExpression, parseFile } from "../syntax/parse.js";
+import { requireRoom } from "../syntax/refusal.js";
 import type { Range, SourceFile } from "../syntax/source.js";
 import { placeOf } from "../syntax/source.js";
 import { attributesOf } from "../syntax/static.js";
@@ -10,6 +11,7 @@ import type { Environment } from "../system/environment.js";
 import { stringValue } from "../values/construct.js";
 import { isPrimitiveType } from "../values/type.js";
 import type { Value } from "../values/value.js";
+import { extentOf } from "../values/value.js";
 import { constantValue } from "./constant.js";
 import { DiagnosticCollector } from "./diagnostic-collector.js";
 import { diskReader, readSourceFile } from "./files.js";
@@ -64,6 +66,16 @@ export function collectFlags(given: readonly VariableArgument[], declared: Varia
   return collect(assignments, declared, new DiagnosticCollector());
 }
 
+/** About what each unit of a given value's extent takes while the run records it. */
+const BYTES_TO_RECORD = 40;
+
+function givenBy(assignment: Assignment, variable: Variable): GivenValue {
+  const { range, explicit } = assignment;
+  const value = assignment.read(variable);
+  requireRoom(BYTES_TO_RECORD * extentOf(value), variable.range);
+  return { value, range, explicit };
+}
+
 function collect(
   assignments: readonly Assignment[],
   declared: VariableSources["declared"],
@@ -73,9 +85,9 @@ function collect(
   const values = new Map<string, GivenValue>();
   const undeclared: Assignment[] = [];
   for (const assignment of latest.values()) {
-    const { name, range, explicit } = assignment;
+    const { name } = assignment;
     const variable = declared.get(name);
-    if (variable) problems.attempt(() => values.set(name, { value: assignment.read(variable), range, explicit }));
+    if (variable) problems.attempt(() => values.set(name, givenBy(assignment, variable)));
     else undeclared.push(assignment);
   }
   reportUndeclared(undeclared, declared, problems);

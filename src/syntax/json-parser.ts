@@ -6,7 +6,7 @@ import type { Value } from "../values/value.js";
 import { fail } from "./diagnostic.js";
 import { KEYWORD_VALUES, numberLiteral, readBareTemplate } from "./expression-parser.js";
 import { refusePast } from "./refusal.js";
-import type { Range, SourceFile } from "./source.js";
+import { type Range, type SourceFile, textOf } from "./source.js";
 import { Tokens } from "./tokens.js";
 import type { Expression, ObjectItem } from "./tree.js";
 
@@ -14,6 +14,19 @@ const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const KEYWORD = /true|false|null/y;
 const SURROGATE = /[\ud800-\udfff]/;
 const STRING_STOP = /["\\\n]/g;
+
+/** The rows of a table repeat their keys and many short values, so each is held once. */
+const SHARED = { longestText: 100, most: 4096 };
+
+/** Gives what an equal short text has stood for lately, or else the new thing. */
+function shared<Thing>(recent: Map<string, Thing>, text: string, thing: Thing): Thing {
+  if (text.length > SHARED.longestText) return thing;
+  const earlier = recent.get(text);
+  if (earlier !== undefined) return earlier;
+  if (recent.size >= SHARED.most) recent.clear();
+  recent.set(text, thing);
+  return thing;
+}
 
 /** It is a class since a file may hold millions, and a closure for each would double their room. */
 class JsonString {
@@ -60,6 +73,8 @@ function foldedObject(items: readonly Property[], range: Range): Expression | un
 /** Reads JSON straight into expressions, since JSON.parse keeps no ranges, repeated keys or exact numbers. */
 export class JsonParser {
   private offset: number;
+  private readonly recentKeys = new Map<string, string>();
+  private readonly recentValues = new Map<string, Value>();
 
   constructor(private readonly file: SourceFile) {
     this.offset = file.text.startsWith("\uFEFF") ? 1 : 0;
@@ -82,8 +97,15 @@ export class JsonParser {
     return { file: this.file, start: this.offset, end: Math.min(this.offset + 1, this.file.text.length) };
   }
 
-  /** A constant becomes a literal as soon as it is read, since its tree would take several times the room. */
   private readValue(nesting: number, isConstant: boolean): Expression {
+    const read = this.readFreshValue(nesting, isConstant);
+    if (!isConstant || read.kind !== "literal") return read;
+    const { value, range } = read;
+    return { kind: "literal", value: shared(this.recentValues, textOf(range), value), range };
+  }
+
+  /** A constant becomes a literal as soon as it is read, since its tree would take several times the room. */
+  private readFreshValue(nesting: number, isConstant: boolean): Expression {
     const first = this.peek();
     const start = this.offset;
     if (nesting > LIMITS.syntaxDepth) refusePast("syntaxDepth", this.range);
@@ -120,7 +142,8 @@ export class JsonParser {
 
   private readProperty(nesting: number): Property {
     if (this.peek() !== '"') this.refuse("a property name in double quotes");
-    const key = this.readString();
+    const { text, range } = this.readString();
+    const key = new JsonString(shared(this.recentKeys, text, text), range);
     if (!this.accept(":")) this.refuse('":" after the property name');
     return { key, value: this.readValue(nesting + 1, this.file.holdsValues === true) };
   }

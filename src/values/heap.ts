@@ -2,8 +2,8 @@
 import type { Wording } from "./limits.js";
 
 const MEBIBYTE = 2 ** 20;
-/** V8's figure for the limit includes the young generation, where nothing can stay. */
-const YOUNG_BYTES = 48 * MEBIBYTE;
+/** The young generation is this share of a heap that V8 has sized for the machine, and never more than these bytes. */
+const YOUNG = { share: 1 / 40, mostBytes: 192 * MEBIBYTE };
 /** From four fifths on, V8 may give up. What is left also has to do for ending the run in good order. */
 const FULL_SHARE = 0.75;
 /** The gap between the two shares keeps forced collections far apart. */
@@ -22,7 +22,14 @@ function collectGarbage(): void {
   collector();
 }
 
-const heapBytes = (): number => v8().getHeapStatistics().heap_size_limit - YOUNG_BYTES;
+/** V8's figure for the limit includes the young generation, where nothing can stay, and whose size it does not tell. */
+function heapBytes(): number {
+  const limit = v8().getHeapStatistics().heap_size_limit;
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(" ");
+  const given = Number(/.*--max.old.space.size=(\d+)/.exec(flags)?.[1]) * MEBIBYTE;
+  // A program that uses the library may have changed NODE_OPTIONS for its children.
+  return given < limit && given >= limit - YOUNG.mostBytes ? given : limit * (1 - YOUNG.share);
+}
 
 /** Whether the heap can take this much more. Garbage does not count against it. */
 export function heapHasRoom(bytes: number): boolean {

@@ -18,8 +18,15 @@ import { isCollectionType, perType, type Type } from "./type.js";
 import { typeFromJson, typeToJson } from "./type-text.js";
 import type { Value } from "./value.js";
 
+/** The thousands of rows in a table share a few types. */
+function writeElements(elements: readonly Type[]): string {
+  const texts = new Map<Type, string>();
+  for (const element of elements) if (!texts.has(element)) texts.set(element, writeType(element));
+  return elements.map((element) => texts.get(element)).join(",");
+}
+
 function writeType(type: Type): string {
-  if (type.kind === "tuple") return `["tuple",[${type.elements.map(writeType).join(",")}]]`;
+  if (type.kind === "tuple") return `["tuple",[${writeElements(type.elements)}]]`;
   if (type.kind !== "object")
     return isCollectionType(type) ? `["${type.kind}",${writeType(type.element)}]` : `"${type.kind}"`;
   const attributes = [...type.attributes].sort((a, b) => compareKeys(a[0], b[0]));

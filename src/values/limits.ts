@@ -116,7 +116,7 @@ const WORDINGS: Readonly<Record<LimitName, (limit: number) => Wording>> = {
   ],
   storedSize: (n) => [
     "Value too large to store",
-    `a block or an output of the root module may hold at most ${n} values, where a shared part counts each time, and so do each 32 characters and each line of a string`,
+    `a block or an output of the root module may hold at most ${n} values, where a shared part counts each time, and so do each 64 characters and each line of a string`,
     "Split it, or pass the data as a file's path.",
   ],
   sharedSize: (n) => [

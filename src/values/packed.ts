@@ -60,7 +60,8 @@ function contentData(value: Value): unknown {
         if (value.kind === "map") data.push(key);
         data.push(markedData(member));
       }
-      return data;
+      // An array that has grown keeps room for more, and its copy does not.
+      return data.slice();
     }
     default:
       return value.items.map(markedData);

@@ -99,9 +99,12 @@ export function extentOf(value: Value): number {
   return isContainer(value) ? value.extent : 1;
 }
 
+/** Indenting a line by this many levels takes the room of one more value. */
+export const LEVELS_OF_A_VALUE = 16;
+
 /** As `extentOf`, for a value that is to be written as text, where each level is indented further. */
 export const writtenExtentOf = (value: Value): number =>
-  isContainer(value) ? value.extent * Math.ceil(value.depth / 16) : extentOf(value);
+  isContainer(value) ? value.extent * Math.ceil(value.depth / LEVELS_OF_A_VALUE) : extentOf(value);
 
 export const isSequence = (value: Value): value is SequenceValue =>
   value.kind === "list" || value.kind === "set" || value.kind === "tuple";

@@ -5,10 +5,14 @@ import { LIMITS } from "./limits.js";
 import { isInfinite } from "./number.js";
 import { type Path, type PathStep, stepKey } from "./path.js";
 import {
+  COLLECTION_EXTENT,
   type ContainerValue,
+  extentOf,
+  extentOfText,
   isContainer,
   isMapping,
   isWhollyKnown,
+  LEVELS_OF_A_VALUE,
   membersOf,
   sizeOf,
   type Value,
@@ -59,18 +63,29 @@ export function holdsInfinity(value: Value): boolean {
   return false;
 }
 
-function lineBreaksIn(value: Value): number {
-  let breaks = 0;
-  if (isContainer(value)) for (const member of membersOf(value)) breaks += lineBreaksIn(member);
-  else if (value.kind === "string")
-    for (let at = value.value.indexOf("\n"); at >= 0; at = value.value.indexOf("\n", at + 1)) breaks++;
-  return breaks;
+function linesIn(text: string): number {
+  let lines = 1;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines++;
+  return lines;
 }
 
-/** As `writtenExtentOf`, for a value that a plan will show line by line. One that is small, or too large anyway, is not walked. */
+/** Text is sent, stored and shown in one piece, so it counts half as much here as in an extent. */
+const shownExtentOfText = ({ length }: string): number => extentOfText(length) >>> 1;
+
+function shownExtentAt(value: Value, level: number): number {
+  const indentation = Math.ceil(level / LEVELS_OF_A_VALUE);
+  if (value.kind === "string") return indentation * linesIn(value.value) + shownExtentOfText(value.value);
+  if (!isContainer(value)) return indentation * extentOf(value);
+  let extent = indentation * COLLECTION_EXTENT;
+  if (isMapping(value)) for (const key of value.entries.keys()) extent += shownExtentOfText(key);
+  for (const member of membersOf(value)) extent += shownExtentAt(member, level + 1);
+  return extent;
+}
+
+/** The measure of a value that is stored, and that a plan shows line by line. One that is small, or too large anyway, is not walked. */
 export function shownExtentOf(value: Value): number {
-  const extent = writtenExtentOf(value);
-  return extent < LARGE_EXTENT || extent > LIMITS.storedSize ? extent : extent + lineBreaksIn(value);
+  const extent = extentOf(value);
+  return extent < LARGE_EXTENT || extent > 2 * LIMITS.storedSize ? writtenExtentOf(value) : shownExtentAt(value, 1);
 }
 
 export function unknownAsNull(value: Value): Value {

@@ -9,7 +9,7 @@ import { KeptWork } from "../../src/eval/kept-work.js";
 import { constantScope, type Scope, withNames } from "../../src/eval/scope.js";
 import { diagnosticsOf } from "../../src/syntax/diagnostic.js";
 import type { Expression } from "../../src/syntax/tree.js";
-import { numberValue } from "../../src/values/construct.js";
+import { numberValue, unknownValue, withMembers } from "../../src/values/construct.js";
 import { spentSoFar } from "../../src/values/meter.js";
 import { pack } from "../../src/values/packed.js";
 import type { Value } from "../../src/values/value.js";
@@ -89,6 +89,60 @@ test("values, marks and mistakes are those of a fresh evaluation, however the in
     }),
     { seed: 7, numRuns: 80 },
   );
+});
+
+/** Expressions that give a map like `m`, with loops that hide the names `m` and `i`. */
+const { map: mapExpressions } = fc.letrec<{ map: string }>((tie) => {
+  const one = (form: (map: string) => string) => tie("map").map(form);
+  const two = (form: (a: string, b: string) => string) => fc.tuple(tie("map"), tie("map")).map(([a, b]) => form(a, b));
+  return {
+    map: fc.oneof(
+      { maxDepth: 3 },
+      fc.constant("m"),
+      one((a) => `merge(${a}, { k1 = { id = i } })`),
+      one((a) => `{ for i, m in ${a} : i => m }`),
+      one((a) => `{ for k, v in ${a} : k => { id = v.id + i } }`),
+      one((a) => `jsondecode(jsonencode(${a}))`),
+      one((a) => `sensitive(${a})`),
+      one((a) => `nonsensitive(${a})`),
+      one((a) => `[for i in [i, 1, 1, 2] : ${a}][i]`),
+      one((a) => `jsondecode(templatestring(text, { m = ${a}, i = i }))`),
+      two((a, b) => `[for m in [m, m, m, ${a}] : ${b}][3]`),
+      two((a, b) => `try(${a}, ${b})`),
+      two((a, b) => `(can(${a}) && i > 0 ? ${b} : m)`),
+    ),
+  };
+});
+
+test("so are those of any expression, with hidden names, unknown values and templates", () => {
+  const small = constant(MAP.replace("300", "70"));
+  const changed = (id: Value): Value =>
+    "entries" in small
+      ? withMembers(small, (row) =>
+          row === small.entries.get("k2") && "entries" in row ? withMembers(row, () => id) : row,
+        )
+      : small;
+  const ids = [unknownValue(), constant("sensitive(2)"), constant('"no number"'), numberValue(-2)];
+  const maps = [small, { ...small, marks: 1 }, unknownValue(small.type), ...ids.map(changed)];
+  const names = new Map([["text", constant('"$${jsonencode(merge(m, { k3 = { id = i } }))}"')]]);
+  const steps = fc.array(fc.tuple(fc.nat(1), fc.constantFrom(...maps)), { minLength: 3, maxLength: 4 });
+  fc.assert(
+    fc.property(mapExpressions, steps, (text, inputs) => {
+      const [expression, more] = [parse(text), { keptWork: new KeptWork() }];
+      for (const [i, map] of inputs) {
+        const fresh = outcome(expression, withNames(scopeOf(i, {}, map), names));
+        for (let turn = 0; turn < 3; turn++)
+          expect(outcome(expression, withNames(scopeOf(i, more, map), names))).toEqual(fresh);
+      }
+    }),
+    { seed: 7, numRuns: 40 },
+  );
+});
+
+test("an impure function in a template is called each time", () => {
+  writeFileSync(join(directory, "id.tftpl"), "${[for k in keys(m) : uuid()][0]}");
+  const [expression, more] = [parse('templatefile("id.tftpl", { m = m })'), { keptWork: new KeptWork(), fileView: {} }];
+  expect(new Set(Array.from({ length: 6 }, () => pack(evaluate(expression, scopeOf(0, more))))).size).toBe(6);
 });
 
 test("an impure function is called each time", () => {

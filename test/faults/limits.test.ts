@@ -43,7 +43,7 @@ test.each([
   ],
   [
     "a long argument",
-    { "main.tf": data('input = [for i in range(40) : format("%1000000s", "")]') },
+    { "main.tf": data('input = [for i in range(70) : format("%1000000s", "")]') },
     /line 2.*at most 1000000 values/,
   ],
   [
@@ -77,7 +77,27 @@ test("an error in a file that is too large to search shows none of it", async ()
   expect(output).not.toContain("hunter2");
 });
 
+test("an argument may hold a file of 30 MB in base64", async () => {
+  const folder = new Folder({ "main.tf": data('input = filebase64("big")'), big: "x".repeat(30e6) });
+  await folder.succeed("validate");
+});
+
 const SMALL_HEAP = { environment: { NODE_OPTIONS: "--max-old-space-size=100" } };
+
+test("a variable file that fits the heap, but leaves no room to record it, ends in a diagnostic", async () => {
+  const row = '{"name":"web","zone":"a","size":1,"tags":{"env":"prod","team":"web"}}';
+  const rows = `{"rows":[${Array(250_000).fill(row)}]}`;
+  const folder = new ProcessFolder({ "main.tf": 'variable "rows" {}', "terraform.tfvars.json": rows });
+  const { status, stderr } = await folder.run("plan", SMALL_HEAP);
+  expect([status, unwrapped(stderr)]).toEqual([1, expect.stringMatching(/Not enough memory.*variable "rows"/)]);
+});
+
+test("the heap's size is told rightly where its young generation is small, as in a small container", async () => {
+  const local = (n: number) => `a${n} = upper(join("${n}", [for i in range(8) : format("%1000000s", "a")]))`;
+  const folder = new ProcessFolder({ "main.tf": `locals {\n${lines(40, local)}}` });
+  const environment = { NODE_OPTIONS: "--max-old-space-size=100 --max-semi-space-size=1" };
+  expect(unwrapped((await folder.run("plan", { environment })).stderr)).toContain("heap of 100 MiB");
+});
 
 test("locals that fill the heap together end in a diagnostic, which try does not swallow", async () => {
   const local = (n: number) => `a${n} = try(upper(join("${n}", [for i in range(8) : format("%1000000s", "a")])), "")`;

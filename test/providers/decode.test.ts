@@ -26,7 +26,7 @@ const legacy = block({ ingress: { type: setType(block({ from: optional, to: opti
 
 test("dynamic blocks within one another are refused once they hold too much", () => {
   const many = `[${"1,".repeat(1000)}]`;
-  const text = dynamic("outer", many, dynamic("inner", many, `label = "${"x".repeat(3200)}"`));
+  const text = dynamic("outer", many, dynamic("inner", many, `label = "${"x".repeat(6400)}"`));
   expect(() => decode(text)).toThrow(/at most 1000000 values/);
 });
 
