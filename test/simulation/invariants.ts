@@ -49,11 +49,20 @@ export function assertBarriers({ action, thing }: Write, durable: State, cloud: 
     assert(!intent.dependencies.includes(blockOf(other.address)), unrecorded(objectKey(other)));
 }
 
+/** Whether two things lie in different instances of the module, which run apart. */
+function areApart(design: Design, ...things: Thing[]): boolean {
+  const isInModule = (thing: Thing) => design.blocks.find(({ id }) => id === blockIdOf(thing))?.inModule;
+  return things.every(isInModule) && new Set(things.map(({ name }) => name.split("/")[1])).size > 1;
+}
+
 /** Within one command, nothing is written after something that depends on it. */
 export function assertInOrder({ action, thing }: Write, earlier: readonly Write[], design: Design): void {
   for (const other of action === "delete" ? [] : earlier.filter((it) => it.action !== "delete")) {
     const isDependent = ancestorsOf(design, blockIdOf(other.thing)).has(blockIdOf(thing));
-    assert(!isDependent, `${other.action} ${other.thing.name} precedes its dependency ${thing.name}`);
+    assert(
+      !isDependent || areApart(design, thing, other.thing),
+      `${other.action} ${other.thing.name} precedes its dependency ${thing.name}`,
+    );
   }
 }
 
