@@ -2,7 +2,6 @@ import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { runCommandLine } from "./command-line.js";
 import { growHeapSparingly } from "./heap-growth.js";
-import { optimiseSparingly } from "./optimiser.js";
 import { showStoreWaits } from "./progress/store-waits.js";
 
 const terminals = [0, 1, 2].filter(isatty);
@@ -16,6 +15,5 @@ function exit(status: number): never {
 // Node's warnings are for a program's authors, and new ones come with each release of Node or of a library.
 process.removeAllListeners("warning");
 showStoreWaits((line) => process.stderr.write(`${line}\n`));
-optimiseSparingly();
 growHeapSparingly();
 void runCommandLine(process).then(exit);

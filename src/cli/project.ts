@@ -9,7 +9,7 @@ import { onDisk } from "../system/faults.js";
 import { isLogged, logSettings } from "../system/log-settings.js";
 import type { Arguments } from "./arguments.js";
 import type { Context } from "./context.js";
-import { noteSourceRead } from "./optimiser.js";
+import { optimiseSparingly } from "./optimiser.js";
 import { variableArguments } from "./options.js";
 
 export type OpenedProject = Project & ProjectReader;
@@ -29,6 +29,7 @@ function openTrace(context: Context): (line: string) => void {
 }
 
 export function projectIn(context: Context, options: Partial<ProjectOptions> = {}): OpenedProject {
+  optimiseSparingly();
   const { directory, originalDirectory, environment, encryption, command } = context;
   const onProviderLog = (text: string): void => context.stderr.write(text);
   const project = openProject({
@@ -38,7 +39,6 @@ export function projectIn(context: Context, options: Partial<ProjectOptions> = {
     encryption,
     command,
     onProviderLog,
-    onSourceRead: noteSourceRead,
     ...options,
   });
   const { level, isJson } = logSettings(environment, "CORE");

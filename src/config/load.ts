@@ -19,39 +19,28 @@ interface LoadOptions {
   readonly variables?: RootValues;
   /** The root module's folder, as a path from `directory`. By default they are one. */
   readonly rootFolder?: string;
-  readonly onSourceRead?: (characters: number) => void;
 }
 
 export function loadConfiguration(
   directory: string,
-  { dataDirectory, variables, rootFolder, onSourceRead }: LoadOptions,
+  { dataDirectory, variables, rootFolder }: LoadOptions,
 ): LoadResult {
   return finishWalk(
-    walkConfiguration(directory, variables, rootFolder, onSourceRead),
+    walkConfiguration(directory, variables, rootFolder),
     installedModuleFinder(directory, dataDirectory),
   );
 }
 
 /** Loads a configuration one call at a time, so that init can install each module as it is reached. */
-export function walkConfiguration(
-  directory: string,
-  variables?: RootValues,
-  rootFolder?: string,
-  onSourceRead?: LoadOptions["onSourceRead"],
-): ModuleWalk {
+export function walkConfiguration(directory: string, variables?: RootValues, rootFolder?: string): ModuleWalk {
   let values: ReadonlyMap<string, Value> | undefined;
   const inputs: EarlyInputs = {
     directory: resolve(directory),
     rootValues: ({ module }) => (values ??= variables?.(module) ?? new Map()),
     functions: () => builtInFunctions({ directory, now: Date.now, pure: true }),
   };
-  const read = diskReader(directory);
   return new TreeBuilder({
-    readFolder(...place) {
-      const files = read(...place);
-      for (const { text } of files) onSourceRead?.(text.length);
-      return files;
-    },
+    readFolder: diskReader(directory),
     rootFolder,
     resolveCall: (parent, call) => resolveCall(parent, call, inputs),
     followLinks: (folder) => withoutLinks(directory, folder),

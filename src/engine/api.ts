@@ -54,8 +54,6 @@ export interface ProjectOptions {
   readonly backend?: Backend;
   /** Gets the log that plugins write under `TF_LOG`, instead of standard error. */
   readonly onProviderLog?: (text: string) => void;
-  /** Hears the length of each file of the configuration, before it is parsed. */
-  readonly onSourceRead?: (characters: number) => void;
   readonly clock?: Clock;
   /** What the backend that `init` set up stores passes through this. By default nothing is encrypted. */
   readonly encryption?: Encryption;

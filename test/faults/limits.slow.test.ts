@@ -7,6 +7,6 @@ test("loops within loops is refused, and nothing changes", async () => {
   const loops = "[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : c]]]";
   const folder = new ProcessFolder({ "main.tf": `output "o" { value = ${loops} }` });
   const { status, stderr } = await folder.run(APPLY);
-  expect([status, unwrapped(stderr)]).toEqual([1, expect.stringMatching(/multiply to less than 1000000000/)]);
+  expect([status, unwrapped(stderr)]).toEqual([1, expect.stringMatching(/Value too large.*limit/)]);
   expect(existsSync(folder.path("terraform.tfstate"))).toBe(false);
 });

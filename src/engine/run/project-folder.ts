@@ -85,8 +85,8 @@ export class ProjectFolder {
     const { directory, dataDirectory } = this.host;
     const variables = (root: Module): Map<string, Value> =>
       new Map([...gatherVariables(this.host, root, options).values].map(([name, { value }]) => [name, value]));
-    const { rootFolder, onSourceRead } = this.options;
-    return loaded(loadConfiguration(directory, { dataDirectory, variables, rootFolder, onSourceRead }), warn);
+    const { rootFolder } = this.options;
+    return loaded(loadConfiguration(directory, { dataDirectory, variables, rootFolder }), warn);
   }
 
   /**
