@@ -25,7 +25,7 @@ check() {
   echo '{ "type": "module", "private": true }' > package.json
   "install_$1"
   cp -r "$root/examples/quickstart" "$root/examples/embedding" "$root/test/package/program.ts" .
-  rm -f quickstart/terraform.tfstate* embedding/terraform.tfstate*
+  rm -rf quickstart/terraform.tfstate* embedding/terraform.tfstate*
   node_modules/.bin/cairn -chdir=quickstart apply -auto-approve | grep "Resources: 3 added"
   node embedding/main.mjs | grep "succeeded: 201 added"
   "$root/node_modules/.bin/tsc" --noEmit --strict --module nodenext --target es2023 --types node program.ts
