@@ -77,6 +77,29 @@ export interface ProviderBlock extends DeclaredAt {
   /** The deprecated `version` argument. It has been added to the module's requirements too. */
   readonly version?: string;
   readonly body: Body;
+  /** The block is a test's `mock_provider`, and its body is empty. */
+  readonly mock?: MockProvider;
+}
+
+/** What a test gives in place of the values that a provider, or a module, would compute. */
+export interface MockValues extends DeclaredAt {
+  /** An object, which may call functions and cannot refer to anything. What it leaves out is made up. */
+  readonly values?: Expression;
+  /** When the values become known. */
+  readonly during: "plan" | "apply";
+}
+
+/** An `override_resource`, `override_data` or `override_module` block, as its target tells. */
+export interface Override extends MockValues {
+  readonly target: Target;
+  readonly targetRange: Range;
+}
+
+export interface MockProvider extends Pick<MockValues, "during"> {
+  /** Its `mock_resource` and `mock_data` blocks, by `type` or `data.type`. */
+  readonly defaults: ReadonlyMap<string, MockValues>;
+  /** They hold only for what this provider serves. The first for a target wins. */
+  readonly overrides: readonly Override[];
 }
 
 export interface Repetition {
@@ -263,5 +286,7 @@ export interface Configuration {
   readonly cascadeRules: readonly CascadeRule[];
   readonly lookupRules: readonly LookupRule[];
   readonly driftRules: readonly DriftRule[];
+  /** Those of a test's run, and then of its file. The first for a target wins. */
+  readonly overrides?: readonly Override[];
   readonly snapshot: ConfigurationSnapshot;
 }

@@ -37,7 +37,7 @@ export function readProviderBlock(block: Block, problems: DiagnosticCollector): 
   return { localName, alias: fields.read("alias", readAlias), version, body, ...declaredAt(block) };
 }
 
-function readAlias(expression: Expression): string {
+export function readAlias(expression: Expression): string {
   const alias = constantString(expression, "alias");
   if (isIdentifier(alias)) return alias;
   return fail("Invalid alias", "An alias is a name of letters, digits, underscores and dashes.", expression.range);
