@@ -20,6 +20,7 @@ interface Address<Key> {
 const PREFIXES: ReadonlyMap<string, ResourceMode> = new Map([
   ["data", "data"],
   ["ephemeral", "ephemeral"],
+  ["action", "action"],
   ["resource", "managed"],
 ]);
 

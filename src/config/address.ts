@@ -12,7 +12,8 @@ export interface ModuleStep {
 /** A module instance. The root module is the empty list. */
 export type ModuleAddress = readonly ModuleStep[];
 
-export type ResourceMode = "managed" | "data" | "ephemeral";
+/** An action is declared, repeated and given a provider as a resource is. Nothing can refer to it, and it has no object. */
+export type ResourceMode = "managed" | "data" | "ephemeral" | "action";
 
 export interface ResourceName {
   readonly mode: ResourceMode;

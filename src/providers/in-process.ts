@@ -32,6 +32,8 @@ export const inProcessDefaults: Omit<
   open: () => unsupported("ephemeral resources"),
   renew: () => unsupported("ephemeral resources"),
   close: () => unsupported("ephemeral resources"),
+  planAction: () => unsupported("actions"),
+  invoke: () => unsupported("actions"),
   callFunction: async (name) => ({ error: `this provider has no function named "${name}"` }),
   stop: async () => {},
   shutDown: async () => {},

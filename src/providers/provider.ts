@@ -132,6 +132,9 @@ export interface Provider {
   open(type: string, configuration: Value): Promise<EphemeralLease & Deferrable & { readonly value: Value }>;
   renew(type: string, lease: EphemeralLease): Promise<EphemeralLease>;
   close(type: string, lease: EphemeralLease): Promise<ProviderReply>;
+  planAction(type: string, configuration: Value): Promise<Deferrable>;
+  /** Runs an action. A reply with errors says that it has ended, and badly. */
+  invoke(type: string, configuration: Value, onProgress: (message: string) => void): Promise<ProviderReply>;
   callFunction(
     name: string,
     values: readonly Value[],

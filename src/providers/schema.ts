@@ -75,11 +75,11 @@ export interface ProviderSchema {
   readonly managed: Catalogue<ResourceSchema>;
   readonly data: Catalogue<ResourceSchema>;
   readonly ephemeral: Catalogue<ResourceSchema>;
+  readonly action: Catalogue<ResourceSchema>;
   /** The arguments with which the objects of a managed type can be listed, by that type. */
   readonly lists?: Catalogue<ResourceSchema>;
-  /** cairn uses no state store and runs no action. Only `providers schema` prints these two. */
+  /** cairn uses no state store. Only `providers schema` prints these. */
   readonly stateStores?: Catalogue<ResourceSchema>;
-  readonly actions?: Catalogue<BlockSchema>;
   readonly functions: Catalogue<FunctionSchema>;
   readonly capabilities: { readonly planDestroy?: boolean; readonly moveResourceState?: boolean };
 }

@@ -23,8 +23,12 @@ const IMPORT_SHAPE: BodyShape = { attributes: ["to", "id", "identity", "for_each
 
 function readEndpoint(expression: Expression): Target {
   const target = targetOf(staticReference(expression, "aws_instance.web or module.app"));
-  if (target.resource?.mode !== "ephemeral") return target;
-  return refuseAddress("An ephemeral resource is never in the state, so it cannot be named here.", expression.range);
+  const mode = target.resource?.mode;
+  if (mode !== "ephemeral" && mode !== "action") return target;
+  return refuseAddress(
+    "An ephemeral resource or an action is never in the state, so it cannot be named here.",
+    expression.range,
+  );
 }
 
 export function readMoved(block: Block, problems: DiagnosticCollector): Moved | undefined {

@@ -56,6 +56,8 @@ export function interruptible(
     renew: (...given) => provider.renew(...given),
     close: (...given) => provider.close(...given),
     apply: (request) => provider.apply(request),
+    planAction: (...given) => reading(() => provider.planAction(...given)),
+    invoke: (...given) => provider.invoke(...given),
     batching: (type) => provider.batching?.(type),
     callFunction: (...given) => provider.callFunction(...given),
     stop: () => provider.stop(),

@@ -83,6 +83,8 @@ export function pacedProvider(
     renew: (type, lease) => paced(READ, `renew ${type}`, () => provider.renew(type, lease)),
     close: (...given) => paced(ONCE, "close", () => provider.close(...given)),
     apply: (request) => paced(WRITE, kindOf(request), () => unlessStopped(() => provider.apply(request))),
+    planAction: (...given) => paced(LOCAL, `planAction ${given[0]}`, () => provider.planAction(...given)),
+    invoke: (...given) => paced(ONCE, `invoke ${given[0]}`, () => unlessStopped(() => provider.invoke(...given))),
     batching(type) {
       const batching = provider.batching?.(type);
       return batching && pacedBatching(type, batching);

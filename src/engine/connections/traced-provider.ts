@@ -16,6 +16,7 @@ const VALIDATIONS = {
   managed: "ValidateResourceConfig",
   data: "ValidateDataResourceConfig",
   ephemeral: "ValidateEphemeralResourceConfig",
+  action: "ValidateActionConfig",
 } as const;
 
 const hasRefused = ({ diagnostics = [] }: ProviderReply): boolean => hasErrors(diagnostics);
@@ -66,6 +67,8 @@ function tracedProvider(
     open: (type, value) => about("OpenEphemeralResource", type, () => provider.open(type, value)),
     renew: (type, lease) => about("RenewEphemeralResource", type, () => provider.renew(type, lease)),
     close: (type, lease) => about("CloseEphemeralResource", type, () => provider.close(type, lease)),
+    planAction: (...given) => about("PlanAction", given[0], () => provider.planAction(...given)),
+    invoke: (...given) => about("InvokeAction", given[0], () => provider.invoke(...given)),
     callFunction: (name, values) =>
       traced(
         "CallFunction",

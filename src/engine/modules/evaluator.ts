@@ -81,7 +81,12 @@ export interface EvaluationInputs extends Host, SecretSources {
   readonly providers: { unconfigured(source: ProviderSource): Promise<Provider> };
 }
 
-const TYPE_NOUNS = { managed: "resource type", data: "data source", ephemeral: "ephemeral resource type" };
+const TYPE_NOUNS = {
+  managed: "resource type",
+  data: "data source",
+  ephemeral: "ephemeral resource type",
+  action: "action type",
+};
 
 /** The values that one walk has found so far, and the way to evaluate expressions against them. */
 export class Evaluator implements Surroundings {

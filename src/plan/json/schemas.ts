@@ -34,7 +34,7 @@ function providerToJson(schema: ProviderSchema): unknown {
     list_resource_schemas: sortedMap(entriesOf(schema.lists), resourceToJson),
     functions: sortedMap(entriesOf(schema.functions), functionToJson),
     resource_identity_schemas: sortedMap(identities, identityToJson),
-    action_schemas: sortedMap(entriesOf(schema.actions), (block) => ({ block: blockToJson(block) })),
+    action_schemas: sortedMap(entriesOf(schema.action), ({ block }) => ({ block: blockToJson(block) })),
     state_store_schemas: sortedMap(entriesOf(schema.stateStores), resourceToJson),
   };
 }

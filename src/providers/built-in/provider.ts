@@ -22,6 +22,7 @@ const builtInSchema = (): ProviderSchema => ({
   managed: new Map([["terraform_data", terraformDataSchema]]),
   data: new Map([["terraform_remote_state", remoteStateSchema]]),
   ephemeral: new Map(),
+  action: new Map(),
   functions: new Map(
     Array.from(terraformProviderFunctions, ([name, { parameters, returns }]): [string, FunctionSchema] => [
       name,

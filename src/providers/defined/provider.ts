@@ -49,6 +49,7 @@ export function defineProvider<
       ]),
     ),
     ephemeral: new Map(),
+    action: new Map(),
     functions: new Map(),
     capabilities: {},
   };

@@ -43,7 +43,11 @@ const VALIDATIONS = {
   managed: methods.validateManaged,
   data: methods.validateData,
   ephemeral: methods.validateEphemeral,
+  action: methods.validateAction,
 };
+
+const didNothing = (failure: Error): boolean =>
+  failure instanceof CallRefused && (failure.status === UNIMPLEMENTED || !failure.sent);
 
 /** Translates between cairn's values and the messages of protocols 5 and 6. */
 export class PluginClient implements Provider {
@@ -233,6 +237,34 @@ export class PluginClient implements Provider {
     return this.ask(methods.close, { type, private: lease.private }, () => ({}));
   }
 
+  planAction(type: string, configuration: Value): Output<"planAction"> {
+    return this.ask(methods.planAction, this.actionRequest(type, configuration), (reply) => ({
+      deferred: deferralFromWire(reply.deferred),
+    }));
+  }
+
+  /** Only the stream's last event tells how the action has ended. Without it this throws `ProviderLost`. */
+  async invoke(type: string, configuration: Value, onProgress: Input<"invoke", 2>): Output<"invoke"> {
+    const { names, request, response } = methods.invoke;
+    const { source, protocol } = this.connection;
+    const encoded = request.encode(this.actionRequest(type, configuration));
+    let reply: ProviderReply | undefined;
+    try {
+      await this.connection.stream(names, encoded, (event) => {
+        const { progress, completed } = response.decode(event);
+        if (progress) onProgress(progress.text ?? "");
+        if (completed) reply = { diagnostics: completed.diagnostics?.map(diagnosticFromWire) };
+        return reply === undefined;
+      });
+    } catch (caught) {
+      if (reply) return reply;
+      if (caught instanceof ProviderLost || !(caught instanceof Error)) throw caught;
+      throw new ProviderLost([this.describeFailure(names[protocol], caught)], !didNothing(caught));
+    }
+    if (reply) return reply;
+    throw new ProviderLost([error("An action was cut short", `${source} did not say how ${type} has ended.`)], true);
+  }
+
   async callFunction(name: string, values: readonly Value[]): Output<"callFunction"> {
     const signature = this.schema.functions.get(name);
     if (!signature) return { error: `${this.connection.source} has no function named "${name}"` };
@@ -258,6 +290,11 @@ export class PluginClient implements Provider {
 
   shutDown(): Promise<void> {
     return this.connection.close();
+  }
+
+  private actionRequest(type: string, configuration: Value) {
+    const { block } = this.schemaOf("action", type);
+    return { type, configuration: valueToWire(configuration, block.type), capabilities: this.capabilities };
   }
 
   private schemaOf(mode: ResourceMode, type: string): ResourceSchema {
@@ -300,8 +337,7 @@ export class PluginClient implements Provider {
     } catch (caught) {
       if (caught instanceof ProviderLost || !(caught instanceof Error)) throw caught;
       diagnostics = [...(diagnostics ?? []), this.describeFailure(method.names[this.connection.protocol], caught)];
-      const didNothing = caught instanceof CallRefused && (caught.status === UNIMPLEMENTED || !caught.sent);
-      if (method.names === methods.apply.names && !didNothing) throw new ProviderLost(diagnostics, true);
+      if (method.names === methods.apply.names && !didNothing(caught)) throw new ProviderLost(diagnostics, true);
       return { ...interpret(method.response.decode(new Uint8Array())), diagnostics };
     }
   }

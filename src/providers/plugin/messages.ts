@@ -202,6 +202,18 @@ export const methods = {
     message({ ...diagnosticsAt(1), renewAt: [2, timestamp], private: [3, bytes] }),
   ),
   close: method("CloseEphemeralResource", lease, verdict),
+  validateAction: method("ValidateActionConfig", typedConfiguration, verdict),
+  planAction: method(
+    "PlanAction",
+    typedConfigurationWithCapabilities,
+    message({ ...diagnosticsAt(1), deferred: [2, deferred] }),
+  ),
+  /** Answered by a stream of these responses, of which the last is `completed`. */
+  invoke: method(
+    "InvokeAction",
+    typedConfigurationWithCapabilities,
+    message({ progress: [1, message({ text: [1, text] })], completed: [2, verdict] }),
+  ),
   callFunction: method(
     "CallFunction",
     message({ name: [1, text], values: [2, dynamicValue, "repeated"] }),

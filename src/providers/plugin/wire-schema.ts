@@ -64,7 +64,7 @@ export function decodeSchema(source: string, index: SchemaIndex): PluginSchema {
       ephemeral: catalogue(index.ephemeral, resource),
       lists: catalogue(index.lists, resource),
       stateStores: catalogue(index.stateStores, resource),
-      actions: catalogue(index.actions, (entry) => resource(actionMessage.decode(entry).schema).block),
+      action: catalogue(index.actions, (entry) => resource(actionMessage.decode(entry).schema)),
       functions: catalogue(index.functions, decodeFunction),
       capabilities,
       schemaOptional,

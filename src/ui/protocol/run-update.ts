@@ -2,7 +2,7 @@
 import type { NodeError } from "./node-detail.js";
 
 /** A "join" only passes an order on, and is never drawn. */
-export type BlockKind = "resource" | "data" | "ephemeral" | "provider" | "value" | "join";
+export type BlockKind = "resource" | "data" | "ephemeral" | "action" | "provider" | "value" | "join";
 
 /** A declaration, for all of its instances at once. */
 export interface GraphBlock {
