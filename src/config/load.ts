@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { posix, resolve } from "node:path";
 import { builtInFunctions } from "../eval/functions/library.js";
 import { diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { withoutLinks } from "../system/links.js";
@@ -9,30 +9,59 @@ import { checkFolders } from "./folder-checks.js";
 import { installedModuleFinder } from "./installed-modules.js";
 import type { ConfigurationSnapshot, Module } from "./module.js";
 import { decodeModule } from "./module-decoder.js";
+import { recordedRun, underTest } from "./tests/under-test.js";
 import { type CallSite, type LoadResult, MODULE_FILE, type ModuleWalk, TreeBuilder } from "./tree-builder.js";
 
 /** The values given for the root module's variables, unconverted. Called only if a module's source needs one. */
 export type RootValues = (root: Module) => ReadonlyMap<string, Value>;
 
-interface LoadOptions {
-  readonly dataDirectory: string;
+export interface TreeOptions {
   readonly variables?: RootValues;
   /** The root module's folder, as a path from `directory`. By default they are one. */
   readonly rootFolder?: string;
+  readonly isTested?: boolean;
 }
 
-export function loadConfiguration(
-  directory: string,
-  { dataDirectory, variables, rootFolder }: LoadOptions,
-): LoadResult {
-  return finishWalk(
-    walkConfiguration(directory, variables, rootFolder),
-    installedModuleFinder(directory, dataDirectory),
+interface LoadOptions extends TreeOptions {
+  readonly dataDirectory: string;
+}
+
+export const loadConfiguration = (directory: string, options: LoadOptions): LoadResult =>
+  finishWalk(walkConfiguration(directory, options), installedModuleFinder(directory, options.dataDirectory));
+
+/** Loads the module that a test's run names. `site` is that of its `module` block. */
+export const loadRunModule = (directory: string, site: CallSite, options: LoadOptions): LoadResult =>
+  finishWalk(
+    walkRunModule(directory, site, options.variables),
+    installedModuleFinder(directory, options.dataDirectory),
   );
+
+/** Yields the run's own module first, and then the calls in it, whose keys begin with its key. */
+export function* walkRunModule(directory: string, site: CallSite, variables?: RootValues): ModuleWalk {
+  let rootFolder: string;
+  try {
+    rootFolder = posix.join(yield site, ".").replace(/(?<=.)\/$/, "");
+    diskReader(directory)(rootFolder, /^$/, site.call.sourceRange);
+  } catch (caught) {
+    return { diagnostics: diagnosticsOf(caught) };
+  }
+  const walk = walkConfiguration(directory, { variables, rootFolder, isTested: true });
+  let step = walk.next();
+  while (!step.done) {
+    try {
+      step = walk.next(yield { ...step.value, key: `${site.key}.${step.value.key}` });
+    } catch (caught) {
+      step = walk.throw(caught);
+    }
+  }
+  return step.value;
 }
 
 /** Loads a configuration one call at a time, so that init can install each module as it is reached. */
-export function walkConfiguration(directory: string, variables?: RootValues, rootFolder?: string): ModuleWalk {
+export function walkConfiguration(
+  directory: string,
+  { variables, rootFolder, isTested }: TreeOptions = {},
+): ModuleWalk {
   let values: ReadonlyMap<string, Value> | undefined;
   const inputs: EarlyInputs = {
     directory: resolve(directory),
@@ -42,13 +71,14 @@ export function walkConfiguration(directory: string, variables?: RootValues, roo
   return new TreeBuilder({
     readFolder: diskReader(directory),
     rootFolder,
+    isTested,
     resolveCall: (parent, call) => resolveCall(parent, call, inputs),
     followLinks: (folder) => withoutLinks(directory, folder),
     checkFurther: checkFolders,
   }).build();
 }
 
-export function loadSnapshot({ files, root, modules, sources }: ConfigurationSnapshot): LoadResult {
+export function loadSnapshot({ files, root, modules, sources, test }: ConfigurationSnapshot): LoadResult {
   const recorded = <Entry>(entries: Readonly<Record<string, Entry>>, key: string): Entry =>
     Object.hasOwn(entries, key)
       ? (entries[key] as Entry)
@@ -56,13 +86,16 @@ export function loadSnapshot({ files, root, modules, sources }: ConfigurationSna
   const builder = new TreeBuilder({
     readFolder: memoryReader(files),
     rootFolder: root,
+    isTested: test !== undefined,
     resolveCall: (_parent, call, key) => {
       const { source, version } = recorded(sources, key);
       return { ...call, source, version };
     },
     followLinks: (folder) => folder,
   });
-  return finishWalk(builder.build(), ({ key }) => recorded(modules, key));
+  const { configuration, diagnostics } = finishWalk(builder.build(), ({ key }) => recorded(modules, key));
+  if (!configuration || !test) return { configuration, diagnostics };
+  return { configuration: underTest(configuration, recordedRun(files, test).file, test), diagnostics };
 }
 
 function finishWalk(walk: ModuleWalk, find: (site: CallSite) => string): LoadResult {

@@ -218,6 +218,22 @@ export interface ConfigurationSnapshot {
   readonly modules: Readonly<Record<string, string>>;
   /** What each call's source and version came to, by the same key, since variables may have decided them. */
   readonly sources: Readonly<Record<string, { readonly source: string; readonly version?: string }>>;
+  readonly test?: TestSetting;
+}
+
+/** The run of a test file that a configuration was loaded for. */
+export interface TestSetting {
+  readonly file: string;
+  readonly run: string;
+  /** The file's provider blocks that the module gets, each `from` its name in the file. */
+  readonly providers: readonly {
+    readonly from: string;
+    readonly localName: string;
+    readonly alias?: string;
+    readonly source: ProviderSource;
+  }[];
+  /** The variables that bring those blocks the file's values. */
+  readonly carriers: readonly { readonly name: string; readonly ephemeral: boolean }[];
 }
 
 /** Deleting a `container` deletes each `child` whose attributes match. */

@@ -2,6 +2,7 @@ import { fail } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
 import type { Traversal } from "../syntax/tree.js";
 import type { ResourceMode, ResourceName } from "./address.js";
+import { carrierOf, isTestFile, type TestReference } from "./tests/names.js";
 
 /**
  * What a traversal refers to. `consumed` counts the steps that name it, without an instance key or an output's name.
@@ -15,6 +16,8 @@ export type Reference = { readonly range: Range; readonly consumed: number } & (
 
 export function parseReference(traversal: Traversal): Reference {
   const { root, steps, range } = traversal;
+  if ((root === "var" || root === "run") && isTestFile(range.file))
+    return { kind: "variable", name: carrierOf(parseTestReference(traversal)), consumed: 1, range: upTo(traversal, 1) };
   switch (root) {
     case "var":
       return { kind: "variable", name: nameAt(traversal, 0, "var.NAME"), consumed: 1, range: upTo(traversal, 1) };
@@ -52,6 +55,13 @@ export function parseReference(traversal: Traversal): Reference {
       return { kind: "resource", resource, consumed: 1, range: upTo(traversal, 1) };
     }
   }
+}
+
+/** What a traversal names in the variables or the provider blocks of a test file. */
+export function parseTestReference(traversal: Traversal): TestReference {
+  const { root, range } = traversal;
+  if (root === "var" || root === "run") return { kind: root, name: nameAt(traversal, 0, `${root}.NAME`) };
+  return fail("Invalid reference", "Here a test file can refer only to var.NAME and to run.NAME.OUTPUT.", range);
 }
 
 function prefixedResource(traversal: Traversal, mode: ResourceMode): Reference {

@@ -5,6 +5,7 @@ import type { Range, SourceFile } from "../syntax/source.js";
 import type { Expression } from "../syntax/tree.js";
 import { LIMITS } from "../values/limits.js";
 import { MASK, mergedSpans, type Span } from "../values/secret-texts.js";
+import { carrierOf, isTestFile } from "./tests/names.js";
 import { keysInUrls } from "./url-keys.js";
 
 /** Argument names that suggest a secret. Names must do, since source text is masked without any schema at hand. */
@@ -75,10 +76,15 @@ const declaresSecret = (body: readonly Token[]): boolean =>
       body[index + 2]?.text !== "false",
   );
 
+/** Whether a test file sets a secret under this name: for the module, for its own provider blocks, or by the look of it. */
+const isSecretInTest = (name: string, isSecretVariable: (variable: string) => boolean): boolean =>
+  isSecretVariable(name) || isSecretVariable(carrierOf({ kind: "var", name })) || isCredentialName(name);
+
 /** The secrets in a file of native syntax. They are found by tokens, because a line with a syntax error has no tree. */
 function nativeSpans(file: SourceFile, isSecretDefault: (variable: string) => boolean): Span[] {
   const tokens = tokensOf(file.text);
   const isBroken = parseFile(file).diagnostics.length > 0;
+  const isTest = isTestFile(file);
   const spans: (readonly Span[])[] = [];
   let header: string[] = [];
   let isSecretBlock = false;
@@ -97,6 +103,7 @@ function nativeSpans(file: SourceFile, isSecretDefault: (variable: string) => bo
     else if (isSecretBlock && depth === 1 && type === "variable" && text === "default") spans.push(wholeValue(value()));
     else if (isSecretBlock && depth === 1 && type === "output" && text === "value")
       spans.push(value().filter(isLiteral));
+    else if (isTest && next === "=" && isSecretInTest(text, isSecretDefault)) spans.push(value().filter(isLiteral));
     else if (!isCredentialName(text) || tokens[index - 1]?.kind === ".") continue;
     // An argument outside any block is a setting in a file for -backend-config.
     else if (depth === 0 ? type === undefined : type === "terraform") spans.push(wholeValue(value()));
@@ -130,7 +137,8 @@ function jsonSpans(file: SourceFile, isSecretDefault: (variable: string) => bool
   });
   const named = jsonValues(file.text).filter(({ start, end }) => {
     const key = /"(\w+)"\s*:\s*$/.exec(file.text.slice(Math.max(0, start - 80), start))?.[1] ?? "";
-    return isCredentialName(key) || /\bsensitive\s*\(/.test(file.text.slice(start, end));
+    const isSecret = isTestFile(file) ? isSecretInTest(key, isSecretDefault) : isCredentialName(key);
+    return isSecret || /\bsensitive\s*\(/.test(file.text.slice(start, end));
   });
   return [...declared, ...named];
 }

@@ -45,6 +45,8 @@ export type ModuleWalk<Result = LoadResult> = Generator<CallSite, Result, string
 export interface TreeOrigin {
   readonly readFolder: FolderReader;
   readonly rootFolder?: string;
+  /** A test runs the root module. The rule files of the working folder then hold for it too. */
+  readonly isTested?: boolean;
   /** Gives a call its final source and version. Throws a DiagnosticError. */
   resolveCall(parent: ModuleNode, call: ModuleCall, key: string): ModuleCall;
   /** A local module is known by its real folder, from which its own `../` leads on. */
@@ -65,16 +67,17 @@ export class TreeBuilder {
 
   *build(): ModuleWalk {
     const { problems } = this;
-    const { rootFolder = "." } = this.origin;
+    const { rootFolder = ".", isTested = false } = this.origin;
     const module = this.moduleIn(rootFolder);
     const root: GrowingNode | undefined = module && { path: [], module, children: new Map() };
     if (root) {
       yield* this.addChildren(root);
-      checkTree(root, problems);
+      checkTree(root, isTested, problems);
       this.origin.checkFurther?.(root, problems);
       problems.add(checkUnreadBackend(root.module, this.unread.get(rootFolder)));
     }
-    const ruleFiles = (this.read(rootFolder, RULE_FILE) ?? []).map(parseRuleFile);
+    const ruleFolders = [...new Set([rootFolder, isTested ? "." : rootFolder])];
+    const ruleFiles = ruleFolders.flatMap((folder) => this.read(folder, RULE_FILE) ?? []).map(parseRuleFile);
     for (const { diagnostics } of ruleFiles) problems.add(diagnostics);
     const diagnostics = withoutRepeats(problems.diagnostics).sort(wrongVersionFirst);
     if (!root || problems.failed) return { diagnostics };

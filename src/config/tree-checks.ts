@@ -6,8 +6,9 @@ import { formatProviderName, isEmptyProviderBlock, resolveProvider, sourceOf } f
 import { allModules } from "./tree.js";
 
 /** The checks that depend on where a module stands in the tree. */
-export function checkTree(root: ModuleNode, problems: DiagnosticCollector): void {
-  checkRootOutputs(root.module, problems);
+export function checkTree(root: ModuleNode, isTested: boolean, problems: DiagnosticCollector): void {
+  // A test calls the module that it runs.
+  if (!isTested) checkRootOutputs(root.module, problems);
   checkImports(root.module, problems);
   for (const node of allModules(root)) {
     if (node.parent) warnOfRootOnlyBlocks(node.module, problems);

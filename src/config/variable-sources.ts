@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { posix, resolve } from "node:path";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { parseExpression, parseFile } from "../syntax/parse.js";
 import { requireRoom } from "../syntax/refusal.js";
@@ -9,6 +9,7 @@ import { attributesOf } from "../syntax/static.js";
 import { didYouMean } from "../syntax/suggest.js";
 import type { Environment } from "../system/environment.js";
 import { stringValue } from "../values/construct.js";
+import { secretsIn, textsIn } from "../values/secret-texts.js";
 import { isPrimitiveType } from "../values/type.js";
 import type { Value } from "../values/value.js";
 import { extentOf } from "../values/value.js";
@@ -29,17 +30,25 @@ export interface GivenValue {
   readonly range?: Range;
   /** From `-var` or `-var-file`, as opposed to the environment or a file that is loaded by its name. */
   readonly explicit: boolean;
+  /** A test file declares it secret, although it has no mark. */
+  readonly isSecret?: boolean;
 }
+
+/** The texts of a given value that are secret, whatever the variable that takes it says. */
+export const secretsGiven = ({ value, isSecret }: GivenValue): string[] =>
+  isSecret ? textsIn(value) : secretsIn(value);
 
 export interface VariableSources {
   readonly directory: string;
   readonly environment: Environment;
   readonly arguments: readonly VariableArgument[];
   readonly declared: ReadonlyMap<string, Variable>;
+  /** A test directory, whose automatic files win over all else, as in Terraform. */
+  readonly testFolder?: string;
 }
 
 /** A value that is read only if nothing later replaces it. */
-interface Assignment extends Omit<GivenValue, "value"> {
+export interface Assignment extends Omit<GivenValue, "value"> {
   readonly name: string;
   readonly origin: "environment" | "file" | "flag";
   read(variable: Variable): Value;
@@ -94,8 +103,9 @@ function collect(
   return { values, diagnostics: problems.diagnostics };
 }
 
-function assignmentsInOrder(sources: VariableSources, problems: DiagnosticCollector): Assignment[] {
-  const { directory, environment } = sources;
+/** Later ones win. */
+export function assignmentsInOrder(sources: VariableSources, problems: DiagnosticCollector): Assignment[] {
+  const { directory, environment, testFolder } = sources;
   const secrets = [...sources.declared.values()].filter(isSecret);
   const fromFile = (file: SourceFile, explicit: boolean): Assignment[] => {
     const own = new DiagnosticCollector();
@@ -109,31 +119,35 @@ function assignmentsInOrder(sources: VariableSources, problems: DiagnosticCollec
       ? textAssignment(key.slice(ENVIRONMENT_PREFIX.length), text, "environment")
       : [],
   );
-  const fromFolder = [
-    ...defaultFiles(directory, problems).flatMap(
-      (name) => problems.attempt(() => readSourceFile(directory, name)) ?? [],
-    ),
-    ...(problems.attempt(() => diskReader(directory)(".", AUTOMATIC_FILE)) ?? []),
-  ].flatMap((file) => fromFile(file, false));
+  const fromFolder = (folder: string): Assignment[] =>
+    [
+      ...defaultFiles(directory, folder, problems).flatMap(
+        (name) => problems.attempt(() => readSourceFile(directory, name)) ?? [],
+      ),
+      ...(problems.attempt(() => diskReader(directory)(folder, AUTOMATIC_FILE)) ?? []),
+    ].flatMap((file) => fromFile(file, false));
+  const fromRoot = fromFolder(".");
   const fromArguments = sources.arguments.flatMap(
     ({ kind, text }) =>
       problems.attempt(() =>
         kind === "file" ? fromFile(readSourceFile(directory, text), true) : [flagAssignment(text)],
       ) ?? [],
   );
-  return [...fromEnvironment, ...fromFolder, ...fromArguments];
+  return [...fromEnvironment, ...fromRoot, ...fromArguments, ...(testFolder ? fromFolder(testFolder) : [])];
 }
 
 /** Teams link `terraform.tfvars` to a file that not every checkout has, and Terraform then goes on without it. */
-function defaultFiles(directory: string, problems: DiagnosticCollector): string[] {
-  return ["terraform.tfvars", "terraform.tfvars.json"].filter((name) => {
-    const path = resolve(directory, name);
-    if (existsSync(path)) return !statSync(path).isDirectory();
-    if (lstatSync(path, { throwIfNoEntry: false })) {
-      problems.warning(`${name} is not read`, "It is a link that leads nowhere. Mend it or remove it.");
-    }
-    return false;
-  });
+function defaultFiles(directory: string, folder: string, problems: DiagnosticCollector): string[] {
+  return ["terraform.tfvars", "terraform.tfvars.json"]
+    .map((name) => posix.join(folder, name))
+    .filter((name) => {
+      const path = resolve(directory, name);
+      if (existsSync(path)) return !statSync(path).isDirectory();
+      if (lstatSync(path, { throwIfNoEntry: false })) {
+        problems.warning(`${name} is not read`, "It is a link that leads nowhere. Mend it or remove it.");
+      }
+      return false;
+    });
 }
 
 const isSecret = ({ sensitive, ephemeral }: Variable): boolean => sensitive || ephemeral;

@@ -1,5 +1,6 @@
 import type { Configuration } from "../config/module.js";
 import { commentsIn, withoutSpans } from "../config/secret-spans.js";
+import { isTestFile } from "../config/tests/names.js";
 import { mergedSpans, textsIn } from "../values/secret-texts.js";
 import type { Value } from "../values/value.js";
 import type { SecretSource } from "./secret-source.js";
@@ -13,7 +14,9 @@ export function publicTextsOf(
   source: SecretSource,
   variables: ReadonlyMap<string, Value>,
 ): string[] {
-  const code = Object.entries(snapshot.files).map(([name, text]) => {
+  // A test file may spell out a secret of another run.
+  const own = Object.entries(snapshot.files).filter(([name]) => !isTestFile({ name }));
+  const code = own.map(([name, text]) => {
     const file = { name, text };
     return withoutSpans(text, mergedSpans([...source.spansIn(file), ...commentsIn(file)]));
   });

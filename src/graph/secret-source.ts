@@ -1,4 +1,5 @@
 import { declaredSecrets, literalsIn } from "../config/secret-spans.js";
+import { isTestFile } from "../config/tests/names.js";
 import { callsIn, traversalsIn } from "../eval/references.js";
 import type { Range, SourceFile } from "../syntax/source.js";
 import type { Expression } from "../syntax/tree.js";
@@ -84,8 +85,9 @@ export class SecretSource {
     // A variable's default may stand in another file of its module than the one that makes it sensitive: an override.
     const variables = [...this.#followed.keys()].flatMap((id) => {
       const declaration = this.declarations.get(id);
-      const isHere = declaration?.kind === "variable" && declaration.module.module.directory === folder;
-      return isHere ? declaration.variable.name : [];
+      if (declaration?.kind !== "variable") return [];
+      const { module, variable } = declaration;
+      return (isTestFile(file) ? !module.parent : module.module.directory === folder) ? variable.name : [];
     });
     return [...(this.#literals.get(file.name) ?? []), ...declaredSecrets(file, (name) => variables.includes(name))];
   }

@@ -47,7 +47,7 @@ function writtenText(expression: Expression): string {
   return textOf(expression.range);
 }
 
-function readPassedProviders(expression: Expression, problems: DiagnosticCollector): ModuleCall["providers"] {
+export function readPassedProviders(expression: Expression, problems: DiagnosticCollector): ModuleCall["providers"] {
   if (expression.kind !== "object") {
     fail('Invalid "providers"', "It must be a map written out, such as { aws = aws.west }.", expression.range);
   }

@@ -26,7 +26,7 @@ export async function installModules(
   { upgrade, variables }: { readonly upgrade: boolean; readonly variables?: RootValues },
 ): Promise<LoadResult> {
   const installer = new ModuleInstaller(installation, upgrade);
-  const walk = walkConfiguration(installation.directory, variables);
+  const walk = walkConfiguration(installation.directory, { variables });
   let step = walk.next();
   while (!step.done) {
     const site = step.value;
