@@ -22,6 +22,7 @@ const LAYERS = [
   ["src/engine/walk"],
   ["src/engine/connections"],
   ["src/engine/modules"],
+  ["src/engine/mocking"],
   ["src/engine/scheduling", "src/engine/host"],
   ["src/history"],
   ["src/graph"],

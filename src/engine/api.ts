@@ -20,7 +20,7 @@ import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
 import type { Counts } from "./applying/execution.js";
 import type { Inspector } from "./checking/inspection.js";
-import type { ProviderSubstitutes } from "./connections/provider-pool.js";
+import type { Interceptor } from "./connections/connections.js";
 import type { DriftCheck } from "./drift/findings.js";
 import type { Outlook } from "./looking/outlook.js";
 import type { VariableOptions } from "./modules/variables.js";
@@ -44,8 +44,8 @@ export interface ProjectOptions {
   readonly workspace?: string;
   /** In-process providers by source address, such as "example/queue". They need no `init`. */
   readonly providers?: Readonly<Record<string, ProviderFactory>>;
-  /** What answers in place of some providers. */
-  readonly substitutes?: ProviderSubstitutes;
+  /** Comes between some resource instances and their real providers, so that faults can be injected. */
+  readonly intercept?: Interceptor;
   /** The command line, as the journal is to record it. */
   readonly command?: string;
   /** `-var` and `-var-file` for the methods that take none: a module's source may use a variable. */

@@ -40,6 +40,8 @@ export interface StoredObject extends ObjectAddress {
    * it. It is not exported.
    */
   readonly adopted?: "found" | "chosen";
+  /** A test's mock or override has made it, so no real provider may delete what its id names. It is not exported. */
+  readonly madeUp?: true;
 }
 
 /** An object's `id` attribute, read without its schema. It may be a secret. */
@@ -75,6 +77,8 @@ export interface Doubt extends ObjectAddress {
   /** For a create: a rule says that making the same call again does no harm. */
   readonly repeatable?: boolean;
   readonly idempotencyKey?: string;
+  /** For a create: it went to a test's mock or override, and so has made nothing real. */
+  readonly madeUp?: true;
   readonly firstLook?: FirstLook;
   /** For a create: the latest look after it. */
   readonly secondLook?: SecondLook;

@@ -8,7 +8,8 @@ const HARMLESS_PROVIDERS = new Set([
   ...["null", "random", "time", "tls", "local"].map((type) => `registry.terraform.io/hashicorp/${type}`),
 ]);
 
-export const isHarmless = ({ provider }: Pick<Doubt, "provider">): boolean => HARMLESS_PROVIDERS.has(provider.source);
+export const isHarmless = ({ provider, madeUp }: Pick<Doubt, "provider" | "madeUp">): boolean =>
+  madeUp === true || HARMLESS_PROVIDERS.has(provider.source);
 
 /** Whether a create leaves the same however often it is made. One that only its key makes repeatable is no put. */
 export const isPut = ({ repeatable, idempotencyKey }: Pick<Doubt, "repeatable" | "idempotencyKey">): boolean =>

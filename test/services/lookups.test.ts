@@ -120,7 +120,11 @@ test.concurrent.for(readdirSync(FIXTURES))(
   { timeout: 1_200_000 },
   async (fixture, { expect, onTestFinished }) => {
     const losing = new LostCreates(blocksMarked(fixture, "Not lost"), blocksMarked(fixture, "moto cannot delete"));
-    const { project, endpoint, directory } = await openOnMoto(`${FIXTURES}/${fixture}`, losing, onTestFinished);
+    const { project, endpoint, directory } = await openOnMoto(
+      `${FIXTURES}/${fixture}`,
+      onTestFinished,
+      losing.intercept,
+    );
     const applied = await applyWithResumes(project, losing);
     expect(applied.status, troubleIn(applied)).toBe("succeeded");
     for (const ledger of losing.ledgers.values()) exercised.add(ruleFor(ledger));
@@ -166,9 +170,9 @@ test.concurrent("a security group that is cut off after its first call does not 
     halfMade.set(name, /sg-\w+/.exec(await response.text())[0]);
     throw lost();
   };
-  const forObject = ({ serves: { name } }, provider) =>
+  const intercept = ({ serves: { name } }, provider) =>
     overriding(provider, { apply: (request) => (halfMade.has(name) ? provider.apply(request) : cutOff(name)) });
-  const { project, endpoint } = await openOnMoto("test/services/cut-off-groups", { forObject }, onTestFinished);
+  const { project, endpoint } = await openOnMoto("test/services/cut-off-groups", onTestFinished, intercept);
   await project.apply(OPTIONS);
   const resumed = await project.resume(OPTIONS);
   expect(resumed.status, troubleIn(resumed)).toBe("succeeded");
@@ -188,7 +192,7 @@ test("every rule has been used by a fixture, unless it only offers", ({ expect }
 });
 
 test("every rule fits the provider's schema", async ({ expect, onTestFinished }) => {
-  const { project } = await openOnMoto(`${FIXTURES}/security-groups`, {}, onTestFinished);
+  const { project } = await openOnMoto(`${FIXTURES}/security-groups`, onTestFinished);
   const problems = [...RULE_FILES.flatMap((it) => it.diagnostics), ...checkLookupRules(RULES, await project.schemas())];
   expect(problems.map(({ summary, detail, range }) => `${summary}: ${detail} (${textOf(range)})`)).toEqual([]);
 });

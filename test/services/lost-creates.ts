@@ -1,5 +1,5 @@
 import { formatInstance } from "../../src/config/address-text.js";
-import type { ObjectSubstitute } from "../../src/engine/connections/connections.js";
+import type { Interceptor } from "../../src/engine/connections/connections.js";
 import { idOf } from "../../src/engine/resources/stored-values.js";
 import { type ApplyReply, type ApplyRequest, type Provider, ProviderLost } from "../../src/providers/provider.js";
 import { error, hasErrors } from "../../src/syntax/diagnostic.js";
@@ -37,7 +37,7 @@ export class LostCreates {
     private readonly undeletable: ReadonlySet<string>,
   ) {}
 
-  readonly forObject: ObjectSubstitute = ({ serves }, configured) => {
+  readonly intercept: Interceptor = ({ serves }, configured) => {
     if (serves.mode !== "managed" || !serves.type.startsWith("aws_")) return undefined;
     const block = `${serves.type}.${serves.name}`;
     const provider = this.undeletable.has(block) ? withoutDeletes(configured) : configured;

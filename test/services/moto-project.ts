@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type TestContext, vi } from "vitest";
-import type { ProviderSubstitutes } from "../../src/engine/connections/provider-pool.js";
+import type { Interceptor } from "../../src/engine/connections/connections.js";
 import { openProject } from "../../src/engine/project.js";
 import { pluginFactory } from "../../src/providers/plugin/factory.js";
 import type { Provider, ProviderFactory } from "../../src/providers/provider.js";
@@ -72,7 +72,7 @@ function peerProviders(workspace: Workspace, onTestFinished: Cleanup): Record<st
 }
 
 /** A copy of a configuration, opened in this process, with the real providers and a moto of its own. */
-export async function openOnMoto(source: string, substitutes: ProviderSubstitutes, onTestFinished: Cleanup) {
+export async function openOnMoto(source: string, onTestFinished: Cleanup, intercept?: Interceptor) {
   const workspace = new Workspace();
   onTestFinished(() => workspace.remove());
   cpSync(source, workspace.dir, { recursive: true });
@@ -89,7 +89,7 @@ export async function openOnMoto(source: string, substitutes: ProviderSubstitute
     directory: workspace.dir,
     environment: workspace.env,
     providers,
-    substitutes,
+    intercept,
   });
   return { project, endpoint, directory: workspace.dir };
 }

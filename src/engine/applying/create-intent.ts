@@ -54,6 +54,7 @@ export async function createIntent(
     ...intentFor(placement, "create"),
   };
   const earlier = execution.state.doubts.get(key);
+  if (instance.mock && !earlier) return { ...intent, madeUp: true };
   // A new look would take the earlier attempt's object for one that was there before.
   if (earlier) return { ...intent, repeatable: earlier.repeatable, firstLook: earlier.firstLook };
   return { ...intent, ...(await execution.firstLooks.before(instance, intent)) };

@@ -1,16 +1,23 @@
 import type { ChangeOperation } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
-import type { RemoteObject } from "../../providers/provider.js";
+import type { ApplyReply, RemoteObject } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
 import { objectKey } from "../../state/object.js";
+import { isHarmless } from "../../state/prospect.js";
 import type { Effect } from "../../state/state.js";
-import { hasErrors } from "../../syntax/diagnostic.js";
+import { type Diagnostic, hasErrors, warning } from "../../syntax/diagnostic.js";
 import { unknownAsNull } from "../../values/walk.js";
 import type { ObjectAccess } from "../resources/instance.js";
 import { provisionersOf } from "../resources/provisioners.js";
 import { idOf, packChange, storedValue, toRemote, toStored, withSensitivity } from "../resources/stored-values.js";
 import type { NodeActor } from "../walk/actors.js";
 import { type Execution, intentFor } from "./execution.js";
+
+const leftBehind = (key: string, id: string | undefined): Diagnostic =>
+  warning(
+    "A real object is left behind",
+    `${key}${id === undefined ? "" : ` (id ${id})`} was made by its real provider, and is now mocked or overridden, so it only leaves the state. Delete it by hand, and give the run that mocks it a state_key of its own.`,
+  );
 
 /** What the provider's plan for a delete hands to its apply. */
 async function plannedDelete(access: ObjectAccess, change: ResourceChange, prior: RemoteObject): Promise<RemoteObject> {
@@ -71,12 +78,9 @@ export async function applyDelete(
     data: { ...data, configuredFrom: change.configuredFrom },
     values: packChange(final),
   });
-  const reply = await execution.call(access, actor, intent, {
-    ...access.request,
-    prior: remote.value,
-    planned,
-    configuration: nothing,
-  });
+  const request = { ...access.request, prior: remote.value, planned, configuration: nothing };
+  // The id that a test has made up may be that of somebody's real object.
+  const reply: ApplyReply = object.madeUp ? { value: nothing } : await execution.call(access, actor, intent, request);
   const diagnostics = access.locate(reply);
   const remains = reply.value.kind !== "null" && reply.value.kind !== "unknown";
   if (remains && !hasErrors(diagnostics))
@@ -99,6 +103,7 @@ export async function applyDelete(
       effects: remains ? [{ kind: "put", object: toStored(placement, schema, left) }] : [],
     });
   }
+  if (access.mock && !isHarmless(object)) diagnostics.push(leftBehind(key, data.id));
   walk.diagnostics.add(diagnostics);
   actor.send("DESTROYED", { data, effects: [removal, { kind: "settle", key }] });
   tally.destroyed++;

@@ -86,6 +86,7 @@ export class Write {
       dependencies: ancestry.resourcesAbove(id),
       createBeforeDestroy: ancestry.createsBeforeDestroying(id),
       provisioned: this.#action === "update" ? this.#current?.provisioned : undefined,
+      madeUp: this.#action === "update" ? this.#current?.madeUp : instance.mock && true,
     };
   }
 

@@ -3,6 +3,7 @@ import type { Batcher } from "../../providers/batch.js";
 import type { Provider } from "../../providers/provider.js";
 import { fail } from "../../syntax/diagnostic.js";
 import type { Value } from "../../values/value.js";
+import type { Mocks } from "../mocking/mocks.js";
 import { formatProviderInstance, type ProviderInstance } from "./provider-instance.js";
 
 /** A configured provider. */
@@ -24,8 +25,15 @@ export interface ConnectionRequest extends ProviderInstance {
   readonly serves: InstanceAddress;
 }
 
-/** Gives what answers for one resource instance in place of its configured provider, if anything does. */
-export type ObjectSubstitute = (request: ConnectionRequest, configured: Provider) => Provider | undefined;
+/** Gives a wrapper of the configured provider for the calls about one resource instance, if it has one. */
+export type Interceptor = (request: ConnectionRequest, configured: Provider) => Provider | undefined;
+
+export const mockedConnection = (provider: Provider, settings: Value): ProviderConnection => ({
+  provider,
+  settings,
+  batcherOf: () => undefined,
+  restart: async () => {},
+});
 
 export function missingProvider(id: string): never {
   const detail = `Objects in the state were made with ${id}, and the configuration no longer has it. Put that provider block back until they are destroyed.`;
@@ -36,7 +44,10 @@ export function missingProvider(id: string): never {
 export class Connections {
   readonly #open = new Map<string, ProviderConnection>();
 
-  constructor(private readonly substitute?: ObjectSubstitute) {}
+  constructor(
+    private readonly mocks?: Mocks,
+    private readonly intercept?: Interceptor,
+  ) {}
 
   /** The names of the configured instances, which are those of their nodes too. */
   get names(): Iterable<string> {
@@ -54,7 +65,11 @@ export class Connections {
   /** Undefined until the provider is configured. */
   find(request: ConnectionRequest): ProviderConnection | undefined {
     const connection = this.#open.get(formatProviderInstance(request));
-    const provider = connection && this.substitute?.(request, connection.provider);
+    if (!connection) return undefined;
+    const mocked = this.mocks?.providerFor(request.configuration, request.serves);
+    // An overridden object need not wait for its provider's settings.
+    if (mocked) return mockedConnection(mocked, connection.settings);
+    const provider = this.intercept?.(request, connection.provider);
     return provider ? { ...connection, provider, batcherOf: () => undefined } : connection;
   }
 

@@ -2,16 +2,8 @@ import type { ProviderSource } from "../../config/address.js";
 import type { Schemas } from "../../plan/object-value.js";
 import type { Provider, ProviderFactory } from "../../providers/provider.js";
 import { fail } from "../../syntax/diagnostic.js";
-import type { ObjectSubstitute } from "./connections.js";
 import { interruptible } from "./interruptible-provider.js";
 import type { ProviderInstance } from "./provider-instance.js";
-
-/** What takes the place of real providers, for one configuration or for one resource instance. */
-export interface ProviderSubstitutes {
-  /** It must have the schema of the provider that it stands in for. */
-  readonly forInstance?: (instance: ProviderInstance) => ProviderFactory | undefined;
-  readonly forObject?: ObjectSubstitute;
-}
 
 /** Starts and ends the provider processes of one command. */
 export class ProviderPool {
@@ -23,7 +15,6 @@ export class ProviderPool {
 
   constructor(
     readonly factories: ReadonlyMap<ProviderSource, ProviderFactory>,
-    readonly substitutes: ProviderSubstitutes = {},
     /** Ends the wait for each call that changes nothing. */
     private readonly signal?: AbortSignal,
   ) {}
@@ -50,8 +41,7 @@ export class ProviderPool {
   /** An instance that is the caller's to configure. */
   async claim(instance: ProviderInstance): Promise<Provider> {
     const { source } = instance.configuration;
-    const substitute = this.substitutes.forInstance?.(instance);
-    const provider = await (substitute ? this.#run(substitute) : (this.#takeSpare(source) ?? this.#start(source)));
+    const provider = await (this.#takeSpare(source) ?? this.#start(source));
     if (provider.process) this.onStart?.(source, provider.process);
     return provider;
   }
@@ -78,15 +68,10 @@ export class ProviderPool {
   #start(source: ProviderSource): Promise<Provider> {
     const factory =
       this.factories.get(source) ?? fail("Provider is not installed", `Run "cairn init" to install ${source}.`);
-    const started = this.#run(factory);
-    this.#latest.set(source, started);
-    return started;
-  }
-
-  #run(factory: ProviderFactory): Promise<Provider> {
     const { signal } = this;
     const started = factory.start().then((provider) => (signal ? interruptible(provider, signal) : provider));
     this.#running.add(started);
+    this.#latest.set(source, started);
     return started;
   }
 

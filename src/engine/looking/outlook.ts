@@ -106,7 +106,7 @@ function tieFor(access: ObjectAccess, planned: Value, create: PlannedCreate): Ou
 }
 
 function reasonFor(access: LookAccess, create: PlannedCreate): OutlookReason {
-  if (isHarmless({ provider: access.providerAddress })) return "harmless";
+  if (access.mock || isHarmless({ provider: access.providerAddress })) return "harmless";
   const wanted = wantedAtApply(access, create);
   const { rule, way, isOfferOnly, isUnique } = lookupFor(access, wanted);
   if (rule && conditionOf(rule, access, wanted.value) === undefined) return "rule_unknown";

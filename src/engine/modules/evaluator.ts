@@ -25,6 +25,7 @@ import { withMarks } from "../../values/marks.js";
 import { atPluginPrecision } from "../../values/precision.js";
 import { EPHEMERAL, type Value } from "../../values/value.js";
 import type { Host } from "../host.js";
+import type { Mocks } from "../mocking/mocks.js";
 import { CheckBook, judge, type Verdict } from "./checks.js";
 import { DeclaredView } from "./declared-view.js";
 import type { DiskReads } from "./disk-reads.js";
@@ -78,6 +79,8 @@ export interface EvaluationPolicy {
 export interface EvaluationInputs extends Host, SecretSources {
   readonly secrets: RunSecrets;
   readonly diskReads: DiskReads;
+  /** Only a test has them. */
+  readonly mocks?: Mocks;
   readonly providers: { unconfigured(source: ProviderSource): Promise<Provider> };
 }
 

@@ -38,6 +38,8 @@ export class ModuleInstance {
   readonly isFormer: boolean;
   /** Its call as a value, with no other instance in it. */
   alone?: Value;
+  /** A test gives its outputs, and nothing in it is evaluated or has instances. */
+  isOverridden = false;
 
   constructor(
     readonly node: ModuleNode,
@@ -70,10 +72,11 @@ export class ModuleInstance {
     if (call) call.value = undefined;
   }
 
-  /** The instance at an address below this one, or the placeholder that stands for it. */
+  /** The instance at an address below this one, or the placeholder or overridden one that stands for it. */
   find(address: ModuleAddress): ModuleInstance | undefined {
     let instance: ModuleInstance | undefined = this;
     for (const { name, key } of address) {
+      if (instance?.isOverridden) break;
       const instances: ExpandedCall["instances"] | undefined = instance?.calls.get(name)?.instances;
       instance = instances?.get(key) ?? instances?.get(UNKNOWN_KEY);
     }

@@ -6,12 +6,13 @@ import { failAbout, failWithExtras, valuesReadBy } from "../../eval/involved-val
 import type { Scope } from "../../eval/scope.js";
 import type { DeclarationOf } from "../../graph/declaration.js";
 import { callsIndexedByOwnKey } from "../../graph/keyed-edges.js";
+import { memberAt } from "../../providers/shape.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, warning } from "../../syntax/diagnostic.js";
 import { requireRoom } from "../../syntax/refusal.js";
 import type { Range } from "../../syntax/source.js";
 import { placeOf } from "../../syntax/source.js";
 import type { Expression, Traversal } from "../../syntax/tree.js";
-import { boolValue, unknownValue } from "../../values/construct.js";
+import { boolValue, nullValue, unknownValue } from "../../values/construct.js";
 import { withMarks } from "../../values/marks.js";
 import type { Value } from "../../values/value.js";
 import type { Evaluator } from "./evaluator.js";
@@ -213,7 +214,20 @@ async function expandCall(
   const copies = expansion.repeats.length * declarationCountOf(child, (it) => !it.call?.count && !it.call?.forEach);
   requireRoom(BYTES_OF_A_COPY * copies, call.range);
   const instances = evaluator.instancesOf(child);
-  for (const added of instance.addCall(child, expansion)) instances.push(added);
+  // Validation covers an overridden module too.
+  const mocks = evaluator.policy.isForAnyInput ? undefined : evaluator.inputs.mocks;
+  for (const added of instance.addCall(child, expansion)) {
+    const outputs = mocks?.outputsOf(added.address);
+    if (outputs) override(added, outputs);
+    else instances.push(added);
+  }
+}
+
+/** An output that the test leaves out is null, and none is held to its declared type. */
+function override(instance: ModuleInstance, given: Value): void {
+  instance.isOverridden = true;
+  for (const [name, output] of instance.node.module.outputs)
+    instance.setOutput(name, withMarks(memberAt(given, name) ?? nullValue(), given.marks | declaredMarks(output)));
 }
 
 /** The keys of a block in one module instance. Validation checks the expression, and then goes on with a placeholder. */

@@ -27,7 +27,7 @@ function reasonFor({ walk, terms }: Draft, { address, declaration }: ObjectAcces
       : "delete_because_no_resource_config";
   }
   const module = walk.evaluator.root.find(address.module);
-  if (!module || module.repeat.key === UNKNOWN_KEY) return "delete_because_no_module";
+  if (!module || module.isOverridden || module.repeat.key === UNKNOWN_KEY) return "delete_because_no_module";
   const { count, forEach } = declaration.resource;
   if (count && typeof address.key === "number") return "delete_because_count_index";
   return forEach && typeof address.key === "string" ? "delete_because_each_key" : "delete_because_wrong_repetition";

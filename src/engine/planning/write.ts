@@ -55,6 +55,12 @@ async function importPrior(instance: Instance, key: ImportKey | Deferral): Promi
   if ("waitsFor" in key) return { deferral: key };
   const waiting = providerDeferral(instance);
   if (waiting) return { deferral: waiting };
+  const { mock, schema, address } = instance;
+  if (mock) {
+    const configuration = await instance.configuration();
+    const { value } = instance.accept(mock.imported(address.type, unmarkDeep(configuration)));
+    return { reading: { value: withSensitivity(schema.block, value, pathsMarked(configuration, SENSITIVE)) } };
+  }
   const reading = (await importObject(instance, key)) ?? nothingToImport(instance, key);
   if (reading.deferred) return { deferral: deferralBy(instance, reading.deferred) };
   return { reading };
@@ -184,7 +190,8 @@ function rememberOrder(
   if (imported?.reading) {
     const provisioned = provisionedOf(state, instance);
     const placement = { address: change.address, provider: change.provider, tainted: false, provisioned, ...order };
-    state.apply({ kind: "put", object: toStored(placement, instance.schema, imported.reading) });
+    const object = toStored({ ...placement, madeUp: instance.mock && true }, instance.schema, imported.reading);
+    state.apply({ kind: "put", object });
     if (state.doubts.get(instance.key)?.action === "create") state.apply({ kind: "settle", key: instance.key });
   } else if (stored && stored.dependencies !== order.dependencies) {
     state.apply({ kind: "put", object: amended(stored, order) });

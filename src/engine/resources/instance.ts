@@ -14,6 +14,7 @@ import { formatPath } from "../../values/path.js";
 import { atFullPrecision } from "../../values/precision.js";
 import { deepMarks, EPHEMERAL, type Value } from "../../values/value.js";
 import type { ConnectionRequest, ProviderConnection } from "../connections/connections.js";
+import type { MockedProvider } from "../mocking/mocked-provider.js";
 import { hasConditions } from "../modules/checks.js";
 import type { Expansion, Repeat } from "../modules/expansion.js";
 import type { ModuleInstance } from "../modules/module-instance.js";
@@ -49,6 +50,11 @@ export class ObjectAccess {
 
   get connection(): ProviderConnection {
     return this.formerConnection ?? this.walk.connections.get(this.connectionRequest);
+  }
+
+  /** What answers in its provider's place, in a test that mocks or overrides it. */
+  get mock(): MockedProvider | undefined {
+    return this.walk.context.mocks?.providerFor(this.providerAddress, this.address);
   }
 
   /** The provider that reads, imports and opens. */

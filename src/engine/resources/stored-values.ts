@@ -43,6 +43,7 @@ export type Placement = Pick<
   | "secretPaths"
   | "provisioned"
   | "adopted"
+  | "madeUp"
 >;
 
 /** `remote.value` is wholly known, and carries its sensitive marks. */
@@ -59,6 +60,7 @@ export function toStored(placement: Placement, schema: ResourceSchema, remote: R
     createBeforeDestroy,
     provisioned,
     adopted: placement.adopted,
+    madeUp: placement.madeUp,
     schemaVersion: schema.version,
     attributes: encodeJsonExactly(unmarkDeep(value), schema.block.type),
     sensitivePaths: pathsMarked(value, SENSITIVE),

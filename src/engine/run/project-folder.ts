@@ -31,6 +31,7 @@ import { ProviderPaces } from "../connections/provider-paces.js";
 import { ProviderPool } from "../connections/provider-pool.js";
 import { tracedFactory } from "../connections/traced-provider.js";
 import type { Host } from "../host.js";
+import { mocksOf } from "../mocking/mocks.js";
 import { DiskReads } from "../modules/disk-reads.js";
 import { RunSecrets } from "../modules/run-secrets.js";
 import { gatherVariables, type VariableOptions } from "../modules/variables.js";
@@ -144,7 +145,7 @@ export class ProjectFolder {
       );
     }
     if (trace) for (const [source, factory] of factories) factories.set(source, tracedFactory(factory, source, trace));
-    return new ProviderPool(factories, this.options.substitutes, signal);
+    return new ProviderPool(factories, signal);
   }
 
   /** Runs `use` with the providers that a configuration and a state need, and ends them afterwards. */
@@ -175,6 +176,8 @@ export class ProjectFolder {
         ...sources,
         options: { ...options, onProvisionerOutput },
         providers,
+        intercept: this.options.intercept,
+        mocks: mocksOf({ ...this.host, configuration, schemas, providers }),
         paces,
         ancestry: new Ancestry(declarations),
         secrets,

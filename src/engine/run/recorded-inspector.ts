@@ -5,6 +5,7 @@ import type { Value } from "../../values/value.js";
 import type { ProjectOptions } from "../api.js";
 import { type Inspector, inspectorOf } from "../checking/inspection.js";
 import { ProviderPool } from "../connections/provider-pool.js";
+import { mocksOf } from "../mocking/mocks.js";
 import { DiskReads } from "../modules/disk-reads.js";
 import { RunSecrets } from "../modules/run-secrets.js";
 import { ProjectFolder } from "./project-folder.js";
@@ -19,11 +20,13 @@ export function recordedInspector(
   const variables = new Map([...values].map(([name, value]) => [name, { value, explicit: false }]));
   const sources = { configuration, variables, declarations, schemas: new Map() };
   const { host } = new ProjectFolder(options);
+  const providers = new ProviderPool(new Map());
   return inspectorOf({
     ...host,
     ...sources,
     options: {},
-    providers: new ProviderPool(new Map()),
+    providers,
+    mocks: mocksOf({ ...host, ...sources, providers }),
     ancestry: new Ancestry(declarations),
     diskReads: new DiskReads(host),
     secrets: new RunSecrets(sources),

@@ -1,6 +1,7 @@
 import type { GivenValue } from "../../config/variable-sources.js";
 import type { Ancestry } from "../../graph/ancestry.js";
 import type { Parallelism, WalkPhase } from "../../records/event-data.js";
+import type { Interceptor } from "../connections/connections.js";
 import type { ProviderPaces } from "../connections/provider-paces.js";
 import type { ProviderPool } from "../connections/provider-pool.js";
 import type { RememberedAnswers } from "../connections/remembered-answers.js";
@@ -37,6 +38,7 @@ export interface CommandContext extends EvaluationInputs {
   /** The root module's, as far as they have been given or asked for. */
   readonly variables: Map<string, GivenValue>;
   readonly providers: ProviderPool;
+  readonly intercept?: Interceptor;
   /** Absent unless the parallelism is "auto". */
   readonly paces?: ProviderPaces;
   readonly ancestry: Ancestry;

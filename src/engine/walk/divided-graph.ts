@@ -7,7 +7,7 @@ import type { RecordedGraph } from "../../records/event-data.js";
 import { moduleOfPath } from "../../records/node-id.js";
 import type { Evaluator } from "../modules/evaluator.js";
 import type { ModuleInstance } from "../modules/module-instance.js";
-import type { Task, TaskGraph } from "../scheduling/task.js";
+import { SUCCEEDED, type Task, type TaskGraph } from "../scheduling/task.js";
 import { type DivisibleTask, instancesIn, isDivisible, type Share, WHOLE } from "./shares.js";
 
 /** What is left of a declaration's work once each instance of its module has had its share. */
@@ -87,6 +87,7 @@ export class DividedGraph {
     const declaration = this.declared.get(task.node);
     const instance = declaration && holder.find(moduleOfPath(declaration.module.path.slice(holder.address.length)));
     if (!instance) throw new Error(`${task.node} has no module instance in ${holder.prefix}`);
+    if (instance.isOverridden) return Promise.resolve(SUCCEEDED);
     const share: Share = { instances: [instance], isLast: false };
     return this.#growing(task.taskFor(share), declaration, share).run();
   }

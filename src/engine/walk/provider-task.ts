@@ -14,7 +14,7 @@ import type { Range } from "../../syntax/source.js";
 import type { Body } from "../../syntax/tree.js";
 import { unmarkDeep } from "../../values/construct.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
-import type { ProviderConnection } from "../connections/connections.js";
+import { mockedConnection, type ProviderConnection } from "../connections/connections.js";
 import { SUCCEEDED, type Task } from "../scheduling/task.js";
 import type { Walk } from "./walk.js";
 
@@ -61,7 +61,7 @@ async function settingsOf(
 /** The task that evaluates a provider's settings, starts its process and configures it. Validation only checks them. */
 export function providerTask(walk: Walk, declaration: DeclarationOf<"provider">, rule?: UnknownSettingsRule): Task {
   const { id, address } = declaration;
-  const { configuration, providers, schemas, clock, paces } = walk.context;
+  const { configuration, providers, schemas, clock, paces, mocks } = walk.context;
   const instance = { configuration: address };
   const block = providerBlockAt(configuration.root, address);
   return walk.runner.task({ node: id, chart: "provider", range: block?.range, cost: 1 }, async (actor) => {
@@ -71,8 +71,15 @@ export function providerTask(walk: Walk, declaration: DeclarationOf<"provider">,
     const isValidating = walk.policy.providers === "checked";
     // Settings may come from elsewhere, such as the environment, so an empty block is judged only when it is used.
     if (isValidating && (!block || isEmpty(block.body))) return SUCCEEDED;
-    const settings = await settingsOf(walk, declaration, schema, block);
+    if (!isValidating && mocks?.hides(address.module)) return SUCCEEDED;
+    const mocked = mocks?.providerFor(address);
+    const settings = mocked ? emptyValue(schema) : await settingsOf(walk, declaration, schema, block);
     actor.send("CONFIGURE");
+    if (mocked) {
+      walk.connections.add(instance, mockedConnection(mocked, settings));
+      actor.send("CONFIGURED");
+      return SUCCEEDED;
+    }
     const accept = ({ diagnostics }: ProviderReply): void =>
       walk.diagnostics.accept(located(diagnostics, schema, block));
     const provider = await (isValidating ? providers.unconfigured(address.source) : providers.claim(instance));

@@ -29,7 +29,7 @@ export class Walk {
     actors.secrets = context.secrets;
     this.diagnostics = new WalkDiagnostics(context.secrets, (node) => this.evaluator.instancesOf(node));
     this.evaluator = new Evaluator(context, policy, this.diagnostics);
-    this.connections = new Connections(context.providers.substitutes.forObject);
+    this.connections = new Connections(context.mocks, context.intercept);
     const findings = { root: this.evaluator.root, foundObject: this.#foundObject.bind(this) };
     this.runner = new TaskRunner({ context, policy, actors, diagnostics: this.diagnostics, findings });
   }
