@@ -15,7 +15,9 @@ export interface ModuleRecord {
   readonly Dir: string;
 }
 
-function readManifest(path: string): Map<string, ModuleRecord> {
+/** What init has recorded, by key. */
+export function installedModules(dataDirectory: string): Map<string, ModuleRecord> {
+  const path = resolve(dataDirectory, "modules", "modules.json");
   if (!existsSync(path)) return new Map();
   try {
     const records: ModuleRecord[] = JSON.parse(readFileSync(path, "utf8")).Modules ?? [];
@@ -31,7 +33,7 @@ export function installedModuleFinder(directory: string, dataDirectory: string):
   let manifest: Map<string, ModuleRecord> | undefined;
   return ({ key, call, localDirectory }) => {
     if (localDirectory !== undefined) return localDirectory;
-    manifest ??= readManifest(resolve(directory, dataDirectory, "modules", "modules.json"));
+    manifest ??= installedModules(resolve(directory, dataDirectory));
     const installed = manifest.get(key);
     const advice = 'Run "cairn init" to install it.';
     if (!installed || !existsSync(resolve(directory, installed.Dir))) {

@@ -61,6 +61,13 @@ export function isPlanned(focus: Focus, block: ResourceDeclaration, address: Ins
   return isNamed(focus, address) || (focus.targets.length > 0 && !touches(focus.targets, block));
 }
 
+/** These declarations, all that they wait for, and the rules of the variables among those. */
+export const withNeeds = (declarations: Declarations, ids: Iterable<string>): Set<string> =>
+  reachable(ids, (id) => {
+    const rules = validationOf(declarations, id);
+    return [...(declarations.get(id)?.needs.map((need) => need.id) ?? []), ...(rules ? [rules.id] : [])];
+  });
+
 /** The declarations that take part in a run that is no destroy. `providers` are those of objects with no block. */
 export function selectDeclarations(
   declarations: Declarations,
@@ -71,17 +78,11 @@ export function selectDeclarations(
   const all = [...declarations.values()];
   const touched = (targets: readonly Target[]): string[] =>
     all.filter((it) => isResource(it) && touches(targets, it)).map(({ id }) => id);
-  const withNeeds = (ids: Iterable<string>): Set<string> =>
-    reachable(ids, (id) => [...(declarations.get(id)?.needs.map((need) => need.id) ?? []), ...rulesOf(id)]);
-  const rulesOf = (id: string): string[] => {
-    const rules = validationOf(declarations, id);
-    return rules ? [rules.id] : [];
-  };
   let selected: Set<string>;
   if (focus.targets.length) {
-    const needed = withNeeds([...touched(focus.targets), ...providers]);
+    const needed = withNeeds(declarations, [...touched(focus.targets), ...providers]);
     const outputs = all.filter((it) => isRootOutput(it) && readsOnly(ancestry, it.id, needed));
-    selected = withNeeds([...needed, ...outputs.map(({ id }) => id)]);
+    selected = withNeeds(declarations, [...needed, ...outputs.map(({ id }) => id)]);
   } else if (!focus.excludes.length) {
     const used = new Set(providers);
     for (const { needs } of all) for (const { id, kind } of needs) if (kind === "structure") used.add(id);
@@ -90,7 +91,7 @@ export function selectDeclarations(
   } else {
     const dropped = ancestry.below(touched(focus.excludes));
     const roots = all.filter(({ id, kind }) => kind !== "provider" && !dropped.has(id)).map(({ id }) => id);
-    selected = withNeeds([...roots, ...providers]);
+    selected = withNeeds(declarations, [...roots, ...providers]);
     for (const id of dropped) selected.delete(id);
   }
   return new Map(all.filter(({ id }) => selected.has(id)).map((declaration) => [declaration.id, declaration]));

@@ -45,6 +45,8 @@ export interface ResourceChange extends ObjectAddress {
   /** For the replacement of an untainted object: where its configuration, and not only its schema, makes `after` sensitive. */
   readonly configuredSecrets?: readonly Path[];
   readonly importing?: { readonly id?: string; readonly identity?: Value };
+  /** The resource block that the plan generated, since the configuration has none. */
+  readonly generatedConfig?: string;
   /** For "delete" and "delete-create": what the provider's plan wants passed to the delete. */
   readonly private?: Uint8Array;
   /** For "create-delete": the key under which the old object is deposed. */

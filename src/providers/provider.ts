@@ -76,11 +76,13 @@ export interface ListRequest {
   readonly configuration: Value;
   /** The reply has at most this many objects. */
   readonly limit: number;
+  /** Asks for the value of each object too. */
+  readonly includesObjects?: boolean;
 }
 
 /** With an error, the objects may not be all that there are. */
 export interface ListReply extends ProviderReply {
-  readonly objects: readonly { readonly key: ImportKey; readonly displayName?: string }[];
+  readonly objects: readonly { readonly key: ImportKey; readonly displayName?: string; readonly value?: Value }[];
 }
 
 export interface MoveRequest {
@@ -127,6 +129,8 @@ export interface Provider {
   batching?(type: string): Batching | undefined;
   import(type: string, by: ImportKey): Promise<ImportReply>;
   list?(request: ListRequest): Promise<ListReply>;
+  /** The arguments that would configure this object. Only for a provider with that capability. */
+  generate?(type: string, object: Value): Promise<ProviderReply & { readonly value: Value }>;
   move(request: MoveRequest): Promise<RemoteObject & ProviderReply>;
   readData(request: Request & { readonly configuration: Value }): Promise<DataReply>;
   open(type: string, configuration: Value): Promise<EphemeralLease & Deferrable & { readonly value: Value }>;

@@ -78,8 +78,14 @@ export interface ProviderSchema {
   readonly action: Catalogue<ResourceSchema>;
   /** The arguments with which the objects of a managed type can be listed, by that type. */
   readonly lists?: Catalogue<ResourceSchema>;
+  /** The `list` blocks that a query can have for those types. */
+  readonly list: Catalogue<ResourceSchema>;
   /** cairn uses no state store. Only `providers schema` prints these. */
   readonly stateStores?: Catalogue<ResourceSchema>;
   readonly functions: Catalogue<FunctionSchema>;
-  readonly capabilities: { readonly planDestroy?: boolean; readonly moveResourceState?: boolean };
+  readonly capabilities: {
+    readonly planDestroy?: boolean;
+    readonly moveResourceState?: boolean;
+    readonly generateResourceConfig?: boolean;
+  };
 }

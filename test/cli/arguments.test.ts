@@ -60,7 +60,7 @@ describe("mistakes", () => {
   it.each([
     ["a misspelt flag", () => parse("apply", "-auto-aprove"), /Did you mean "-auto-approve"/],
     ["an inherited name", () => parse("apply", "-constructor"), /Unknown option -constructor/],
-    ["a flag that cairn lacks", () => parse("plan", "-generate-config-out=x"), /does not support -generate-config-out/],
+    ["a flag that cairn lacks", () => parse("console", "-plan"), /does not support -plan/],
     ["a late -chdir", () => parse("plan", "-chdir=x"), /before the command/],
     ["-keep on a command that only reads", () => parse("output", "-keep=file"), /cairn refresh/],
     ["a missing value", () => parse("plan", "-out"), /Missing value for -out/],

@@ -4,16 +4,14 @@ import { fail } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 import { plainText } from "../render/style.js";
+import { treeLines } from "../render/tree.js";
 
 function branches({ module, children }: ModuleNode): string[] {
   const requirements = [...module.requirements.values()].map(({ source, versions }) => [
     `provider[${source}] ${versions.join(", ")}`.trimEnd(),
   ]);
   const modules = [...children].map(([name, child]) => [`module.${name}`, ...branches(child)]);
-  return [...requirements, ...modules].flatMap((lines, index, all) => {
-    const [fork, stem] = index === all.length - 1 ? ["└── ", "    "] : ["├── ", "│   "];
-    return lines.map((line, row) => (row === 0 ? fork : stem) + line);
-  });
+  return treeLines([...requirements, ...modules]);
 }
 
 export const providers: CommandHandler = async (context, args) => {

@@ -49,6 +49,7 @@ export function changeNotes(change: ResourceChange): string[] {
   const source = importing?.id === undefined ? "by its identity" : `from ${id === undefined ? MASK : quoted(id)}`;
   return [
     previousAddress && action !== "no-op" && `moved from ${formatInstance(previousAddress)}`,
+    change.generatedConfig && action === "no-op" && "config will be generated",
     importing && `imported ${source}`,
     reasonText(change),
     deposed && "left over from a replacement that did not finish",

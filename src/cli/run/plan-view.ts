@@ -47,6 +47,7 @@ function changeFields(change: ResourceChange) {
     action: actionName(change),
     reason: reason && (REASONS.get(reason) ?? reason),
     importing: importing && { id: shownImportId(change) },
+    generated_config: change.generatedConfig,
   };
 }
 

@@ -24,7 +24,6 @@ export const REFUSED_COMMANDS: ReadonlyMap<string, string> = new Map(
   Object.entries({
     "-install-autocomplete": '"cairn completion -help" says what to put in your start-up file.',
     env: 'Use "cairn workspace".',
-    modules: USE_TERRAFORM,
     query: USE_TERRAFORM,
     stacks: USE_TERRAFORM,
     test: USE_TERRAFORM,

@@ -62,6 +62,11 @@ export const CONFIGURATION_COMMANDS: CommandTable = {
     },
     load: async () => (await import("../commands/graph.js")).graph,
   },
+  modules: {
+    summary: "Show the modules that the configuration calls, with their sources and versions.",
+    flags: { ...SOURCE_VARIABLE_FLAGS, ...JSON_FLAG },
+    load: async () => (await import("../commands/modules.js")).modules,
+  },
   providers: {
     summary: "Show the providers that the configuration and the state need.",
     flags: { ...SOURCE_VARIABLE_FLAGS, ...TEST_DIRECTORY_FLAG },

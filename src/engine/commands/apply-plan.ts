@@ -1,3 +1,4 @@
+import { formatInstance } from "../../config/address-text.js";
 import type { Plan } from "../../plan/plan.js";
 import { stopsApply, verdictText } from "../../plan/verdict.js";
 import type { RunStatus } from "../../records/run-facts.js";
@@ -23,11 +24,21 @@ function refuseIfStale({ basis }: Plan, state: State): void {
   }
 }
 
+/** Nobody has reviewed a generated block, in which every secret is null. So it may import an object, and no more. */
+function refuseGeneratedChanges({ changes }: Plan): void {
+  const changed = changes.filter(({ generatedConfig, action }) => generatedConfig && action !== "no-op");
+  if (changed.length === 0) return;
+  const addresses = changed.map(({ address }) => formatInstance(address)).join(", ");
+  const detail = `It would change ${addresses} to match generated configuration. Review that file, and plan again.`;
+  fail("The saved plan changes objects that it has no configuration for", detail);
+}
+
 /** Applies the one round of a saved plan. */
 export async function applyPlan(command: Command, saved: Plan, options: ExecutionOptions): Promise<RunStatus> {
   const { host } = command.folder;
   if (saved.errored)
     fail("The saved plan is incomplete", "Planning failed, so it cannot be applied. Mend the error and plan again.");
+  refuseGeneratedChanges(saved);
   const refusal = saved.verdicts?.find(stopsApply);
   if (refusal)
     fail("The saved plan did not pass its policy", `${verdictText(refusal)}. Mend the cause and plan again.`);

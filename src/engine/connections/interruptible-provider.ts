@@ -19,7 +19,7 @@ export const tellsOfGivenUpCall = ({ detail }: Diagnostic): boolean => detail ==
 export function interruptible(
   provider: Provider,
   signal: AbortSignal,
-): Required<Omit<Provider, "process" | "list">> & Provider {
+): Required<Omit<Provider, "process" | "list" | "generate">> & Provider {
   const unanswered = new Map<Promise<unknown>, (reason: Error) => void>();
   const giveUp = (): void => {
     for (const reject of unanswered.values()) reject(givenUp());
@@ -33,6 +33,7 @@ export function interruptible(
       void answer.then(resolve, reject).then(() => unanswered.delete(answer));
     });
   const list = provider.list?.bind(provider);
+  const generate = provider.generate?.bind(provider);
   return {
     process: provider.process,
     validateSettings: (settings) => reading(() => provider.validateSettings(settings)),
@@ -44,6 +45,7 @@ export function interruptible(
     plan: (request) => reading(() => provider.plan(request)),
     import: (...given) => reading(() => provider.import(...given)),
     list: list && ((request) => reading(() => list(request))),
+    generate: generate && ((...given) => reading(() => generate(...given))),
     move: (request) => reading(() => provider.move(request)),
     readData: (request) => reading(() => provider.readData(request)),
     open: (type, configuration) =>

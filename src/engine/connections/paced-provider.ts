@@ -36,7 +36,7 @@ export function pacedProvider(
   pace: Pace,
   work: Work,
   signal: AbortSignal | undefined,
-): Required<Omit<Provider, "process" | "list">> & Provider {
+): Required<Omit<Provider, "process" | "list" | "generate">> & Provider {
   const callOf = ({ isRepeatable, isLocal, isWrite = false }: Traits, kind: string) => ({
     kind,
     work,
@@ -62,6 +62,7 @@ export function pacedProvider(
       }),
   });
   const list = provider.list?.bind(provider);
+  const generate = provider.generate?.bind(provider);
   return {
     process: provider.process,
     validateSettings: (settings) => provider.validateSettings(settings),
@@ -74,6 +75,7 @@ export function pacedProvider(
     plan: (request) => paced(LOCAL, `plan ${request.type}`, () => provider.plan(request)),
     import: (type, key) => paced(READ, `import ${type}`, () => provider.import(type, key)),
     list: list && ((request) => paced(READ, `list ${request.type}`, () => list(request))),
+    generate: generate && ((...given) => paced(LOCAL, `generate ${given[0]}`, () => generate(...given))),
     move: (request) => paced(LOCAL, `move ${request.type}`, () => provider.move(request)),
     readData: (request) =>
       paced(ACTING_DATA_SOURCES.has(request.type) ? ONCE : READ, `readData ${request.type}`, () =>

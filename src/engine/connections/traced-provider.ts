@@ -17,6 +17,7 @@ const VALIDATIONS = {
   data: "ValidateDataResourceConfig",
   ephemeral: "ValidateEphemeralResourceConfig",
   action: "ValidateActionConfig",
+  list: "ValidateListResourceConfig",
 } as const;
 
 const hasRefused = ({ diagnostics = [] }: ProviderReply): boolean => hasErrors(diagnostics);
@@ -40,10 +41,11 @@ function tracedBatching(batching: Batching, type: string, traced: TracedCall): B
 function tracedProvider(
   provider: Provider,
   traced: TracedCall,
-): Required<Omit<Provider, "process" | "list">> & Provider {
+): Required<Omit<Provider, "process" | "list" | "generate">> & Provider {
   const about = <Reply extends ProviderReply>(method: string, type: string | undefined, call: () => Promise<Reply>) =>
     traced(method, { "cairn.resource.type": type }, call, hasRefused);
   const list = provider.list?.bind(provider);
+  const generate = provider.generate?.bind(provider);
   return {
     process: provider.process,
     validateSettings: (settings) =>
@@ -62,6 +64,7 @@ function tracedProvider(
     },
     import: (type, key) => about("ImportResourceState", type, () => provider.import(type, key)),
     list: list && ((request) => about("ListResource", request.type, () => list(request))),
+    generate: generate && ((...given) => about("GenerateResourceConfig", given[0], () => generate(...given))),
     move: (request) => about("MoveResourceState", request.type, () => provider.move(request)),
     readData: (request) => about("ReadDataSource", request.type, () => provider.readData(request)),
     open: (type, value) => about("OpenEphemeralResource", type, () => provider.open(type, value)),

@@ -139,6 +139,7 @@ function changeToJson(change: ResourceChange): unknown {
       after_sensitive: sensitiveMask(after),
       replace_paths: unlessEmpty(change.replacePaths)?.map((path) => path.map(stepKey)),
       importing: importing && { id: importing.id, identity: identityToJson(importing.identity) },
+      generated_config: change.generatedConfig,
       before_identity: identityToJson(change.beforeIdentity),
       after_identity: identityToJson(change.afterIdentity),
     },

@@ -23,6 +23,7 @@ const builtInSchema = (): ProviderSchema => ({
   data: new Map([["terraform_remote_state", remoteStateSchema]]),
   ephemeral: new Map(),
   action: new Map(),
+  list: new Map(),
   functions: new Map(
     Array.from(terraformProviderFunctions, ([name, { parameters, returns }]): [string, FunctionSchema] => [
       name,

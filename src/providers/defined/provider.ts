@@ -3,6 +3,7 @@ import { nullValue } from "../../values/construct.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { emptyValue } from "../block-schema.js";
 import { inProcessDefaults, nullRequiredArguments, readStored, type ValueReply } from "../in-process.js";
+import { listBlocks } from "../list-block.js";
 import { plannedDataValue } from "../proposal.js";
 import type { Batching, Provider, ProviderDeferral, ProviderFactory } from "../provider.js";
 import type { ProviderSchema, ResourceSchema } from "../schema.js";
@@ -38,10 +39,12 @@ export function defineProvider<
   const managed = new Map(Object.entries(resources).map(([type, each]) => [type, new DefinedResource(type, each)]));
   const findable = [...managed].filter(([, resource]) => resource.definition.find);
   const generatedRules = Object.entries(resources).flatMap(([type, each]) => lookupRuleOf(type, each));
+  const lists = new Map(findable.map(([type, { block }]) => [type, listSchemaOf(block)]));
   const schema: DefinedSchema = {
     provider: declaredBlock("settings", settings),
     managed,
-    lists: new Map(findable.map(([type, { block }]) => [type, listSchemaOf(block)])),
+    lists,
+    list: listBlocks(lists, managed),
     data: new Map(
       Object.entries(dataSources).map(([type, each]) => [
         type,

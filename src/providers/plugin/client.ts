@@ -164,21 +164,15 @@ export class PluginClient implements Provider {
     }));
   }
 
-  async list({ type, configuration: given, limit }: ListRequest): Promise<ListReply> {
-    const list = this.schema.lists?.get(type);
-    if (!list) return fail("Unknown list resource type", `${this.connection.source} cannot list "${type}".`);
+  async list({ type, configuration: given, limit, includesObjects = false }: ListRequest): Promise<ListReply> {
     const stopsBefore = this.stops;
-    const configuration = valueToWire(given, list.block.type);
-    const options = {
-      includeObjects: valueToWire(boolValue(false), boolType),
-      limit: valueToWire(numberValue(limit), numberType),
-    };
-    const verdict = await this.ask(methods.validateList, { type, configuration, ...options }, () => ({}));
+    const configuration = this.filterToWire(type, given);
+    const verdict = await this.validateList(type, given, boolValue(includesObjects), numberValue(limit));
     const listing = new Listing(this.schemaOf("managed", type), limit, verdict.diagnostics);
     if (!listing.wantsMore()) return listing.reply();
     const { names, request } = methods.list;
     try {
-      await this.connection.stream(names, request.encode({ type, configuration, limit }), (event) => {
+      await this.connection.stream(names, request.encode({ type, configuration, includesObjects, limit }), (event) => {
         listing.add(event);
         return listing.wantsMore();
       });
@@ -189,6 +183,13 @@ export class PluginClient implements Provider {
     // A plugin that is asked to stop ends its lists early, with the status of success.
     if (this.stops === stopsBefore) return listing.reply();
     return listing.reply(error("A list was cut short", `${this.connection.source} was stopped while it listed.`));
+  }
+
+  generate(type: string, object: Value): Promise<ProviderReply & { readonly value: Value }> {
+    const { block } = this.schemaOf("managed", type);
+    return this.ask(methods.generate, { type, value: valueToWire(object, block.type) }, (reply) => ({
+      value: valueFromWire(reply.value, block.type),
+    }));
   }
 
   move({ source, sourceIdentity, ...rest }: Input<"move">): Output<"move"> {
@@ -295,6 +296,22 @@ export class PluginClient implements Provider {
   private actionRequest(type: string, configuration: Value) {
     const { block } = this.schemaOf("action", type);
     return { type, configuration: valueToWire(configuration, block.type), capabilities: this.capabilities };
+  }
+
+  private filterToWire(type: string, filter: Value): WireValue {
+    const list = this.schema.lists?.get(type);
+    if (!list) return fail("Unknown list resource type", `${this.connection.source} cannot list "${type}".`);
+    return valueToWire(filter, list.block.type);
+  }
+
+  private validateList(type: string, filter: Value, includesObjects: Value, limit: Value): Promise<ProviderReply> {
+    const request = {
+      type,
+      configuration: this.filterToWire(type, filter),
+      includeObjects: valueToWire(includesObjects, boolType),
+      limit: valueToWire(limit, numberType),
+    };
+    return this.ask(methods.validateList, request, () => ({}));
   }
 
   private schemaOf(mode: ResourceMode, type: string): ResourceSchema {

@@ -3,7 +3,7 @@ import { isWhollyKnown } from "../../values/value.js";
 import type { ListReply } from "../provider.js";
 import type { ResourceSchema } from "../schema.js";
 import { methods } from "./messages.js";
-import { diagnosticFromWire, identityFromWire } from "./wire-values.js";
+import { diagnosticFromWire, identityFromWire, valueFromWire } from "./wire-values.js";
 
 /** Gathers the events of one ListResource call into a reply. */
 export class Listing {
@@ -35,7 +35,10 @@ export class Listing {
     if (this.#hasFailed || isOnlyWarning) return;
     const identity = identityFromWire(event.identity, this.schema);
     if (!identity || !isWhollyKnown(identity)) throw new RangeError("a listed object has no whole identity");
-    this.#objects.push({ key: { identity }, displayName: event.displayName || undefined });
+    const value = event.value && valueFromWire(event.value, this.schema.block.type);
+    if (value && !isWhollyKnown(value)) throw new RangeError("a listed object is not wholly known");
+    const object = { key: { identity }, displayName: event.displayName || undefined };
+    this.#objects.push(value && value.kind !== "null" ? { ...object, value } : object);
   }
 
   reply(...failures: readonly Diagnostic[]): ListReply {

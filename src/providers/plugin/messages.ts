@@ -158,8 +158,13 @@ export const methods = {
   /** Answered by a stream of these responses. */
   list: method(
     "ListResource",
-    message({ type: [1, text], configuration: [2, dynamicValue], limit: [4, integer] }),
-    message({ identity: [1, identityData], displayName: [2, text], ...diagnosticsAt(4) }),
+    message({ type: [1, text], configuration: [2, dynamicValue], includesObjects: [3, flag], limit: [4, integer] }),
+    message({ identity: [1, identityData], displayName: [2, text], value: [3, dynamicValue], ...diagnosticsAt(4) }),
+  ),
+  generate: method(
+    "GenerateResourceConfig",
+    message({ type: [1, text], value: [2, dynamicValue] }),
+    message({ value: [1, dynamicValue], ...diagnosticsAt(2) }),
   ),
   move: method(
     "MoveResourceState",

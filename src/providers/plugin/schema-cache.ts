@@ -10,7 +10,7 @@ export interface SchemaCache {
 }
 
 /** Raise this when the index changes its layout. */
-const FORMAT = 4;
+const FORMAT = 5;
 const DIGEST_BYTES = 32;
 /**
  * Smaller plugins are not cached. They answer quickly, and may be scripts that stay the same when their code changes.

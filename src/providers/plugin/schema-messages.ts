@@ -8,6 +8,7 @@ export const serverCapabilities = message({
   planDestroy: [1, flag],
   schemaOptional: [2, flag],
   moveResourceState: [3, flag],
+  generateResourceConfig: [4, flag],
 });
 
 export const schemaResponse = message({

@@ -4,6 +4,7 @@ import { parseJson } from "../../values/json-text.js";
 import type { Type } from "../../values/type.js";
 import { typeFromJson } from "../../values/type-text.js";
 import { blockSchema, nestedType, sortedObjectType } from "../block-schema.js";
+import { listBlocks } from "../list-block.js";
 import type {
   AttributeSchema,
   BlockSchema,
@@ -53,16 +54,19 @@ export function decodeSchema(source: string, index: SchemaIndex): PluginSchema {
     return { version, block: decodeBlock(protocol, block) };
   };
   const identities = catalogue(index.identities, decodeIdentity);
+  const managed = catalogue(index.managed, (entry, name) => ({ ...resource(entry), identity: identities.get(name) }));
+  const lists = catalogue(index.lists, resource);
   const { schemaOptional = false, ...capabilities } = index.capabilities ?? {};
   return readingSchemaOf(source, () => {
     const meta = index.providerMeta && versionedBlock.decode(index.providerMeta).block;
     return {
       provider: resource(index.provider).block,
       providerMeta: meta && decodeBlock(protocol, meta),
-      managed: catalogue(index.managed, (entry, name) => ({ ...resource(entry), identity: identities.get(name) })),
+      managed,
       data: catalogue(index.data, resource),
       ephemeral: catalogue(index.ephemeral, resource),
-      lists: catalogue(index.lists, resource),
+      lists,
+      list: listBlocks(lists, managed),
       stateStores: catalogue(index.stateStores, resource),
       action: catalogue(index.actions, (entry) => resource(actionMessage.decode(entry).schema)),
       functions: catalogue(index.functions, decodeFunction),
