@@ -12,6 +12,7 @@ const LAYERS = [
   ["src/audit"],
   ["src/engine/project"],
   ["src/engine/commands"],
+  ["src/engine/testing"],
   ["src/engine/run"],
   ["src/engine/api"],
   ["src/engine/applying", "src/engine/redacting", "src/engine/rollback", "src/engine/drift"],

@@ -24,9 +24,14 @@ export class MessageStream {
     this.output.line(stringifyJson({ ...envelope(message, level), ...fields, type }));
   }
 
-  diagnostic(diagnostic: Diagnostic): void {
+  diagnostic(diagnostic: Diagnostic, fields: object = {}): void {
     const [label, level] = diagnostic.severity === "error" ? ["Error", "error" as const] : ["Warning", "warn" as const];
-    this.send("diagnostic", `${label}: ${diagnostic.summary}`, { diagnostic: diagnosticToJson(diagnostic) }, level);
+    this.send(
+      "diagnostic",
+      `${label}: ${diagnostic.summary}`,
+      { ...fields, diagnostic: diagnosticToJson(diagnostic) },
+      level,
+    );
   }
 }
 

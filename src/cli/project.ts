@@ -28,20 +28,16 @@ function openTrace(context: Context): (line: string) => void {
   };
 }
 
-export function projectIn(context: Context, options: Partial<ProjectOptions> = {}): OpenedProject {
+export function projectOptionsIn(context: Context): ProjectOptions {
   optimiseSparingly();
   const { directory, originalDirectory, environment, encryption, command } = context;
   const onProviderLog = (text: string): void => context.stderr.write(text);
-  const project = openProject({
-    directory,
-    originalDirectory,
-    environment,
-    encryption,
-    command,
-    onProviderLog,
-    ...options,
-  });
-  const { level, isJson } = logSettings(environment, "CORE");
+  return { directory, originalDirectory, environment, encryption, command, onProviderLog };
+}
+
+export function projectIn(context: Context, options: Partial<ProjectOptions> = {}): OpenedProject {
+  const project = openProject({ ...projectOptionsIn(context), ...options });
+  const { level, isJson } = logSettings(context.environment, "CORE");
   if (isLogged("debug", level)) {
     const trace = openTrace(context);
     project.events.subscribe(({ time, values: _, ...event }) => {
@@ -69,20 +65,10 @@ export async function projectFor(context: Context, args: Arguments, flag = "stat
 }
 
 async function namedBackend(host: BackendHost, state?: string, journal?: string): Promise<Backend | undefined> {
-  if (!journal) return state ? stateFileBackend(host, state) : undefined;
+  if (!journal)
+    return state ? (await import("../backends/drivers/local/local.js")).stateFileBackend(host, state) : undefined;
   if (state) fail("Conflicting options", "-journal and -state each name what is to be read. Give one of them.");
   return (await import("../backends/journal-files/archive.js")).archiveBackend(host, journal);
-}
-
-/** As in Terraform, the named file is the state of whichever workspace is selected. */
-async function stateFileBackend(host: BackendHost, path: string): Promise<Backend> {
-  const { localBackend } = await import("../backends/drivers/local/local.js");
-  const backend = localBackend(host, { path });
-  const redirected: Partial<Backend> = {
-    open: (_workspace, options) => backend.open("default", options),
-    readState: () => backend.readState("default"),
-  };
-  return Object.assign(Object.create(backend), redirected);
 }
 
 /** Refuses a flag that names a state file under a remote backend. Terraform ignores it, and obeying it would plan everything anew. */

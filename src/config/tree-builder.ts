@@ -160,7 +160,7 @@ const wrongVersionFirst = (a: Diagnostic, b: Diagnostic): number =>
   Number(b.summary === WRONG_VERSION) - Number(a.summary === WRONG_VERSION);
 
 /** A module that is called twice would otherwise have each of its mistakes reported twice. */
-function withoutRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function withoutRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const keyOf = ({ summary, detail, range }: Diagnostic): string =>
     JSON.stringify([summary, detail, range?.file.name, range?.start]);
   return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()];

@@ -47,11 +47,14 @@ export interface VariableSources {
   readonly testFolder?: string;
 }
 
+/** What decides how the text of a value is read, and whether a message may quote it. */
+type Taker = Pick<Variable, "name" | "constraint" | "sensitive" | "ephemeral"> & { readonly range?: Range };
+
 /** A value that is read only if nothing later replaces it. */
 export interface Assignment extends Omit<GivenValue, "value"> {
   readonly name: string;
   readonly origin: "environment" | "file" | "flag";
-  read(variable: Variable): Value;
+  read(variable: Taker): Value;
 }
 
 const ENVIRONMENT_PREFIX = "TF_VAR_";
@@ -150,7 +153,7 @@ function defaultFiles(directory: string, folder: string, problems: DiagnosticCol
     });
 }
 
-const isSecret = ({ sensitive, ephemeral }: Variable): boolean => sensitive || ephemeral;
+const isSecret = ({ sensitive, ephemeral }: Taker): boolean => sensitive || ephemeral;
 
 /** In a file that does not parse, nobody can tell which lines belong to a secret. */
 function withoutSnippet({ range, ...diagnostic }: Diagnostic): Diagnostic {
@@ -191,7 +194,7 @@ function fileAssignments(file: SourceFile, explicit: boolean, problems: Diagnost
 }
 
 /** Text is taken literally, unless the variable has a type that is not primitive. Throws a DiagnosticError. */
-export function parseVariableText(variable: Variable, text: string): Value {
+export function parseVariableText(variable: Taker, text: string): Value {
   if (!variable.constraint || isPrimitiveType(variable.constraint.type)) return stringValue(text);
   return withoutQuotingSecret(variable, () =>
     constantValue(parseExpression({ name: `<value for var.${variable.name}>`, text })),
@@ -199,7 +202,7 @@ export function parseVariableText(variable: Variable, text: string): Value {
 }
 
 /** Runs `read`. For a secret variable, an error is replaced by one that neither quotes the value nor shows its line. */
-function withoutQuotingSecret(variable: Variable, read: () => Value): Value {
+function withoutQuotingSecret(variable: Taker, read: () => Value): Value {
   if (!isSecret(variable)) return read();
   try {
     return read();

@@ -23,6 +23,8 @@ export interface Diagnostic {
   readonly called?: CalledFunction;
   /** The address of the resource instance or other object that the diagnostic is about. */
   readonly address?: string;
+  /** What has the condition that is false, such as `var.size` or `check.health`. A test may expect that. */
+  readonly failedCondition?: string;
   /** The attribute that a provider blames, until the engine has turned it into a range. */
   readonly path?: Path;
   /** Input has passed a limit. Finding that out can take seconds, so the other instances are not tried. */

@@ -12,6 +12,9 @@ const LOOSE_JOURNAL_FILE = /\.tfstate(\.[0-9a-f]{12})?\.journal($|[.-])/;
 /** The folder of a local state's journal. Ignore patterns such as `terraform.tfstate*` match it too. */
 export const ownFolderBeside = (statePath: string): string => `${statePath}.cairn`;
 
+/** Holds the states of a module's tests. It lies outside the data folder, which people delete without a thought. */
+export const TEST_STATES_FOLDER = ".tftest.cairn";
+
 export const ownFolderIn = (dataDirectory: string): string => join(dataDirectory, "cairn");
 
 /** Where Terraform says who holds the lock on a local state. */

@@ -82,6 +82,10 @@ export class SecretTexts {
     return this.#added.size;
   }
 
+  get texts(): string[] {
+    return [...this.#added.keys()];
+  }
+
   get isEmpty(): boolean {
     return this.size === 0;
   }

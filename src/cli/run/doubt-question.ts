@@ -6,6 +6,10 @@ import type { Context } from "../context.js";
 import { plainLine, plainText } from "../render/style.js";
 import { findingLines, idFormLines } from "./doubts.js";
 
+/** Only a person at a terminal can answer. A wrapper could not. */
+export const canAskAboutDoubts = ({ mayAsk, stdout, input, program }: Context): boolean =>
+  mayAsk && stdout.isTerminal && input.isTerminal && !program.isStandIn;
+
 const WAIT = ["wait", "decide later"] as const;
 
 function choiceLines(doubt: Doubt): string[] {

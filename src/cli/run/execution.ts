@@ -10,7 +10,7 @@ import { EXIT } from "../command.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
 import { AFTER_DEFERRAL, deferredLines } from "./deferred.js";
-import { askAboutDoubt } from "./doubt-question.js";
+import { askAboutDoubt, canAskAboutDoubts } from "./doubt-question.js";
 import { doubtWarning } from "./doubts.js";
 import { exitStatus, nextStep, showHead, wasRefused } from "./outcome.js";
 import { sendDeferred, sendSummary, showPlan } from "./plan-view.js";
@@ -33,10 +33,9 @@ export async function approved({ context, args, project, options }: PreparedRun,
   return context.confirm(`${question}${where}?`, options.signal);
 }
 
-/** The run's options, with an `answerDoubt` that asks the user if there is a terminal. A wrapper could not answer. */
+/** The run's options, with an `answerDoubt` that asks the user if there is a terminal. */
 export function askingAboutDoubts({ context, options, progress }: PreparedRun): ExecutionOptions {
-  const isAtTerminal = context.stdout.isTerminal && context.input.isTerminal;
-  if (!context.mayAsk || !isAtTerminal || context.program.isStandIn) return options;
+  if (!canAskAboutDoubts(context)) return options;
   return {
     ...options,
     answerDoubt(doubt) {

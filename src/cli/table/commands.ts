@@ -5,12 +5,14 @@ import { DEBUG_COMMANDS } from "./debug.js";
 import { INSTALL_COMMANDS } from "./install.js";
 import { RUN_COMMANDS } from "./runs.js";
 import { STATE_COMMANDS } from "./state.js";
+import { TEST_COMMANDS } from "./test.js";
 
 export const COMMANDS: ReadonlyMap<string, CommandDefinition> = new Map(
   Object.entries({
     ...INSTALL_COMMANDS,
     ...RUN_COMMANDS,
     ...CONFIGURATION_COMMANDS,
+    ...TEST_COMMANDS,
     ...STATE_COMMANDS,
     ...AUDIT_COMMANDS,
     ...DEBUG_COMMANDS,
@@ -26,7 +28,6 @@ export const REFUSED_COMMANDS: ReadonlyMap<string, string> = new Map(
     env: 'Use "cairn workspace".',
     query: USE_TERRAFORM,
     stacks: USE_TERRAFORM,
-    test: USE_TERRAFORM,
   }),
 );
 

@@ -51,17 +51,16 @@ export const SOURCE_VARIABLE_FLAGS: Flags = {
   "var-file": { value: "FILE", help: "Read such variables from a file. May be repeated." },
 };
 
-/** For every command that calls providers. */
-export const RUN_FLAGS: Flags = {
-  ...VARIABLE_FLAGS,
-  ...INPUT_FLAG,
-  ...STATE_FLAGS,
+export const PARALLELISM_FLAG: Flags = {
   parallelism: {
     value: "N|auto",
     word: "auto",
     help: "How many operations run at once. The default is 10; auto fits each provider.",
   },
 };
+
+/** For every command that calls providers. */
+export const RUN_FLAGS: Flags = { ...VARIABLE_FLAGS, ...INPUT_FLAG, ...STATE_FLAGS, ...PARALLELISM_FLAG };
 
 /** For every command that may look for the object of a create. */
 export const LOOK_FLAGS: Flags = {

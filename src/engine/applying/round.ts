@@ -89,7 +89,9 @@ function activeDeclarations(
   const calling = operations.filter((operation) => providerCalledBy(operation) === "current");
   const evaluated = new Set(calling.filter(({ kind }) => kind !== "delete").map(({ address }) => blockOf(address)));
   const needed = [...declarations.values()].flatMap((declaration) => {
-    if (evaluated.has(declaration.id)) return declaration.needs;
+    const isEphemeralOutput =
+      declaration.kind === "output" && declaration.output.ephemeral && !declaration.module.parent;
+    if (evaluated.has(declaration.id) || (isEphemeralOutput && !destroying)) return declaration.needs;
     const isChecked = !destroying && hasConditions(declaration) && !isResource(declaration, "ephemeral");
     return isChecked ? declaration.needs.filter(({ kind }) => kind === "condition") : [];
   });

@@ -20,7 +20,7 @@ const worst = (statuses: readonly CheckStatus[]): CheckStatus =>
   SEVERITY.find((status) => statuses.includes(status)) ?? "pass";
 
 /** Evaluates every condition, so that each failure is reported. */
-export function judge(conditions: readonly Condition[], scope: Scope, summary: string): Verdict {
+export function judge(conditions: readonly Condition[], scope: Scope, summary: string, owner?: string): Verdict {
   const statuses: CheckStatus[] = [];
   const messages: string[] = [];
   const diagnostics: Diagnostic[] = [];
@@ -35,7 +35,7 @@ export function judge(conditions: readonly Condition[], scope: Scope, summary: s
       const known = text.kind === "string" ? text.value.trim() : "Its error_message has no value yet.";
       const detail = text.marks ? "Its error_message holds a sensitive or ephemeral value, so it is not shown." : known;
       messages.push(detail);
-      diagnostics.push(errorAbout(condition, scope, summary, detail));
+      diagnostics.push({ ...errorAbout(condition, scope, summary, detail), failedCondition: owner });
     } catch (caught) {
       statuses.push("error");
       diagnostics.push(...diagnosticsOf(caught));
@@ -86,6 +86,11 @@ export class CheckBook {
 
   note(id: string, object: string, verdict: Verdict): void {
     addToGroup(this.#objectsOf(id), object, verdict);
+  }
+
+  /** Whether a condition of a declaration was checked, and had no known value. */
+  isUndecided(id: string): boolean {
+    return [...this.#objectsOf(id).values()].flat().some(({ status }) => status === "unknown");
   }
 
   /** What has failed so far, in all the objects of a declaration. */

@@ -169,8 +169,8 @@ export class Evaluator implements Surroundings {
   }
 
   /** `scope` is asked for at each try, since making it may evaluate something. */
-  judge(conditions: readonly Condition[], scope: () => Scope, summary: string): Promise<Verdict> {
-    const work = (): Verdict => judge(conditions, scope(), summary);
+  judge(conditions: readonly Condition[], scope: () => Scope, summary: string, owner: string): Promise<Verdict> {
+    const work = (): Verdict => judge(conditions, scope(), summary, owner);
     return this.functions.evaluate(() => this.withSecondTry(work, ({ status }) => status === "error"));
   }
 
@@ -191,7 +191,7 @@ export class Evaluator implements Surroundings {
   ): Promise<void> {
     const rule = this.policy.conditions;
     if (!conditions.length || rule === "skipped") return;
-    const verdict = await this.judge(conditions, () => scope, summary);
+    const verdict = await this.judge(conditions, () => scope, summary, object);
     this.checks.note(declaration, object, verdict);
     if (rule === "warning") this.diagnostics.advise(verdict);
     else if (rule === "error" || verdict.status === "error") this.diagnostics.accept(verdict.diagnostics);

@@ -136,6 +136,7 @@ async function validateVariable(
     variable.validations,
     () => scopeOfRules(evaluator, instance, variable),
     `Invalid value for ${name}`,
+    instance.prefix + name,
   );
   const argument = instance.node.call?.arguments.get(variable.name)?.expression;
   const given = instance.parent || declaredMarks(variable) ? undefined : evaluator.inputs.variables.get(variable.name);
@@ -190,12 +191,14 @@ async function runCheck(
   instance: ModuleInstance,
   { id, check }: DeclarationOf<"check">,
 ): Promise<void> {
+  const address = `${instance.prefix}check.${check.name}`;
   const verdict = await evaluator.judge(
     check.assertions,
     () => evaluator.scope(instance),
     `Check "${check.name}" failed`,
+    address,
   );
-  evaluator.checks.note(id, `${instance.prefix}check.${check.name}`, verdict);
+  evaluator.checks.note(id, address, verdict);
   evaluator.diagnostics.advise(verdict);
 }
 

@@ -1,5 +1,5 @@
 import type { Configuration, ModuleNode } from "../../config/module.js";
-import type { GivenValue } from "../../config/variable-sources.js";
+import { type GivenValue, secretsGiven } from "../../config/variable-sources.js";
 import type { Declaration, Declarations } from "../../graph/declaration.js";
 import { publicTextsOf } from "../../graph/public-texts.js";
 import { SecretSource } from "../../graph/secret-source.js";
@@ -65,12 +65,26 @@ export class RunSecrets {
   ) {
     this.#unread = [...objects];
     for (const object of this.#unread) this.noteStored(object);
+    for (const given of sources.variables.values()) this.#add(secretsGiven(given));
   }
 
   /** Notes what is marked in a value that goes to a provider or comes from one, and what its schema calls secret. */
   note(value: Value, block: BlockSchema): void {
     const paths = value.kind === "unknown" ? [] : [...sensitivePaths(block, value), ...writeOnlyPaths(block, value)];
-    this.#add(secretsIn(paths.length > 0 ? markPaths(value, paths, SENSITIVE) : value));
+    this.noteMarked(paths.length > 0 ? markPaths(value, paths, SENSITIVE) : value);
+  }
+
+  noteMarked(value: Value): void {
+    this.#add(secretsIn(value));
+  }
+
+  noteTexts(texts: readonly string[]): void {
+    this.#add(texts);
+  }
+
+  /** Those that it has met so far, but for the ones that are public words too. */
+  texts(): string[] {
+    return this.#known().texts.filter((text) => !this.publicWords.has(text));
   }
 
   /** An object that can hold a secret may be imported by it, as a password is. */
@@ -135,7 +149,8 @@ export class RunSecrets {
   /** What the configuration and the variables show to anybody. */
   publicTexts(): string[] {
     const { configuration, variables } = this.sources;
-    const values = new Map([...variables].map(([name, { value }]) => [name, value]));
+    const open = [...variables].filter(([, given]) => secretsGiven(given).length === 0);
+    const values = new Map(open.map(([name, { value }]) => [name, value]));
     return publicTextsOf(configuration, this.#source, values);
   }
 

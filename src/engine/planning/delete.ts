@@ -154,7 +154,9 @@ export function deleteTask(draft: Draft, stored: StoredObject): Task {
     }
     if (deferral) draft.defer(actor, change, deferral);
     else {
-      if (!deposed) await draft.vet(change, () => refuseIfProtected(access));
+      // As in Terraform, nothing that a test has made is protected from its teardown.
+      const isTeardown = draft.terms.settings.mode === "destroy" && draft.walk.context.configuration.snapshot.test;
+      if (!deposed && !isTeardown) await draft.vet(change, () => refuseIfProtected(access));
       draft.plan(actor, change, { drifted });
     }
     return SUCCEEDED;

@@ -51,7 +51,11 @@ type PlannedReading = DataReading & { readonly errors?: readonly Diagnostic[] };
 function unreadable(instance: Instance, configuration: Value, caught: unknown): PlannedReading {
   const { walk, resource } = instance;
   if (resource.check === undefined) throw caught;
-  const diagnostics = diagnosticsOf(caught).map((found) => ({ ...found, range: found.range ?? resource.range }));
+  const diagnostics = diagnosticsOf(caught).map((found) => ({
+    ...found,
+    range: found.range ?? resource.range,
+    failedCondition: instance.checkAddress,
+  }));
   walk.diagnostics.advise({ status: "fail", messages: [], diagnostics });
   const value = sketch(instance, configuration);
   return { value, object: storedData(instance, unknownAsNull(value)), errors: diagnostics };

@@ -3,7 +3,7 @@ import type { InstanceAddress, ProviderAddress } from "../../config/address.js";
 import { formatInstance, formatResourceName } from "../../config/address-text.js";
 import type { Resource } from "../../config/module.js";
 import type { Scope } from "../../eval/scope.js";
-import type { ResourceDeclaration } from "../../graph/declaration.js";
+import { namedId, type ResourceDeclaration } from "../../graph/declaration.js";
 import { rangeOfPath } from "../../providers/body-references.js";
 import type { PlanReply, PlanRequest, Provider, ProviderReply } from "../../providers/provider.js";
 import type { ResourceSchema } from "../../providers/schema.js";
@@ -118,8 +118,14 @@ export class ObjectAccess {
       range: declaration?.resource.range,
       cost: 1,
       provider: this.providerAddress,
-      isAdvisory: declaration?.resource.check !== undefined,
+      check: this.checkAddress,
     };
+  }
+
+  /** The check block that holds this data source, if one does. */
+  get checkAddress(): string | undefined {
+    const { module, resource } = this.declaration ?? {};
+    return module && resource?.check !== undefined ? namedId("check", module, resource.check) : undefined;
   }
 
   /** With no block there are no `each.value` and, in a destroy, no module values either. */

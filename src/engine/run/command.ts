@@ -91,6 +91,10 @@ export class Command {
     this.report(diagnostics);
   }
 
+  get diagnostics(): readonly Diagnostic[] {
+    return this.#diagnostics;
+  }
+
   /** The warnings so far, for a caller that shows them early. */
   takeWarnings(): Diagnostic[] {
     return this.#diagnostics.splice(0);

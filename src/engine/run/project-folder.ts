@@ -56,10 +56,13 @@ export const configurationOf = (snapshot: ConfigurationSnapshot): Configuration 
 /** A project's folder: the way to its configuration, its backend and its providers. */
 export class ProjectFolder {
   readonly host: Host;
+  readonly #plugins = new Map<string, ProviderFactory>();
 
   constructor(
     readonly options: ProjectOptions,
     private readonly onCachedSchema?: OnCachedSchema,
+    /** The plugins that the commands of one test share, so that each schema is read once. */
+    private readonly sharedPlugins?: Map<string, ProviderFactory>,
   ) {
     const directory = resolve(options.directory);
     const { environment = process.env, clock = systemClock } = options;
@@ -80,6 +83,12 @@ export class ProjectFolder {
   withCachedSchemas(onCachedSchema?: OnCachedSchema): ProjectFolder {
     const { directory, workspace, newId } = this.host;
     return new ProjectFolder({ ...this.options, directory, workspace, newId }, onCachedSchema);
+  }
+
+  /** The same folder with another state. */
+  withBackend(backend: Backend, workspace = this.host.workspace): ProjectFolder {
+    const { directory, newId } = this.host;
+    return new ProjectFolder({ ...this.options, directory, workspace, newId, backend }, undefined, this.#plugins);
   }
 
   configuration(options: VariableOptions = this.options, warn?: Warn): Configuration {
@@ -119,8 +128,8 @@ export class ProjectFolder {
     const factories = new Map<ProviderSource, ProviderFactory>([...own].filter(([source]) => required.has(source)));
     for (const [source, { version, executable }] of installed) {
       const schemaCache = join(cacheDirectory(environment), "schemas");
-      factories.set(
-        source,
+      const factory =
+        this.sharedPlugins?.get(executable) ??
         pluginFactory({
           source,
           version,
@@ -130,8 +139,9 @@ export class ProjectFolder {
           onLog: this.options.onProviderLog,
           cacheDirectory: schemaCache,
           onCachedSchema: this.onCachedSchema,
-        }),
-      );
+        });
+      this.sharedPlugins?.set(executable, factory);
+      factories.set(source, factory);
     }
     for (const [source, reattachment] of reattached) {
       if (!required.has(source) || own.has(source)) continue;
@@ -198,15 +208,15 @@ export class ProjectFolder {
   async #selectBackend(root: Module | undefined, isForHistory: boolean): Promise<Backend> {
     const module = root ?? loadRootModule(this.host.directory);
     const block = module?.backend;
-    return selectBackend({ ...this.#backendHost, block, isBlockUnknown: isForHistory ? !block : !module });
+    return selectBackend({ ...this.backendHost, block, isBlockUnknown: isForHistory ? !block : !module });
   }
 
-  get #backendHost(): BackendHost {
+  get backendHost(): BackendHost {
     return { ...this.host, encryption: this.options.encryption ?? NO_ENCRYPTION };
   }
 
   async #remoteOutputs(type: string, settings: Value, workspace: string): Promise<Map<string, Value> | undefined> {
-    const state = await (await backendFromSettings(type, settings, this.#backendHost)).readState(workspace);
+    const state = await (await backendFromSettings(type, settings, this.backendHost)).readState(workspace);
     return state && new Map([...state.outputs].map(([name, output]) => [name, markedOutput(output)]));
   }
 }

@@ -1,5 +1,6 @@
 import type { NewEvent } from "../../../journal/event.js";
 import { typeNameOf } from "../../config/address-text.js";
+import { secretsGiven } from "../../config/variable-sources.js";
 import { isResource } from "../../graph/declaration.js";
 import { secretAttributes, secretVariables } from "../../graph/secret-variables.js";
 import { schemaOf } from "../../plan/object-value.js";
@@ -17,6 +18,7 @@ export function inputsEvent(
   state: State,
 ): NewEvent {
   const secret = secretVariables(declarations, schemas);
+  for (const [name, given] of variables) if (secretsGiven(given).length > 0) secret.add(name);
   const declared = [...configuration.root.module.variables.values()];
   const kept = declared.flatMap(({ name, default: fallback }) => {
     const value = secret.has(name) ? undefined : (variables.get(name)?.value ?? fallback);

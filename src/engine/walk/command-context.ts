@@ -5,7 +5,7 @@ import type { Interceptor } from "../connections/connections.js";
 import type { ProviderPaces } from "../connections/provider-paces.js";
 import type { ProviderPool } from "../connections/provider-pool.js";
 import type { RememberedAnswers } from "../connections/remembered-answers.js";
-import type { EvaluationInputs } from "../modules/evaluator.js";
+import type { EvaluationInputs, Evaluator } from "../modules/evaluator.js";
 import type { VariableOptions } from "../modules/variables.js";
 import type { NodeSpans } from "./node-spans.js";
 import type { PausePoint } from "./pauses.js";
@@ -42,6 +42,8 @@ export interface CommandContext extends EvaluationInputs {
   /** Absent unless the parallelism is "auto". */
   readonly paces?: ProviderPaces;
   readonly ancestry: Ancestry;
+  /** Gets the values of each plan walk and each apply walk, once it has ended. */
+  readonly onWalked?: (evaluator: Evaluator) => void;
   /** Absent unless the command is traced. */
   readonly nodeSpans?: NodeSpans;
   /** Only while a round may be planned more than once. */

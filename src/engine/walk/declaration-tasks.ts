@@ -58,8 +58,9 @@ function valueTask(
     }
     if (!share.isLast) return SUCCEEDED;
     const output = declaration.kind === "output" && !declaration.module.parent ? declaration.output : undefined;
-    const value = output && evaluator.root.outputs.get(output.name);
-    const { effects, planned } = (output && value && work.rootOutput?.(output, value)) ?? {};
+    // Only a test's root module has ephemeral outputs, and they are never stored.
+    const value = output && !output.ephemeral && evaluator.root.outputs.get(output.name);
+    const { effects, planned } = (output && value && work.rootOutput?.(output, value)) || {};
     const failures = declaration.kind === "check" ? evaluator.checks.failuresOf(declaration.id) : [];
     if (failures.length) actor.send("FAIL", { data: { errors: recordable(failures), onlyWarns: true } });
     else if (work.isDeferred?.(declaration)) actor.send("DEFER", { effects });

@@ -32,8 +32,8 @@ export interface TaskNode<Chart extends ChartName = ChartName> {
   readonly cost?: number;
   /** The configuration that its calls go to. */
   readonly provider?: ProviderAddress;
-  /** Its errors count as warnings. */
-  readonly isAdvisory?: boolean;
+  /** The check block that holds it. Its errors then count as that block's warnings. */
+  readonly check?: string;
   /** For a named value: the module instance that it is being evaluated in. */
   readonly module?: () => ModuleAddress;
   /** For a declaration. Only its last share has a span. */
@@ -151,25 +151,26 @@ export class TaskRunner {
   async #fail(taskNode: TaskNode, actor: NodeActor, caught: unknown): Promise<TaskOutcome> {
     const { policy, diagnostics } = this.parts;
     const errors = diagnostics.concealed(diagnosticsOf(caught).map((found) => this.#placed(found, taskNode)));
-    if (taskNode.isAdvisory) diagnostics.checkWarnings.push(...errors);
+    const isAdvisory = taskNode.check !== undefined;
+    if (isAdvisory) diagnostics.checkWarnings.push(...errors);
     else diagnostics.add(errors);
     // In an apply, a failure holds up only what depends on it, unless the rest would have no room either.
     const stopsAll = ({ isLimit, summary }: Diagnostic): boolean | undefined =>
       policy.isApplying ? summary === HEAP_IS_FULL : isLimit;
-    if (!taskNode.isAdvisory && errors.some(stopsAll)) this.halt();
+    if (!isAdvisory && errors.some(stopsAll)) this.halt();
     if (!(caught instanceof RecordedFailure))
-      actor.send("FAIL", { data: { errors: recordable(errors), onlyWarns: taskNode.isAdvisory || undefined } });
-    if (taskNode.isAdvisory || policy.errorStops !== "dependents") return SUCCEEDED;
+      actor.send("FAIL", { data: { errors: recordable(errors), onlyWarns: isAdvisory || undefined } });
+    if (isAdvisory || policy.errorStops !== "dependents") return SUCCEEDED;
     await this.pause("failure", taskNode, { diagnostics: errors });
     return FAILED;
   }
 
-  #placed(diagnostic: Diagnostic, { address, range, isAdvisory }: TaskNode): Diagnostic {
+  #placed(diagnostic: Diagnostic, { address, range, check }: TaskNode): Diagnostic {
     // An instance that stands for every input has no address that a user could look up.
     const instance = address && !this.parts.policy.isForAnyInput ? formatInstance(address) : undefined;
     return {
       ...diagnostic,
-      severity: isAdvisory ? "warning" : diagnostic.severity,
+      ...(check !== undefined && { severity: "warning", failedCondition: check }),
       range: diagnostic.range ?? range,
       address: diagnostic.address ?? instance,
     };

@@ -55,6 +55,7 @@ export class Walk {
       await Promise.allSettled(this.#endings.map((work) => work()));
       if (policy.providers === "configured" && !policy.isInner) await context.providers.endClaimed();
       if (policy.recordedAs) context.paces?.report(policy.onlyReads === true);
+      if (policy.recordedAs === "plan" || policy.recordedAs === "apply") context.onWalked?.(evaluator);
       for (const node of this.connections.names) actors.at(node, "provider").send("STOP");
     }
   }

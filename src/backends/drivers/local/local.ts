@@ -151,3 +151,13 @@ export function localBackend(host: JournalHost, { path, workspaceDirectory }: Lo
     },
   };
 }
+
+/** As with Terraform's `-state`, the named file is the state of whichever workspace is selected. */
+export function stateFileBackend(host: JournalHost, path: string): Backend {
+  const backend = localBackend(host, { path });
+  return {
+    ...backend,
+    open: (_workspace, options) => backend.open(DEFAULT_WORKSPACE, options),
+    readState: () => backend.readState(DEFAULT_WORKSPACE),
+  };
+}

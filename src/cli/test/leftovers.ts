@@ -1,0 +1,29 @@
+import type { Leftover } from "../../engine/testing/results.js";
+import { objectKey } from "../../state/object.js";
+import type { Diagnostic } from "../../syntax/diagnostic.js";
+import { shellWord } from "../../system/shell-word.js";
+import { doubtWarning } from "../run/doubts.js";
+
+export const stateFlag = (statePath: string): string => `-state=${shellWord(statePath)}`;
+
+/** One line for each object, and for each create that may have made one. */
+export function leftLines({ objects, doubts }: Leftover): string[] {
+  const creates = doubts.filter(({ action }) => action === "create");
+  return [
+    ...objects.map(({ instance, deposed }) => `  - ${instance}${deposed ? ` (deposed ${deposed})` : ""}`),
+    ...creates.map((doubt) => `  - ${objectKey(doubt)}, whose create was cut off`),
+  ];
+}
+
+/** The warnings about its doubts, whose commands name the test's state. */
+export const doubtWarnings = ({ doubts, statePath }: Leftover): Diagnostic[] =>
+  doubts.map(doubtWarning).map((warning) => ({
+    ...warning,
+    detail: warning.detail?.replace(/(?<=^ {2}cairn resolve)(?= )/gm, () => ` ${stateFlag(statePath)}`),
+  }));
+
+export const leftToJson = ({ objects, doubts, statePath }: Leftover): object => ({
+  failed_resources: objects.map(({ instance, deposed }) => ({ instance, deposed_key: deposed })),
+  in_doubt: doubts.map(objectKey),
+  state: statePath,
+});

@@ -1,0 +1,63 @@
+// What it takes to destroy a test's objects. It is stored before each apply, since the command may not outlive that.
+import type { ConfigurationSnapshot } from "../../config/module.js";
+import type { StateStore } from "../../store/store.js";
+import { fail } from "../../syntax/diagnostic.js";
+import { objectValue } from "../../values/construct.js";
+import { nullMarked } from "../../values/marks.js";
+import { pack, unpack } from "../../values/packed.js";
+import { EPHEMERAL, isMapping, type Value } from "../../values/value.js";
+import type { CommandInputs } from "../run/command.js";
+
+const SIDE_FILE = "test-teardown";
+const FORMAT = 1;
+
+interface Stored {
+  readonly format: number;
+  readonly workspace: string;
+  readonly snapshot: ConfigurationSnapshot;
+  readonly variables: string;
+  readonly secretVariables: readonly string[];
+  readonly outputs: string;
+}
+
+export interface TeardownInputs extends Pick<Stored, "workspace" | "snapshot" | "secretVariables"> {
+  /** Without the ephemeral ones. */
+  readonly variables: ReadonlyMap<string, Value>;
+  /** Those of the runs that this one read, from which an ephemeral variable is worked out again. */
+  readonly outputs: ReadonlyMap<string, Value>;
+}
+
+const packed = (values: readonly (readonly [string, Value])[]): string =>
+  pack(nullMarked(objectValue(values), EPHEMERAL));
+
+function unpacked(text: string): ReadonlyMap<string, Value> {
+  const value = unpack(text);
+  return isMapping(value) ? value.entries : new Map();
+}
+
+export function storeTeardownInputs(
+  { storage }: StateStore,
+  { configuration, variables }: CommandInputs,
+  outputs: readonly (readonly [string, Value])[],
+  workspace: string,
+): Promise<void> {
+  const kept = [...variables].filter(([name]) => !configuration.root.module.variables.get(name)?.ephemeral);
+  const stored: Stored = {
+    format: FORMAT,
+    workspace,
+    snapshot: configuration.snapshot,
+    variables: packed(kept.map(([name, { value }]) => [name, value])),
+    secretVariables: kept.flatMap(([name, { isSecret }]) => (isSecret ? name : [])),
+    outputs: packed(outputs),
+  };
+  return storage.sideFiles.put(SIDE_FILE, JSON.stringify(stored));
+}
+
+/** Undefined where nothing was ever applied to the state. */
+export async function readTeardownInputs({ storage, journalName }: StateStore): Promise<TeardownInputs | undefined> {
+  const text = await storage.sideFiles.get(SIDE_FILE);
+  if (text === undefined) return undefined;
+  const stored: Stored = JSON.parse(text);
+  if (stored.format > FORMAT) fail("A newer cairn has left this test", `Upgrade cairn to clean up ${journalName}.`);
+  return { ...stored, variables: unpacked(stored.variables), outputs: unpacked(stored.outputs) };
+}

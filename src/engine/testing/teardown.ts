@@ -1,0 +1,81 @@
+import type { Module } from "../../config/module.js";
+import { recordedRun } from "../../config/tests/under-test.js";
+import type { Assignment, GivenValue } from "../../config/variable-sources.js";
+import type { FunctionDefinition } from "../../eval/scope.js";
+import { attempt } from "../../history/attempt.js";
+import type { ExecutionOptions } from "../api.js";
+import type { RunSecrets } from "../modules/run-secrets.js";
+import { settleDoubts } from "../recovery/doubts.js";
+import type { CommandInputs } from "../run/command.js";
+import { settingsOf } from "../run/preparation.js";
+import { configurationOf } from "../run/project-folder.js";
+import { Rounds } from "../run/rounds.js";
+import { carriersOf, passedBlocks } from "./preparation.js";
+import type { Teardown } from "./results.js";
+import type { StateAccess } from "./state-access.js";
+import type { TeardownInputs } from "./teardown-inputs.js";
+import { TestValues } from "./values.js";
+
+export interface TeardownTerms {
+  readonly options: ExecutionOptions;
+  /** Whether the objects are read first. Those that were made a moment ago are not, as in Terraform. */
+  readonly refresh: boolean;
+  /** The configuration and the variables of the last apply. It may throw a DiagnosticError. */
+  inputsFrom(stored: TeardownInputs): CommandInputs;
+  onBegin(run: string): void;
+  onSecrets?(secrets: RunSecrets): void;
+}
+
+/** Destroys what a test's state holds. Undefined if that is nothing. */
+export async function tearDown(access: StateAccess, terms: TeardownTerms): Promise<Teardown | undefined> {
+  const before = await access.remains();
+  if (!before) return undefined;
+  const { file, run } = before.left;
+  const { options, refresh } = terms;
+  if (options.signal?.aborted) return { file, run, destroyed: 0, diagnostics: [], left: before.left };
+  terms.onBegin(run);
+  const command = access.command("destroy", run, options, before.inputs.workspace);
+  const { counts, diagnostics } = await command.perform(async () => {
+    const settings = settingsOf({ mode: "destroy", refresh });
+    const inputs = terms.inputsFrom(before.inputs);
+    const store = await command.open("write");
+    return command.withContext(inputs, async (context) => {
+      terms.onSecrets?.(context.secrets);
+      const active = await command.begin(store, context);
+      command.report(await settleDoubts(context, active, { ...options, readsAgain: true, planning: settings }));
+      return new Rounds(command, context, active, {}, [active.log.id]).converge(settings);
+    });
+  });
+  const after = await access.remains();
+  // The run has given the configuration's warnings already.
+  const news = diagnostics.filter(({ severity, address }) => severity === "error" || address !== undefined);
+  return { file, run, destroyed: counts.destroyed, diagnostics: news, left: after?.left };
+}
+
+/**
+ * The inputs of an apply whose command is gone. A value that was never stored is worked out again from the recorded
+ * test file. So is one that comes straight from `-var` or `-var-file`, since a stored credential may have expired.
+ */
+export function recalledInputs(
+  stored: TeardownInputs,
+  functions: ReadonlyMap<string, FunctionDefinition>,
+  outsideFor: (declared: Module["variables"]) => ReadonlyMap<string, Assignment>,
+): CommandInputs {
+  const configuration = configurationOf(stored.snapshot);
+  const { files, test } = stored.snapshot;
+  if (!test) throw new Error("a test's snapshot names no test");
+  const { file, run } = recordedRun(files, test);
+  const outside = outsideFor(new Map([...configuration.root.module.variables, ...file.declared]));
+  const values = new TestValues(file, outside, functions);
+  for (const [name, outputs] of stored.outputs) values.outputs.set(name, outputs);
+  const carriers = carriersOf(values, passedBlocks(file, test.providers));
+  const variables = new Map<string, GivenValue>();
+  for (const [name, variable] of configuration.root.module.variables) {
+    const today = attempt(carriers.get(name) ?? (() => values.ofRunVariable(run, name, variable)));
+    const value = stored.variables.get(name);
+    const recorded = value && { value, explicit: false, isSecret: stored.secretVariables.includes(name) };
+    const given = variable.ephemeral || (recorded && today?.explicit) ? today : recorded;
+    if (given) variables.set(name, given);
+  }
+  return { configuration, variables };
+}
