@@ -98,7 +98,7 @@ export function loadSnapshot({ files, root, modules, sources, test }: Configurat
   return { configuration: underTest(configuration, recordedRun(files, test).file, test), diagnostics };
 }
 
-function finishWalk(walk: ModuleWalk, find: (site: CallSite) => string): LoadResult {
+export function finishWalk<Result>(walk: ModuleWalk<Result>, find: (site: CallSite) => string): Result {
   let step = walk.next();
   while (!step.done) {
     try {

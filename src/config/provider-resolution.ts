@@ -56,9 +56,9 @@ export const isUnconfiguredAlias = (root: ModuleNode, address: ProviderAddress):
   address.alias !== undefined && !providerBlockAt(root, address);
 
 /** Every provider that any module names, the built-in one included, with all version constraints on it. */
-export function requiredProviders(root: ModuleNode): Map<ProviderSource, string[]> {
+export function requiredProviders(...roots: readonly ModuleNode[]): Map<ProviderSource, string[]> {
   const required = new Map<ProviderSource, string[]>();
-  for (const module of new Set(allModules(root).map((node) => node.module))) {
+  for (const module of new Set(roots.flatMap(allModules).map((node) => node.module))) {
     for (const { source, versions } of module.requirements.values()) {
       required.set(source, [...new Set([...(required.get(source) ?? []), ...versions])]);
     }

@@ -214,11 +214,18 @@ export interface Status extends ApplyStatus {
   readonly orphans: readonly Orphan[];
 }
 
+export interface ValidateOptions {
+  /** With false, test files and the modules that they run are not checked. */
+  readonly tests?: boolean;
+  /** By default `tests`. */
+  readonly testDirectory?: string;
+}
+
 export interface Project {
   readonly workspace: string;
   /** The events of this project's runs, as they are committed. */
   readonly events: Observable<JournalEvent>;
-  validate(): Promise<readonly Diagnostic[]>;
+  validate(options?: ValidateOptions): Promise<readonly Diagnostic[]>;
   plan(options?: PlanOptions): Promise<RunResult>;
   /** Plans and applies, round after round. With `mode: "destroy"` it destroys. */
   apply(options?: ApplyOptions): Promise<RunResult>;

@@ -40,7 +40,7 @@ export function openProject(projectOptions: ProjectOptions): Project & ProjectRe
     ...readerOf(folder),
     workspace: folder.host.workspace,
     events: events.asObservable(),
-    validate: () => validateFolder(folder),
+    validate: (options) => validateFolder(folder, options),
     plan: (options = {}) =>
       plan((onCachedSchema) => new Command(folder.withCachedSchemas(onCachedSchema), "plan", options, events), options),
     apply: (options = {}) =>

@@ -68,6 +68,17 @@ describe("from a registry", () => {
     ]);
   });
 
+  test("a run's module is installed under its file's name, as Terraform installs it", async () => {
+    const project = await published();
+    project.write("tests/01 a.tftest.hcl", `run "up" {\nmodule {\nsource = "${VPC}//sub"\nversion = "1.0.0"\n}\n}`);
+    await project.modules();
+    const Key = "test.tests.01 a.up";
+    expect(project.manifest().slice(1)).toEqual([
+      { Key, Source: `registry.terraform.io/${VPC}//sub`, Version: "1.0.0", Dir: `.terraform/modules/${Key}/sub` },
+      { Key: `${Key}.top`, Source: "./..", Dir: `.terraform/modules/${Key}` },
+    ]);
+  });
+
   test("it stays until the constraint or -upgrade asks for another", async () => {
     const project = await published();
     await project.call(VPC, 'version = "1.0.0"');

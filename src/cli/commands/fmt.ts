@@ -32,7 +32,10 @@ function filesOf(context: Context, target: string, recursive: boolean): string[]
   if (found.isDirectory()) return filesIn(path, recursive);
   return FORMATTABLE.test(path)
     ? [path]
-    : fail(`Cannot format ${target}`, "fmt takes .tf, .tfvars and .cairn.hcl files.");
+    : fail(
+        `Cannot format ${target}`,
+        "fmt takes .tf and .tfvars files, and .tftest.hcl, .tfmock.hcl, .tfquery.hcl and .cairn.hcl ones.",
+      );
 }
 
 async function showDifference(context: Context, name: string, before: string, after: string): Promise<void> {

@@ -1,5 +1,6 @@
 import type { RootValues } from "../../config/load.js";
 import type { Configuration } from "../../config/module.js";
+import type { SuiteOptions } from "../../config/tests/with-tests.js";
 import type { LoadResult } from "../../config/tree-builder.js";
 import { collectVariables } from "../../config/variable-sources.js";
 import { installModules } from "../../install/modules/install.js";
@@ -11,7 +12,7 @@ import { variableArguments } from "../options.js";
 import { installing } from "../progress/install-progress.js";
 
 export const get: CommandHandler = async (context, args) => {
-  const options = { upgrade: args.enabled("update"), variables: constantValues(context, args) };
+  const options = { upgrade: args.enabled("update"), ...suiteOptions(context, args) };
   loaded(await installing(context, (installation) => installModules(installation, options)));
   return 0;
 };
@@ -29,6 +30,11 @@ export const constantValues =
     if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
     return new Map([...values].map(([name, { value }]) => [name, value]));
   };
+
+export const suiteOptions = (context: Context, args: Arguments): SuiteOptions => ({
+  variables: constantValues(context, args),
+  testDirectory: args.text("test-directory"),
+});
 
 export function loaded({ configuration, diagnostics }: LoadResult): Configuration {
   if (!configuration) throw new DiagnosticError(diagnostics);

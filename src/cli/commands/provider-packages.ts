@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { parseProviderSource } from "../../config/address-text.js";
 import { loadConfiguration } from "../../config/load.js";
+import { loadWithTests } from "../../config/tests/with-tests.js";
 import { PLATFORM } from "../../install/providers/layout.js";
 import { type LockOptions, lockProviders } from "../../install/providers/lock.js";
 import { mirrorProviders } from "../../install/providers/make-mirror.js";
@@ -10,7 +11,7 @@ import type { Arguments } from "../arguments.js";
 import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { installing } from "../progress/install-progress.js";
-import { constantValues, loaded } from "./get.js";
+import { constantValues, loaded, suiteOptions } from "./get.js";
 
 export const lock: CommandHandler = async (context, args) => {
   const options = {
@@ -18,7 +19,9 @@ export const lock: CommandHandler = async (context, args) => {
     mirror: mirrorIn(args),
     usesPluginCache: args.enabled("enable-plugin-cache"),
   };
-  const needs = onlyNamed(needsOf(context, args), args.operands);
+  const { directory, dataDirectory } = context;
+  const result = loadWithTests(directory, { dataDirectory, ...suiteOptions(context, args) });
+  const needs = onlyNamed(providerNeeds(loaded(result).root, undefined, result.runModules.values()), args.operands);
   await installing(context, (installation) => lockProviders(needs, installation, options));
   return 0;
 };

@@ -1,12 +1,10 @@
-import { warning } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
 import { projectFor } from "../project.js";
 import { diagnosticToJson } from "../render/diagnostic.js";
 
 export const validate: CommandHandler = async (context, args) => {
-  const diagnostics = [...(await (await projectFor(context, args)).validate())];
-  if (args.has("test-directory") && !args.enabled("no-tests"))
-    diagnostics.push(warning("Test files were not checked", "cairn reads none, so -test-directory has no effect."));
+  const options = { tests: !args.enabled("no-tests"), testDirectory: args.text("test-directory") };
+  const diagnostics = await (await projectFor(context, args)).validate(options);
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
   if (args.enabled("json")) {

@@ -12,7 +12,7 @@ export const CONFIGURATION_COMMANDS: CommandTable = {
   validate: {
     summary: "Check the configuration, without the state or any real object.",
     flags: {
-      "no-tests": { help: "Skip test files, as cairn always does." },
+      "no-tests": { help: "Leave out the test files, and the modules that they run." },
       ...TEST_DIRECTORY_FLAG,
       ...SOURCE_VARIABLE_FLAGS,
       ...JSON_FLAG,

@@ -113,5 +113,8 @@ export const REMOTE_VERSION_FLAG: Flags = {
 };
 
 export const TEST_DIRECTORY_FLAG: Flags = {
-  "test-directory": { value: "DIR", help: "No effect: cairn reads no test files." },
+  "test-directory": {
+    value: "DIR",
+    help: "The folder of test files, beside those in the module's own. By default, tests.",
+  },
 };

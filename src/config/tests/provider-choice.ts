@@ -1,7 +1,7 @@
 import { fail } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";
 import type { ProviderSource } from "../address.js";
-import type { Module, ModuleNode, ProviderBlock, TestSetting } from "../module.js";
+import type { Module, ModuleNode, ProviderBlock, ProviderReference, TestSetting } from "../module.js";
 import { formatProviderName, impliedSource, sourceOf } from "../provider-resolution.js";
 import { allModules } from "../tree.js";
 import type { RunBlock } from "./run-block.js";
@@ -53,14 +53,17 @@ const byName =
     return isInherited && !root.module.requirements.has(block.localName) && !comesLater(block) ? [passed] : [];
   };
 
+export function declaredProviderName(file: TestFile, reference: ProviderReference): string {
+  const name = formatProviderName(reference);
+  if (file.providers.has(name)) return name;
+  const detail = `${file.name} has no provider or mock_provider block for ${name}.${didYouMean(name, file.providers.keys())}`;
+  return fail("Undeclared provider configuration", detail, reference.range);
+}
+
 function mapped(choice: ProviderChoice): Passed[] {
   const { file, run, root } = choice;
   return run.providers.map(({ inChild, inParent }) => {
-    const from = formatProviderName(inParent);
-    if (!file.providers.has(from)) {
-      const detail = `${file.name} has no provider or mock_provider block for ${from}.${didYouMean(from, file.providers.keys())}`;
-      fail("Undeclared provider configuration", detail, inParent.range);
-    }
+    const from = declaredProviderName(file, inParent);
     const { localName, alias, range } = inChild;
     const source = sourceNamed(choice, inParent.localName);
     const expected = root.module.requirements.get(localName)?.source ?? source;

@@ -36,9 +36,12 @@ export function loadTestSuite(directory: string, testDirectory: string = DEFAULT
   return { folder, files, diagnostics: problems.diagnostics };
 }
 
+export const keyOfTestFile = ({ name }: TestFile): string =>
+  `test.${name.replace(/\.tftest\.hcl$/, "").replaceAll("/", ".")}`;
+
 /** A run's `module` block as a call to install or find. Its key is the one that Terraform gives it in `modules.json`. */
 export function siteOfRunModule(directory: string, file: TestFile, call: ModuleCall): CallSite {
-  const key = ["test", ...file.name.replace(/\.tftest\.hcl$/, "").split("/"), call.name].join(".");
+  const key = `${keyOfTestFile(file)}.${call.name}`;
   const source = parseModuleSource(call.source, call.sourceRange);
   const localDirectory = source.kind === "local" ? withoutLinks(directory, posix.join(".", source.path)) : undefined;
   return { key, call, localDirectory };

@@ -7,7 +7,7 @@ import { backendFromSettings, selectBackend } from "../../backends/setup/select.
 import { currentWorkspace } from "../../backends/workspace.js";
 import { BUILT_IN_PROVIDER, type ProviderSource } from "../../config/address.js";
 import { parseProviderSource } from "../../config/address-text.js";
-import { loadConfiguration, loadRootModule, loadSnapshot } from "../../config/load.js";
+import { loadConfiguration, loadRootModule, loadSnapshot, type RootValues } from "../../config/load.js";
 import type { Configuration, ConfigurationSnapshot, Module } from "../../config/module.js";
 import { requiredProviders } from "../../config/provider-resolution.js";
 import type { GivenValue } from "../../config/variable-sources.js";
@@ -93,10 +93,17 @@ export class ProjectFolder {
 
   configuration(options: VariableOptions = this.options, warn?: Warn): Configuration {
     const { directory, dataDirectory } = this.host;
-    const variables = (root: Module): Map<string, Value> =>
-      new Map([...gatherVariables(this.host, root, options).values].map(([name, { value }]) => [name, value]));
     const { rootFolder } = this.options;
-    return loaded(loadConfiguration(directory, { dataDirectory, variables, rootFolder }), warn);
+    return loaded(
+      loadConfiguration(directory, { dataDirectory, variables: this.rootValues(options), rootFolder }),
+      warn,
+    );
+  }
+
+  /** The values that a module's source may use. */
+  rootValues(options: VariableOptions = this.options): RootValues {
+    return (root) =>
+      new Map([...gatherVariables(this.host, root, options).values].map(([name, { value }]) => [name, value]));
   }
 
   /**

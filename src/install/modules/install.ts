@@ -1,7 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { ModuleRecord } from "../../config/installed-modules.js";
-import { type RootValues, walkConfiguration } from "../../config/load.js";
 import type { ModuleCall } from "../../config/module.js";
 import {
   formatModuleSource,
@@ -10,7 +9,8 @@ import {
   type RemoteSource,
   sourceMatches,
 } from "../../config/module-source.js";
-import type { CallSite, LoadResult } from "../../config/tree-builder.js";
+import { type LoadedWithTests, type SuiteOptions, walkWithTests } from "../../config/tests/with-tests.js";
+import type { CallSite } from "../../config/tree-builder.js";
 import { allowsModule } from "../../config/version.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { isIdentifier } from "../../syntax/identifier.js";
@@ -20,13 +20,13 @@ import { withoutSecrets } from "../network/url.js";
 import { Downloads } from "./downloads.js";
 import { modulesRoot, readManifest, writeManifest } from "./manifest.js";
 
-/** Installs every module that the root module calls, directly or not, and loads the configuration on the way. */
+/** Installs every module that the root module or a test calls, directly or not, and loads them on the way. */
 export async function installModules(
   installation: Installation,
-  { upgrade, variables }: { readonly upgrade: boolean; readonly variables?: RootValues },
-): Promise<LoadResult> {
+  { upgrade, ...options }: SuiteOptions & { readonly upgrade: boolean },
+): Promise<LoadedWithTests> {
   const installer = new ModuleInstaller(installation, upgrade);
-  const walk = walkConfiguration(installation.directory, { variables });
+  const walk = walkWithTests(installation.directory, options);
   let step = walk.next();
   while (!step.done) {
     const site = step.value;
@@ -45,6 +45,9 @@ const atModuleCall = (problem: Diagnostic, { key, call }: CallSite): Diagnostic 
   summary: `Module ${key}: ${problem.summary}`,
   range: call.range,
 });
+
+/** The key of a run's module holds the name of its test file, which need not be an identifier. */
+const TEST_KEY = /^test\.[^/\\]+$/;
 
 class ModuleInstaller {
   private readonly records: Map<string, ModuleRecord>;
@@ -73,16 +76,20 @@ class ModuleInstaller {
     return localDirectory;
   }
 
-  /** Writes the manifest. Records of unreached calls are dropped only if errors did not cut the walk short. */
+  /**
+   * Writes the manifest. Records of unreached calls are dropped only if errors did not cut the walk short. Those of
+   * tests stay, since they may be another test directory's.
+   */
   finish({ complete }: { complete: boolean }): void {
-    const current = [...this.records].filter(([key]) => !complete || this.packages.has(key));
+    const current = [...this.records].filter(([key]) => !complete || this.packages.has(key) || TEST_KEY.test(key));
     writeManifest(this.installation.dataDirectory, new Map(current));
   }
 
   private async download(key: string, source: RegistrySource | RemoteSource, call: ModuleCall): Promise<string> {
     const { directory: root, dataDirectory, progress } = this.installation;
     // The key names a folder that is about to be replaced, and a downloaded module may have chosen it.
-    if (!key.split(".").every(isIdentifier)) fail("Invalid name", "A module's name must be an identifier.");
+    if (!key.split(".").every(isIdentifier) && !TEST_KEY.test(key))
+      fail("Invalid name", "A module's name must be an identifier.");
     const packageRoot = join(modulesRoot(dataDirectory), key);
     this.packages.set(key, packageRoot);
     const record = this.records.get(key);

@@ -1,5 +1,5 @@
 import { BUILT_IN_PROVIDER, OPENTOFU_HOST, type ProviderSource } from "../../config/address.js";
-import type { ModuleNode } from "../../config/module.js";
+import type { Configuration, ModuleNode } from "../../config/module.js";
 import { requiredProviders } from "../../config/provider-resolution.js";
 import { allModules } from "../../config/tree.js";
 import type { State } from "../../state/state.js";
@@ -16,10 +16,18 @@ export interface ProviderNeeds {
   readonly complete: boolean;
 }
 
-export function providerNeeds(root: ModuleNode, state: State | undefined): ProviderNeeds {
-  const required = new Map(requiredProviders(root));
+/** `ofTests` are the modules that the runs of test files name. */
+export function providerNeeds(
+  root: ModuleNode,
+  state: State | undefined,
+  ofTests: Iterable<Configuration> = [],
+): ProviderNeeds {
+  const roots = [root, ...Array.from(ofTests, (it) => it.root)];
+  const required = requiredProviders(...roots);
   const hosts = new Map<ProviderSource, string>();
-  for (const { source, writtenHost } of allModules(root).flatMap(({ module }) => [...module.requirements.values()])) {
+  for (const { source, writtenHost } of roots
+    .flatMap(allModules)
+    .flatMap(({ module }) => [...module.requirements.values()])) {
     if (writtenHost) hosts.set(source, writtenHost);
   }
   for (const { provider } of [...(state?.objects.values() ?? []), ...(state?.doubts.values() ?? [])]) {
