@@ -18,6 +18,14 @@ function wentFurther(terraform, cairn) {
 }
 
 const DEPARTURES = {
+  "cairn names a later release of Terraform": ({ path }) =>
+    path.endsWith("/terraform_version") || path.startsWith("/messages/version"),
+
+  "a forgotten object is not among the planned values, as from Terraform 1.15.6": ({ path, actual }, _, __, cairn) =>
+    path.startsWith("/plan/planned_values/") &&
+    actual === "nothing" &&
+    cairn.plan.resource_changes.some(({ address, change }) => change.actions[0] === "forget" && path.includes(address)),
+
   "an imported or moved object is stored with more dependencies": ({ path, expected, actual }) =>
     /\/(depends_on|dependencies)$/.test(path) && isWithin(expected, actual),
 

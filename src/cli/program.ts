@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { TERRAFORM_RELEASES } from "../config/version.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Environment } from "../system/environment.js";
 
@@ -10,6 +11,8 @@ export interface Program {
   readonly title: string;
   /** Whether cairn stands in for another program, whose callers know only that one's questions and plain lines. */
   readonly isStandIn: boolean;
+  /** The release of Terraform in its name, if cairn stands in for that one. A wrapper may be pinned to it. */
+  readonly release?: string;
 }
 
 export const CAIRN: Program = { command: "cairn", title: "cairn", isStandIn: false };
@@ -27,7 +30,9 @@ export function takeProgram(argv: readonly string[], environment: Environment): 
   const name = environment[NAME_VARIABLE] || basename(argv[1] ?? "");
   Reflect.deleteProperty(environment, NAME_VARIABLE);
   const word = /^[a-z]*/.exec(name.toLowerCase())?.[0];
-  return STAND_INS.find(({ command }) => command === word) ?? CAIRN;
+  const standIn = STAND_INS.find(({ command }) => command === word);
+  const named = /\d+\.\d+\.\d+/.exec(name)?.[0];
+  return standIn ? { ...standIn, release: TERRAFORM_RELEASES.find((release) => release === named) } : CAIRN;
 }
 
 /** Wrappers tell a folder that needs `init` by the advice to run it, under the name that they called. */

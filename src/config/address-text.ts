@@ -121,7 +121,7 @@ export const parseProvider = (text: string): ProviderAddress =>
 
 const HOST = /^[\p{L}\p{N}][\p{L}\p{N}.-]*(?::\d{1,5})?$/u;
 
-/** Whether text can be the namespace, the type or the local name of a provider. */
+/** Whether text can be the type or the local name of a provider. A namespace may also have underscores inside. */
 export const isProviderName = (text: string): boolean => /^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u.test(text);
 
 /** Reads `[[host/]namespace/]type`. */
@@ -133,7 +133,7 @@ export function parseProviderSource(text: string, range?: Range): ProviderSource
     extra !== undefined ||
     !HOST.test(host) ||
     !isProviderName(type) ||
-    !(isProviderName(namespace) || namespace === "-")
+    !(isProviderName(namespace.replace(/(?<=[^_-])_+(?=[^_-])/g, "")) || namespace === "-")
   ) {
     refuse('must be NAMESPACE/TYPE or HOST/NAMESPACE/TYPE in letters, digits and dashes, such as "hashicorp/aws".');
   }

@@ -1,8 +1,15 @@
 // Versions and constraints by Terraform's rules. npm's semver does not fit: it has no `!=`, gives `~>` another meaning,
 // and refuses versions with more or fewer than three numbers.
 
-/** The release of Terraform whose language cairn speaks, and as which it answers `required_version`. */
-export const TERRAFORM_VERSION = "1.15.5";
+/** The release of Terraform whose language cairn speaks, and that it names in what it writes. */
+export const TERRAFORM_VERSION = "1.16.7";
+
+/** The releases that cairn stands in for, oldest first. A repository that is pinned to any of them runs. */
+export const TERRAFORM_RELEASES: readonly string[] = [
+  ...[5, 6, 7, 8, 9].map((patch) => `1.15.${patch}`),
+  ...[0, 1, 2, 3, 4, 5, 6].map((patch) => `1.16.${patch}`),
+  TERRAFORM_VERSION,
+];
 
 export interface ParsedVersion {
   /** The numbers between the dots, as many as were written. Missing ones count as zero. */

@@ -1,7 +1,7 @@
 import type { InstanceAddress } from "../config/address.js";
 import { blockOf, formatProvider } from "../config/address-text.js";
 import type { Plan, ResourceChange } from "../plan/plan.js";
-import { isReplacement } from "../plan/summary.js";
+import { deletesOldObject } from "../plan/summary.js";
 import { formatNode } from "../records/node-id.js";
 import { hasBlock } from "../state/block-lists.js";
 import { type Doubt, type ObjectAddress, objectKey, type StoredObject } from "../state/object.js";
@@ -29,7 +29,8 @@ export type Operation = Common &
 /** An operation that carries out a change of the plan. */
 export type ChangeOperation = Extract<Operation, { readonly change: ResourceChange }>;
 
-export const deletesObject = (change: ResourceChange): boolean => change.action === "delete" || isReplacement(change);
+export const deletesObject = (change: ResourceChange): boolean =>
+  change.action === "delete" || deletesOldObject(change);
 
 /** Whether an operation calls its provider as today's configuration gives it, or as it was. A covered delete calls neither. */
 export function providerCalledBy({ kind, change }: Operation): "current" | "former" | undefined {
@@ -38,7 +39,7 @@ export function providerCalledBy({ kind, change }: Operation): "current" | "form
   return change.configuredFrom === undefined ? "current" : "former";
 }
 
-/** The node that deletes the old object of a change. */
+/** The node that deletes or forgets the old object of a change. */
 export function deleteNodeOf(change: ResourceChange): string {
   if (change.action === "delete-create") return formatNode({ kind: "old", address: change.address });
   return objectKey({ address: change.address, deposed: change.deposeAs ?? change.deposed });
@@ -68,6 +69,8 @@ export function operationsOf(plan: Pick<Plan, "changes" | "deferred">, state: St
     };
     if (action === "read" || action === "forget") operations.push({ ...common, kind: action });
     else if (action !== "delete") operations.push({ ...common, kind: "write" });
+    if (action === "create-forget")
+      operations.push({ ...common, kind: "forget", node: deleteNodeOf(change), deposed: change.deposeAs });
     if (!deletesObject(change) || postponed.has(deleteNodeOf(change))) continue;
     const deposed = change.deposeAs ?? change.deposed;
     const createBeforeDestroy =

@@ -20,12 +20,13 @@ function readersIn(declarations: Declarations): Map<string, Declaration[]> {
   return readers;
 }
 
-/** The `output` of a terraform_data is a copy of its `input`. */
+/** The `output` of a terraform_data is a copy of its `input`, and so it is in its `store`. */
 function withEcho(declaration: Declaration, paths: readonly Path[]): readonly Path[] {
   if (declaration.kind !== "resource" || declaration.resource.type !== "terraform_data") return paths;
-  const echoes = paths.flatMap(([first, ...rest]) =>
-    first && stepKey(first) === "input" ? [[{ attribute: "output" }, ...rest]] : [],
-  );
+  const echoes = paths.flatMap(([first, ...rest]): Path[] => {
+    if (first && stepKey(first) === "store") return [[first, { attribute: "output" }]];
+    return first && stepKey(first) === "input" ? [[{ attribute: "output" }, ...rest]] : [];
+  });
   return [...paths, ...echoes];
 }
 

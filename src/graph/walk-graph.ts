@@ -1,4 +1,4 @@
-import { blockOf } from "../config/address-text.js";
+import { blockOf, formatInstance } from "../config/address-text.js";
 import { blockAddressOf, formatNode, moduleOfPath } from "../records/node-id.js";
 import { addToGroup, groupBy } from "../values/group-by.js";
 import {
@@ -83,8 +83,9 @@ export function buildWalkGraph(
   /** The writes and reads of each block, by instance key. */
   const changing = new Map<string, Map<string | undefined, string[]>>();
   const deletes = operations.filter(({ kind }) => kind === "delete");
-  for (const { kind, node, address } of operations) {
+  for (const { kind, node, address, change } of operations) {
     graph.add(node);
+    if (kind === "forget" && change.action === "create-forget") graph.link(formatInstance(address), node);
     if (kind !== "write" && kind !== "read") continue;
     const block = blockOf(address);
     const byKey = changing.get(block) ?? new Map<string | undefined, string[]>();

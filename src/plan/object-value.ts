@@ -1,16 +1,20 @@
 import type { InstanceAddress, ProviderSource } from "../config/address.js";
+import { storeIn } from "../providers/built-in/store-block.js";
+import { terraformDataSchema } from "../providers/built-in/terraform-data.js";
 import type { ProviderSchema, ResourceSchema } from "../providers/schema.js";
 import { sensitivePaths } from "../providers/schema-paths.js";
+import { memberAt } from "../providers/shape.js";
 import type { StoredObject } from "../state/object.js";
 import type { StoredOutput } from "../state/state.js";
-import { mapValue, stringValue, withMembers } from "../values/construct.js";
+import { mapValue, stringValue } from "../values/construct.js";
 import { decodeFlat } from "../values/flat.js";
 import { fromJsonData, impliedValue } from "../values/json.js";
 import { parseJson } from "../values/json-text.js";
 import { markPaths, withMarks } from "../values/marks.js";
-import { stepKey, ValueError } from "../values/path.js";
+import { type Path, ValueError } from "../values/path.js";
 import { stringType, type Type } from "../values/type.js";
-import { deepMarks, isMapping, SENSITIVE, type Value } from "../values/value.js";
+import { deepMarks, SENSITIVE, type Value } from "../values/value.js";
+import { valueAt } from "../values/walk.js";
 
 export type Schemas = ReadonlyMap<ProviderSource, ProviderSchema>;
 
@@ -21,9 +25,12 @@ export function schemaOf(
   return schemas.get(provider.source)?.[address.mode].get(address.type);
 }
 
+const WITHOUT_STORE = terraformDataSchema(false);
+
 /** A stored object's attributes with their sensitive marks, for showing. Nothing is upgraded. */
 export function objectValueOf(object: StoredObject, schema: ResourceSchema | undefined): Value {
-  const value = markedValueOf(object, schema?.block.type);
+  const lacksStore = object.address.type === "terraform_data" && storeIn(object.attributes) === undefined;
+  const value = markedValueOf(object, (schema && lacksStore ? WITHOUT_STORE : schema)?.block.type);
   return schema ? markPaths(value, sensitivePaths(schema.block, value), SENSITIVE) : value;
 }
 
@@ -34,19 +41,31 @@ export function markedValueOf(object: StoredObject, type: Type | undefined): Val
 
 export const markedOutput = ({ value, sensitive }: StoredOutput): Value => withMarks(value, sensitive ? SENSITIVE : 0);
 
-/** Marks a terraform_data's `output` as sensitive where its `input` is, since it is a copy that has lost its marks. */
+const memberOf = (object: Value | undefined, name: string): Value | undefined => object && memberAt(object, name);
+
+function hasSecretInput(object: Value | undefined): boolean {
+  const input = memberOf(object, "input");
+  return !!input && (deepMarks(input) & SENSITIVE) !== 0;
+}
+
+/**
+ * Marks a terraform_data's `output` as sensitive where its `input` is, since it is a copy that has lost its marks.
+ * Its `store` has the same pair.
+ */
 export function maskEcho<Sides extends { readonly before?: Value; readonly after?: Value }>(sides: Sides): Sides {
-  const hasSecretInput = (side: Value | undefined): boolean => {
-    const input = side && isMapping(side) && side.entries.get("input");
-    return !!input && (deepMarks(input) & SENSITIVE) !== 0;
-  };
-  if (!hasSecretInput(sides.before) && !hasSecretInput(sides.after)) return sides;
+  const objects = [sides.before, sides.after];
+  const paths: Path[] = [];
+  if (objects.some(hasSecretInput)) paths.push([{ attribute: "output" }]);
+  if (objects.some((it) => hasSecretInput(memberOf(it, "store"))))
+    paths.push([{ attribute: "store" }, { attribute: "output" }]);
+  if (paths.length === 0) return sides;
   const mask = (side: Value | undefined): Value | undefined =>
-    side && isMapping(side)
-      ? withMembers(side, (member, step) =>
-          stepKey(step) === "output" && member.kind !== "unknown" ? withMarks(member, SENSITIVE) : member,
-        )
-      : side;
+    side &&
+    markPaths(
+      side,
+      paths.filter((path) => valueAt(side, path)?.kind !== "unknown"),
+      SENSITIVE,
+    );
   return { ...sides, before: mask(sides.before), after: mask(sides.after) };
 }
 

@@ -9,7 +9,8 @@ import type { Provenance } from "./provenance.js";
 import type { RollbackTerms } from "./rollback-terms.js";
 import type { Verdict } from "./verdict.js";
 
-export type Action = "no-op" | "create" | "read" | "update" | "delete" | "delete-create" | "create-delete" | "forget";
+export type Action =
+  "no-op" | "create" | "read" | "update" | "delete" | "delete-create" | "create-delete" | "create-forget" | "forget";
 
 /** The `action_reason` of Terraform's JSON plan, and cairn's own for containers and adopted objects. */
 export type ActionReason =
@@ -47,9 +48,9 @@ export interface ResourceChange extends ObjectAddress {
   readonly importing?: { readonly id?: string; readonly identity?: Value };
   /** The resource block that the plan generated, since the configuration has none. */
   readonly generatedConfig?: string;
-  /** For "delete" and "delete-create": what the provider's plan wants passed to the delete. */
+  /** What the provider's plan wants passed on: to the delete of "delete" and "delete-create", and to a write's final plan. */
   readonly private?: Uint8Array;
-  /** For "create-delete": the key under which the old object is deposed. */
+  /** For "create-delete" and "create-forget": the key under which the old object is deposed. */
   readonly deposeAs?: string;
   /** The container whose delete takes the old object away, so that it needs no call: an `objectKey`, or a whole block. */
   readonly container?: string;

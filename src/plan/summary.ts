@@ -3,7 +3,7 @@ import { givesAway } from "../values/secret-texts.js";
 import type { Plan, ResourceChange } from "./plan.js";
 
 export interface ChangeCounts {
-  /** A replacement counts as one add and one remove. */
+  /** A replacement counts as one add, and one remove or forget. */
   readonly add: number;
   readonly change: number;
   readonly remove: number;
@@ -13,8 +13,12 @@ export interface ChangeCounts {
   readonly defer: number;
 }
 
-export const isReplacement = ({ action }: { readonly action?: unknown }): boolean =>
+/** Whether it is a replacement that deletes the old object. */
+export const deletesOldObject = ({ action }: { readonly action?: unknown }): boolean =>
   action === "delete-create" || action === "create-delete";
+
+export const isReplacement = (change: { readonly action?: unknown }): boolean =>
+  deletesOldObject(change) || change.action === "create-forget";
 
 /** Whether applying the change would touch its object or its place in the state. A check's read does neither. */
 export const hasEffect = (change: ResourceChange): boolean =>
@@ -33,9 +37,9 @@ export function countChanges(plan: Plan): ChangeCounts {
   return {
     add: count((change) => change.action === "create" || isReplacement(change)),
     change: count((change) => change.action === "update"),
-    remove: count((change) => change.action === "delete" || isReplacement(change)),
+    remove: count((change) => change.action === "delete" || deletesOldObject(change)),
     import: count((change) => change.importing),
-    forget: count((change) => change.action === "forget"),
+    forget: count((change) => change.action === "forget" || change.action === "create-forget"),
     move: count((change) => change.previousAddress),
     defer: plan.deferred.length,
   };

@@ -4,6 +4,7 @@ import { dynamicType, type ObjectType, objectType, type Type } from "../values/t
 import { hasDynamic } from "../values/type-text.js";
 import type { Value } from "../values/value.js";
 import type { AttributeSchema, BlockSchema, NestedBlockSchema, Nesting } from "./schema.js";
+import { isSingular, keyedMembers } from "./shape.js";
 
 /** An object type with its attributes in the order that values keep them. */
 export const sortedObjectType = (attributes: readonly (readonly [string, Type])[]): ObjectType =>
@@ -48,6 +49,13 @@ export function collectBlocks(nested: NestedBlockSchema, blocks: readonly (reado
     case "map":
       return hasDynamic(type) ? objectValue(blocks) : mapValue(blocks, type);
   }
+}
+
+/** Whether a block type is computed, and the configuration has no block of it. */
+export function isLeftToProvider(nested: NestedBlockSchema | undefined, configured: Value): boolean {
+  if (!nested?.block.computed) return false;
+  if (configured.kind === "null") return true;
+  return configured.kind !== "unknown" && !isSingular(nested.nesting) && keyedMembers(configured).length === 0;
 }
 
 const emptyValues = new WeakMap<BlockSchema, Value>();

@@ -1,13 +1,14 @@
 import { nullValue, unknownValue } from "../values/construct.js";
 import { identical } from "../values/identical.js";
 import type { Value } from "../values/value.js";
-import { emptyValue } from "./block-schema.js";
+import { emptyValue, isLeftToProvider } from "./block-schema.js";
 import type { AttributeSchema, BlockSchema } from "./schema.js";
 import {
   attributeOf,
   isSingular,
   keyedMembers,
   mapMembers,
+  mapObjects,
   memberAt,
   type NestedShape,
   nestedShape,
@@ -18,6 +19,17 @@ import {
 export function proposedValue(block: BlockSchema, prior: Value, configuration: Value): Value {
   if (configuration.kind === "null") return configuration;
   return mergeObject(block, prior.kind === "null" ? emptyValue(block) : prior, configuration);
+}
+
+/** A provider may fill in only what is null, so a computed block type with no blocks is null rather than empty. */
+export function withComputedBlocksUnset(block: BlockSchema, configuration: Value): Value {
+  if (block.blocks.size === 0) return configuration;
+  return mapMembers(configuration, (member, key) => {
+    const nested = block.blocks.get(String(key));
+    if (!nested) return member;
+    if (isLeftToProvider(nested, member)) return nullValue(member.type);
+    return mapObjects(nested.nesting, member, (inner) => withComputedBlocksUnset(nested.block, inner));
+  });
 }
 
 /** What is known of a data source that will be read later. */
@@ -33,6 +45,7 @@ function mergeObject(shape: ObjectShape, prior: Value, configuration: Value): Va
       const before = attributeOf(prior, name);
       return wasConfigured(attribute, before) ? configured : before;
     }
+    if (isLeftToProvider(shape.blocks?.get(name), configured)) return attributeOf(prior, name);
     const nested = nestedShape(shape, name);
     return nested ? mergeNested(nested, attributeOf(prior, name), configured) : configured;
   });
@@ -85,7 +98,7 @@ function couldProduce(shape: ObjectShape, configuration: Value, prior: Value): b
   return keyedMembers(prior).every(([key, before]) => {
     const configured = memberAt(configuration, key);
     if (!configured) return false;
-    if (identical(configured, before)) return true;
+    if (identical(configured, before) || isLeftToProvider(shape.blocks?.get(String(key)), configured)) return true;
     // A set within a set's member must be identical, since its members cannot be paired reliably.
     if (configured.type.kind === "set") return false;
     const nested = nestedShape(shape, String(key));

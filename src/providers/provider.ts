@@ -38,6 +38,8 @@ export interface PlanRequest extends Request {
   readonly prior: RemoteObject;
   readonly proposed: Value;
   readonly configuration: Value;
+  /** For the plan just before a write: the private data of the plan that was approved. */
+  readonly plannedPrivate?: Uint8Array;
 }
 
 export interface PlanReply extends RemoteObject, Deferrable {

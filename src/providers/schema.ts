@@ -30,6 +30,8 @@ export interface BlockSchema {
   readonly blocks: ReadonlyMap<string, NestedBlockSchema>;
   /** The type of a value that fits this block. */
   readonly type: ObjectType;
+  /** Where the configuration has no such block, the provider may supply some. */
+  readonly computed?: boolean;
   readonly deprecated?: boolean;
   readonly deprecationMessage?: string;
   readonly description?: string;

@@ -4,7 +4,7 @@ import { formatPath, type Path } from "../values/path.js";
 import { excludes } from "../values/range.js";
 import { conforms } from "../values/type-text.js";
 import { isMapping, isSequence, isWhollyKnown, type Value } from "../values/value.js";
-import { collectBlocks } from "./block-schema.js";
+import { collectBlocks, isLeftToProvider } from "./block-schema.js";
 import type { AttributeSchema, BlockSchema, NestedBlockSchema } from "./schema.js";
 import {
   attributeOf,
@@ -53,6 +53,7 @@ function plannedObjectProblems(shape: ObjectShape, values: ValuesAtPath): string
       const attribute = shape.attributes.get(name);
       const planned = attributeOf(values.planned, name);
       if (!attribute?.writeOnly && identical(planned, configured)) return [];
+      if (isLeftToProvider(shape.blocks?.get(name), configured)) return [];
       const path = [...values.path, { attribute: name }];
       const inner = { path, prior: attributeOf(values.prior, name), configured, planned };
       const nested = nestedShape(shape, name);

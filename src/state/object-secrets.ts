@@ -36,15 +36,19 @@ export function secretTextsOf(
   return paths.flatMap((path) => textsAt(data, path));
 }
 
+/** Where a terraform_data holds the text that it gives back of a sensitive place. Its store keeps only the copy. */
+function echoedFrom(path: Path): Path[] {
+  const [first, second] = path.map(stepKey);
+  if (first === "store" && second === "input") return [[{ attribute: "store" }, { attribute: "output" }]];
+  return first === "input" ? [path] : [];
+}
+
 /**
  * The secrets that expressions see without a mark, as they do in Terraform: the sensitive outputs of a remote state,
  * what a terraform_data gives back of a sensitive input, and the copies of both.
  */
 export function unmarkedSecretsOf(object: StoredObject): string[] {
-  const echoed =
-    object.address.type === "terraform_data"
-      ? object.sensitivePaths.filter(([step]) => step && stepKey(step) === "input")
-      : [];
+  const echoed = object.address.type === "terraform_data" ? object.sensitivePaths.flatMap(echoedFrom) : [];
   return secretTextsOf(object, [...(object.secretPaths ?? []), ...echoed]);
 }
 

@@ -11,6 +11,7 @@ const COUNTED_AS: Readonly<Record<Action, readonly string[]>> = {
   delete: ["destroyed"],
   "delete-create": ["added", "destroyed"],
   "create-delete": ["added", "destroyed"],
+  "create-forget": ["added", "forgotten"],
   forget: ["forgotten"],
 };
 

@@ -17,7 +17,7 @@ describe("finding the command", () => {
     ["-help state mv", 0, /SOURCE DESTINATION/],
     ["state", 1, /Subcommands:[\s\S]*state list/],
     ["version", 0, /^cairn v\d/],
-    ["-version", 0, /^Terraform v1\.15\.5\n.*\nprovided by cairn v\d/],
+    ["-version", 0, /^Terraform v1\.16\.7\n.*\nprovided by cairn v\d/],
     ["aply", 1, /Did you mean "apply"/],
     ["state lst", 1, /Did you mean "state list"/],
     ["test", 1, /does not support "test"/],
@@ -31,9 +31,9 @@ describe("finding the command", () => {
     for (const flag of Object.keys(command.flags ?? {})) expect(commandHelp(name, command)).toContain(`  -${flag}`);
   });
 
-  it("answers as Terraform 1.15 in JSON", async () => {
+  it("answers as Terraform 1.16 in JSON", async () => {
     const version = JSON.parse(await new Folder().succeed("version -json"));
-    expect(version).toMatchObject({ terraform_version: expect.stringMatching(/^1\.15\./), provider_selections: {} });
+    expect(version).toMatchObject({ terraform_version: expect.stringMatching(/^1\.16\./), provider_selections: {} });
   });
 });
 

@@ -29,6 +29,14 @@ describe("the name that cairn is called by", () => {
     ["terraformer", "cairn"],
   ])("takes %s for %s", (path, title) => expect(takeProgram(["node", path], {}).title).toBe(title));
 
+  it.each([
+    ["terraform1.15.5", "1.15.5"],
+    ["terraform1.5.7", "1.16.7"],
+  ])("has %s answer as %s", async (name, release) => {
+    const output = await new Folder().succeed("version -json", { environment: { CAIRN_PROGRAM_NAME: name } });
+    expect(JSON.parse(output).terraform_version).toBe(release);
+  });
+
   it("comes from the launcher, whose variable no child gets", async () => {
     const folder = asTerraform({
       "main.tf": `resource "terraform_data" "a" {
@@ -42,9 +50,9 @@ describe("the name that cairn is called by", () => {
 
   it("decides the first line of the version, but for the flag that Terragrunt asks with", async () => {
     const [own, linked] = [new Folder(), asTerraform()];
-    expect(await own.succeed("version")).toMatch(/^cairn v\d.*\n.*\n.* Terraform v1\.15\.5\n/);
+    expect(await own.succeed("version")).toMatch(/^cairn v\d.*\n.*\n.* Terraform v1\.16\.7\n/);
     for (const output of [await own.succeed("-version"), await linked.succeed("version"), await linked.succeed("-v")]) {
-      expect(output).toMatch(/^Terraform v1\.15\.5\non \w+_\w+\nprovided by cairn v\d/);
+      expect(output).toMatch(/^Terraform v1\.16\.7\non \w+_\w+\nprovided by cairn v\d/);
     }
   });
 });

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { extract } from "tar";
 import { expect } from "vitest";
+import { TERRAFORM_VERSION } from "../../src/config/version.js";
 import { type Folder, jsonLines, ProcessFolder } from "../support/cli.js";
 
 /** What a release left in a folder, its cloud and its store. Format 1 is of commit 51ed6c3. The scripts here tell how. */
@@ -11,9 +12,11 @@ export class Fixture extends ProcessFolder {
     extract({ file: `test/formats/fixtures/${format}/${name}.tar.gz`, cwd: this.root, sync: true });
   }
 
-  /** What that release read from these files itself. */
+  /** What that release read from these files itself, but for the release of Terraform that it named. */
   get expected() {
-    return JSON.parse(this.read("../expected.json"));
+    return JSON.parse(this.read("../expected.json"), (key, value) =>
+      key === "terraform_version" ? TERRAFORM_VERSION : value,
+    );
   }
 
   /** The remote store's objects by name. */

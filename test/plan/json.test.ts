@@ -22,7 +22,7 @@ const jsonOf = (...parameters: Parameters<typeof textOf>) => JSON.parse(textOf(.
 describe("a plan", () => {
   test("that is empty has only the members that Terraform always gives", () => {
     expect(textOf({})).toBe(
-      '{"format_version":"1.2","terraform_version":"1.15.5","planned_values":{"root_module":{}},"configuration":{"root_module":{}},"timestamp":"1970-01-01T00:00:01Z","applyable":false,"complete":true,"errored":false}',
+      '{"format_version":"1.2","terraform_version":"1.16.7","planned_values":{"root_module":{}},"configuration":{"root_module":{}},"timestamp":"1970-01-01T00:00:01Z","applyable":false,"complete":true,"errored":false}',
     );
   });
 

@@ -91,6 +91,7 @@ export function actionCauses(subject: EpisodeSubject, focus?: Path): Reason[] {
       return [...deletionCauses(subject), ...deleteRoute(subject)];
     case "delete-create":
     case "create-delete":
+    case "create-forget":
       return [...replacementCauses(subject), ...deleteRoute(subject)];
     case "read":
       return [readReason(subject)];

@@ -13,6 +13,7 @@ const PARTICIPLES: Record<Action, string> = {
   delete: "deleted",
   "delete-create": "replaced",
   "create-delete": "replaced",
+  "create-forget": "replaced, with its old object left standing",
   forget: "taken out of the state, and left standing",
 };
 

@@ -9,6 +9,7 @@ import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { readNamedFile } from "../files.js";
 import { projectFor } from "../project.js";
+import { type Drawing, type DrawnNode, toDot, toMermaid } from "../render/drawing.js";
 
 type Edges = ReadonlyMap<string, readonly string[]>;
 
@@ -49,26 +50,19 @@ function forDestroy(edges: Edges, resources: ReadonlySet<string>): Edges {
   return waits;
 }
 
-const quoted = (text: string): string => JSON.stringify(text);
-
-function toDot(edges: Edges, drawsCycles: boolean): string {
+function drawingOf(edges: Edges, drawsCycles: boolean): Drawing {
   const nodes = [...edges.keys()].sort();
-  const byModule = new Map<string, string[]>([["", []]]);
-  for (const node of nodes) {
-    const prefix = /^(?:module\.[^.]+\.)*/.exec(node)?.[0] ?? "";
-    addToGroup(byModule, prefix, `${quoted(node)} [label=${quoted(node.slice(prefix.length))}];`);
+  const modules = new Map<string, DrawnNode[]>([["", []]]);
+  for (const id of nodes) {
+    const prefix = /^(?:module\.[^.]+\.)*/.exec(id)?.[0] ?? "";
+    addToGroup(modules, prefix.slice(0, -1), { id, label: id.slice(prefix.length) });
   }
-  const clusters = [...byModule].flatMap(([prefix, members]) => {
-    if (!prefix) return members;
-    const name = prefix.slice(0, -1);
-    const body = [`label = ${quoted(name)}`, 'fontname = "sans-serif"', ...members];
-    return [`subgraph ${quoted(`cluster_${name}`)} {`, ...body.map((line) => `  ${line}`), "}"];
-  });
-  const arrow = (from: string, to: string): string =>
-    `${quoted(from)} -> ${quoted(to)}${drawsCycles && reach(edges, [to]).has(from) ? ' [color = "red", penwidth = "2.0"]' : ""};`;
-  const arrows = nodes.flatMap((node) => (edges.get(node) ?? []).toSorted().map((to) => arrow(node, to)));
-  const lines = ['rankdir = "RL";', 'node [shape = rect, fontname = "sans-serif"];', ...clusters, ...arrows];
-  return `digraph G {\n${lines.map((line) => `  ${line}\n`).join("")}}`;
+  const arrows = nodes.flatMap((from) =>
+    (edges.get(from) ?? [])
+      .toSorted()
+      .map((to) => ({ from, to, isInCycle: drawsCycles && reach(edges, [to]).has(from) })),
+  );
+  return { modules, arrows };
 }
 
 const savedPlan = async (context: Context, name: string): Promise<Plan> =>
@@ -88,6 +82,7 @@ export const graph: CommandHandler = async (context, args) => {
     if (isDestroy) return forDestroy(edges, new Set(resources));
     return plan || args.has("type") ? edges : narrow(edges, new Set(resources));
   };
-  context.stdout.line(toDot(drawn(), args.enabled("draw-cycles")));
+  const render = args.text("format") === "mermaid" ? toMermaid : toDot;
+  context.stdout.line(render(drawingOf(drawn(), args.enabled("draw-cycles"))));
   return 0;
 };

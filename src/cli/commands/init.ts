@@ -32,6 +32,8 @@ ${context.style.bold(done)}${context.inAutomation ? "" : ` Run "${command} plan"
 async function initialise(context: Context, args: Arguments, installation: Installation): Promise<void> {
   const { directory, dataDirectory, progress } = installation;
   const upgrade = args.enabled("upgrade");
+  if (upgrade && args.text("lockfile") === "readonly")
+    fail("Conflicting options", "-upgrade changes the lock file, which -lockfile=readonly forbids. Give one of them.");
   const original = args.text("from-module");
   if (original) await copyFromModule(original, installation);
   const variables = constantValues(context, args);

@@ -1,4 +1,6 @@
 import { formatInstance, parseInstance, parseTarget } from "../../config/address-text.js";
+import { objectToJson } from "../../plan/json/state.js";
+import type { Schemas } from "../../plan/object-value.js";
 import { failMissing, instancesOf, isBlank, objectsUnder } from "../../state/edit-selection.js";
 import { formatStateFile } from "../../state/file-writer.js";
 import { type StoredObject, storedIdOf } from "../../state/object.js";
@@ -10,6 +12,7 @@ import { compareKeys } from "../../values/text.js";
 import type { Arguments } from "../arguments.js";
 import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
+import { answerInJson } from "../json-answer.js";
 import { type OpenedProject, projectFor } from "../project.js";
 import { renderObject } from "../render/state.js";
 import { plainLine } from "../render/style.js";
@@ -48,12 +51,25 @@ export const identities: CommandHandler = async (context, args) => {
   return 0;
 };
 
-export const showInstance: CommandHandler = async (context, args) => {
+async function namedInstance(
+  context: Context,
+  args: Arguments,
+): Promise<{ readonly state: State; readonly object: StoredObject; readonly schemas: Schemas }> {
   const address = formatInstance(parseInstance(args.operand(0)));
   const project = await projectFor(context, args);
   const state = await existingState(project);
   const object = state.objects.get(address) ?? failMissing(state, address);
-  const schemas = await project.schemas([object.provider.source]);
+  return { state, object, schemas: await project.schemas([object.provider.source]) };
+}
+
+export const showInstance: CommandHandler = async (context, args) => {
+  if (args.enabled("json")) {
+    return answerInJson(context, { resource: { provider_name: "", schema_version: 0 } }, async () => {
+      const { object, schemas } = await namedInstance(context, args);
+      return { members: { resource: objectToJson(object, schemas) } };
+    });
+  }
+  const { state, object, schemas } = await namedInstance(context, args);
   context.stdout.line(renderObject(object, schemas, context.style, unmarkedSecretsIn(state)));
   return 0;
 };

@@ -22,7 +22,7 @@ function selections(directory: string): [source: string, version: string][] {
  * So cairn's own version comes first only in the answer to `cairn version`.
  */
 function heading({ program, host }: Context): string[] {
-  const [own, terraform] = [`cairn v${manifest.version}`, `Terraform v${TERRAFORM_VERSION}`];
+  const [own, terraform] = [`cairn v${manifest.version}`, `Terraform v${program.release ?? TERRAFORM_VERSION}`];
   return program.isStandIn || !host.argv.slice(2).includes("version")
     ? [terraform, `on ${PLATFORM}`, `provided by ${own}`]
     : [own, `on ${PLATFORM}`, `compatible with ${terraform}`];
@@ -32,7 +32,7 @@ export const version: CommandHandler = async (context, args) => {
   const providers = selections(context.directory);
   if (args.enabled("json")) {
     const report = {
-      terraform_version: TERRAFORM_VERSION,
+      terraform_version: context.program.release ?? TERRAFORM_VERSION,
       cairn_version: manifest.version,
       platform: PLATFORM,
       provider_selections: Object.fromEntries(providers),

@@ -12,11 +12,12 @@ import { instancesOf } from "../../state/edit-selection.js";
 import { parseStateFile } from "../../state/file-reader.js";
 import type { State } from "../../state/state.js";
 import type { Backend, OpenOptions, StateStore } from "../../store/store.js";
-import { DiagnosticError, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
+import { type Diagnostic, DiagnosticError, diagnosticsOf, fail } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";
 import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { decryptedState, readNamedFile } from "../files.js";
+import { answerInJson } from "../json-answer.js";
 import { runOptions } from "../options.js";
 import { projectIn } from "../project.js";
 import { counted, plainLine } from "../render/style.js";
@@ -39,14 +40,26 @@ export const show: CommandHandler = async (context) => {
   return 0;
 };
 
-export const list: CommandHandler = async (context) => {
+async function listing(
+  context: Context,
+): Promise<{ readonly workspaces: { name: string; is_current: boolean }[]; readonly diagnostics: Diagnostic[] }> {
   const selected = current(context);
   const { names, warning } = await findWorkspaces(await projectIn(context).backend(), selected);
-  for (const name of names) {
-    context.say(`${name === selected ? "*" : " "} ${plainLine(name)}`);
+  const workspaces = names.map((name) => ({ name, is_current: name === selected }));
+  return { workspaces, diagnostics: warning ? [warning] : [] };
+}
+
+export const list: CommandHandler = async (context, args) => {
+  if (args.enabled("json")) {
+    return answerInJson(context, { workspaces: [] }, async () => {
+      const { workspaces, diagnostics } = await listing(context);
+      return { members: { workspaces }, diagnostics };
+    });
   }
+  const { workspaces, diagnostics } = await listing(context);
+  for (const { name, is_current } of workspaces) context.say(`${is_current ? "*" : " "} ${plainLine(name)}`);
   context.say("");
-  if (warning) await context.report([warning], context.stderr);
+  await context.report(diagnostics, context.stderr);
   return 0;
 };
 

@@ -4,7 +4,14 @@ import { utcText } from "../../history/outside.js";
 import { whoRan } from "../../history/provenance.js";
 import { type Schemas, schemaOf } from "../../plan/object-value.js";
 import type { OutputChange, Plan, ResourceChange } from "../../plan/plan.js";
-import { countChanges, hasChanges, hasEffect, isReplacement, leavesWork, shownDoubtsOf } from "../../plan/summary.js";
+import {
+  countChanges,
+  deletesOldObject,
+  hasChanges,
+  hasEffect,
+  leavesWork,
+  shownDoubtsOf,
+} from "../../plan/summary.js";
 import { changeNotes, changeTitle, renderChange, symbolOf } from "../render/change.js";
 import { noteTexts } from "../render/log.js";
 import {
@@ -54,7 +61,7 @@ function alertsOf(plan: Plan, failedChecks: number): string[] {
   const { changes, settings, deferred, verdicts = [] } = plan;
   const destroyed = changes.filter(({ action }) => action === "delete").length;
   const alerts = [
-    ...destructionAlerts(destroyed, changes.filter(isReplacement).length, false),
+    ...destructionAlerts(destroyed, changes.filter(deletesOldObject).length, false),
     plan.errored && "This plan is incomplete, and cannot be applied. The run that made it has the errors.",
     ...verdictAlerts(verdicts),
     failedChecks > 0 && `${counted(failedChecks, "check")} failed.`,
@@ -110,7 +117,7 @@ export function planComment(saved: Plan, schemas: Schemas): Comment {
   const changes = plan.changes.some(hasEffect)
     ? plan.changes.filter((it) => hasEffect(it) || it.action === "read")
     : [];
-  const isDestructive = (change: ResourceChange): boolean => change.action === "delete" || isReplacement(change);
+  const isDestructive = (change: ResourceChange): boolean => change.action === "delete" || deletesOldObject(change);
   const [destructive, others] = [changes.filter(isDestructive), changes.filter((it) => !isDestructive(it))];
   const linesOf = (test: (change: ResourceChange) => unknown) => entriesOf(others.filter(test), changeLine);
   const drift = driftToShow(plan);
@@ -151,7 +158,7 @@ export function planComment(saved: Plan, schemas: Schemas): Comment {
       list(
         "To create",
         "creates",
-        linesOf(({ action }) => action === "create"),
+        linesOf(({ action }) => action === "create" || action === "create-forget"),
       ),
       list(
         "To import, move or forget",

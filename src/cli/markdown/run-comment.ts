@@ -3,7 +3,7 @@ import type { Change } from "../../audit/changes/change.js";
 import type { PlannedChange, PlannedRound } from "../../audit/report/rounds.js";
 import type { ChangedOutput, Leftover, RunReport } from "../../audit/report/run-report.js";
 import type { Action } from "../../plan/plan.js";
-import { isReplacement } from "../../plan/summary.js";
+import { deletesOldObject, isReplacement } from "../../plan/summary.js";
 import { stopsApply } from "../../plan/verdict.js";
 import { symbolOf } from "../render/change.js";
 import { attributesText, changeHeading, renderChange } from "../render/changes.js";
@@ -25,7 +25,7 @@ import {
   verdictEntry,
 } from "./shared-sections.js";
 
-const destroys = (change: PlannedChange | Leftover): boolean => change.action === "delete" || isReplacement(change);
+const destroys = (change: PlannedChange | Leftover): boolean => change.action === "delete" || deletesOldObject(change);
 
 /** One of cairn's own words, as a journal has it. Others may have written that, so it is held to the form of a word. */
 const ownWord = (word: unknown): string =>
@@ -39,7 +39,7 @@ function headlineOf({ run }: RunReport, proposed: readonly PlannedChange[], noti
   if (run.operation === "plan") {
     const count = (wanted: Action): number => proposed.filter(({ action }) => action === wanted).length;
     const replaced = proposed.filter(isReplacement).length;
-    return `${start}: ${count("create") + replaced} to add, ${count("update")} to change, ${count("delete") + replaced} to destroy`;
+    return `${start}: ${count("create") + replaced} to add, ${count("update")} to change, ${proposed.filter(destroys).length} to destroy`;
   }
   const always = ["added", "changed", "destroyed"];
   const names = ["imported", ...always, "forgotten"].filter((name) => run.counts[name] || always.includes(name));

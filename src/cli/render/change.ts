@@ -1,7 +1,7 @@
 import type { InstanceAddress } from "../../config/address.js";
 import { formatInstance, formatKey, formatModule, formatResourceName } from "../../config/address-text.js";
 import type { Action, ActionReason, ResourceChange } from "../../plan/plan.js";
-import { isReplacement, shownImportId } from "../../plan/summary.js";
+import { deletesOldObject, shownImportId } from "../../plan/summary.js";
 import type { BlockSchema } from "../../providers/schema.js";
 import type { ObjectAddress } from "../../state/object.js";
 import { unmarkDeep } from "../../values/construct.js";
@@ -37,6 +37,7 @@ export function changeTitle(change: ResourceChange): string {
   const name = objectName(change);
   if (action === "delete-create" || action === "create-delete")
     return `${name} ${(reason && REPLACEMENTS[reason]) ?? "must be replaced"}`;
+  if (action === "create-forget") return `${name} must be replaced, but the existing object will not be destroyed`;
   if (action !== "no-op") return `${name} ${OUTCOMES[action]}`;
   if (previousAddress) return `${formatInstance(previousAddress)} has moved to ${name}`;
   return `${name} ${importing ? "will be imported" : "is unchanged"}`;
@@ -53,7 +54,7 @@ export function changeNotes(change: ResourceChange): string[] {
     importing && `imported ${source}`,
     reasonText(change),
     deposed && "left over from a replacement that did not finish",
-    importing && isReplacement(change) && "warning: this destroys the imported object",
+    importing && deletesOldObject(change) && "warning: this destroys the imported object",
     container &&
       `${action === "delete" ? "it" : "the old object"} goes with its container ${container}, and needs no call of its own`,
     !container &&
@@ -104,6 +105,7 @@ export function symbolOf(action: Action, { green, red, yellow, cyan }: Style): s
     delete: `  ${red("-")}`,
     "delete-create": `${red("-")}/${green("+")}`,
     "create-delete": `${green("+")}/${red("-")}`,
+    "create-forget": `${green("+")}/${red(".")}`,
     forget: `  ${red(".")}`,
   }[action];
 }
@@ -135,7 +137,7 @@ export function changeLines(
       replacePaths,
       publicWords,
       showUnchanged: importing !== undefined,
-      isDestroyed: action === "delete" || isReplacement(change),
+      isDestroyed: action === "delete" || deletesOldObject(change),
     }),
   );
   return [`${symbolOf(action, style)} ${headerOf(change.address)} {`, ...indent(body, "      "), "    }"];

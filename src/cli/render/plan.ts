@@ -125,6 +125,7 @@ const LEGEND: readonly (readonly [Action, string])[] = [
   ["delete", "destroy"],
   ["delete-create", "destroy, then create a replacement"],
   ["create-delete", "create a replacement, then destroy"],
+  ["create-forget", "create a replacement, then forget"],
   ["read", "read"],
   ["forget", "forget"],
 ];

@@ -23,6 +23,7 @@ const ACTIONS: Readonly<Record<Action, string>> = {
   delete: "delete",
   "delete-create": "replace",
   "create-delete": "replace",
+  "create-forget": "replace",
   forget: "remove",
 };
 

@@ -84,10 +84,14 @@ export function provenanceLines(report: RunReport): string[] {
   });
 }
 
-const ACTION_WORDS = { "delete-create": "replace", "create-delete": "replace, creating first" };
+const ACTION_WORDS: Partial<Record<PlannedChange["action"], string>> = {
+  "delete-create": "replace",
+  "create-delete": "replace, creating first",
+  "create-forget": "replace, leaving the old object",
+};
 
 export function plannedLine({ address, action, movedFrom, imported }: PlannedChange, style: Style): string {
-  const word = action === "delete-create" || action === "create-delete" ? ACTION_WORDS[action] : action;
+  const word = ACTION_WORDS[action] ?? action;
   const deeds = [imported && "import", movedFrom && `move from ${movedFrom}`, action !== "no-op" && word];
   return `${symbolOf(action, style)} ${plainLine(address)}  ${style.dim(plainLine(deeds.filter(Boolean).join(", ")))}`;
 }

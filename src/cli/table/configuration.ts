@@ -48,8 +48,13 @@ export const CONFIGURATION_COMMANDS: CommandTable = {
     load: async () => (await import("../commands/console.js")).evaluateLines,
   },
   graph: {
-    summary: "Print what depends on what, in Graphviz's DOT language.",
+    summary: "Print what depends on what, for Graphviz or Mermaid.",
     flags: {
+      format: {
+        value: "FORMAT",
+        choices: ["dot", "mermaid"],
+        help: "The language of the drawing. The default is dot.",
+      },
       type: {
         value: "TYPE",
         choices: ["plan", "plan-refresh-only", "plan-destroy", "apply"],

@@ -75,7 +75,7 @@ export const STATE_COMMANDS: CommandTable = {
   "state show": {
     summary: "Show one instance's attributes.",
     operands: "ADDRESS",
-    flags: STATE_FILE_FLAG,
+    flags: { json: { help: "Print JSON, which includes sensitive values." }, ...STATE_FILE_FLAG },
     load: async () => (await import("../commands/state-read.js")).showInstance,
   },
   "state pull": {
@@ -119,6 +119,7 @@ export const STATE_COMMANDS: CommandTable = {
   },
   "workspace list": {
     summary: "List the workspaces.",
+    flags: JSON_FLAG,
     load: async () => (await import("../commands/workspace.js")).list,
   },
   "workspace show": {

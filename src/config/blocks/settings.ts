@@ -3,7 +3,7 @@ import { asKeyword, attributesOf } from "../../syntax/static.js";
 import type { Block, Body, BodyShape, Expression } from "../../syntax/tree.js";
 import { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { Module, ProviderRequirement } from "../module.js";
-import { allowsModule, TERRAFORM_VERSION } from "../version.js";
+import { allowsModule, TERRAFORM_RELEASES, TERRAFORM_VERSION } from "../version.js";
 import { Fields } from "./fields.js";
 import { checkProviderName } from "./meta-arguments.js";
 import { readRequirement, readVersionConstraint } from "./provider.js";
@@ -86,8 +86,8 @@ export function checkRequiredVersion(blocks: readonly Block[], overrides: readon
   const problems = new DiagnosticCollector();
   for (const expression of overriding.length > 0 ? overriding : constraintsIn(blocks)) {
     const text = problems.attempt(() => readVersionConstraint(expression));
-    if (allowsModule(text, TERRAFORM_VERSION)) continue;
-    const detail = `This module needs Terraform ${text}, and cairn answers as Terraform ${TERRAFORM_VERSION}. Widen the constraint, or use a version of the module that allows it.`;
+    if (TERRAFORM_RELEASES.some((release) => allowsModule(text, release))) continue;
+    const detail = `This module needs Terraform ${text}, and cairn answers as Terraform ${TERRAFORM_RELEASES[0]} to ${TERRAFORM_VERSION}. Widen the constraint, or use a version of the module that allows it.`;
     problems.error(WRONG_VERSION, detail, expression.range);
   }
   return problems.diagnostics;

@@ -28,10 +28,10 @@ export function planReplacements(
   for (const { kind, change, address, node } of operations) {
     const object = kind === "write" && change.action !== "update" ? state.objects.get(node) : undefined;
     if (!change || !object?.adopted || !object.tainted || state.doubts.has(node)) continue;
-    // The old object of an approved replacement is for that replacement to delete.
+    // The old object of an approved replacement is for that replacement to delete or forget.
     const isOld = operations.some(
       (it) =>
-        it.kind === "delete" && it.change === change && (it.deposed === undefined || !state.objects.has(objectKey(it))),
+        it.kind !== "write" && it.change === change && (it.deposed === undefined || !state.objects.has(objectKey(it))),
     );
     const before = isOld ? undefined : valuesIn(context, state)(address);
     if (!before) continue;

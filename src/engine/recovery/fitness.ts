@@ -23,7 +23,7 @@ export function refuseIfOvertaken({ priorState, changes }: Plan, state: State): 
     const isAdopted =
       action === "create" && !state.doubts.has(key) && state.objects.has(objectKey({ address, deposed: deposeAs }));
     const planned = changes.find((change) => objectKey(change) === key)?.action;
-    if (isAdopted && planned !== "create" && planned !== "create-delete") {
+    if (isAdopted && planned !== "create" && planned !== "create-delete" && planned !== "create-forget") {
       fail(
         "The approved plan is out of date",
         `${key} was adopted after it was made. Run "cairn apply" or "cairn destroy" again.`,

@@ -1,5 +1,7 @@
+import { BUILT_IN_PROVIDER } from "../../config/address.js";
+import { upToStoreInput } from "../../providers/built-in/store-block.js";
 import { ignoreChanges, reapplyIgnored } from "../../providers/ignore-changes.js";
-import { proposedValue } from "../../providers/proposal.js";
+import { proposedValue, withComputedBlocksUnset } from "../../providers/proposal.js";
 import type { PlanReply, ProviderDeferral, RemoteObject } from "../../providers/provider.js";
 import { isWriteOnlyPath, withoutWriteOnly, writeOnlyPaths } from "../../providers/schema-paths.js";
 import { planProblems } from "../../providers/validity.js";
@@ -26,6 +28,8 @@ export interface ProposalTerms {
   readonly mustReplace?: boolean;
   /** Its create was cut off. A create heeds no `ignore_changes`, so neither does the update that finishes it. */
   readonly isHalfMade?: boolean;
+  /** The private data of the approved plan, from which a provider can plan the same values again. */
+  readonly plannedPrivate?: Uint8Array;
 }
 
 /** Plans a write. `configuration` and the prior value carry their marks. */
@@ -33,14 +37,14 @@ export async function propose(
   instance: Instance,
   configuration: Value,
   prior?: RemoteObject,
-  { mustReplace = false, isHalfMade = false }: ProposalTerms = {},
+  terms: ProposalTerms = {},
 ): Promise<Proposal> {
   const { ignoreChanges: written } = instance.resource;
-  if (isHalfMade && prior && !mustReplace && written.length > 0) {
-    const whole = await proposeIgnoring([], instance, configuration, prior, false);
+  if (terms.isHalfMade && prior && !terms.mustReplace && written.length > 0) {
+    const whole = await proposeIgnoring([], instance, configuration, prior, terms);
     if (whole.action !== "replace") return whole;
   }
-  return proposeIgnoring(written, instance, configuration, prior, mustReplace);
+  return proposeIgnoring(written, instance, configuration, prior, terms);
 }
 
 async function proposeIgnoring(
@@ -48,7 +52,7 @@ async function proposeIgnoring(
   instance: Instance,
   configuration: Value,
   prior: RemoteObject | undefined,
-  mustReplace: boolean,
+  { mustReplace, plannedPrivate }: ProposalTerms,
 ): Promise<Proposal> {
   const { block } = instance.schema;
   const plain = unmarkDeep(configuration);
@@ -56,17 +60,20 @@ async function proposeIgnoring(
   const kept = prior && ignored.length ? ignoreChanges(block, prior.value, configuration, ignored) : configuration;
   const result = (action: Proposal["action"], planned: PlanReply, replacePaths: readonly Path[] = []): Proposal => {
     // What is ignored stays as sensitive as it was.
-    const after = withSensitivity(
-      block,
-      planned.value,
-      pathsMarked(action === "update" ? kept : configuration, SENSITIVE),
-    );
+    const secrets = pathsMarked(action === "update" ? kept : configuration, SENSITIVE);
+    const isBuiltIn = instance.providerAddress.source === BUILT_IN_PROVIDER;
+    const after = withSensitivity(block, planned.value, isBuiltIn ? secrets.map(upToStoreInput) : secrets);
     return { action, planned, after, replacePaths, deferred: planned.deferred };
   };
-  if (!prior) return result("create", await ask(instance, { value: instance.nothing }, plain));
+  if (!prior) return result("create", await ask(instance, { value: instance.nothing }, plain, plannedPrivate));
 
   const before = unmarkDeep(prior.value);
-  let planned = await ask(instance, { ...prior, value: before }, kept === configuration ? plain : unmarkDeep(kept));
+  let planned = await ask(
+    instance,
+    { ...prior, value: before },
+    kept === configuration ? plain : unmarkDeep(kept),
+    plannedPrivate,
+  );
   if (planned.legacyTypeSystem && ignored.length)
     planned = { ...planned, value: reapplyIgnored(before, planned.value, ignored) };
   const replacePaths = distinct(planned.requiresReplace ?? []).filter(
@@ -83,10 +90,18 @@ async function proposeIgnoring(
     : { ...update, action: "no-op" };
 }
 
-async function ask(instance: Instance, prior: RemoteObject, configuration: Value): Promise<PlanReply> {
+async function ask(
+  instance: Instance,
+  prior: RemoteObject,
+  written: Value,
+  plannedPrivate?: Uint8Array,
+): Promise<PlanReply> {
   const { block } = instance.schema;
+  const configuration = withComputedBlocksUnset(block, written);
   const proposed = withoutWriteOnly(block, proposedValue(block, prior.value, configuration));
-  const reply = instance.accept(await instance.plan({ prior, proposed, configuration, ...instance.request }));
+  const reply = instance.accept(
+    await instance.plan({ prior, proposed, configuration, plannedPrivate, ...instance.request }),
+  );
   if (reply.deferred) return reply.value.kind === "null" ? { ...reply, value: proposed } : reply;
   const problems = writeOnlyPaths(block, reply.value).map(
     (path) => `${formatPath(path)} is write-only, but has a planned value`,

@@ -17,6 +17,7 @@ import { installedProviders, overrideWarnings } from "../../install/installed.js
 import { cacheDirectory } from "../../install/user-folders.js";
 import { markedOutput } from "../../plan/object-value.js";
 import { builtInProvider } from "../../providers/built-in/provider.js";
+import { declaresStore, storeIn } from "../../providers/built-in/store-block.js";
 import { type OnCachedSchema, pluginFactory } from "../../providers/plugin/factory.js";
 import { reattachedProviders } from "../../providers/plugin/reattachment.js";
 import type { ProviderFactory } from "../../providers/provider.js";
@@ -118,9 +119,7 @@ export class ProjectFolder {
 
   async providers(
     required: ReadonlyMap<ProviderSource, readonly string[]>,
-    warn?: Warn,
-    trace?: Trace,
-    signal?: AbortSignal,
+    { warn, trace, signal, hasStore }: { warn?: Warn; trace?: Trace; signal?: AbortSignal; hasStore?: boolean } = {},
   ): Promise<ProviderPool> {
     const { directory, environment } = this.host;
     const own = new Map(
@@ -158,7 +157,7 @@ export class ProjectFolder {
     if (required.has(BUILT_IN_PROVIDER)) {
       factories.set(
         BUILT_IN_PROVIDER,
-        builtInProvider({ readRemoteState: (...where) => this.#remoteOutputs(...where) }),
+        builtInProvider({ readRemoteState: (...where) => this.#remoteOutputs(...where), hasStore }),
       );
     }
     if (trace) for (const [source, factory] of factories) factories.set(source, tracedFactory(factory, source, trace));
@@ -179,7 +178,12 @@ export class ProjectFolder {
   ): Promise<Result> {
     const { configuration, variables, options, state, trace } = inputs;
     const stored = storedProviders(state);
-    const providers = await this.providers(neededProviders(configuration, state), inputs.warn, trace, options.signal);
+    const providers = await this.providers(neededProviders(configuration, state), {
+      warn: inputs.warn,
+      trace,
+      signal: options.signal,
+      hasStore: usesStore(configuration, state),
+    });
     const paces = options.parallelism === "auto" ? new ProviderPaces(this.host.clock, options.signal) : undefined;
     try {
       const schemas = await providers.schemas();
@@ -232,6 +236,13 @@ export class ProjectFolder {
 function storedProviders(state: State | undefined): Set<StoredObject["provider"]> {
   const objects = [...(state?.objects.values() ?? []), ...(state?.doubts.values() ?? [])];
   return new Set(objects.filter(({ address }) => address.mode === "managed").map(({ provider }) => provider));
+}
+
+/** Whether any terraform_data has a `store` block, in the configuration or still in the state. */
+function usesStore({ root }: Configuration, state: State | undefined): boolean {
+  const holdsOne = ({ address, attributes }: StoredObject): boolean =>
+    address.type === "terraform_data" && Boolean(storeIn(attributes));
+  return declaresStore(root) || [...(state?.objects.values() ?? [])].some(holdsOne);
 }
 
 export function neededProviders(

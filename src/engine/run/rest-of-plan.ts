@@ -21,13 +21,19 @@ function restOfChange(
   change: ResourceChange,
   left: readonly Operation[],
 ): ResourceChange {
-  const deletion = left.find(({ kind }) => kind === "delete");
+  const removal = left.find((it) => it.kind === "delete" || it.kind === "forget");
   const nothing = nullValue(change.after.type);
   if (!left.some(({ kind }) => kind === "write"))
-    return deletion && isReplacement(change)
-      ? { ...change, action: "delete", deposed: deletion.deposed, after: nothing, replacePaths: undefined }
+    return removal && isReplacement(change)
+      ? {
+          ...change,
+          action: removal.kind === "forget" ? "forget" : "delete",
+          deposed: removal.deposed,
+          after: nothing,
+          replacePaths: undefined,
+        }
       : change;
-  if (change.action === "update" || deletion) return change;
+  if (change.action === "update" || removal) return change;
   const adopted = state.objects.get(objectKey(change))?.adopted && valuesIn(context, state)(change.address);
   const plain = { ...change, reason: undefined, replacePaths: undefined };
   return adopted ? { ...plain, action: "update", before: adopted } : { ...plain, action: "create", before: nothing };

@@ -63,7 +63,7 @@ const anyTrue = define({
 });
 
 const contains = define({
-  parameters: [sequence, anyValue("value")],
+  parameters: [sequence, anyValue("value", { allowNull: true, allowDynamic: true })],
   returns: boolType,
   call([elements, wanted]) {
     sequenceType(elements, 0);

@@ -18,11 +18,10 @@ export async function installProviders(
   const locks = new Map([...lockFile.locks].filter(([name]) => needed.has(name) || !needs.complete));
   const reattached = reattachedProviders(installation.environment);
   await forEachNeeded(needs, lockFile, async (provider) => {
-    if (reattached.has(provider.source)) return;
-    if (settings.overrides.has(provider.source)) {
-      const summary = `${shortName(provider.name)} was not installed`;
-      return progress.warn(warning(summary, "dev_overrides selects a development build of it."));
-    }
+    const passOver = (reason: string): void =>
+      progress.warn(warning(`${shortName(provider.name)} was not installed`, reason));
+    if (reattached.has(provider.source)) return passOver("TF_REATTACH_PROVIDERS names a running process of it.");
+    if (settings.overrides.has(provider.source)) return passOver("dev_overrides selects a development build of it.");
     const lock = await selectProvider(provider, installation, options);
     locks.set(fullName(lock.name), lock);
   });

@@ -72,7 +72,7 @@ const plannedValueOf = ({ after, configuredSecrets }: ResourceChange): Value =>
 
 function plannedValuesToJson(plan: Plan, schemas: Schemas): unknown {
   const remaining = plan.changes
-    .filter(({ action, deposed }) => action !== "delete" && !deposed)
+    .filter(({ action, deposed }) => action !== "delete" && action !== "forget" && !deposed)
     .map((change) => ({ address: change.address, text: formatInstance(change.address), change }))
     .sort((a, b) => compareKeys(a.text, b.text));
   return {

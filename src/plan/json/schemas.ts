@@ -57,6 +57,7 @@ const blockToJson = (block: BlockSchema): unknown => ({
     max_items: nested.maximumItems || undefined,
   })),
   ...documentationOf(block),
+  computed: block.computed || undefined,
 });
 
 function attributeToJson(attribute: AttributeSchema): unknown {

@@ -42,7 +42,7 @@ export function stateToData(state: Contents, schemas: Schemas): unknown {
   };
 }
 
-function objectToJson(object: StoredObject, schemas: Schemas): unknown {
+export function objectToJson(object: StoredObject, schemas: Schemas): unknown {
   const { address, identity } = object;
   const value = objectValueOf(object, schemaOf(object, schemas));
   return {

@@ -1,4 +1,3 @@
-import { TERRAFORM_VERSION } from "../../config/version.js";
 import { callFunction } from "../../eval/call.js";
 import { terraformProviderFunctions } from "../../eval/functions/terraform-provider.js";
 import { ArgumentError, constantScope } from "../../eval/scope.js";
@@ -7,7 +6,7 @@ import { dynamicType } from "../../values/type.js";
 import { blockSchema } from "../block-schema.js";
 import { inProcessDefaults } from "../in-process.js";
 import type { Provider, ProviderFactory } from "../provider.js";
-import type { FunctionSchema, ProviderSchema } from "../schema.js";
+import type { FunctionSchema, ProviderSchema, ResourceSchema } from "../schema.js";
 import { type RemoteStateReader, readRemoteOutputs, remoteStateSchema, validateRemoteState } from "./remote-state.js";
 import { terraformData, terraformDataSchema } from "./terraform-data.js";
 
@@ -17,9 +16,12 @@ const FUNCTION_SUMMARIES: Readonly<Record<string, string>> = {
   encode_tfvars: "Writes an object as the text of a `.tfvars` file",
 };
 
-const builtInSchema = (): ProviderSchema => ({
+/** Saved plans and unfinished runs are held to their providers' versions, so this does not follow cairn's releases. */
+const VERSION = "1.15.5";
+
+const builtInSchema = (dataSchema: ResourceSchema): ProviderSchema => ({
   provider: blockSchema([]),
-  managed: new Map([["terraform_data", terraformDataSchema]]),
+  managed: new Map([["terraform_data", dataSchema]]),
   data: new Map([["terraform_remote_state", remoteStateSchema]]),
   ephemeral: new Map(),
   action: new Map(),
@@ -38,12 +40,19 @@ const builtInSchema = (): ProviderSchema => ({
   capabilities: { moveResourceState: true },
 });
 
+interface BuiltInOptions {
+  readonly readRemoteState: RemoteStateReader;
+  /** Whether `terraform_data` has its `store` block. */
+  readonly hasStore?: boolean;
+}
+
 /** The provider that needs no installing: `terraform_data`, `terraform_remote_state` and `provider::terraform::*`. */
-export function builtInProvider({ readRemoteState }: { readonly readRemoteState: RemoteStateReader }): ProviderFactory {
-  const schema = builtInSchema();
+export function builtInProvider({ readRemoteState, hasStore = true }: BuiltInOptions): ProviderFactory {
+  const dataSchema = terraformDataSchema(hasStore);
+  const schema = builtInSchema(dataSchema);
   const provider: Provider = {
     ...inProcessDefaults,
-    ...terraformData,
+    ...terraformData(dataSchema),
     validate: async (mode, _type, configuration) =>
       mode === "data" ? { diagnostics: validateRemoteState(configuration) } : {},
     readData: ({ configuration }) => readRemoteOutputs(configuration, readRemoteState),
@@ -59,5 +68,5 @@ export function builtInProvider({ readRemoteState }: { readonly readRemoteState:
       }
     },
   };
-  return { version: TERRAFORM_VERSION, schema: async () => schema, start: async () => provider };
+  return { version: VERSION, schema: async () => schema, start: async () => provider };
 }

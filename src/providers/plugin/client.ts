@@ -52,7 +52,7 @@ const didNothing = (failure: Error): boolean =>
 /** Translates between cairn's values and the messages of protocols 5 and 6. */
 export class PluginClient implements Provider {
   readonly process: Provider["process"];
-  private capabilities = { deferral: false, writeOnly: true };
+  private capabilities = { deferral: false, writeOnly: true, plannedPrivate: true, computedBlocks: true };
   private settingsDigest = "";
   private stops = 0;
 
@@ -120,11 +120,12 @@ export class PluginClient implements Provider {
     })).then((reply) => (reply.deferred ? reply : this.withStorableIdentity(reply)));
   }
 
-  plan({ type, meta, prior, proposed, configuration }: Input<"plan">): Output<"plan"> {
+  plan({ type, meta, prior, proposed, configuration, plannedPrivate }: Input<"plan">): Output<"plan"> {
     const schema = this.schemaOf("managed", type);
     const request = {
       type,
       ...objectToWire(prior, schema),
+      plannedPrivate,
       proposed: valueToWire(proposed, schema.block.type),
       configuration: valueToWire(configuration, schema.block.type),
       meta: this.meta(meta),

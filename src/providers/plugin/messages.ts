@@ -36,7 +36,12 @@ export const timestamp = message({ seconds: [1, integer], nanoseconds: [2, integ
 
 export const printed = message({ channel: [1, integer], data: [2, bytes] });
 
-const capabilities = message({ deferral: [1, flag], writeOnly: [2, flag] });
+const capabilities = message({
+  deferral: [1, flag],
+  writeOnly: [2, flag],
+  plannedPrivate: [3, flag],
+  computedBlocks: [4, flag],
+});
 const diagnosticsAt = (number: number) => ({ diagnostics: [number, diagnostic, "repeated"] }) as const;
 const verdict = message(diagnosticsAt(1));
 const typedConfiguration = message({ type: [1, text], configuration: [2, dynamicValue] });
@@ -102,6 +107,7 @@ export const methods = {
       meta: [6, dynamicValue],
       capabilities: [7, capabilities],
       identity: [8, identityData],
+      plannedPrivate: [9, bytes],
     }),
     message({
       value: [1, dynamicValue],

@@ -51,6 +51,7 @@ export const blockMessage = message({
   markdown: [5, flag],
   deprecated: [6, flag],
   deprecationMessage: [7, text],
+  computed: [8, flag],
 });
 
 const attributeFields = {

@@ -4,7 +4,9 @@ import { lookOf } from "./looks.js";
 import { isAtEnd, position } from "./playback.js";
 import { recording, run, shape, steps } from "./session.js";
 
-const ACTION_WORDS = new Map(Object.entries({ "delete-create": "replace", "create-delete": "replace", "no-op": "" }));
+const ACTION_WORDS = new Map(
+  Object.entries({ "delete-create": "replace", "create-delete": "replace", "create-forget": "replace", "no-op": "" }),
+);
 
 const wordFor = (action = ""): string => ACTION_WORDS.get(action) ?? action;
 
