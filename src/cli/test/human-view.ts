@@ -52,7 +52,7 @@ export class HumanView implements TestView {
         "plan" in outcome
           ? renderPlan(outcome.plan, schemas, style, program)
           : renderState(outcome.state, schemas, style);
-      stdout.line(`\n${text.trimEnd()}\n\n`);
+      stdout.line(`\n${outcome.secrets.mask(text).trimEnd()}\n\n`);
     }
     this.warned(diagnostics);
   }
@@ -84,12 +84,14 @@ export class HumanView implements TestView {
     this.#progress(name, this.#painted(status));
     this.warned(diagnostics);
     const { stdout, style, inAutomation } = this.context;
-    for (const run of runs) {
-      if (!run.record || run.status === "pass" || inAutomation) continue;
-      const state = stateFlag(run.record.statePath);
-      const hint = `  To look inside "${run.name}": cairn debug ${state} -run=${run.record.run}, or cairn ui ${state}`;
-      stdout.line(style.dim(plainLine(hint)));
-    }
+    const failed = runs.flatMap(({ name: run, status: ended, record }) =>
+      record && ended !== "pass" ? { ...record, name: run } : [],
+    );
+    const hints = [
+      ...failed.map((it) => `To debug "${it.name}": cairn debug ${stateFlag(it.statePath)} -run=${it.run}`),
+      ...new Set(failed.map(({ statePath }) => `To see the page: cairn ui ${stateFlag(statePath)}`)),
+    ];
+    for (const hint of inAutomation ? [] : hints) stdout.line(style.dim(`  ${plainLine(hint)}`));
   }
 
   ended(summary: Summary): void {

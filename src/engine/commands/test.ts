@@ -77,7 +77,7 @@ async function cleanUpState(
   const { observer } = options;
   const teardown = await tearDown(new StateAccess(folder, state), {
     options,
-    refresh: true,
+    isCleanup: true,
     inputsFrom: (stored) =>
       recalledInputs(stored, testFunctions(folder.host), (declared) => {
         const problems = new DiagnosticCollector();

@@ -45,7 +45,8 @@ export async function prepare(
 ): Promise<void> {
   command.report(focusWarnings(settings, context, state));
   if (settings.mode === "destroy") return command.require(removedButDeclared(context.configuration.root));
-  if (!Object.keys(context.configuration.snapshot.files).some((name) => MODULE_FILE.test(name))) {
+  const { files, test } = context.configuration.snapshot;
+  if (!test && !Object.keys(files).some((name) => MODULE_FILE.test(name))) {
     fail(
       "No configuration files",
       'This folder has no .tf file. To destroy all that the state holds, run "cairn destroy".',

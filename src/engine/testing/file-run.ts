@@ -169,7 +169,7 @@ export class FileRun {
     const secrets: RunSecrets[] = [];
     const teardown = await tearDown(access, {
       options: { ...this.options, signal: forceSignal, answerDoubt: undefined },
-      refresh: false,
+      isCleanup: false,
       inputsFrom: () => lastApplied,
       onBegin: (run) => observer.teardownBegan(this.#file.name, run),
       onSecrets: (it) => secrets.push(it),

@@ -73,6 +73,9 @@ function carriedValues(values: TestValues, run: LoadedRun): Map<string, GivenVal
 export function inputsOfRun(values: TestValues, run: LoadedRun): RunInputs {
   const { file } = values;
   const { module } = run.configuration.root;
+  // A mistake in these is the file's, which could not be told once an expression of the run had met it.
+  for (const { kind, name } of readByRun(run, module, []))
+    if (kind === "var" && (file.variables.has(name) || file.declared.has(name))) values.variable(name);
   const carried = carriedValues(values, run);
   const given = [...values.ofRun(run, module)];
   const carriers = [...carried].map(([name, { value }]) => ({ name, ephemeral: (deepMarks(value) & EPHEMERAL) !== 0 }));

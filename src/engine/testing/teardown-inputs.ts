@@ -2,10 +2,11 @@
 import type { ConfigurationSnapshot } from "../../config/module.js";
 import type { StateStore } from "../../store/store.js";
 import { fail } from "../../syntax/diagnostic.js";
-import { objectValue } from "../../values/construct.js";
-import { nullMarked } from "../../values/marks.js";
+import { objectValue, unknownValue } from "../../values/construct.js";
+import { withMarks } from "../../values/marks.js";
 import { pack, unpack } from "../../values/packed.js";
 import { EPHEMERAL, isMapping, type Value } from "../../values/value.js";
+import { transform } from "../../values/walk.js";
 import type { CommandInputs } from "../run/command.js";
 
 const SIDE_FILE = "test-teardown";
@@ -17,18 +18,23 @@ interface Stored {
   readonly snapshot: ConfigurationSnapshot;
   readonly variables: string;
   readonly secretVariables: readonly string[];
+  /** Those that had a value. */
+  readonly ephemeralVariables: readonly string[];
   readonly outputs: string;
 }
 
-export interface TeardownInputs extends Pick<Stored, "workspace" | "snapshot" | "secretVariables"> {
+export interface TeardownInputs
+  extends Pick<Stored, "workspace" | "snapshot" | "secretVariables" | "ephemeralVariables"> {
   /** Without the ephemeral ones. */
   readonly variables: ReadonlyMap<string, Value>;
-  /** Those of the runs that this one read, from which an ephemeral variable is worked out again. */
+  /** Those of the runs that this one read, from which an ephemeral variable is worked out again. Ephemeral ones are unknown. */
   readonly outputs: ReadonlyMap<string, Value>;
 }
 
 const packed = (values: readonly (readonly [string, Value])[]): string =>
-  pack(nullMarked(objectValue(values), EPHEMERAL));
+  pack(
+    transform(objectValue(values), (part) => (part.marks & EPHEMERAL ? withMarks(unknownValue(), EPHEMERAL) : part)),
+  );
 
 function unpacked(text: string): ReadonlyMap<string, Value> {
   const value = unpack(text);
@@ -41,13 +47,15 @@ export function storeTeardownInputs(
   outputs: readonly (readonly [string, Value])[],
   workspace: string,
 ): Promise<void> {
-  const kept = [...variables].filter(([name]) => !configuration.root.module.variables.get(name)?.ephemeral);
+  const isEphemeral = (name: string): boolean => configuration.root.module.variables.get(name)?.ephemeral === true;
+  const kept = [...variables].filter(([name]) => !isEphemeral(name));
   const stored: Stored = {
     format: FORMAT,
     workspace,
     snapshot: configuration.snapshot,
     variables: packed(kept.map(([name, { value }]) => [name, value])),
     secretVariables: kept.flatMap(([name, { isSecret }]) => (isSecret ? name : [])),
+    ephemeralVariables: [...variables.keys()].filter(isEphemeral),
     outputs: packed(outputs),
   };
   return storage.sideFiles.put(SIDE_FILE, JSON.stringify(stored));

@@ -2,7 +2,10 @@ import type { Module } from "../../config/module.js";
 import { recordedRun } from "../../config/tests/under-test.js";
 import type { Assignment, GivenValue } from "../../config/variable-sources.js";
 import type { FunctionDefinition } from "../../eval/scope.js";
+import { usedDirectly } from "../../graph/keep-set.js";
 import { attempt } from "../../history/attempt.js";
+import { fail } from "../../syntax/diagnostic.js";
+import { isWhollyKnown } from "../../values/value.js";
 import type { ExecutionOptions } from "../api.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
 import { settleDoubts } from "../recovery/doubts.js";
@@ -10,6 +13,7 @@ import type { CommandInputs } from "../run/command.js";
 import { settingsOf } from "../run/preparation.js";
 import { configurationOf } from "../run/project-folder.js";
 import { Rounds } from "../run/rounds.js";
+import type { CommandContext } from "../walk/command-context.js";
 import { carriersOf, passedBlocks } from "./preparation.js";
 import type { Teardown } from "./results.js";
 import type { StateAccess } from "./state-access.js";
@@ -18,12 +22,22 @@ import { TestValues } from "./values.js";
 
 export interface TeardownTerms {
   readonly options: ExecutionOptions;
-  /** Whether the objects are read first. Those that were made a moment ago are not, as in Terraform. */
-  readonly refresh: boolean;
+  /** The test's own teardown reads no object first, as in Terraform, and repeats no warning of its runs. */
+  readonly isCleanup: boolean;
   /** The configuration and the variables of the last apply. It may throw a DiagnosticError. */
   inputsFrom(stored: TeardownInputs): CommandInputs;
   onBegin(run: string): void;
   onSecrets?(secrets: RunSecrets): void;
+}
+
+/** With a default in place of the value that it had, a provider could look in another account, and find nothing to destroy. */
+function requireEphemeralValues({ declarations, variables }: CommandContext, stored: TeardownInputs): void {
+  const providers = [...declarations.values()].flatMap(({ kind, id }) => (kind === "provider" ? id : []));
+  const needed = usedDirectly(declarations, providers);
+  for (const name of stored.ephemeralVariables.filter((it) => !variables.has(it) && needed.has(`var.${it}`))) {
+    const detail = `A provider needs var.${name}, which is never stored. Give it as you did to the test, or with -var=${name}=VALUE.`;
+    fail("No value for an ephemeral variable", detail);
+  }
 }
 
 /** Destroys what a test's state holds. Undefined if that is nothing. */
@@ -31,24 +45,26 @@ export async function tearDown(access: StateAccess, terms: TeardownTerms): Promi
   const before = await access.remains();
   if (!before) return undefined;
   const { file, run } = before.left;
-  const { options, refresh } = terms;
+  const { options, isCleanup } = terms;
   if (options.signal?.aborted) return { file, run, destroyed: 0, diagnostics: [], left: before.left };
   terms.onBegin(run);
   const command = access.command("destroy", run, options, before.inputs.workspace);
   const { counts, diagnostics } = await command.perform(async () => {
-    const settings = settingsOf({ mode: "destroy", refresh });
+    const settings = settingsOf({ mode: "destroy", refresh: isCleanup });
     const inputs = terms.inputsFrom(before.inputs);
     const store = await command.open("write");
     return command.withContext(inputs, async (context) => {
       terms.onSecrets?.(context.secrets);
+      requireEphemeralValues(context, before.inputs);
       const active = await command.begin(store, context);
       command.report(await settleDoubts(context, active, { ...options, readsAgain: true, planning: settings }));
       return new Rounds(command, context, active, {}, [active.log.id]).converge(settings);
     });
   });
   const after = await access.remains();
-  // The run has given the configuration's warnings already.
-  const news = diagnostics.filter(({ severity, address }) => severity === "error" || address !== undefined);
+  const news = diagnostics.filter(
+    ({ severity, address }) => isCleanup || severity === "error" || address !== undefined,
+  );
   return { file, run, destroyed: counts.destroyed, diagnostics: news, left: after?.left };
 }
 
@@ -74,7 +90,8 @@ export function recalledInputs(
     const today = attempt(carriers.get(name) ?? (() => values.ofRunVariable(run, name, variable)));
     const value = stored.variables.get(name);
     const recorded = value && { value, explicit: false, isSecret: stored.secretVariables.includes(name) };
-    const given = variable.ephemeral || (recorded && today?.explicit) ? today : recorded;
+    const known = today && isWhollyKnown(today.value) ? today : values.fromOutside(name, variable);
+    const given = stored.ephemeralVariables.includes(name) ? known : recorded && today?.explicit ? today : recorded;
     if (given) variables.set(name, given);
   }
   return { configuration, variables };

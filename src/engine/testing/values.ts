@@ -58,7 +58,7 @@ export class TestValues {
       (assigned && this.#asFile(() => this.#assigned(assigned))) ??
       (declared && this.#asFile(() => this.#declared(declared)));
     if (known) this.#known.set(name, known);
-    return known ?? this.#fromOutside(name, taker);
+    return known ?? this.fromOutside(name, taker);
   }
 
   /** The values of a run's own variables, and of those that its module takes from the file or from outside. */
@@ -117,7 +117,7 @@ export class TestValues {
   }
 
   #declared(variable: Variable): GivenValue {
-    const given = this.#fromOutside(variable.name, variable);
+    const given = this.fromOutside(variable.name, variable);
     if (!given && !variable.default)
       fail(
         "Required variable not set",
@@ -130,7 +130,7 @@ export class TestValues {
     return { ...given, value, explicit: given?.explicit ?? false, isSecret };
   }
 
-  #fromOutside(name: string, taker?: Variable): GivenValue | undefined {
+  fromOutside(name: string, taker?: Variable): GivenValue | undefined {
     const assignment = this.outside.get(name);
     if (!assignment) return undefined;
     const { range, explicit } = assignment;
