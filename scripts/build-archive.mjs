@@ -10,6 +10,8 @@ const BESIDE_THE_PROGRAM = ["README.md", "CHANGELOG.md", "LICENSE", "docs", "exa
 /** Types, source maps, and what SQLite is compiled from. A nested library has its own entry in the lock file. */
 const NOT_RUN = /\.(d\.[cm]?ts|map)$|^(node_modules|dist-types)$/;
 const SQLITE_SOURCES = /better-sqlite3\/(deps$|src$|build\/(?!Release(\/better_sqlite3\.node)?$))/;
+/** ssh2 works without these, and what a build machine has compiled for it may not load elsewhere. */
+const SSH_NATIVE_PARTS = /node_modules\/(buildcheck|cpu-features|nan|ssh2\/(test|lib\/protocol\/crypto\/(build|src)))$/;
 
 function refuse(message) {
   console.error(message);
@@ -31,7 +33,8 @@ function copyLibraries(target) {
   const { packages } = JSON.parse(readFileSync("package-lock.json", "utf8"));
   for (const [folder, { dev, optional }] of Object.entries(packages)) {
     if (folder === "" || dev || (optional && !existsSync(folder))) continue;
-    const filter = (path) => !NOT_RUN.test(relative(folder, path)) && !SQLITE_SOURCES.test(path);
+    const filter = (path) =>
+      !NOT_RUN.test(relative(folder, path)) && !SQLITE_SOURCES.test(path) && !SSH_NATIVE_PARTS.test(path);
     cpSync(folder, join(target, folder), { recursive: true, filter });
   }
 }

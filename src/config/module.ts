@@ -24,6 +24,7 @@ export interface Variable extends DeclaredAt {
   readonly constraint?: TypeConstraint;
   /** The default, converted to the variable's type. Undefined where the variable is required. */
   readonly default?: Value;
+  readonly defaultExpression?: Expression;
   readonly sensitive: boolean;
   readonly ephemeral: boolean;
   readonly nullable: boolean;
@@ -108,13 +109,21 @@ export interface Repetition {
 }
 
 export interface Provisioner extends DeclaredAt {
-  readonly type: string;
+  readonly type: "local-exec" | "remote-exec" | "file";
   readonly when: "create" | "destroy";
   readonly onFailure: "fail" | "continue";
   readonly body: Body;
+  /** Its own `connection` block, laid over that of the block which holds it. */
+  readonly connection?: Body;
 }
 
-export interface Resource extends DeclaredAt, ResourceName, Repetition {
+/** What a resource and a removed block have alike. */
+export interface Provisioning {
+  readonly provisioners: readonly Provisioner[];
+  readonly connection?: Body;
+}
+
+export interface Resource extends DeclaredAt, ResourceName, Repetition, Provisioning {
   /** Without the meta-arguments. */
   readonly body: Body;
   /** As written, or as the type implies. */
@@ -127,7 +136,6 @@ export interface Resource extends DeclaredAt, ResourceName, Repetition {
   readonly destroyedWith: readonly Expression[];
   readonly preconditions: readonly Condition[];
   readonly postconditions: readonly Condition[];
-  readonly provisioners: readonly Provisioner[];
   /** The check block that holds this data source. */
   readonly check?: string;
 }
@@ -158,10 +166,9 @@ export interface Moved extends DeclaredAt {
   readonly to: Target;
 }
 
-export interface Removed extends DeclaredAt {
+export interface Removed extends DeclaredAt, Provisioning {
   readonly from: Target;
   readonly destroy: boolean;
-  readonly provisioners: readonly Provisioner[];
 }
 
 export interface Import extends DeclaredAt {

@@ -88,6 +88,7 @@ function nativeSpans(file: SourceFile, isSecretDefault: (variable: string) => bo
   const spans: (readonly Span[])[] = [];
   let header: string[] = [];
   let isSecretBlock = false;
+  let connectionDepth = Number.POSITIVE_INFINITY;
   for (const [index, { kind, text, depth }] of tokens.entries()) {
     const [type, label = ""] = header;
     if (kind === "newline" && depth === 0) header = [];
@@ -96,6 +97,8 @@ function nativeSpans(file: SourceFile, isSecretDefault: (variable: string) => bo
     if (kind === "{" && depth === 1)
       isSecretBlock =
         declaresSecret(following(tokens, index, false)) || (type === "variable" && isSecretDefault(label));
+    if (depth < connectionDepth)
+      connectionDepth = kind === "{" && tokens[index - 1]?.text === "connection" ? depth : Number.POSITIVE_INFINITY;
     if (kind !== "identifier") continue;
     const next = tokens[index + 1]?.kind;
     const value = (): Token[] => following(tokens, index, true);
@@ -107,7 +110,8 @@ function nativeSpans(file: SourceFile, isSecretDefault: (variable: string) => bo
     else if (!isCredentialName(text) || tokens[index - 1]?.kind === ".") continue;
     // An argument outside any block is a setting in a file for -backend-config.
     else if (depth === 0 ? type === undefined : type === "terraform") spans.push(wholeValue(value()));
-    else if (next === "=" && (type === "provider" || isBroken)) spans.push(value().filter(isLiteral));
+    else if (next === "=" && (type === "provider" || depth >= connectionDepth || isBroken))
+      spans.push(value().filter(isLiteral));
   }
   return spans.flat();
 }

@@ -1,5 +1,6 @@
 import type { ProviderAddress } from "../config/address.js";
 import { formatBlock, formatProvider } from "../config/address-text.js";
+import { provisioningBodies } from "../config/blocks/provisioner.js";
 import type { Check, Condition, Import, Local, ModuleNode, Output, Resource, Variable } from "../config/module.js";
 import { providerBlockAt, resolveProvider } from "../config/provider-resolution.js";
 import { allModules, declarationCountOf, moduleAt } from "../config/tree.js";
@@ -199,7 +200,7 @@ class Builder {
     collector.add(node, "condition", inExpressions(...resource.replaceTriggeredBy, ...resource.destroyedWith));
     collector.add(node, "condition", inConditions(resource.preconditions));
     // Provisioners and postconditions run after the write, so they may name their own block.
-    const afterwards = resource.provisioners.flatMap(({ body }) => bodyTraversals(body));
+    const afterwards = provisioningBodies(resource).flatMap((body) => bodyTraversals(body));
     collector.add(node, "condition", [...afterwards, ...inConditions(resource.postconditions)], id);
     for (const { to, id: importId, identity, forEach } of imports) {
       const keys = to.module.map((step) => step.key);

@@ -1,3 +1,4 @@
+import { credentialsOf } from "../config/credentials.js";
 import { declaredSecrets, literalsIn } from "../config/secret-spans.js";
 import { isTestFile } from "../config/tests/names.js";
 import { callsIn, traversalsIn } from "../eval/references.js";
@@ -45,6 +46,8 @@ export class SecretSource {
       for (const path of isDeclaredSecret(declaration) ? [[]] : placesOf(declaration)) follow(declaration, path);
       for (const call of inputsOf(declaration).flatMap(({ expression }) => callsIn(expression)))
         if (/^(core::)?sensitive$/.test(call.name)) pending.push([declaration, call]);
+      if (declaration.kind === "resource")
+        for (const { expression } of credentialsOf(declaration.resource)) pending.push([declaration, expression]);
       if (declaration.kind !== "resource" || !declaration.imports.length || !holdsSecret(declaration)) continue;
       // An import's id may be the very secret that the object holds.
       for (const { id, forEach } of declaration.imports) {

@@ -1,3 +1,5 @@
+import { credentialsOf } from "../config/credentials.js";
+import { traversalsIn } from "../eval/references.js";
 import type { AttributeSchema, BlockSchema, ProviderSchema } from "../providers/schema.js";
 import type { Range } from "../syntax/source.js";
 import type { DeclarationOf, Declarations, ResourceDeclaration } from "./declaration.js";
@@ -60,10 +62,12 @@ export function secretVariables(declarations: Declarations, schemas: ReadonlyMap
     const { provider, resource, needs } = declaration;
     if (resource.mode === "ephemeral") return [declaration.id];
     const schema = schemas.get(provider.source)?.[resource.mode].get(resource.type)?.block;
-    if (!schema || !blockHoldsSecret(schema)) return [];
-    const secrets = secretArguments(declaration, schema);
+    const secrets = schema && blockHoldsSecret(schema) ? secretArguments(declaration, schema) : [];
+    const credentials = credentialsOf(resource).map(({ expression }) => expression);
     // A secret may also come in through each.value.
-    if (secrets.length && resource.forEach) secrets.push(resource.forEach.range);
+    const mayUseEach = secrets.length > 0 || credentials.flatMap(traversalsIn).some(({ root }) => root === "each");
+    if (mayUseEach && resource.forEach) secrets.push(resource.forEach.range);
+    secrets.push(...credentials.map(({ range }) => range));
     return needs.filter(({ range }) => range && secrets.some((secret) => covers(secret, range))).map(({ id }) => id);
   });
   const used = [...usedDirectly(declarations, sinks)].map((id) => declarations.get(id));

@@ -3,6 +3,7 @@ import type { ResourceName } from "../config/address.js";
 import { typeNameOf } from "../config/address-text.js";
 import { loadSnapshot } from "../config/load.js";
 import type { Configuration, ConfigurationSnapshot } from "../config/module.js";
+import type { WithheldLiteral } from "../config/withheld-literals.js";
 import type { Declarations } from "../graph/declaration.js";
 import { buildDeclarations } from "../graph/declarations.js";
 import type { EventValueNames } from "../records/event-data.js";
@@ -22,6 +23,8 @@ export class RunInputs {
   readonly providers: Readonly<Record<string, string>>;
   /** The root variables whose values the journal does not keep. */
   readonly withheldVariables: readonly string[];
+  /** The credentials that its configuration has only as stars. */
+  readonly withheldLiterals: readonly WithheldLiteral[];
   readonly #decodedTypes = new Map<string, Type | undefined>();
   #configuration?: Configuration;
   #declarations?: Declarations;
@@ -33,9 +36,10 @@ export class RunInputs {
     private readonly journal: Journal,
     private readonly event: InputsEvent,
   ) {
-    const { providers, withheldVariables } = event.data;
+    const { providers, withheldVariables, withheldLiterals = [] } = event.data;
     this.providers = providers;
     this.withheldVariables = withheldVariables;
+    this.withheldLiterals = withheldLiterals;
   }
 
   get seq(): number {

@@ -1,4 +1,5 @@
 import type { TransitionName } from "../../machines/charts.js";
+import type { WithheldLiteral } from "../config/withheld-literals.js";
 import type { Action, ActionReason, DeferralReason, PlanMode } from "../plan/plan.js";
 import type { Revision } from "../plan/provenance.js";
 import type { Verdict } from "../plan/verdict.js";
@@ -144,7 +145,12 @@ export type Parallelism = number | "auto";
 /** The data of each event that belongs to no node. */
 export type RunEventData = {
   "run.started": RunFacts;
-  "run.inputs": { readonly providers: Readonly<Record<string, string>>; readonly withheldVariables: readonly string[] };
+  "run.inputs": {
+    readonly providers: Readonly<Record<string, string>>;
+    readonly withheldVariables: readonly string[];
+    /** Absent where there is none. */
+    readonly withheldLiterals?: readonly WithheldLiteral[];
+  };
   /** Files that functions have read since "run.started" change what that said of the commit. */
   "files.compared": Omit<Revision, "commit">;
   "run.finished": {

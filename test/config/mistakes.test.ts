@@ -22,7 +22,7 @@ test.each([
   ["state_store", 'terraform {\nstate_store "a" {}\n}'],
   ["action", 'action "a_b" "c" {}'],
   ["action_trigger", inResource("lifecycle {\naction_trigger {}\n}")],
-  ["remote-exec", inResource('provisioner "remote-exec" {}')],
+  ["chef", inResource('provisioner "chef" {}')],
   ["destroyed_with", inResource("lifecycle { destroyed_with = [a_b.d.id] }")],
   ["destroyed_with", inResource("lifecycle { destroyed_with = [data.a_b.d] }")],
   ["calls itself", 'module "again" { source = "./" }'],

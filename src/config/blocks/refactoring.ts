@@ -9,7 +9,7 @@ import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { Import, Moved, Removed } from "../module.js";
 import { declaredAt, Fields } from "./fields.js";
 import { readProviderReference, staticReference } from "./meta-arguments.js";
-import { readProvisioners } from "./provisioner.js";
+import { readProvisioning } from "./provisioner.js";
 
 const MOVED_SHAPE: BodyShape = { attributes: ["from", "to"], required: ["from", "to"] };
 
@@ -57,13 +57,13 @@ export function readRemoved(block: Block, problems: DiagnosticCollector): Remove
   const from = fields.read("from", readRemovedAddress);
   const lifecycle = fields.singleBlock("lifecycle")?.body.content({ attributes: ["destroy"] });
   const destroy = (lifecycle && new Fields(lifecycle, problems).bool("destroy")) ?? true;
-  const provisioners = readProvisioners(fields);
-  for (const { when, range } of provisioners) {
+  const provisioning = readProvisioning(fields);
+  for (const { when, range } of provisioning.provisioners) {
     if (when === "destroy" && (!from || from.resource)) continue;
     const detail = "A removed block can hold a provisioner only for a resource, and only with when = destroy.";
     problems.error("Invalid provisioner in a removed block", detail, range);
   }
-  return from && { from, destroy, provisioners, ...declaredAt(block) };
+  return from && { from, destroy, ...provisioning, ...declaredAt(block) };
 }
 
 export function readImport(block: Block, problems: DiagnosticCollector): Import | undefined {

@@ -6,7 +6,7 @@ import { readConditions } from "./condition.js";
 import { declaredAt, Fields, nameOf } from "./fields.js";
 import { readLifecycle } from "./lifecycle.js";
 import { impliedProvider, readDependsOn, readProviderReference, readRepetition } from "./meta-arguments.js";
-import { readProvisioners } from "./provisioner.js";
+import { readProvisioning } from "./provisioner.js";
 
 const SHAPE: BodyShape = {
   attributes: ["count", "for_each", "provider", "depends_on"],
@@ -36,7 +36,7 @@ export function readResource(block: Block, problems: DiagnosticCollector, check?
     body: fields.withEscaped(content.remainder),
     provider: provider ?? impliedProvider(type, block.headerRange),
     dependsOn: readDependsOn(fields),
-    provisioners: readProvisioners(fields),
+    ...readProvisioning(fields),
     check,
     ...readRepetition(fields),
     ...readLifecycle(fields.singleBlock("lifecycle"), mode, problems),

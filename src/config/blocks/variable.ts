@@ -49,6 +49,7 @@ export function readVariable(block: Block, problems: DiagnosticCollector, overri
     description: fields.string("description"),
     constraint,
     default: fields.read("default", readDefault),
+    defaultExpression: fields.expression("default"),
     sensitive: fields.bool("sensitive") ?? false,
     ephemeral: fields.bool("ephemeral") ?? false,
     nullable,

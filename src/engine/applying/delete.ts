@@ -8,7 +8,7 @@ import type { Effect } from "../../state/state.js";
 import { type Diagnostic, hasErrors, warning } from "../../syntax/diagnostic.js";
 import { unknownAsNull } from "../../values/walk.js";
 import type { ObjectAccess } from "../resources/instance.js";
-import { provisionersOf } from "../resources/provisioners.js";
+import { provisionersOf, refuseWinRm } from "../resources/provisioners.js";
 import { idOf, packChange, storedValue, toRemote, toStored, withSensitivity } from "../resources/stored-values.js";
 import type { NodeActor } from "../walk/actors.js";
 import { type Execution, intentFor } from "./execution.js";
@@ -71,6 +71,9 @@ export async function applyDelete(
   // Destroy provisioners are skipped for tainted objects (set-up may never have run) and for deposed ones (they could
   // undo the successor's set-up).
   const provisioners = object.tainted || object.deposed ? [] : provisionersOf(access, "destroy");
+  refuseWinRm(access, provisioners, before);
+  // An object is not deleted for a successor that would be refused.
+  if (change.action === "delete-create") refuseWinRm(access, provisionersOf(access, "create"), change.after);
   if (!(await execution.provision(access, actor, provisioners, before, object)) || walk.runner.isStopping)
     return actor.send("SKIP");
 

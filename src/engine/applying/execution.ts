@@ -165,7 +165,8 @@ export class Execution {
       const data = { provisioner: provisioner.type };
       const run = await prepareProvisioner(access, provisioner, self);
       await this.announce(actor, "PROVISION", intent, { data });
-      const errors = await run(mark, (pid) => this.#noteLeader(intent, mark, pid));
+      const { errors, isStillDue } = await run(mark, (pid) => this.#noteLeader(intent, mark, pid));
+      if (isStillDue) this.fail(actor, intent, errors, { data });
       if (errors.length && this.walk.context.options.forceSignal?.aborted) this.lose(actor, intent, errors, data);
       if (errors.length && provisioner.onFailure === "fail") this.fail(actor, intent, errors, { data });
       done++;

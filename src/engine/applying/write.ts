@@ -25,7 +25,7 @@ import { unknownAsNull } from "../../values/walk.js";
 import { dropKeyIfAbsent } from "../recovery/doubt-jobs.js";
 import type { Instance } from "../resources/instance.js";
 import { type Proposal, propose } from "../resources/proposal.js";
-import { provisionersOf } from "../resources/provisioners.js";
+import { provisionersOf, refuseWinRm } from "../resources/provisioners.js";
 import { storageProblems } from "../resources/refresh.js";
 import {
   amended,
@@ -177,6 +177,7 @@ export class Write {
     const prior = old && priorOf(instance, old);
     const before = prior?.value ?? instance.nothing;
     const { configuration, proposal } = await this.#finalPlan(prior);
+    refuseWinRm(instance, this.#provisioners, proposal.after);
     const final = { ...change, action, before, after: proposal.after };
     const pause = (): Promise<boolean> =>
       execution.walk.runner.pause("write", instance.taskNode("object", instance.key), { change: final });

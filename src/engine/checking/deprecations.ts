@@ -1,12 +1,13 @@
 // Warns where a value is used that comes from a deprecated attribute, block, resource type or output.
 import { formatResourceName } from "../../config/address-text.js";
+import { connectionsOf } from "../../config/credentials.js";
 import type { Condition, ModuleNode, Repetition, Resource } from "../../config/module.js";
 import { providerBlockAt, resolveProvider } from "../../config/provider-resolution.js";
 import { parseReference, type Reference } from "../../config/reference.js";
 import type { Declaration } from "../../graph/declaration.js";
 import { warnsOfDeprecation } from "../../graph/references.js";
 import { layoutOf } from "../../providers/body-layout.js";
-import { localExecSchema } from "../../providers/local-exec.js";
+import { CONNECTION_SCHEMA, PROVISIONER_SCHEMAS } from "../../providers/provisioner-schemas.js";
 import type { BlockSchema } from "../../providers/schema.js";
 import { type Diagnostic, diagnosticsOf, warning } from "../../syntax/diagnostic.js";
 import type { Body, Expression } from "../../syntax/tree.js";
@@ -137,7 +138,9 @@ class DeprecationSearch {
     const lookUp = this.#inInstances(node, resource);
     const schema = this.#schemaOf(node, resource);
     if (schema) this.#useBody(node, resource.body, schema, lookUp, address);
-    for (const { body } of resource.provisioners) this.#useBody(node, body, localExecSchema, lookUp, address);
+    for (const { type, body } of resource.provisioners)
+      this.#useBody(node, body, PROVISIONER_SCHEMAS[type], lookUp, address);
+    for (const body of connectionsOf(resource)) this.#useBody(node, body, CONNECTION_SCHEMA, lookUp, address);
     this.#useConditions(node, [...resource.preconditions, ...resource.postconditions], lookUp);
   }
 

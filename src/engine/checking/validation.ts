@@ -1,4 +1,5 @@
-import type { CascadeRule, Provisioner } from "../../config/module.js";
+import { connectionsOf } from "../../config/credentials.js";
+import type { CascadeRule, Provisioning } from "../../config/module.js";
 import { isUnconfiguredAlias } from "../../config/provider-resolution.js";
 import { traversalsIn } from "../../eval/references.js";
 import type { Scope } from "../../eval/scope.js";
@@ -9,7 +10,7 @@ import { checkMoves } from "../../graph/moves.js";
 import { buildWalkGraph, doneNodeOf } from "../../graph/walk-graph.js";
 import type { Schemas } from "../../plan/object-value.js";
 import { decodeBody } from "../../providers/decode.js";
-import { localExecSchema } from "../../providers/local-exec.js";
+import { CONNECTION_SCHEMA, checkAlternatives, PROVISIONER_SCHEMAS } from "../../providers/provisioner-schemas.js";
 import { checkSteps } from "../../providers/schema-paths.js";
 import { type Diagnostic, diagnosticsOf, error, fail, hasErrors } from "../../syntax/diagnostic.js";
 import { liesIn } from "../../syntax/source.js";
@@ -149,7 +150,7 @@ function resourceTask(walk: Walk, declaration: ResourceDeclaration): Task {
         await instance.configuration(await walk.context.providers.unconfigured(provider.source));
         await instance.checkPreconditions();
         await instance.checkPostconditions(self);
-        await checkProvisioners(walk, resource.provisioners, instance.scope(self));
+        await checkProvisioners(walk, resource, instance.scope(self));
       }
       return SUCCEEDED;
     },
@@ -166,8 +167,12 @@ function withUnknownAttributes(type: ObjectType): Value {
   return value;
 }
 
-async function checkProvisioners(walk: Walk, provisioners: readonly Provisioner[], scope: Scope): Promise<void> {
-  for (const { body } of provisioners) await walk.evaluator.evaluate(() => decodeBody(body, localExecSchema, scope));
+/** As in Terraform, a connection is checked only where there is a provisioner, of whatever type. */
+async function checkProvisioners({ evaluator }: Walk, block: Provisioning, scope: Scope): Promise<void> {
+  if (block.provisioners.length === 0) return;
+  for (const it of block.provisioners)
+    checkAlternatives(it, await evaluator.evaluate(() => decodeBody(it.body, PROVISIONER_SCHEMAS[it.type], scope)));
+  for (const body of connectionsOf(block)) await evaluator.evaluate(() => decodeBody(body, CONNECTION_SCHEMA, scope));
 }
 
 export function checkCascadeRules(rules: readonly CascadeRule[], schemas: Schemas): Diagnostic[] {

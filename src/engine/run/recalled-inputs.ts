@@ -6,6 +6,7 @@ import { attempt } from "../../history/attempt.js";
 import type { History } from "../../history/history.js";
 import { readsOfPlans } from "../../history/recorded-reads.js";
 import { redactedVariables, refuseRedactedConfiguration } from "../../history/redactions.js";
+import type { RunInputs } from "../../history/run-inputs.js";
 import type { PlanSettings } from "../../plan/plan.js";
 import type { RecordedReads, RollbackTerms } from "../../plan/rollback-terms.js";
 import type { State } from "../../state/state.js";
@@ -16,6 +17,7 @@ import { focusOf } from "../planning/selection.js";
 import { rereadable } from "../recovery/changed-variables.js";
 import { type Borrowing, borrowProviders } from "../rollback/borrowed-providers.js";
 import { conversionWarnings } from "../rollback/conversions.js";
+import { withCredentials } from "../rollback/credentials.js";
 import { checkModules } from "../rollback/modules.js";
 import { changedProviders, guardsOf, type ProviderInputs, unmarkedSince } from "../rollback/newer.js";
 import { checkProviderVersions } from "../rollback/provider-versions.js";
@@ -119,6 +121,14 @@ function readsOf({ history, apply }: Recall): RecordedReads[] | undefined {
   return readsOfPlans(history.journal, apply.approvals);
 }
 
+async function withTodaysCredentials({ command, options, apply }: Recall, inputs: RunInputs): Promise<Configuration> {
+  if (inputs.withheldLiterals.length === 0) return inputs.configuration;
+  const today = attempt(() => command.folder.configuration(options));
+  const { snapshot, warnings } = await withCredentials(command.folder.host, apply.run.id, inputs, today, options);
+  command.report(warnings);
+  return configurationOf(snapshot);
+}
+
 /** What a past apply was made from, as far as the journal holds it. The rest is asked for, or refused by name. */
 export async function recalledInputs(recall: Recall): Promise<CommandInputs & { readonly terms: RollbackTerms }> {
   const { command, options, history, timeline, state, apply } = recall;
@@ -127,7 +137,7 @@ export async function recalledInputs(recall: Recall): Promise<CommandInputs & { 
   const run = apply.run.id;
   refuseRedactedConfiguration(history.journal, run);
   const inputs = history.inputs(run) ?? fail(`Run ${run} recorded no configuration`, "Name another run.");
-  const recorded = inputs.configuration;
+  const recorded = await withTodaysCredentials(recall, inputs);
   command.require([
     ...(await checkProviderVersions(recorded, {
       run,
@@ -165,7 +175,7 @@ export async function recalledInputs(recall: Recall): Promise<CommandInputs & { 
     finishedBy: apply.runs.at(-1) ?? run,
     ...whereabouts,
     guarded: guardsOf(newer, state, whereabouts),
-    changedProviders: changedProviders({ configuration: recorded, defaulted }, last, state),
+    changedProviders: changedProviders({ configuration: inputs.configuration, defaulted }, last, state),
     reads: readsOf(recall),
     acceptsFiles: accept.includes("files"),
   };

@@ -1,6 +1,7 @@
 import type { NewEvent } from "../../../journal/event.js";
 import { typeNameOf } from "../../config/address-text.js";
 import { secretsGiven } from "../../config/variable-sources.js";
+import { withoutCredentials } from "../../config/withheld-literals.js";
 import { isResource } from "../../graph/declaration.js";
 import { secretAttributes, secretVariables } from "../../graph/secret-variables.js";
 import { schemaOf } from "../../plan/object-value.js";
@@ -39,9 +40,14 @@ export function inputsEvent(
         [...types].sort(([a], [b]) => (a < b ? -1 : 1)).map(([name, block]) => [name, describe(block)]),
       ),
     );
-  const data: RunEventData["run.inputs"] = { providers: providers.versions, withheldVariables: [...secret].sort() };
+  const { snapshot, withheld } = withoutCredentials(configuration);
+  const data: RunEventData["run.inputs"] = {
+    providers: providers.versions,
+    withheldVariables: [...secret].sort(),
+    ...(withheld.length > 0 && { withheldLiterals: withheld }),
+  };
   const values = {
-    configuration: JSON.stringify(configuration.snapshot),
+    configuration: JSON.stringify(snapshot),
     variables: pack(objectValue(kept)),
     types: byType((block) => typeToJson(block.type)),
     secretAttributes: byType(secretAttributes),

@@ -11,7 +11,7 @@ import type {
 } from "../../config/module.js";
 import { impliedSource } from "../../config/provider-resolution.js";
 import { formatConstraints } from "../../config/version.js";
-import { localExecSchema } from "../../providers/local-exec.js";
+import { PROVISIONER_SCHEMAS } from "../../providers/provisioner-schemas.js";
 import type { Expression, Traversal } from "../../syntax/tree.js";
 import { compareKeys } from "../../values/text.js";
 import type { Schemas } from "../object-value.js";
@@ -136,7 +136,7 @@ function resourceToJson(resource: Resource, keys: ProviderKeys, { schemas }: Ren
     provider_config_key: provider?.key ?? nameOf(resource.provider),
     provisioners: unlessEmpty(resource.provisioners)?.map(({ type, body }) => ({
       type,
-      expressions: bodyToJson(body, localExecSchema),
+      expressions: bodyToJson(body, PROVISIONER_SCHEMAS[type]),
     })),
     expressions: schema && bodyToJson(resource.body, schema.block),
     schema_version: schema?.version ?? 0,

@@ -1,5 +1,6 @@
 import type { InstanceAddress, InstanceKey, ProviderAddress } from "../../../config/address.js";
 import { formatInstance, formatProvider, formatResourceName } from "../../../config/address-text.js";
+import { provisioningBodies } from "../../../config/blocks/provisioner.js";
 import type { Condition, Repetition, Resource } from "../../../config/module.js";
 import { providerBlockAt } from "../../../config/provider-resolution.js";
 import { isResource, type ResourceDeclaration } from "../../../graph/declaration.js";
@@ -230,7 +231,7 @@ export class Needs {
         ...resource.replaceTriggeredBy,
         ...resource.destroyedWith,
         ...inConditions([...resource.preconditions, ...resource.postconditions]),
-        ...resource.provisioners.flatMap(({ body }) => bodyTraversals(body)),
+        ...provisioningBodies(resource).flatMap((body) => bodyTraversals(body)),
       ]);
       this.#expansion(module, formatResourceName(resource), resource, repeat.key);
       this.#once(`${module.prefix}${formatResourceName(resource)} (all)`, () => this.#common(module, declaration));

@@ -1,0 +1,172 @@
+import { partsOf } from "../eval/references.js";
+import { parseFile } from "../syntax/parse.js";
+import type { Body, Expression, Step, Traversal } from "../syntax/tree.js";
+import { formatResourceName, formatTarget } from "./address-text.js";
+import { credentialsIn, credentialsOf } from "./credentials.js";
+import type { Configuration, ModuleNode } from "./module.js";
+import { isCredentialName } from "./secret-spans.js";
+import { allModules } from "./tree.js";
+
+/** A string or a number that spells out a connection's credential, or a part of one. */
+export interface CredentialLiteral {
+  readonly expression: Expression;
+  /** Names it in a way that outlasts edits elsewhere, such as `local.hosts.db.password`. None if an override replaces it. */
+  readonly place?: string;
+}
+
+/** Where an expression stands, and what is wanted of it. */
+interface Search {
+  readonly node?: ModuleNode;
+  readonly place?: string;
+  readonly forEach?: { readonly expression: Expression; readonly place: string };
+  /** The credential is only the members with this name, at any depth. Otherwise it is the whole value. */
+  readonly member?: string;
+}
+
+/** What these are given names a file, and is no secret. */
+const READS_FILE = /^(core::)?(file|filebase64|templatefile)$/;
+const SELECTS = /^(core::)?(lookup|element)$/;
+const OVERRIDE_FILE = /(^|[/_])override\.tf(\.json)?$/;
+
+function nameOf(part: Step | Expression | undefined): string | undefined {
+  if (part?.kind === "attribute") return part.name;
+  if (part?.kind === "jsonString") return part.text;
+  const value = part?.kind === "literal" ? part.value : part?.kind === "index" && !("collection" in part) && part.key;
+  return value && value.kind === "string" ? value.value : undefined;
+}
+
+const lastName = (steps: readonly Step[]): string | undefined => steps.map(nameOf).findLast(Boolean);
+const prefixOf = ({ path }: ModuleNode): string => path.map((name) => `module.${name}.`).join("");
+const within = (search: Search, name: string): Search => ({
+  ...search,
+  place: search.place && `${search.place}.${name}`,
+});
+
+/** The values of a set are its keys, which addresses show. */
+const isSet = (expression: Expression): boolean => expression.kind === "call" && expression.name === "toset";
+
+/** A template counts as a whole, if it has any text of its own. */
+function isLiteral(part: Expression): boolean {
+  if (part.kind === "template")
+    return part.parts.some((it) => it.kind === "conditional" || it.kind === "templateJoin" || isLiteral(it));
+  const value = part.kind === "literal" ? part.value : undefined;
+  return value?.kind === "number" || (value?.kind === "string" && value.value.trim() !== "");
+}
+
+/**
+ * Follows credentials back through variables, locals, outputs and `each.value`. Unlike a mask it must not take too
+ * much, since a rollback needs each literal again: so it leaves conditions, keys, paths and other members alone.
+ */
+class LiteralFinder {
+  readonly found = new Map<string, CredentialLiteral>();
+  readonly #followed = new Set<string>();
+  readonly #pending: (readonly [Expression, Search, jsonString?: Expression])[] = [];
+
+  add(expression: Expression, search: Search): void {
+    this.#pending.push([expression, search]);
+    for (let next = this.#pending.pop(); next; next = this.#pending.pop()) {
+      const [part, at, outer] = next;
+      const { file, start } = (outer ?? part).range;
+      const key = `${file.name}:${start}`;
+      if (!at.member && isLiteral(part) && !this.found.has(key))
+        this.found.set(key, { expression: outer ?? part, place: at.place });
+      // The ranges inside a JSON string are only approximate, so it counts as a whole.
+      const whole = outer ?? (part.kind === "jsonString" ? part : undefined);
+      for (const [inner, innerAt] of this.#partsOf(part, at).toReversed()) this.#pending.push([inner, innerAt, whole]);
+      if (part.kind === "traversal") this.#follow(part, at);
+    }
+  }
+
+  #partsOf(part: Expression, search: Search): (readonly [Expression, Search])[] {
+    const alike = (parts: readonly (Expression | undefined)[], at = search): [Expression, Search][] =>
+      parts.flatMap((it) => (it ? [[it, at] as [Expression, Search]] : []));
+    const picking = (member: string | undefined): Search => ({ ...search, member: search.member ?? member });
+    switch (part.kind) {
+      case "object":
+        return part.items.map(({ key, value }) => {
+          const name = nameOf(key);
+          return [
+            value,
+            { ...within(search, name ?? "*"), member: name === search.member ? undefined : search.member },
+          ];
+        });
+      case "conditional":
+        return alike([part.whenTrue, part.whenFalse]);
+      case "index":
+        return alike([part.collection], picking(nameOf(part.key)));
+      case "relative":
+        return alike([part.source], picking(lastName(part.steps)));
+      case "for":
+        return [...alike([part.value]), ...(search.member ? alike([part.collection]) : [])];
+      case "template":
+        if (!isLiteral(part)) return alike(part.parts);
+        // Other values in it, such as a host's name, have their own uses.
+        return alike(part.parts.filter((it) => it.kind === "traversal" && isCredentialName(lastName(it.steps) ?? "")));
+      case "call": {
+        const [collection, key, fallback] = part.arguments;
+        if (SELECTS.test(part.name)) return [...alike([collection], picking(nameOf(key))), ...alike([fallback])];
+        return READS_FILE.test(part.name) ? [] : alike(part.arguments);
+      }
+      default:
+        return alike(partsOf(part));
+    }
+  }
+
+  #follow({ root, steps: [first, ...rest] }: Traversal, { node, forEach, member }: Search): void {
+    const name = nameOf(first);
+    if (!node || !name) return;
+    const { module, parent, call, children } = node;
+    const place = `${prefixOf(node)}${root}.${name}`;
+    const go = (expression: Expression | undefined, search: Search, steps = rest): void => {
+      const at = { ...search, member: member ?? lastName(steps) };
+      const key = `${at.place} ${at.member}`;
+      if (expression && !this.#followed.has(key)) this.#pending.push([expression, at]);
+      this.#followed.add(key);
+    };
+    if (root === "local") go(module.locals.get(name)?.expression, { node, place });
+    if (root === "each" && name === "value" && forEach && (member ?? lastName(rest) ?? !isSet(forEach.expression)))
+      go(forEach.expression, { node, place: forEach.place });
+    if (root === "var") go(module.variables.get(name)?.defaultExpression, { node, place });
+    if (root === "var" && parent && call) {
+      const block = `${prefixOf(parent)}module.${call.name}`;
+      const each = call.forEach && { expression: call.forEach, place: `${block}.for_each` };
+      go(call.arguments.get(name)?.expression, { node: parent, place: `${block}.${name}`, forEach: each });
+    }
+    const child = root === "module" ? children.get(name) : undefined;
+    const start = rest.findIndex(({ kind }) => kind === "attribute");
+    const output = child?.module.outputs.get(nameOf(rest[start]) ?? member ?? "");
+    if (child && output)
+      go(output.expression, { node: child, place: `${prefixOf(child)}output.${output.name}` }, rest.slice(start + 1));
+  }
+}
+
+/** The connections that are written in a body, also those that an override file replaces. */
+function connectionsWritten(body: Body): Body[] {
+  const blocks = { resource: ["type", "name"], provisioner: ["type"], connection: [] };
+  return body
+    .partialContent({ attributes: [], blocks })
+    .blocks.flatMap((block) => (block.type === "connection" ? block.body : connectionsWritten(block.body)));
+}
+
+export function credentialLiteralsOf({ root, snapshot }: Configuration): CredentialLiteral[] {
+  const finder = new LiteralFinder();
+  for (const node of allModules(root)) {
+    const { resources, removed } = node.module;
+    const blocks = [
+      ...Array.from(resources.values(), (it) => [formatResourceName(it), it, it.forEach] as const),
+      ...removed.map((it) => [formatTarget(it.from), it, undefined] as const),
+    ];
+    for (const [address, block, each] of blocks) {
+      const place = prefixOf(node) + address;
+      const forEach = each && { expression: each, place: `${place}.for_each` };
+      for (const { name, expression } of credentialsOf(block))
+        finder.add(expression, { node, place: `${place}.connection.${name}`, forEach });
+    }
+  }
+  const files = Object.entries(snapshot.files);
+  if (files.some(([name]) => OVERRIDE_FILE.test(name))) {
+    const written = files.flatMap(([name, text]) => connectionsWritten(parseFile({ name, text }).body));
+    for (const { expression } of written.flatMap(credentialsIn)) finder.add(expression, {});
+  }
+  return [...finder.found.values()];
+}

@@ -1,0 +1,124 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Folder, jsonLines } from "../support/cli.js";
+import { block, inline, newKey, provisioned, sshServer } from "../support/ssh.js";
+
+const APPLY = "apply -auto-approve";
+const password = "SECRET-word";
+
+/** The files that cairn has written and that hold the text. */
+const holders = (folder: Folder, text: string) =>
+  folder.files().filter((name) => !/\.tf(\.json)?$/.test(name) && readFileSync(folder.path(name)).includes(text));
+
+const lastRun = async (folder: Folder): Promise<string> =>
+  jsonLines(await folder.succeed("runs -json")).sort((a, b) => b.first_seq - a.first_seq)[0].id;
+
+const WAYS: Record<string, (resource: (password: string, ...lines: string[]) => string) => Record<string, string>> = {
+  "a literal": (resource) => ({ "main.tf": resource('"SECRET-word"') }),
+  "a heredoc": (resource) => ({ "main.tf": resource("trimspace(<<-EOT\n  SECRET-word\n  EOT\n)") }),
+  "a template": (resource) => ({ "main.tf": `${resource('"SECRET-${local.end}"')}locals { end = "word" }` }),
+  "a default": (resource) => ({ "main.tf": `${resource("var.p")}variable "p" { default = "SECRET-word" }` }),
+  "a member of each.value": (resource) => ({
+    "main.tf": `${resource("each.value.pass", "for_each = merge(local.hosts)")}
+      locals { hosts = { a = { size = "public-size", pass = "SECRET-word" } } }`,
+  }),
+  "a module's argument, from another's output": (resource) => ({
+    "main.tf": 'module "vault" { source = "./vault" }\nmodule "m" {\nsource = "./m"\np = module.vault.p\n}',
+    "vault/main.tf": 'output "p" { value = true ? "SECRET-word" : null }',
+    "m/main.tf": `${resource("var.p")}variable "p" {}`,
+  }),
+  "a local in JSON": (resource) => ({
+    "main.tf": resource("local.p"),
+    "locals.tf.json": '{"locals": {"p": "SECRET-word"}}',
+  }),
+};
+
+test.each(Object.keys(WAYS))("a password from %s is not recorded, and a rollback takes today's", async (way) => {
+  const folder = new Folder();
+  const server = await sshServer(folder, { password });
+  const resource = (expression: string, ...lines: string[]) =>
+    `${block(
+      'resource "terraform_data" "a"',
+      { triggers_replace: "one" },
+      block("connection", server.connection, `password = ${expression}`),
+      inline("echo ran >> log", "echo SECRE''T-word"),
+      ...lines,
+    )}\n`;
+  const write = (version: string) => {
+    for (const [name, text] of Object.entries(WAYS[way](resource)))
+      folder.write(
+        name,
+        (version === "two" && !name.endsWith("json") ? "# Shifted.\n" : "") + text.replace('"one"', `"${version}"`),
+      );
+  };
+  write("one");
+  await folder.succeed("get");
+  const outputs = [await folder.succeed(APPLY)];
+  const first = await lastRun(folder);
+  write("two");
+  outputs.push(await folder.succeed(APPLY), await folder.succeed(`rollback -auto-approve ${first}`));
+  expect(outputs[2]).toContain("Some credentials have today's values");
+  expect(readFileSync(join(server.home, "log"), "utf8")).toBe("ran\n".repeat(3));
+  expect(outputs.join()).not.toContain("SECRET-");
+  expect(holders(folder, "SECRET-")).toEqual([]);
+  await folder.succeed(`show ${first}`);
+  if (way.includes("each.value")) expect(holders(folder, "public-size")).not.toEqual([]);
+});
+
+test("a rollback asks for a key that today's files lack, or says how to give it", async () => {
+  const [folder, key] = [new Folder(), newKey()];
+  const { connection } = await sshServer(folder, key);
+  folder.write("main.tf", provisioned({ ...connection, private_key: key.privateKey }, inline("echo ran")));
+  await folder.succeed(APPLY);
+  const rollback = `rollback -auto-approve ${await lastRun(folder)}`;
+  folder.write("main.tf", "");
+  await folder.succeed(APPLY);
+  const { stderr } = await folder.run(rollback);
+  expect(stderr).toContain("The journal does not hold terraform_data.a.connection.private_key");
+  expect(stderr).toContain("TF_VAR_withheld_credential_1");
+  const asked = await folder.run(rollback, { input: "no key\n" });
+  expect(asked.stderr).toContain("holds no private key");
+  const environment = { TF_VAR_withheld_credential_1: key.privateKey };
+  expect(await folder.succeed(rollback, { environment })).toContain("(remote-exec): ran");
+  expect(holders(folder, key.privateKey.split("\n")[1])).toEqual([]);
+});
+
+test("a plain variable that feeds a password is not recorded, and a resume still has both kinds", async () => {
+  const folder = new Folder();
+  const server = await sshServer(folder, { password });
+  const connection = {
+    ...server.connection,
+    bastion_host: "127.0.0.1",
+    bastion_password: password,
+    password: "${var.p}",
+  };
+  folder.write("main.tf", `${provisioned(connection, inline("test -e go || ! touch go"))}variable "p" {}`);
+  expect((await folder.run(APPLY, { environment: { TF_VAR_p: password } })).status).toBe(1);
+  expect(holders(folder, password).filter((name) => !name.includes(".secret-"))).toEqual([]);
+  const resumed = await folder.run("resume -auto-approve");
+  expect(resumed.status, resumed.output).toBe(0);
+  expect(holders(folder, password)).toEqual([]);
+});
+
+test("neither a snippet nor the journal has a password that is overridden, or in a removed block", async () => {
+  const folder = new Folder({
+    "main.tf": `${provisioned({ host: "h", password: "SECRET-1" })}
+      removed {
+        from = terraform_data.b
+        connection { password = "SECRET-2" }
+      }`,
+    "override.tf": provisioned({ host: "h", password: 987654321 }),
+  });
+  await folder.succeed(APPLY);
+  expect([...holders(folder, "SECRET-"), ...holders(folder, "987654321")]).toEqual([]);
+  folder.write(
+    "main.tf",
+    folder
+      .read("main.tf")
+      .replace('"SECRET-2"', '"SECRET-2${var.no}"')
+      .replace("from =", 'provisioner "file" { when = destroy }\nfrom ='),
+  );
+  const { stderr } = await folder.run("validate");
+  expect(stderr).toContain('password = "(sensitive value)${var.no}"');
+});
