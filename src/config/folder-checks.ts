@@ -1,20 +1,29 @@
 // Rules that hold for the files in a folder, but not for a saved configuration: an earlier release may have run
 // one that breaks them, and its history must still open.
 import { traversalsIn } from "../eval/references.js";
+import { textOf } from "../syntax/source.js";
 import { attributesOf } from "../syntax/static.js";
 import { formatResourceName } from "./address-text.js";
 import { constantValue } from "./constant.js";
 import type { DiagnosticCollector } from "./diagnostic-collector.js";
-import type { Module, ModuleNode, Resource } from "./module.js";
+import type { Import, Module, ModuleNode, Resource } from "./module.js";
 import { formatProviderName } from "./provider-resolution.js";
 import { parseReference } from "./reference.js";
 import { allModules } from "./tree.js";
 
 export function checkFolders(root: ModuleNode, problems: DiagnosticCollector): void {
-  checkImportProviders(root.module, problems);
   for (const module of new Set(allModules(root).map((node) => node.module))) {
+    checkImportDestinations(module, problems);
+    checkImportProviders(module, problems);
     checkProviderMeta(module, problems);
     for (const resource of module.resources.values()) problems.attempt(() => checkPostconditions(resource, problems));
+  }
+}
+
+function checkImportDestinations({ imports }: Module, problems: DiagnosticCollector): void {
+  const destinations = new Map<string, Import["to"]>();
+  for (const { to, forEach } of imports) {
+    if (!forEach) problems.declare(destinations, "import into", textOf(to.range).replace(/^"|"$/g, ""), to);
   }
 }
 

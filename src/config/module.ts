@@ -131,6 +131,8 @@ export interface Resource extends DeclaredAt, ResourceName, Repetition, Provisio
   readonly dependsOn: readonly Traversal[];
   readonly createBeforeDestroy: boolean;
   readonly preventDestroy: boolean;
+  /** False if its objects are forgotten where they would be deleted. */
+  readonly destroy: boolean;
   readonly ignoreChanges: "all" | readonly { readonly path: Path; readonly range: Range }[];
   readonly replaceTriggeredBy: readonly Expression[];
   readonly destroyedWith: readonly Expression[];

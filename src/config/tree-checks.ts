@@ -1,7 +1,6 @@
-import { textOf } from "../syntax/source.js";
 import { didYouMean } from "../syntax/suggest.js";
 import type { DiagnosticCollector } from "./diagnostic-collector.js";
-import type { Import, Module, ModuleNode, ProviderReference } from "./module.js";
+import type { Module, ModuleNode, ProviderReference } from "./module.js";
 import { formatProviderName, isEmptyProviderBlock, resolveProvider, sourceOf } from "./provider-resolution.js";
 import { allModules } from "./tree.js";
 
@@ -9,7 +8,6 @@ import { allModules } from "./tree.js";
 export function checkTree(root: ModuleNode, isTested: boolean, problems: DiagnosticCollector): void {
   // A test calls the module that it runs.
   if (!isTested) checkRootOutputs(root.module, problems);
-  checkImports(root.module, problems);
   for (const node of allModules(root)) {
     if (node.parent) warnOfRootOnlyBlocks(node.module, problems);
     checkAliases(node, problems);
@@ -31,18 +29,8 @@ function checkRootOutputs({ outputs }: Module, problems: DiagnosticCollector): v
   }
 }
 
-function checkImports({ imports }: Module, problems: DiagnosticCollector): void {
-  const destinations = new Map<string, Import["to"]>();
-  for (const { to, forEach } of imports) {
-    if (!forEach) problems.declare(destinations, "import into", textOf(to.range).replace(/^"|"$/g, ""), to);
-  }
-}
-
-function warnOfRootOnlyBlocks({ backend, imports, providers }: Module, problems: DiagnosticCollector): void {
+function warnOfRootOnlyBlocks({ backend, providers }: Module, problems: DiagnosticCollector): void {
   if (backend) problems.warning("Backend ignored", "Only the root module's backend is used.", backend.headerRange);
-  for (const { range } of imports) {
-    problems.warning("Import ignored", "Only the root module's import blocks are used. Move this one there.", range);
-  }
   for (const block of providers.values()) {
     if (!isEmptyProviderBlock(block)) continue;
     const detail =

@@ -1,5 +1,6 @@
 import type { InstanceAddress, ProviderAddress } from "../config/address.js";
-import type { Check, Import, Local, ModuleCall, ModuleNode, Output, Resource, Variable } from "../config/module.js";
+import type { Check, Local, ModuleCall, ModuleNode, Output, Resource, Variable } from "../config/module.js";
+import type { PlacedImport } from "../config/placed-imports.js";
 import { formatNode, moduleOfPath, type NamedNode } from "../records/node-id.js";
 import type { Diagnostic } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
@@ -37,7 +38,7 @@ export interface ResourceDeclaration extends Common {
   readonly kind: "resource";
   readonly resource: Resource;
   readonly provider: ProviderAddress;
-  readonly imports: readonly Import[];
+  readonly imports: readonly PlacedImport[];
   /** Those of its needs that decide which instances it has, and through which provider. */
   readonly expansionNeeds: readonly string[];
   /** Where the arguments of a repeated block name the block itself. That is a mistake only once it has an instance. */

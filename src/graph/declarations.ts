@@ -1,7 +1,8 @@
 import type { ProviderAddress } from "../config/address.js";
 import { formatBlock, formatProvider } from "../config/address-text.js";
 import { provisioningBodies } from "../config/blocks/provisioner.js";
-import type { Check, Condition, Import, Local, ModuleNode, Output, Resource, Variable } from "../config/module.js";
+import type { Check, Condition, Local, ModuleNode, Output, Resource, Variable } from "../config/module.js";
+import { importedBlock, importsIn, type PlacedImport } from "../config/placed-imports.js";
 import { providerBlockAt, resolveProvider } from "../config/provider-resolution.js";
 import { allModules, declarationCountOf, moduleAt } from "../config/tree.js";
 import { traversalsIn } from "../eval/references.js";
@@ -44,12 +45,6 @@ function addBody(collector: NeedCollector, node: ModuleNode, body: Body, schema:
   }
 }
 
-export const importedBlock = ({ to }: Import): string =>
-  formatBlock(
-    to.module.map((step) => step.name),
-    to,
-  );
-
 /**
  * Every declaration with what it needs. `storedProviders` are those that objects in the state were made
  * with. Without schemas the references are still found, but not checked against attributes.
@@ -81,7 +76,7 @@ type WrittenKind = Exclude<Declaration["kind"], "validation" | "provider" | "con
 
 class Builder {
   readonly declarations = new Map<string, Declaration>();
-  readonly #imports: ReadonlyMap<string, readonly Import[]>;
+  readonly #imports: ReadonlyMap<string, readonly PlacedImport[]>;
   readonly #schemaOf: SchemaLookup = (module, resource) =>
     this.schemas.get(resolveProvider(module, resource.provider).source)?.[resource.mode].get(resource.type)?.block;
 
@@ -89,7 +84,7 @@ class Builder {
     private readonly root: ModuleNode,
     private readonly schemas: ReadonlyMap<string, ProviderSchema>,
   ) {
-    this.#imports = groupBy(root.module.imports, importedBlock);
+    this.#imports = groupBy(importsIn(root), importedBlock);
   }
 
   addModule(node: ModuleNode): void {
@@ -202,9 +197,9 @@ class Builder {
     // Provisioners and postconditions run after the write, so they may name their own block.
     const afterwards = provisioningBodies(resource).flatMap((body) => bodyTraversals(body));
     collector.add(node, "condition", [...afterwards, ...inConditions(resource.postconditions)], id);
-    for (const { to, id: importId, identity, forEach } of imports) {
+    for (const { holder, to, id: importId, identity, forEach } of imports) {
       const keys = to.module.map((step) => step.key);
-      collector.add(this.root, "condition", inExpressions(importId, identity, forEach, to.key, ...keys));
+      collector.add(holder, "condition", inExpressions(importId, identity, forEach, to.key, ...keys));
     }
     return this.#add(id, node, collector, {
       kind: "resource",

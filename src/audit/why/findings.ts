@@ -1,7 +1,8 @@
 import type { InstanceAddress } from "../../config/address.js";
 import { blockOf, targetContains } from "../../config/address-text.js";
 import type { Moved } from "../../config/module.js";
-import { importedBlock } from "../../graph/declarations.js";
+import { importedBlock, importsIn } from "../../config/placed-imports.js";
+import { rootOf } from "../../config/tree.js";
 import { asArgument } from "./links.js";
 import { leaf, type Reason } from "./reason.js";
 import type { RecordedScope } from "./recorded-scope.js";
@@ -28,7 +29,7 @@ function moveReason({ inquiry, episode, address, start }: EpisodeSubject, { now 
 }
 
 function importReason({ episode, inquiry, address, start }: EpisodeSubject, { now }: Comparison): Reason {
-  const block = now?.instance.node.module.imports.find((it) => importedBlock(it) === blockOf(address));
+  const block = now && importsIn(rootOf(now.instance.node)).find((it) => importedBlock(it) === blockOf(address));
   const what = episode.facts.action ? "it was also imported, since " : "";
   return block && inquiry.history.run(start.run).operation !== "import"
     ? leaf(`${what}an import block asked for it`, { source: sourceAt([asArgument(block.to.range)]) })

@@ -12,13 +12,21 @@ import { Fields, unquoted } from "./fields.js";
 import { staticReference } from "./meta-arguments.js";
 
 const SHAPE: BodyShape = {
-  attributes: ["create_before_destroy", "prevent_destroy", "ignore_changes", "replace_triggered_by", "destroyed_with"],
+  attributes: [
+    "create_before_destroy",
+    "prevent_destroy",
+    "destroy",
+    "ignore_changes",
+    "replace_triggered_by",
+    "destroyed_with",
+  ],
   blocks: { precondition: [], postcondition: [], action_trigger: [] },
 };
 
 const DEFAULT_LIFECYCLE = {
   createBeforeDestroy: false,
   preventDestroy: false,
+  destroy: true,
   ignoreChanges: [],
   replaceTriggeredBy: [],
   destroyedWith: [],
@@ -42,6 +50,7 @@ export function readLifecycle(block: Block | undefined, mode: ResourceMode, prob
   return {
     createBeforeDestroy: fields.bool("create_before_destroy") ?? false,
     preventDestroy: fields.bool("prevent_destroy") ?? false,
+    destroy: fields.bool("destroy") ?? true,
     ignoreChanges: readIgnoreChanges(fields),
     replaceTriggeredBy: fields.list("replace_triggered_by", readTrigger),
     destroyedWith: fields.list("destroyed_with", readContainer),

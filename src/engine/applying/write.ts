@@ -1,6 +1,7 @@
 import type { Provisioner } from "../../config/module.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { mayHaveTakenEffect } from "../../providers/lost-outcome.js";
+import { withComputedBlocksUnset } from "../../providers/proposal.js";
 import type { ApplyReply, RemoteObject } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
 import { compatibilityProblems } from "../../providers/validity.js";
@@ -132,7 +133,13 @@ export class Write {
       isHalfMade: object.adopted === "found",
     });
     if (action === "update") {
-      const update = { ...change, action, after: unknownValue(change.after.type), deposeAs: undefined };
+      const update = {
+        ...change,
+        action,
+        after: unknownValue(change.after.type),
+        deposeAs: undefined,
+        private: undefined,
+      };
       return new Write(execution, instance, update, actor).#write();
     }
     if (action === "replace" && object.adopted === "found") {
@@ -152,7 +159,10 @@ export class Write {
     const configuration = await instance.configuration();
     if (!isWhollyKnown(configuration))
       fail("Arguments are still unknown", `${instance.key} refers to something that this run left out.`);
-    const proposal = await propose(instance, configuration, prior, { isHalfMade: this.#current?.adopted === "found" });
+    const proposal = await propose(instance, configuration, prior, {
+      isHalfMade: this.#current?.adopted === "found",
+      plannedPrivate: change.private,
+    });
     const problems = compatibilityProblems(instance.schema.block, change.after, proposal.after);
     if (proposal.action === "replace") problems.unshift("the update has become a replacement");
     if (proposal.deferred) problems.unshift("the provider has deferred it");
@@ -209,7 +219,7 @@ export class Write {
     const request = {
       prior: unmarkDeep(before),
       planned: proposal.planned,
-      configuration: unmarkDeep(configuration),
+      configuration: withComputedBlocksUnset(instance.schema.block, unmarkDeep(configuration)),
       idempotencyKey: intent.idempotencyKey,
       ...instance.request,
     };

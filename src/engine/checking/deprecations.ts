@@ -42,7 +42,7 @@ class DeprecationSearch {
   readonly warnings: Diagnostic[] = [];
   readonly #schemaParts = new Map<BlockSchema, Parts>();
   readonly #moduleParts = new Map<ModuleNode, Parts>();
-  /** What each local and each module argument hands on, by the module whose expression it is. */
+  /** What each local, module argument and module output hands on, by the module whose expression it is. */
   readonly #handedOn = new Map<ModuleNode, Map<Expression, Parts>>();
 
   constructor(
@@ -73,7 +73,10 @@ class DeprecationSearch {
         break;
       case "output":
         // An output that is deprecated itself is there to hand such a value on.
-        if (!declaration.output.deprecated) this.#use(node, declaration.output.expression, lookUp);
+        if (!declaration.output.deprecated) {
+          if (node.parent) this.#handOn(node, declaration.output.expression);
+          else this.#use(node, declaration.output.expression, lookUp);
+        }
         this.#useConditions(node, declaration.output.preconditions, lookUp);
         break;
       case "check":
@@ -192,11 +195,11 @@ class DeprecationSearch {
 
   #partsOfModule(child: ModuleNode): Parts {
     if (!this.#moduleParts.has(child)) {
-      const outputs = [...child.module.outputs.values()].filter(({ deprecated }) => deprecated);
-      this.#moduleParts.set(
-        child,
-        objectOf(outputs.map(({ name, deprecated = "" }) => [name, { notices: [deprecated] }])),
-      );
+      const outputs = [...child.module.outputs.values()].map(({ name, deprecated, expression }): [string, Parts] => [
+        name,
+        deprecated ? { notices: [deprecated] } : this.#handOn(child, expression),
+      ]);
+      this.#moduleParts.set(child, objectOf(outputs));
     }
     return this.#moduleParts.get(child);
   }

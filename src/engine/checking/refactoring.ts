@@ -1,25 +1,21 @@
 // What can be said of `import` and `removed` blocks without a state.
 import { formatResourceName, formatTarget } from "../../config/address-text.js";
 import type { Import, ModuleNode, Resource } from "../../config/module.js";
+import { importedBlock, type PlacedImport } from "../../config/placed-imports.js";
 import { allModules, moduleAt } from "../../config/tree.js";
 import { evaluate, evaluateAs } from "../../eval/evaluate.js";
 import type { Scope } from "../../eval/scope.js";
 import type { Declarations } from "../../graph/declaration.js";
-import { importedBlock } from "../../graph/declarations.js";
 import { type Diagnostic, error, fail } from "../../syntax/diagnostic.js";
 import { placeOf } from "../../syntax/source.js";
 import { stringType } from "../../values/type.js";
 
-export function importsWithoutBlocks(imports: readonly Import[], declarations: Declarations): Diagnostic[] {
+export function importsWithoutBlocks(imports: readonly PlacedImport[], declarations: Declarations): Diagnostic[] {
   return imports
     .filter((block) => !declarations.has(importedBlock(block)))
-    .map(({ to }) => {
-      const name = formatTarget({
-        module: to.module.map((step) => ({ name: step.name })),
-        resource: { ...to, key: undefined },
-      });
-      return error("Import has no resource block", `Declare ${name}, or correct the address.`, to.range);
-    });
+    .map((block) =>
+      error("Import has no resource block", `Declare ${importedBlock(block)}, or correct the address.`, block.to.range),
+    );
 }
 
 /** Throws for an import that no input could make right. */

@@ -1,11 +1,11 @@
 import { connectionsOf } from "../../config/credentials.js";
 import type { CascadeRule, Provisioning } from "../../config/module.js";
+import { importedBlock, importsIn } from "../../config/placed-imports.js";
 import { isUnconfiguredAlias } from "../../config/provider-resolution.js";
 import { traversalsIn } from "../../eval/references.js";
 import type { Scope } from "../../eval/scope.js";
 import { findCycles } from "../../graph/cycles.js";
 import { type Declaration, type Declarations, isResource, type ResourceDeclaration } from "../../graph/declaration.js";
-import { importedBlock } from "../../graph/declarations.js";
 import { checkMoves } from "../../graph/moves.js";
 import { buildWalkGraph, doneNodeOf } from "../../graph/walk-graph.js";
 import type { Schemas } from "../../plan/object-value.js";
@@ -42,14 +42,14 @@ export function checkGraph(declarations: Declarations): Diagnostic[] {
  */
 export async function validate(context: CommandContext): Promise<Diagnostic[]> {
   const { configuration, declarations } = context;
-  const { imports } = configuration.root.module;
+  const imports = importsIn(configuration.root);
   const triggers = [...declarations.values()].flatMap((it) => (isResource(it) ? it.resource.replaceTriggeredBy : []));
   const isInTrigger = ({ range }: Diagnostic): boolean => triggers.some((it) => range && liesIn(range, it.range));
   const { found, walk } = await checkDeclarations(context);
   return [
     ...found.filter((diagnostic) => !isInTrigger(diagnostic)),
     ...importsWithoutBlocks(
-      imports.filter(({ to, forEach }) => to.module.length > 0 || (to.key && !forEach)),
+      imports.filter(({ holder, to, forEach }) => holder.parent || to.module.length > 0 || (to.key && !forEach)),
       declarations,
     ),
     ...(walk ? walk.diagnostics.concealed([...(await importMistakes(walk)), ...falsePreconditions(walk)]) : []),
@@ -62,7 +62,7 @@ export async function validateForPlan(context: CommandContext): Promise<Diagnost
   const { root } = context.configuration;
   return [
     ...(await checkDeclarations(context)).found,
-    ...importsWithoutBlocks(root.module.imports, context.declarations),
+    ...importsWithoutBlocks(importsIn(root), context.declarations),
     ...unconfiguredAliases(context),
     ...checkMoves(root),
     ...removedButDeclared(root),
@@ -116,12 +116,13 @@ const isBroken = ({ diagnostics }: Declaration): boolean => hasErrors(diagnostic
 
 async function importMistakes({ context: { configuration, declarations }, evaluator }: Walk): Promise<Diagnostic[]> {
   const mistakes: Diagnostic[] = [];
-  for (const block of configuration.root.module.imports) {
+  for (const block of importsIn(configuration.root)) {
     const target = declarations.get(importedBlock(block));
-    if (target && isBroken(target)) continue;
+    const [holder] = evaluator.instancesOf(block.holder);
+    if (!holder || holder.isOverridden || (target && isBroken(target))) continue;
     const resource = isResource(target) ? target.resource : undefined;
     await evaluator
-      .evaluate(() => checkImport(block, resource, evaluator.scope(evaluator.root)))
+      .evaluate(() => checkImport(block, resource, evaluator.scope(holder)))
       .catch((caught: unknown) => mistakes.push(...diagnosticsOf(caught)));
   }
   return mistakes;

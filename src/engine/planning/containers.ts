@@ -4,13 +4,13 @@ import type { Cover } from "../../graph/cascade.js";
 import { textsAt, textsIn } from "../../graph/containment.js";
 import { deletesObject } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
-import { isReplacement } from "../../plan/summary.js";
+import { deletesOldObject } from "../../plan/summary.js";
 import { hasBlock } from "../../state/block-lists.js";
 import { objectKey } from "../../state/object.js";
 import { error, warning } from "../../syntax/diagnostic.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
-import type { Instance, ObjectAccess } from "../resources/instance.js";
+import { guardOf, type Instance, type ObjectAccess } from "../resources/instance.js";
 import { provisionersOf } from "../resources/provisioners.js";
 import { accessTo, valuesIn } from "../resources/stored-objects.js";
 import type { Draft } from "./draft.js";
@@ -33,7 +33,7 @@ export async function replacedContainerOf(
     hasBlock(above, blockOf(container.address)) &&
     ancestry.isolation.binds(address.module, container.address.module) &&
     !container.deposed &&
-    isReplacement(container);
+    deletesOldObject(container);
   return covers.find(({ containers }) => containers.some(isCause))?.name;
 }
 
@@ -77,7 +77,7 @@ export function reportLosses(draft: Draft, changes: readonly ResourceChange[]): 
     const isExcluded = draft.terms.focus.excludes.some((target) => targetContains(target, address));
     const loss = `Deleting ${name} also deletes ${key}, which`;
     const summary = "An object goes with its container";
-    const guard = resource?.preventDestroy ? "prevent_destroy" : draft.terms.settings.rollback?.guarded[key];
+    const guard = (resource && guardOf(resource)) ?? draft.terms.settings.rollback?.guarded[key];
     if (isExcluded || guard) {
       const wayOut = isExcluded
         ? `is excluded. Exclude ${name} too, or neither.`

@@ -101,9 +101,9 @@ export function deleteTask(draft: Draft, stored: StoredObject): Task {
   const node = own.taskNode("object", key);
   const isDestroy = terms.settings.mode === "destroy";
   return walk.runner.task(node, async (actor) => {
-    const isRemoved = !own.declaration && removalOf(walk.context.configuration.root, address)?.destroy === false;
+    const lifecycle = own.declaration?.resource ?? removalOf(walk.context.configuration.root, address);
     // Undoing an import leaves the object as it was before: there, and not managed.
-    const isForgotten = isRemoved || terms.settings.rollback?.arrivals[key] === "imported";
+    const isForgotten = lifecycle?.destroy === false || terms.settings.rollback?.arrivals[key] === "imported";
     startPlanning(draft, actor, isForgotten ? undefined : stored);
     if (!(await walk.runner.pause("plan", node))) {
       actor.send("SKIP");
@@ -156,7 +156,8 @@ export function deleteTask(draft: Draft, stored: StoredObject): Task {
     else {
       // As in Terraform, nothing that a test has made is protected from its teardown.
       const isTeardown = draft.terms.settings.mode === "destroy" && draft.walk.context.configuration.snapshot.test;
-      if (!deposed && !isTeardown) await draft.vet(change, () => refuseIfProtected(access));
+      if (!deposed && !isTeardown && lifecycle?.destroy !== false)
+        await draft.vet(change, () => refuseIfProtected(access));
       draft.plan(actor, change, { drifted });
     }
     return SUCCEEDED;

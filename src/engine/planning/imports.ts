@@ -1,6 +1,7 @@
 import type { InstanceAddress, InstanceKey, ModuleStep } from "../../config/address.js";
 import { formatInstance } from "../../config/address-text.js";
 import type { Import } from "../../config/module.js";
+import type { PlacedImport } from "../../config/placed-imports.js";
 import { evaluate, evaluateAs } from "../../eval/evaluate.js";
 import type { Scope } from "../../eval/scope.js";
 import { withNames } from "../../eval/scope.js";
@@ -13,10 +14,13 @@ import { numberValue, objectValue, stringValue, unmarkDeep } from "../../values/
 import { toSafeInteger } from "../../values/number.js";
 import { objectType, stringType } from "../../values/type.js";
 import { deepMarks, isMapping, isSequence, isWhollyKnown, type Value } from "../../values/value.js";
+import type { ModuleInstance } from "../modules/module-instance.js";
 import type { Walk } from "../walk/walk.js";
 
 export interface ImportRequest {
   readonly address: InstanceAddress;
+  /** The module instance whose block asks. */
+  readonly holder: ModuleInstance;
   readonly range: Range;
   /** Evaluated only if the object is not in the state yet, since by then its inputs may be unknown. */
   key(): ImportKey;
@@ -42,9 +46,9 @@ function plain(value: Value, what: string, { range }: Expression): Value {
   return value;
 }
 
-function scopesOf({ forEach }: Import, root: Scope): Scope[] {
-  if (!forEach) return [root];
-  const collection = evaluate(forEach, root);
+function scopesOf({ forEach }: Import, outer: Scope): Scope[] {
+  if (!forEach) return [outer];
+  const collection = evaluate(forEach, outer);
   if (!isMapping(collection) && !isSequence(collection)) plain(collection, "for_each", forEach);
   if (collection.marks || collection.kind === "set") plain(collection, "for_each", forEach);
   const pairs = isMapping(collection)
@@ -52,7 +56,7 @@ function scopesOf({ forEach }: Import, root: Scope): Scope[] {
     : isSequence(collection)
       ? collection.items.map((value, index) => ({ key: collection.kind === "set" ? value : numberValue(index), value }))
       : fail("Invalid import for_each", "It must be a collection.", forEach.range);
-  return pairs.map((pair) => withNames(root, new Map([["each", objectValue(Object.entries(pair))]])));
+  return pairs.map((pair) => withNames(outer, new Map([["each", objectValue(Object.entries(pair))]])));
 }
 
 function instanceKey(expression: Expression | undefined, scope: Scope): InstanceKey {
@@ -92,23 +96,36 @@ export interface BlockImports {
   readonly unknown?: UnknownImportInput;
 }
 
+/** A block counts once in each instance of its module. Where several modules name an instance, the outermost wins. */
 export function importsFor(walk: Walk, declaration: ResourceDeclaration): BlockImports {
   const requests = new Map<string, ImportRequest>();
-  let unknown: UnknownImportInput | undefined;
-  for (const block of declaration.imports) {
+  let unknown: { readonly input: UnknownImportInput; readonly depth: number } | undefined;
+  const add = (block: PlacedImport, holder: ModuleInstance): void => {
     const { to } = block;
-    try {
-      for (const scope of scopesOf(block, walk.evaluator.scope(walk.evaluator.root))) {
-        const module = to.module.map(({ name, key }): ModuleStep => ({ name, key: instanceKey(key, scope) }));
-        const address: InstanceAddress = { ...to, module, key: instanceKey(to.key, scope) };
-        const name = formatInstance(address);
-        if (requests.has(name)) fail("Duplicate import", `Another import names ${name} too. Keep one.`, to.range);
-        requests.set(name, { address, range: to.range, key: () => importKey(walk, declaration, block, scope) });
+    for (const scope of scopesOf(block, walk.evaluator.scope(holder))) {
+      const steps = to.module.map(({ name, key }): ModuleStep => ({ name, key: instanceKey(key, scope) }));
+      const address: InstanceAddress = {
+        ...to,
+        module: [...holder.address, ...steps],
+        key: instanceKey(to.key, scope),
+      };
+      const name = formatInstance(address);
+      const earlier = requests.get(name);
+      if (earlier?.holder === holder) fail("Duplicate import", `Another import names ${name} too. Keep one.`, to.range);
+      // An outer block whose keys are unknown may yet name this instance.
+      if (earlier || (unknown && unknown.depth < holder.address.length)) continue;
+      requests.set(name, { address, holder, range: to.range, key: () => importKey(walk, declaration, block, scope) });
+    }
+  };
+  for (const block of declaration.imports) {
+    for (const holder of walk.evaluator.instancesOf(block.holder)) {
+      try {
+        if (!holder.isFormer && !holder.unknownKeys && !holder.isOverridden) add(block, holder);
+      } catch (caught) {
+        if (!(caught instanceof UnknownImportInput)) throw caught;
+        unknown ??= { input: caught, depth: holder.address.length };
       }
-    } catch (caught) {
-      if (!(caught instanceof UnknownImportInput)) throw caught;
-      unknown ??= caught;
     }
   }
-  return { requests, unknown };
+  return { requests, unknown: unknown?.input };
 }

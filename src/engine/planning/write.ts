@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import type { ActionReason, ResourceChange } from "../../plan/plan.js";
-import { isReplacement } from "../../plan/summary.js";
+import type { Action, ActionReason, ResourceChange } from "../../plan/plan.js";
+import { deletesOldObject } from "../../plan/summary.js";
 import { plannedDataValue } from "../../providers/proposal.js";
 import type { ImportKey } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
@@ -103,14 +103,14 @@ export async function planWrite(
     isHalfMade: stored?.adopted === "found",
   });
   const outcome = outcomeOf(draft, instance, proposal, forced?.reason);
-  const isReplaced = isReplacement(outcome);
+  const deletesOld = deletesOldObject(outcome);
   const change: ResourceChange = {
-    configuredFrom: isReplaced ? (await draft.former.toOldObject(instance)).configuredFrom : undefined,
+    configuredFrom: deletesOld ? (await draft.former.toOldObject(instance)).configuredFrom : undefined,
     after: proposal.after,
     configuredSecrets: proposal.action === "replace" ? pathsMarked(configuration, SENSITIVE) : undefined,
     beforeIdentity: prior.tainted ? undefined : prior.reading?.identity,
     afterIdentity: proposal.planned.identity,
-    private: outcome.action === "delete-create" ? (proposal.planned.private ?? new Uint8Array()) : undefined,
+    private: privateFor(outcome.action, proposal),
     ...base,
     ...outcome,
   };
@@ -118,12 +118,18 @@ export async function planWrite(
   const deferral = deferralBy(instance, proposal.deferred) ?? draft.prerequisiteOf(declaration.id, address.module);
   if (deferral) return draft.defer(actor, change, deferral);
   await draft.vet(change, () => {
-    if (isReplaced) refuseIfProtected(instance);
+    if (deletesOld) refuseIfProtected(instance);
     return instance.checkPostconditions(proposal.after);
   });
   rememberOrder(draft, instance, change, importing && prior);
   noteOutlook(draft, instance, change, { configuration, proposal });
   draft.plan(actor, change, { drifted: prior.drifted, triggeredBy: forced?.by });
+}
+
+/** Both halves of a destroy-first replacement go by its one plan, even if that has no private data. */
+function privateFor(action: Action, { planned }: Proposal): Uint8Array | undefined {
+  if (action === "delete-create") return planned.private ?? new Uint8Array();
+  return action === "no-op" ? undefined : planned.private;
 }
 
 async function forcedReplacement(
@@ -164,12 +170,13 @@ function outcomeOf(
   const reason = (isOwnReason ? undefined : forced) ?? "replace_because_cannot_update";
   const common = { reason, replacePaths: replacePaths.length ? replacePaths : undefined };
   // Nothing uses a half-made object, and it may hold the name that its successor needs.
-  if (!createsFirst(declaration.id) || reason === "replace_because_create_cut_off")
+  const { destroy } = declaration.resource;
+  if (destroy && (!createsFirst(declaration.id) || reason === "replace_because_create_cut_off"))
     return { ...common, action: "delete-create" };
   // Adopting the result of a create in doubt deposes the old object under the key that the doubt names.
   const deposeAs =
     state.doubts.get(key)?.deposeAs ?? createHash("sha256").update(walk.context.newId()).digest("hex").slice(0, 8);
-  return { ...common, action: "create-delete", deposeAs };
+  return { ...common, action: destroy ? "create-delete" : "create-forget", deposeAs };
 }
 
 /** An imported object enters the state, and an unchanged one takes on the configured dependencies. */

@@ -235,9 +235,16 @@ export function protectionOf(
   declaration: ResourceDeclaration | undefined,
   address: InstanceAddress,
 ): Diagnostic | undefined {
-  if (!declaration?.resource.preventDestroy) return undefined;
-  const detail = `The plan would destroy ${formatInstance(address)}, which has prevent_destroy. Remove that setting, or leave the resource out with -target or -exclude.`;
+  const guard = declaration && guardOf(declaration.resource);
+  if (!guard) return undefined;
+  const detail = `The plan would destroy ${formatInstance(address)}, which has ${guard}. Remove that setting, or leave the resource out with -target or -exclude.`;
   return error("Instance cannot be destroyed", detail, declaration.resource.range);
+}
+
+/** The setting by which a block says that none of its objects may be deleted. */
+export function guardOf({ preventDestroy, destroy }: Resource): string | undefined {
+  if (preventDestroy) return "prevent_destroy";
+  return destroy ? undefined : "destroy = false";
 }
 
 export function refuseIfProtected({ declaration, address }: ObjectAccess): void {

@@ -10,6 +10,7 @@ import type { RollbackTerms } from "../../plan/rollback-terms.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import { placeOf, textOf } from "../../syntax/source.js";
+import { guardOf } from "../resources/instance.js";
 import type { Whereabouts } from "./whereabouts.js";
 
 /** The objects that a newer configuration protects or lets go, by the addresses that they have after the moves back. */
@@ -23,10 +24,9 @@ export function guardsOf({ root }: Configuration, state: State, { moves }: Where
     const address = forward.get(key) ?? stored;
     const declaration = declarations.get(blockOf(address));
     const removal = declaration ? undefined : removalOf(root, address);
-    const guard =
-      isResource(declaration) && declaration.resource.preventDestroy
-        ? `prevent_destroy at ${placeOf(declaration.resource.range)}`
-        : removal?.destroy === false && `a removed block with destroy = false at ${placeOf(removal.range)}`;
+    const guard = isResource(declaration)
+      ? guardOf(declaration.resource)?.concat(` at ${placeOf(declaration.resource.range)}`)
+      : removal?.destroy === false && `a removed block with destroy = false at ${placeOf(removal.range)}`;
     return guard ? [[back.get(key) ?? key, guard] as const] : [];
   });
   return Object.fromEntries(guarded);

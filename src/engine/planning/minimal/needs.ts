@@ -245,9 +245,9 @@ export class Needs {
     this.addProvider(provider);
     this.#order(module, resource.dependsOn);
     this.#once(`imports ${id}`, () => {
-      for (const { to, id: importId, identity, forEach } of imports) {
+      for (const { holder, to, id: importId, identity, forEach } of imports) {
         const written = [importId, identity, forEach, to.key, ...to.module.map(({ key }) => key)];
-        this.#followAll(this.#place(evaluator.root), written, ["each"]);
+        for (const instance of evaluator.instancesOf(holder)) this.#followAll(this.#place(instance), written, ["each"]);
       }
     });
     // A change of any instance of these puts the read off, whichever instance the data source names.

@@ -1,0 +1,97 @@
+// `lifecycle { destroy = false }` in a resource, as the documentation of Terraform 1.16 describes it.
+import { expect, test } from "vitest";
+import { Folder } from "../support/cli.js";
+
+const APPLY = "apply -auto-approve";
+
+const kept = (name: string, body = "", lifecycle = "") => `
+  resource "sim_thing" "a" {
+    name = "${name}"
+    ${body}
+    lifecycle {
+      destroy = false
+      ${lifecycle}
+    }
+  }`;
+
+async function applied(text: string): Promise<Folder> {
+  const folder = await new Folder({ "main.tf": text }).initialise();
+  await folder.succeed(APPLY);
+  return folder;
+}
+
+const namesIn = (folder: Folder): string[] =>
+  folder.cloud
+    .all()
+    .map(({ name }) => name)
+    .sort();
+const storedIn = (folder: Folder) =>
+  JSON.parse(folder.read("terraform.tfstate")).resources.flatMap(({ instances }) =>
+    instances.map(({ attributes }) => attributes.name),
+  );
+
+test.each(["", "create_before_destroy = true", "prevent_destroy = true"])(
+  "a replacement leaves the old object standing, with %j",
+  async (lifecycle) => {
+    const folder = await applied(kept("old", "", lifecycle));
+    folder.write("main.tf", kept("new", "", lifecycle));
+    const plan = await folder.succeed("plan -replace=sim_thing.a -out=tfplan");
+    expect(plan).toContain("sim_thing.a must be replaced, but the existing object will not be destroyed");
+    expect(plan).toContain("Plan: 1 to add, 0 to change, 0 to destroy.\nAlso: 1 to forget.");
+    const { resource_changes } = JSON.parse(await folder.succeed("show -json tfplan"));
+    expect(resource_changes[0].change.actions).toEqual(["create", "forget"]);
+    await folder.succeed("apply tfplan");
+    expect([namesIn(folder), storedIn(folder)]).toEqual([["new", "old"], ["new"]]);
+    expect(await folder.succeed("why sim_thing.a")).toContain("old object left standing");
+    expect(await folder.succeed("changes")).toMatch(/forget|taken out of the state/);
+    await folder.succeed("plan -detailed-exitcode");
+  },
+);
+
+test("a lower count and a destroy forget, and run no provisioner", async () => {
+  const provisioner = 'provisioner "local-exec" {\nwhen = destroy\ncommand = "exit 1"\n}';
+  const folder = await applied(kept("a${count.index}", `count = 2\n${provisioner}`));
+  folder.write("main.tf", kept("a${count.index}", `count = 1\n${provisioner}`));
+  await folder.succeed("plan -out=tfplan");
+  const { planned_values } = JSON.parse(await folder.succeed("show -json tfplan"));
+  expect(planned_values.root_module.resources).toHaveLength(1);
+  await folder.succeed("apply tfplan");
+  expect(storedIn(folder)).toEqual(["a0"]);
+  await folder.succeed("destroy -auto-approve");
+  expect([namesIn(folder), storedIn(folder)]).toEqual([["a0", "a1"], []]);
+});
+
+test("a successor that cannot be made leaves the old object in the state", async () => {
+  const folder = await applied(kept("old"));
+  folder.write("main.tf", kept("new"));
+  folder.cloud.faults = { "create new": "error" };
+  expect((await folder.run(`${APPLY} -replace=sim_thing.a`)).status).toBe(1);
+  expect(storedIn(folder)).toEqual(["old"]);
+  folder.cloud.faults = {};
+  await folder.succeed("resume -auto-approve");
+  expect([namesIn(folder), storedIn(folder)]).toEqual([["new", "old"], ["new"]]);
+});
+
+test("a replacement that a kill cut off is finished without a delete", async () => {
+  const folder = await applied(kept("old"));
+  folder.write("main.tf", kept("new"));
+  await folder.crashAt("create new", "after", `${APPLY} -replace=sim_thing.a`);
+  const { id } = folder.cloud.all().find(({ name }) => name === "new");
+  await folder.succeed(`resolve -adopt=${id} sim_thing.a`);
+  await folder.succeed("resume -auto-approve");
+  expect([namesIn(folder), storedIn(folder)]).toEqual([["new", "old"], ["new"]]);
+});
+
+test("a container's delete may not take the object along, and a forgotten container covers no delete", async () => {
+  const rules = 'cascade {\n child = "sim_thing"\n container = "sim_thing"\n match = { container = "id" }\n}';
+  const child = await applied(
+    `resource "sim_thing" "box" { name = "box" }${kept("a", "container = sim_thing.box.id")}`,
+  );
+  child.write("rules.cairn.hcl", rules);
+  expect((await child.run("destroy -auto-approve")).stderr).toMatch(/has\s+destroy\s+=\s+false/);
+
+  const box = await applied(`${kept("box")}\nresource "sim_thing" "b" {\nname = "b"\ncontainer = sim_thing.a.id\n}`);
+  box.write("rules.cairn.hcl", rules);
+  await box.succeed("destroy -auto-approve");
+  expect(namesIn(box)).toEqual(["box"]);
+});
