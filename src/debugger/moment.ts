@@ -120,13 +120,13 @@ export class DebugMoment {
     };
   }
 
+  /** The end of a run has those that belong to no node, such as a test's assertions. */
   errors(): readonly Diagnostic[] {
-    const { event, point } = this.stop;
+    const { kind, point } = this.stop;
     if (point) return point.diagnostics ?? [];
-    const errors =
-      this.stop.kind === "plan"
-        ? undefined
-        : event && this.recording.history.masking.shownData(event, this.setting).errors;
+    const { events, history } = this.recording;
+    const event = kind === "end" ? events.findLast(({ name }) => name === "errors.noted") : this.stop.event;
+    const errors = kind === "plan" ? undefined : event && history.masking.shownData(event, this.setting).errors;
     return (errors ?? []).map(({ summary, detail, file = "", line = 0, values }) => {
       const range = lineRange(this.inspector.configuration, file, line);
       return { ...error(summary, detail, range && this.#shown(range)), values };

@@ -77,13 +77,13 @@ variable "via" {
 }
 provider "sim" {
   region = var.region
-  via    = var.via == "sesame-seed" ? null : "nowhere"
+  via    = length(var.via) == 11 ? null : "nowhere"
 }
 resource "sim_named" "db" { name = "db" }`,
       "a.tftest.hcl": runBlock("a", variables({ region: "uuid()" })),
     }).initialise();
     await folder.crashAt("create db", "after", "test -var=via=sesame-seed");
-    expect(keptFilesHolding(folder, "sesame-seed").filter((name) => !/journal/.test(name))).toEqual([]);
+    expect(keptFilesHolding(folder, "sesame-seed")).toEqual([]);
     expect(await folder.run(CLEANUP)).toMatchObject({ status: 1, stderr: expect.stringMatching(/var\.via/) });
     await folder.succeed(`${CLEANUP} -var=via=sesame-seed`);
     expect(folder.objects()).toEqual([]);

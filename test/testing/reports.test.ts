@@ -28,6 +28,9 @@ describe("a failed run", () => {
       input: "continue\nprint sim_thing.db.value\nprint sim_thing.db.secret\n",
     });
     expect(session).toContain('"open-value"');
+    expect((await folder.run(debug, { input: "continue\n" })).stderr).toMatch(
+      /Test assertion failed\s+on a.tftest.hcl line 6/,
+    );
     expect(session).toContain("(sensitive value)");
     expect(await folder.succeed(debug.replace("debug", "show").replace("-run=", ""))).toContain(
       "Test assertion failed",

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Folder } from "../support/cli.js";
-import { assertion, keptFiles, outcomeOf, PLAN, runBlock, variables } from "./support.js";
+import { assertion, keptFiles, keptFilesHolding, outcomeOf, PLAN, runBlock, variables } from "./support.js";
 
 const MAIN = `variable "v" { default = "x" }
 variable "w" { default = "w" }
@@ -204,6 +204,16 @@ describe("cairn test", () => {
     }).initialise();
     expect((await outcomeOf(folder)).runs).toEqual(["a pass"]);
     expect(folder.cloud.calls()).toEqual([]);
+  });
+
+  it("initialises and tests a module that has an ephemeral output", async () => {
+    const folder = await new Folder({
+      "main.tf":
+        'ephemeral "sim_token" "it" { name = "it" }\noutput "token" {\n value = ephemeral.sim_token.it.value\n ephemeral = true\n}',
+      "a.tftest.hcl": runBlock("a", assertion("length(output.token) > 10"), assertion('output.token == ""')),
+    }).initialise();
+    expect(await outcomeOf(folder)).toMatchObject({ runs: ["a fail"], errors: ["Test assertion failed"] });
+    expect(keptFilesHolding(folder, "EPHEMERAL-")).toEqual([]);
   });
 
   it("needs no backend, and leaves the module's own alone", async () => {

@@ -10,6 +10,8 @@ import type { TestFile } from "./test-file.js";
 export interface SuiteOptions {
   readonly variables?: RootValues;
   readonly testDirectory?: string;
+  /** Lets the root module have what only a called or tested one may, such as an ephemeral output. */
+  readonly isTested?: boolean;
 }
 
 /** With an error in a test file or in a run's module, there is no `configuration` either. */
@@ -22,10 +24,10 @@ export interface LoadedWithTests extends LoadResult {
 /** Walks the configuration, and then the module of each run in its test files. */
 export function* walkWithTests(
   directory: string,
-  { variables, testDirectory }: SuiteOptions,
+  { variables, testDirectory, isTested }: SuiteOptions,
 ): ModuleWalk<LoadedWithTests> {
   const { files, diagnostics: ofFiles } = loadTestSuite(directory, testDirectory);
-  const main = yield* walkConfiguration(directory, { variables });
+  const main = yield* walkConfiguration(directory, { variables, isTested });
   const found = [...main.diagnostics, ...ofFiles];
   const runModules = new Map<RunBlock, Configuration>();
   for (const file of files) {

@@ -1,4 +1,5 @@
-import { posix } from "node:path";
+import { existsSync } from "node:fs";
+import { posix, resolve } from "node:path";
 import { DiagnosticCollector } from "../../config/diagnostic-collector.js";
 import { loadConfiguration, loadRunModule } from "../../config/load.js";
 import type { Configuration, Module } from "../../config/module.js";
@@ -36,8 +37,10 @@ export function outsideValues(
   problems: DiagnosticCollector,
 ): Map<string, Assignment> {
   const folder = posix.dirname(file);
+  // By the time of a cleanup, the folder may be gone.
+  const testFolder = folder !== "." && existsSync(resolve(directory, folder)) ? folder : undefined;
   const sources = { directory, environment, arguments: variableArguments, declared };
-  const assignments = assignmentsInOrder({ ...sources, testFolder: folder === "." ? undefined : folder }, problems);
+  const assignments = assignmentsInOrder({ ...sources, testFolder }, problems);
   return new Map(assignments.map((assignment) => [assignment.name, assignment]));
 }
 

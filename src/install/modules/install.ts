@@ -26,7 +26,7 @@ export async function installModules(
   { upgrade, ...options }: SuiteOptions & { readonly upgrade: boolean },
 ): Promise<LoadedWithTests> {
   const installer = new ModuleInstaller(installation, upgrade);
-  const walk = walkWithTests(installation.directory, options);
+  const walk = walkWithTests(installation.directory, { ...options, isTested: true });
   let step = walk.next();
   while (!step.done) {
     const site = step.value;
