@@ -53,3 +53,17 @@ test("providers lists what each run's module needs", async () => {
     "└── test.tests.a\n    └── run.prepare\n        └── provider[registry.terraform.io/hashicorp/sim]",
   );
 });
+
+test("init and providers lock take in the providers that only a run's module needs", async () => {
+  const folder = new Folder({
+    "main.tf": "",
+    "setup/main.tf": 'resource "sim_thing" "a" { name = "a" }',
+    "checks/a.tftest.hcl": runOf("./setup"),
+  });
+  await folder.succeed(`providers lock -fs-mirror=${folder.mirrors[0]} -test-directory=checks`);
+  expect(folder.read(".terraform.lock.hcl")).toContain("hashicorp/sim");
+  await folder.succeed(`init -plugin-dir=${folder.mirrors[0]} -test-directory=checks`);
+  expect(await problems(folder, "-test-directory=checks")).toEqual([]);
+  await folder.succeed("get");
+  expect(folder.read(".terraform/modules/modules.json")).toContain('"Key":"test.checks.a.prepare"');
+});

@@ -194,16 +194,6 @@ describe("the flags", () => {
     }
   });
 
-  it("include -test-directory, of which validate says that it checks nothing there", async () => {
-    const folder = new Folder({ "main.tf": DATA });
-    for (const command of ["init", "get", "providers", "providers lock", "validate -no-tests"])
-      expect(await folder.succeed(`${command} -test-directory=checks`)).not.toContain("Warning");
-    expect(JSON.parse(await folder.succeed("validate -json -test-directory checks"))).toMatchObject({
-      valid: true,
-      diagnostics: [{ severity: "warning", summary: "Test files were not checked" }],
-    });
-  });
-
   it("write to -state-out, and leave the state that is read", async () => {
     const folder = new Folder({ "main.tf": DATA });
     await folder.succeed(`${APPLY} -state-out=first`);

@@ -2,7 +2,7 @@ import { gatherLooseJournals } from "../../backends/journal-files/paths.js";
 import { checkUnusedBackend } from "../../backends/registry.js";
 import { initialiseBackend } from "../../backends/setup/initialise.js";
 import { currentWorkspace } from "../../backends/workspace.js";
-import { loadConfiguration } from "../../config/load.js";
+import { loadWithTests } from "../../config/tests/with-tests.js";
 import type { Installation } from "../../install/installation.js";
 import { copyFromModule } from "../../install/modules/from-module.js";
 import { installModules } from "../../install/modules/install.js";
@@ -16,7 +16,7 @@ import type { CommandHandler } from "../command.js";
 import type { Context } from "../context.js";
 import { lockOptions, notesIn } from "../options.js";
 import { installing } from "../progress/install-progress.js";
-import { constantValues, loaded } from "./get.js";
+import { loaded, suiteOptions } from "./get.js";
 
 export const init: CommandHandler = async (context, args) => {
   await installing(context, (installation) => initialise(context, args, installation));
@@ -36,10 +36,10 @@ async function initialise(context: Context, args: Arguments, installation: Insta
     fail("Conflicting options", "-upgrade changes the lock file, which -lockfile=readonly forbids. Give one of them.");
   const original = args.text("from-module");
   if (original) await copyFromModule(original, installation);
-  const variables = constantValues(context, args);
+  const options = suiteOptions(context, args);
   const result = args.enabled("get")
-    ? await installModules(installation, { upgrade, variables })
-    : loadConfiguration(directory, { dataDirectory, variables });
+    ? await installModules(installation, { upgrade, ...options })
+    : loadWithTests(directory, { dataDirectory, ...options });
   const configuration = loaded(result);
   for (const diagnostic of result.diagnostics) progress.warn(diagnostic);
 
@@ -47,7 +47,7 @@ async function initialise(context: Context, args: Arguments, installation: Insta
   const problems: Diagnostic[] = [];
   const note = (caught: unknown): undefined => void problems.push(...diagnosticsOf(caught));
   const state = await prepareState(context, args, installation, configuration.root.module.backend).catch(note);
-  await installProviders(providerNeeds(configuration.root, state), installation, {
+  await installProviders(providerNeeds(configuration.root, state, result.runModules.values()), installation, {
     pluginDirectories: args.texts("plugin-dir"),
     upgrade,
     lockMode: (["readonly", "extend"] as const).find((mode) => mode === args.text("lockfile")),

@@ -32,7 +32,6 @@ const OVERRIDE_KINDS = {
 
 type OverrideKind = keyof typeof OVERRIDE_KINDS;
 type Phase = MockValues["during"];
-type MockData = Pick<MockProvider, "defaults" | "overrides">;
 
 const isOverrideKind = (type: string): type is OverrideKind => Object.hasOwn(OVERRIDE_KINDS, type);
 
@@ -49,6 +48,7 @@ export function decodeMockProvider(
   problems.attempt(() => checkProviderName(localName, block.headerRange));
   const content = block.body.content(MOCK_PROVIDER_SHAPE);
   const fields = new Fields(content, problems);
+  // As in Terraform, this only reaches the blocks inside. A type that has no block is made up during the apply.
   const during = readPhase(fields, "apply");
   const own = decodeMockData(content.blocks, during, problems);
   const shared = decodeMockData(sourceBlocks(fields, readFolder), during, problems);
@@ -76,7 +76,7 @@ function sourceBlocks(fields: Fields, readFolder: FolderReader): Block[] {
   });
 }
 
-function decodeMockData(blocks: readonly Block[], during: Phase, problems: DiagnosticCollector): MockData {
+function decodeMockData(blocks: readonly Block[], during: Phase, problems: DiagnosticCollector): MockProvider {
   const defaults = new Map<string, MockValues>();
   for (const block of blocks) {
     if (isOverrideKind(block.type)) continue;
@@ -88,7 +88,7 @@ function decodeMockData(blocks: readonly Block[], during: Phase, problems: Diagn
     if (earlier) refuseSecond(block, type, earlier.range, problems);
     else defaults.set(key, mocked);
   }
-  return { defaults, overrides: decodeOverrides(blocks, problems, during) };
+  return { during, defaults, overrides: decodeOverrides(blocks, problems, during) };
 }
 
 /** Reads the override blocks among those of one test file, run or mock provider, and passes over the others. */

@@ -70,7 +70,7 @@ export function readRunBlock(block: Block, isFileParallel: boolean, problems: Di
     assertions: readConditions(fields, "assert"),
     expectedFailures: fields.list("expect_failures", readExpectedFailure),
     overrides: decodeOverrides(content.blocks, problems),
-    stateKey: fields.string("state_key") || (module ? formatModuleSource(parseModuleSource(module.source)) : ""),
+    stateKey: fields.string("state_key") ?? (module ? formatModuleSource(parseModuleSource(module.source)) : ""),
     isParallel: fields.bool("parallel") ?? isFileParallel,
     ...declaredAt(block),
   };

@@ -106,7 +106,7 @@ export async function applyDelete(
       effects: remains ? [{ kind: "put", object: toStored(placement, schema, left) }] : [],
     });
   }
-  if (access.mock && !isHarmless(object)) diagnostics.push(leftBehind(key, data.id));
+  if (access.mock && !isHarmless(object)) diagnostics.push({ ...leftBehind(key, data.id), address: key });
   walk.diagnostics.add(diagnostics);
   actor.send("DESTROYED", { data, effects: [removal, { kind: "settle", key }] });
   tally.destroyed++;

@@ -18,7 +18,7 @@ async function withStates<Result>(
   try {
     return await use(states);
   } finally {
-    await states.close();
+    await Promise.all([folder.plugins.close(), states.close()]);
   }
 }
 

@@ -16,7 +16,6 @@ export interface MockTerms {
   readonly schema: ProviderSchema;
   /** An instance of the real provider, for the calls that need no configuration and reach nothing. */
   real(): Promise<Provider>;
-  readonly during: MockValues["during"];
   /** The block that gives values, if one does. */
   readonly block?: MockValues;
   /** That block is an override, and no mock provider's defaults. */
@@ -37,7 +36,7 @@ const noImport = (): ValueReply =>
   );
 
 /** Answers for a provider without reaching anything real. It keeps nothing: an object is whatever the state says. */
-export function mockedProvider({ schema, real, during, block, isOverride, place }: MockTerms): MockedProvider {
+export function mockedProvider({ schema, real, block, isOverride, place }: MockTerms): MockedProvider {
   const schemaOf = (mode: ResourceMode, type: string): BlockSchema => {
     const found = schema[mode].get(type);
     if (!found) throw new Error(`a mock was asked about the unknown type ${type}`);
@@ -68,7 +67,7 @@ export function mockedProvider({ schema, real, during, block, isOverride, place 
     async plan({ type, prior, proposed }) {
       if (prior.value.kind !== "null" || proposed.kind === "null") return { ...prior, value: proposed };
       const shape = schemaOf("managed", type);
-      if (during === "plan") return filled(withComputedValues, shape, proposed);
+      if (block?.during === "plan") return filled(withComputedValues, shape, proposed);
       return { value: withComputedUnknown(shape, proposed) };
     },
     async apply({ type, prior, planned }) {

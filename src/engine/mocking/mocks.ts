@@ -53,6 +53,12 @@ export class Mocks {
     this.#scope = constantScope(builtInFunctions(host));
   }
 
+  /** Finds the mistakes in the values of all blocks, also of those that no object turns out to use. */
+  evaluateAll(): void {
+    const ofProviders = [...this.#ofProviders.keys()].flatMap((mock) => [...mock.defaults.values(), ...mock.overrides]);
+    for (const block of [...this.#overrides.values(), ...ofProviders]) this.#evaluated(block);
+  }
+
   /**
    * What answers in a provider's place, if that is mocked or the instance that it `serves` is overridden.
    * An override for one instance comes before any for its whole block.
@@ -63,13 +69,11 @@ export class Mocks {
     const overrides = (mock && this.#ofProviders.get(mock)) ?? this.#overrides;
     const override = serves && firstOf(overrides, [serves, { ...serves, key: undefined }].map(targetOf));
     const block = override ?? (serves && mock?.defaults.get(typeNameOf(serves)));
-    const during = (block ?? mock)?.during;
     const schema = schemas.get(address.source);
-    if (!during || !schema) return undefined;
+    if ((!mock && !override) || !schema) return undefined;
     return mockedProvider({
       schema,
       real: () => providers.unconfigured(address.source),
-      during,
       block,
       isOverride: override !== undefined,
       place: () => ({
@@ -96,13 +100,18 @@ export class Mocks {
     return firstOf(this.#overrides, [{ module }, { module: call }]);
   }
 
-  #valuesOf(block: MockValues): Value {
+  #evaluated(block: MockValues): Value {
     const value = this.#values.get(block) ?? (block.values ? evaluate(block.values, this.#scope) : objectValue([]));
+    this.#values.set(block, value);
+    return value;
+  }
+
+  #valuesOf(block: MockValues): Value {
+    const value = this.#evaluated(block);
     if (value.kind !== "object") {
       const found = value.kind === "null" ? "null" : aType(value.type);
       fail("Invalid mock values", `An object such as { id = "a" } is needed here, not ${found}.`, block.values?.range);
     }
-    this.#values.set(block, value);
     return value;
   }
 }

@@ -30,6 +30,7 @@ import type { Value } from "../../values/value.js";
 import type { ProjectOptions, RunOptions } from "../api.js";
 import { ProviderPaces } from "../connections/provider-paces.js";
 import { ProviderPool } from "../connections/provider-pool.js";
+import { SharedPlugins } from "../connections/shared-plugins.js";
 import { tracedFactory } from "../connections/traced-provider.js";
 import type { Host } from "../host.js";
 import { mocksOf } from "../mocking/mocks.js";
@@ -57,13 +58,13 @@ export const configurationOf = (snapshot: ConfigurationSnapshot): Configuration 
 /** A project's folder: the way to its configuration, its backend and its providers. */
 export class ProjectFolder {
   readonly host: Host;
-  readonly #plugins = new Map<string, ProviderFactory>();
+  /** What the folders of `withBackend` share. Whoever makes those closes it. */
+  readonly plugins = new SharedPlugins();
 
   constructor(
     readonly options: ProjectOptions,
     private readonly onCachedSchema?: OnCachedSchema,
-    /** The plugins that the commands of one test share, so that each schema is read once. */
-    private readonly sharedPlugins?: Map<string, ProviderFactory>,
+    private readonly sharedPlugins?: SharedPlugins,
   ) {
     const directory = resolve(options.directory);
     const { environment = process.env, clock = systemClock } = options;
@@ -89,7 +90,7 @@ export class ProjectFolder {
   /** The same folder with another state. */
   withBackend(backend: Backend, workspace = this.host.workspace): ProjectFolder {
     const { directory, newId } = this.host;
-    return new ProjectFolder({ ...this.options, directory, workspace, newId, backend }, undefined, this.#plugins);
+    return new ProjectFolder({ ...this.options, directory, workspace, newId, backend }, undefined, this.plugins);
   }
 
   configuration(options: VariableOptions = this.options, warn?: Warn): Configuration {
@@ -134,8 +135,7 @@ export class ProjectFolder {
     const factories = new Map<ProviderSource, ProviderFactory>([...own].filter(([source]) => required.has(source)));
     for (const [source, { version, executable }] of installed) {
       const schemaCache = join(cacheDirectory(environment), "schemas");
-      const factory =
-        this.sharedPlugins?.get(executable) ??
+      const create = (): ProviderFactory =>
         pluginFactory({
           source,
           version,
@@ -146,8 +146,7 @@ export class ProjectFolder {
           cacheDirectory: schemaCache,
           onCachedSchema: this.onCachedSchema,
         });
-      this.sharedPlugins?.set(executable, factory);
-      factories.set(source, factory);
+      factories.set(source, this.sharedPlugins?.factoryFor(executable, create) ?? create());
     }
     for (const [source, reattachment] of reattached) {
       if (!required.has(source) || own.has(source)) continue;

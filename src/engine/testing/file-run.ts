@@ -1,3 +1,4 @@
+import { sharedOverrides, strayOverrides } from "../../config/tests/file-checks.js";
 import type { TestFile } from "../../config/tests/test-file.js";
 import { type Diagnostic, diagnosticsOf, hasErrors } from "../../syntax/diagnostic.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
@@ -52,6 +53,8 @@ export class FileRun {
     const { runs, options } = this;
     const { name } = this.#file;
     options.observer.fileBegan(name);
+    const modules = runs.map(({ configuration }) => configuration);
+    if (modules.length > 0) this.#report(strayOverrides(sharedOverrides(this.#file), modules));
     const waits = this.#attempt(() => waitsOfRuns(runs));
     try {
       const order = new Map(runs.map((run, place) => [run, (waits?.[place] ?? []).flatMap((it) => runs[it] ?? [])]));

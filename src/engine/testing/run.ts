@@ -1,3 +1,4 @@
+import { strayOverrides } from "../../config/tests/file-checks.js";
 import type { PlanSettings } from "../../plan/plan.js";
 import type { RunStatus } from "../../records/run-facts.js";
 import type { StateStore } from "../../store/store.js";
@@ -72,7 +73,7 @@ export class TestRun {
   async #carryOut(): Promise<RunStatus> {
     const { block, inputs } = this;
     const command = this.#command;
-    command.report(inputs.warnings);
+    command.report([...strayOverrides(block.overrides, [block.configuration]), ...inputs.warnings]);
     const settings = settingsOf({ ...block.planOptions, defer: this.options.defer ?? false });
     command.provenance.noteLoaded(inputs.configuration);
     const store = await command.open(block.command === "plan" ? "plan" : "write");
@@ -81,6 +82,7 @@ export class TestRun {
       const context: CommandContext = { ...opened, onWalked: (evaluator) => (this.#evaluator = evaluator) };
       this.secrets = context.secrets;
       context.secrets.noteTexts(this.values.secrets);
+      context.mocks?.evaluateAll();
       await prepare(command, context, settings, store.state);
       const run = await command.begin(store, context);
       const status = await (block.command === "plan"
