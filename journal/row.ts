@@ -1,5 +1,6 @@
 import { createHash, hash } from "node:crypto";
 import { type JournalEvent, type RecordedEffect, SHARED_LISTS } from "./event.js";
+import { ACTION_FORMAT, PLAIN_FORMAT, SHARING_FORMAT } from "./schema.js";
 
 /** An event exactly as it is hashed, and as it is stored but for encryption. */
 export interface Row {
@@ -70,7 +71,11 @@ export const toEvent = (seq: number, row: Row): JournalEvent => ({
   effects: row.effects === null ? undefined : JSON.parse(row.effects),
 });
 
-export const sharesLists = ({ texts }: Row): boolean => texts?.includes(`"${SHARED_LISTS}":`) ?? false;
+/** The oldest format whose readers understand a row, its redactions aside. */
+export function formatOfRow({ data, texts, effects }: Row): number {
+  if (data?.includes('"chart":"action"') || effects?.includes('"kind":"owe"')) return ACTION_FORMAT;
+  return texts?.includes(`"${SHARED_LISTS}":`) ? SHARING_FORMAT : PLAIN_FORMAT;
+}
 
 /** The hashes of all the stored texts that a row refers to. */
 export function referencesOf(row: Row): string[] {

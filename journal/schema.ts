@@ -44,12 +44,14 @@ const MIGRATIONS: readonly string[] = [
    ${deleteTriggers}`,
   "CREATE TABLE finished_redactions (hash TEXT PRIMARY KEY, notice TEXT);",
   "-- The tables stay as they are. Values may refer to shared lists.",
+  "-- The tables stay as they are. Events may be about actions.",
 ];
 
 /** A journal keeps this format until it needs another, so that a team need not upgrade all at once. */
 export const PLAIN_FORMAT = 1;
 export const REDACTED_FORMAT = 2;
 export const SHARING_FORMAT = 3;
+export const ACTION_FORMAT = 4;
 export const NEWEST_FORMAT = MIGRATIONS.length;
 
 export const versionOf = (database: Database): number => Number(database.pragma("user_version", { simple: true }));

@@ -4,8 +4,8 @@ import type { Database } from "./database.js";
 import type { Encryption } from "./encryption.js";
 import { RUN_FINISHED, type RunSummary } from "./event.js";
 import { damaged } from "./fault.js";
-import { type Row, type RunLink, type StoredRow, sha256, sharesLists } from "./row.js";
-import { migrate, SHARING_FORMAT, versionOf } from "./schema.js";
+import { formatOfRow, type Row, type RunLink, type StoredRow, sha256 } from "./row.js";
+import { migrate, PLAIN_FORMAT, versionOf } from "./schema.js";
 
 export interface EventFilter {
   /** A whole id. */
@@ -278,7 +278,8 @@ export class Tables {
   }
 
   insertRow(seq: number, row: Row, hash: string): void {
-    if (sharesLists(row) && versionOf(this.database) < SHARING_FORMAT) migrate(this.database, SHARING_FORMAT);
+    const format = formatOfRow(row);
+    if (format > PLAIN_FORMAT && versionOf(this.database) < format) migrate(this.database, format);
     this.statement("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, unhex(?))").run(
       seq,
       this.#runKey(row.run),

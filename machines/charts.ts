@@ -1,4 +1,5 @@
 import type { EventFromLogic, StateValueFrom } from "xstate";
+import { actionChart } from "./action.js";
 import { dataChart } from "./data.js";
 import { ephemeralChart } from "./ephemeral.js";
 import { objectChart } from "./object.js";
@@ -15,6 +16,7 @@ export const CHARTS = {
   ephemeral: ephemeralChart,
   provider: providerChart,
   value: valueChart,
+  action: actionChart,
 } as const;
 
 export type ChartName = keyof typeof CHARTS;
@@ -26,6 +28,7 @@ export const OUTLIVES_WALK: Readonly<Record<ChartName, boolean>> = {
   ephemeral: false,
   provider: false,
   value: false,
+  action: true,
 };
 
 /** The names of the events that a chart takes; by default, that any chart takes. */

@@ -71,8 +71,11 @@ function modeOf(args: Arguments): PlanMode {
 
 export function planSettings(args: Arguments, mode: PlanMode = modeOf(args)): PlanSettings {
   const unlessOff = (name: string): boolean => !args.has(name) || args.enabled(name);
+  const [invoke, second] = args.texts("invoke");
+  if (second !== undefined) fail("Invalid arguments", "Only one action can be invoked at a time.");
   return {
     mode,
+    invoke,
     targets: args.texts("target"),
     excludes: args.texts("exclude"),
     replace: args.texts("replace"),

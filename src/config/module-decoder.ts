@@ -8,12 +8,13 @@ import type { Block, BodyShape } from "../syntax/tree.js";
 import { heapWording } from "../values/heap.js";
 import { hasRoomFor } from "../values/meter.js";
 import { formatResourceName, isProviderName } from "./address-text.js";
+import { checkTriggers } from "./blocks/action-trigger.js";
 import { impliedProvider } from "./blocks/meta-arguments.js";
 import { readModuleCall } from "./blocks/module-call.js";
 import { readOutput } from "./blocks/output.js";
 import { readProviderBlock } from "./blocks/provider.js";
 import { readImport, readMoved, readRemoved } from "./blocks/refactoring.js";
-import { readCheck, readResource } from "./blocks/resource.js";
+import { readAction, readCheck, readResource } from "./blocks/resource.js";
 import { checkRequiredVersion, readSettings } from "./blocks/settings.js";
 import { readVariable } from "./blocks/variable.js";
 import { DiagnosticCollector } from "./diagnostic-collector.js";
@@ -110,6 +111,7 @@ export function decodeModule(directory: string, files: readonly SourceFile[]): D
   const declarations = new DeclaredBlocks();
   for (const block of applyOverrides(primary.others, overriding.others, problems))
     declare(block, declarations, problems);
+  checkTriggers(declarations.resources, problems);
   addImpliedRequirements(settings.requirements, declarations, problems);
   const module: Module = { directory, locals, ...settings, ...declarations };
   return { module: problems.failed ? undefined : module, diagnostics: problems.diagnostics };
@@ -150,7 +152,8 @@ function declare(block: MergedBlock, into: DeclaredBlocks, problems: DiagnosticC
   const named = <Item extends Variable | Output | ModuleCall | Check>(items: Map<string, Item>, item?: Item): void =>
     item && problems.declare(items, block.type, item.name, item);
   const resource = (item?: Resource): void =>
-    item && problems.declare(into.resources, "resource", formatResourceName(item), item);
+    item &&
+    problems.declare(into.resources, item.mode === "action" ? "action" : "resource", formatResourceName(item), item);
   const listed = <Item>(items: Item[], item?: Item): void => {
     if (item) items.push(item);
   };
@@ -186,7 +189,7 @@ function declare(block: MergedBlock, into: DeclaredBlocks, problems: DiagnosticC
       listed(into.imports, readImport(block, problems));
       break;
     case "action":
-      problems.error("The action block is not supported", "cairn does not run actions. Remove it.", block.headerRange);
+      resource(readAction(block, problems));
       break;
     case "resource":
     case "data":

@@ -123,8 +123,34 @@ export interface Provisioning {
   readonly connection?: Body;
 }
 
+export const ACTION_EVENTS = [
+  "before_create",
+  "after_create",
+  "before_update",
+  "after_update",
+  "before_destroy",
+  "after_destroy",
+] as const;
+
+export type ActionEvent = (typeof ACTION_EVENTS)[number];
+
+/** An item of a trigger's `actions`. */
+export interface TriggeredAction {
+  /** `action.TYPE.NAME`, in the trigger's own module. */
+  readonly action: string;
+  readonly key?: Expression;
+  readonly range: Range;
+}
+
+export interface ActionTrigger extends DeclaredAt {
+  readonly events: readonly ActionEvent[];
+  readonly actions: readonly TriggeredAction[];
+  readonly condition?: Expression;
+  readonly onFailure: "halt" | "continue" | "taint";
+}
+
 export interface Resource extends DeclaredAt, ResourceName, Repetition, Provisioning {
-  /** Without the meta-arguments. */
+  /** Without the meta-arguments. For an action, its `config` block. */
   readonly body: Body;
   /** As written, or as the type implies. */
   readonly provider: ProviderReference;
@@ -138,6 +164,7 @@ export interface Resource extends DeclaredAt, ResourceName, Repetition, Provisio
   readonly destroyedWith: readonly Expression[];
   readonly preconditions: readonly Condition[];
   readonly postconditions: readonly Condition[];
+  readonly actionTriggers: readonly ActionTrigger[];
   /** The check block that holds this data source. */
   readonly check?: string;
 }
@@ -193,7 +220,7 @@ export interface Module {
   readonly variables: ReadonlyMap<string, Variable>;
   readonly locals: ReadonlyMap<string, Local>;
   readonly outputs: ReadonlyMap<string, Output>;
-  /** By `type.name`, `data.type.name` or `ephemeral.type.name`. */
+  /** By `type.name`, `data.type.name`, `ephemeral.type.name` or `action.type.name`. */
   readonly resources: ReadonlyMap<string, Resource>;
   readonly calls: ReadonlyMap<string, ModuleCall>;
   readonly checks: ReadonlyMap<string, Check>;

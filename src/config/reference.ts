@@ -44,7 +44,11 @@ export function parseReference(traversal: Traversal): Reference {
     case "arg":
       return fail("Reserved name", `"${root}" is reserved. For a resource type, write resource.${root}.NAME.`, range);
     case "action":
-      return fail("Actions are not supported", "cairn does not run actions, so none can be referred to.", range);
+      return fail(
+        "Invalid reference",
+        "An action has no value. Only the actions of an action_trigger can name one.",
+        range,
+      );
     default: {
       const name = nameAt(
         traversal,

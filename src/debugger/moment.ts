@@ -27,7 +27,7 @@ import { lineRange } from "./source-lines.js";
 import { positionAt, type Stop } from "./stops.js";
 
 export interface PausedChange extends ChangeSides {
-  readonly action?: Action;
+  readonly action?: Action | "invoke";
 }
 
 /** A run as it is at one stop. Its values are whole, with a mark on each secret. */

@@ -16,7 +16,7 @@ import {
 export interface ListedNode {
   readonly node: string;
   readonly state: NodeState;
-  readonly action?: Action;
+  readonly action?: Action | "invoke";
 }
 
 const NO_GRAPH: RecordedGraph = { nodes: [], waitsFor: [] };
@@ -27,6 +27,7 @@ function isJoin({ kind }: NodeId): boolean {
     case "expand":
     case "all":
     case "close":
+    case "actions":
     case "contents":
     case "providerClose":
     case "group":

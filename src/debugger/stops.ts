@@ -69,7 +69,7 @@ function stopAt(kind: Stop["kind"], event: RecordedEvent): Stop {
 const IS_STEP: Record<StepKind, (transition: Transition) => boolean> = {
   // A live plan holds a node after its "PLAN", so only the outcomes are in the order of the steps.
   plan: ({ name, from }) => from === "planning" && name !== "SKIP",
-  write: ({ name }) => name === "APPLY" || name === "DESTROY",
+  write: ({ name }) => name === "APPLY" || name === "DESTROY" || name === "INVOKE",
 };
 
 const isEvaluation = ({ name, data }: Transition): boolean =>

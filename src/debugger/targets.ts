@@ -53,6 +53,11 @@ function refuseIfNeverHeld(target: Target, stepKind: StepKind): void {
   const name = formatTarget(target);
   const mode = target.resource?.mode;
   if (mode === "ephemeral") fail(`${name} has no write to pause before`, "Break at a resource that uses it.");
+  if (mode === "action" && stepKind === "plan")
+    fail(
+      `${name} pauses only before it runs`,
+      'Break at a resource that triggers it, or at it in "cairn debug apply".',
+    );
   if (mode === "data" && stepKind === "write") {
     fail(`${name} has no write to pause before`, 'Break at a resource that uses it, or at it in "cairn debug plan".');
   }

@@ -8,6 +8,7 @@ import type { Configuration } from "../config/module.js";
 import type { VariableArgument } from "../config/variable-sources.js";
 import type { Scope } from "../eval/scope.js";
 import type { ApplyStatus } from "../history/status.js";
+import type { Invocation } from "../plan/invocation.js";
 import type { Schemas } from "../plan/object-value.js";
 import type { Plan, PlanSettings, ResourceChange } from "../plan/plan.js";
 import type { Verdict } from "../plan/verdict.js";
@@ -130,7 +131,11 @@ export interface ResumeOptions extends ExecutionOptions {
   /** Goes on even where `policies` lacks one that the run was under. */
   readonly changePolicy?: boolean;
   /** Sees what is left before the policies do. */
-  readonly presentResume?: (run: string, remaining: readonly ResourceChange[]) => void;
+  readonly presentResume?: (
+    run: string,
+    remaining: readonly ResourceChange[],
+    invocations: readonly Invocation[],
+  ) => void;
   readonly approveResume?: (run: string, remaining: readonly ResourceChange[]) => Promise<boolean>;
 }
 
@@ -237,7 +242,7 @@ export interface Project {
   rollback(options?: RollbackOptions): Promise<RunResult>;
   /** Gives up the unfinished run, and erases its secrets. With no such run it succeeds, and the result has no `run`. */
   abandon(options?: AbandonOptions): Promise<RunResult>;
-  /** An id takes one address, and `"retry"` one or more. With none, the other answers are about every doubt. */
+  /** An id takes one address, and `"retry"` and `"ran"` one or more. With none, the other answers are about every doubt. */
   resolve(addresses: string | readonly string[], answer: Resolution, options?: RunOptions): Promise<RunResult>;
   import(address: string, id: string, options?: RunOptions): Promise<RunResult>;
   /** Reads every object, and records what differs from the state. It changes neither. */

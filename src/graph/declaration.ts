@@ -43,6 +43,25 @@ export interface ResourceDeclaration extends Common {
   readonly expansionNeeds: readonly string[];
   /** Where the arguments of a repeated block name the block itself. That is a mistake only once it has an instance. */
   readonly selfReference?: Range;
+  /** For an action. Its `needs` also have what the conditions and keys in its callers' triggers refer to. */
+  readonly calls?: {
+    /** The blocks whose triggers name it. */
+    readonly callers: readonly string[];
+    readonly usesCaller: boolean;
+    /** What its own block refers to. */
+    readonly needs: readonly Need[];
+  };
+}
+
+/** In an action's arguments, the object that triggers it. */
+export const CALLER = "caller";
+
+/** The ids of the actions that a block triggers: all, or those for events whose names end so. */
+export function actionsOf(declaration: Declaration | undefined, ending = ""): string[] {
+  if (!isResource(declaration)) return [];
+  return declaration.resource.actionTriggers
+    .filter(({ events }) => events.some((event) => event.endsWith(ending)))
+    .flatMap(({ actions }) => actions.map(({ action }) => prefixOf(declaration.module.path) + action));
 }
 
 /** One thing that the configuration declares, for all instances of its module at once. */

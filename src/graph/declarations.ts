@@ -1,5 +1,5 @@
 import type { ProviderAddress } from "../config/address.js";
-import { formatBlock, formatProvider } from "../config/address-text.js";
+import { formatBlock, formatProvider, formatResourceName } from "../config/address-text.js";
 import { provisioningBodies } from "../config/blocks/provisioner.js";
 import type { Check, Condition, Local, ModuleNode, Output, Resource, Variable } from "../config/module.js";
 import { importedBlock, importsIn, type PlacedImport } from "../config/placed-imports.js";
@@ -14,11 +14,13 @@ import { requireRoom } from "../syntax/refusal.js";
 import type { Body, Expression, Traversal } from "../syntax/tree.js";
 import { groupBy } from "../values/group-by.js";
 import {
+  CALLER,
   callId,
   contentsId,
   type Declaration,
   type Declarations,
   isResource,
+  type Need,
   namedId,
   prefixOf,
 } from "./declaration.js";
@@ -91,7 +93,9 @@ class Builder {
     const { module } = node;
     const held: Record<WrittenKind, readonly string[]> = {
       variable: [...module.variables.values()].flatMap((variable) => this.#addVariable(node, variable)),
-      resource: [...module.resources.values()].map((resource) => this.#addResource(node, resource)),
+      resource: [...module.resources.values()].flatMap((resource) =>
+        resource.mode === "action" ? this.#addAction(node, resource) : this.#addResource(node, resource),
+      ),
       local: [...module.locals.values()].map((local) => this.#addLocal(node, local)),
       output: [...module.outputs.values()].map((output) => this.#addOutput(node, output)),
       check: [...module.checks.values()].map((check) => this.#addCheck(node, check)),
@@ -176,6 +180,34 @@ class Builder {
     // Whatever uses the variable depends on the resources that its rules read.
     collector.needs.push(...rules.needs.filter((need) => node.module.resources.has(need.id.slice(prefix.length))));
     return [id, this.#add(namedId("validation", node, variable.name), node, rules, { kind: "validation", variable })];
+  }
+
+  /** It answers with no id, since nothing waits for an action's declaration, not even as a part of its module. */
+  #addAction(node: ModuleNode, action: Resource): string[] {
+    const provider = resolveProvider(node, action.provider);
+    const collector = this.#collector();
+    collector.needs.push({ id: this.addProvider(provider), kind: "structure" });
+    collector.add(node, "value", inExpressions(action.count, action.forEach));
+    const call: Need[] = node.parent ? [{ id: callId(node.path), kind: "structure" }] : [];
+    const expansionNeeds = [...collector.needs, ...call].map((need) => need.id);
+    const traversals = bodyTraversals(action.body, this.#schemaOf(node, action));
+    const named = traversals.filter(({ root }) => root !== CALLER);
+    collector.add(node, "value", named);
+    const needs = [...collector.needs, ...call];
+    const callers = new Set<string>();
+    const name = formatResourceName(action);
+    for (const caller of node.module.resources.values()) {
+      for (const { actions, condition } of caller.actionTriggers) {
+        const keys = actions.filter((entry) => entry.action === name).map(({ key }) => key);
+        if (keys.length === 0) continue;
+        callers.add(formatBlock(node.path, caller));
+        collector.add(node, "value", inExpressions(condition, ...keys));
+      }
+    }
+    const calls = { callers: [...callers], usesCaller: named.length < traversals.length, needs };
+    const details = { kind: "resource", resource: action, provider, imports: [], expansionNeeds, calls } as const;
+    this.#add(formatBlock(node.path, action), node, collector, details);
+    return [];
   }
 
   #addResource(node: ModuleNode, resource: Resource): string {

@@ -4,7 +4,7 @@ import type { Plan, ResourceChange } from "../plan/plan.js";
 import { deletesOldObject } from "../plan/summary.js";
 import { formatNode } from "../records/node-id.js";
 import { hasBlock } from "../state/block-lists.js";
-import { type Doubt, type ObjectAddress, objectKey, type StoredObject } from "../state/object.js";
+import { type CallSubject, type Doubt, type ObjectAddress, objectKey, type StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import type { Ancestry } from "./ancestry.js";
 
@@ -121,5 +121,5 @@ export const dropOf = (data: StoredObject): Operation => ({
   node: formatNode({ kind: "old", address: data.address }),
 });
 
-export const doubtNodeOf = ({ address, deposed }: ObjectAddress): string =>
-  formatNode({ kind: "doubt", address, deposed });
+export const doubtNodeOf = ({ address, deposed, occasion }: CallSubject): string =>
+  formatNode({ kind: "doubt", address, deposed, occasion });

@@ -9,6 +9,7 @@ import { Bundles } from "./bundles.js";
 import { textsIn } from "./containment.js";
 import { Crossings, handlesOf } from "./crossings.js";
 import type { Digraph, SoftEdge } from "./digraph.js";
+import type { InvocationOrder } from "./invocation-order.js";
 import type { Isolation } from "./isolation.js";
 import type { Operation } from "./operations.js";
 
@@ -87,6 +88,7 @@ export class Ordering {
     private readonly graph: Digraph,
     operations: readonly Operation[],
     private readonly isolation: Isolation,
+    private readonly rows: Pick<InvocationOrder, "first" | "last">,
   ) {
     this.#bundles = new Bundles(graph, this.#lists);
     const deletes = operations.filter(({ kind }) => kind === "delete" || kind === "hold" || kind === "drop");
@@ -156,8 +158,8 @@ export class Ordering {
     if (operation.kind !== "delete") return;
     const { node, change } = operation;
     const current = formatInstance(operation.address);
-    if (change.action === "delete-create") this.graph.link(node, current);
-    if (change.action === "create-delete") this.graph.link(current, node);
+    if (change.action === "delete-create") this.graph.link(this.rows.last(node), this.rows.first(current));
+    if (change.action === "create-delete") this.graph.link(this.rows.last(current), this.rows.first(node));
     // An object that an earlier run deposed is deleted only after its successor's write, like one that this run deposes.
     if (change.deposed && this.#written.has(current)) this.#addSoftEdge(current, node, STRENGTH.usedFirst);
     const outermost = this.#outermost(operation) ?? [];
@@ -273,16 +275,16 @@ export class Ordering {
   }
 
   #addSoftEdge(before: string, after: string, strength: number): void {
-    this.edges.push({ before, after, strength });
+    this.edges.push({ before: this.rows.last(before), after: this.rows.first(after), strength });
   }
 
   /** The node that every call of a group waits for. A group of one needs no join. */
   #start(group: Group): string {
     const { first, members, containers } = group;
-    if (members.length === 1 && !containers) return first.node;
+    if (members.length === 1 && !containers) return this.rows.first(first.node);
     const join = joinOf(group, "start");
     if (this.graph.has(join)) return join;
-    for (const { node } of containers ?? members) this.graph.link(join, node);
+    for (const { node } of containers ?? members) this.graph.link(join, this.rows.first(node));
     if (containers) this.inheritances.set(join, members);
     return join;
   }
@@ -290,9 +292,9 @@ export class Ordering {
   /** The node that is done once all of a group is. */
   #end(group: Group): string {
     const { first, members } = group;
-    if (members.length === 1) return first.node;
+    if (members.length === 1) return this.rows.last(first.node);
     const join = joinOf(group, "end");
-    if (!this.graph.has(join)) for (const { node } of members) this.graph.link(node, join);
+    if (!this.graph.has(join)) for (const { node } of members) this.graph.link(this.rows.last(node), join);
     return join;
   }
 }

@@ -4,6 +4,7 @@ import type { StoredObject } from "../state/object.js";
 import { addToGroup, groupBy } from "../values/group-by.js";
 import { Ancestry } from "./ancestry.js";
 import {
+  actionsOf,
   callId,
   type Declaration,
   type Declarations,
@@ -33,7 +34,7 @@ function touches(targets: readonly Target[], { module, resource }: ResourceDecla
   return targets.some((target) => {
     if (target.module.some((step, depth) => step.name !== module.path[depth])) return false;
     const named = target.resource;
-    if (!named) return true;
+    if (!named) return resource.mode !== "action";
     const isSame = named.mode === resource.mode && named.type === resource.type && named.name === resource.name;
     return isSame && target.module.length === module.path.length;
   });
@@ -61,11 +62,18 @@ export function isPlanned(focus: Focus, block: ResourceDeclaration, address: Ins
   return isNamed(focus, address) || (focus.targets.length > 0 && !touches(focus.targets, block));
 }
 
+/** What takes part with a declaration, although that does not wait for it. */
+type Partners = (declaration: Declaration) => readonly string[];
+
+const callersInUse: Partners = (it) => (isResource(it) && it.calls?.usesCaller ? it.calls.callers : []);
+
 /** These declarations, all that they wait for, and the rules of the variables among those. */
-export const withNeeds = (declarations: Declarations, ids: Iterable<string>): Set<string> =>
+export const withNeeds = (declarations: Declarations, ids: Iterable<string>, partnersOf?: Partners): Set<string> =>
   reachable(ids, (id) => {
     const rules = validationOf(declarations, id);
-    return [...(declarations.get(id)?.needs.map((need) => need.id) ?? []), ...(rules ? [rules.id] : [])];
+    const declaration = declarations.get(id);
+    const partners = (declaration && partnersOf?.(declaration)) ?? [];
+    return [...(declaration?.needs.map((need) => need.id) ?? []), ...(rules ? [rules.id] : []), ...partners];
   });
 
 /** The declarations that take part in a run that is no destroy. `providers` are those of objects with no block. */
@@ -80,7 +88,12 @@ export function selectDeclarations(
     all.filter((it) => isResource(it) && touches(targets, it)).map(({ id }) => id);
   let selected: Set<string>;
   if (focus.targets.length) {
-    const needed = withNeeds(declarations, [...touched(focus.targets), ...providers]);
+    const isInvoking = focus.targets.some(({ resource }) => resource?.mode === "action");
+    const needed = withNeeds(
+      declarations,
+      [...touched(focus.targets), ...providers],
+      isInvoking ? callersInUse : actionsOf,
+    );
     const outputs = all.filter((it) => isRootOutput(it) && readsOnly(ancestry, it.id, needed));
     selected = withNeeds(declarations, [...needed, ...outputs.map(({ id }) => id)]);
   } else if (!focus.excludes.length) {

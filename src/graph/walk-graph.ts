@@ -1,5 +1,6 @@
-import { blockOf, formatInstance } from "../config/address-text.js";
+import { blockOf, formatInstance, formatProvider } from "../config/address-text.js";
 import { blockAddressOf, formatNode, moduleOfPath } from "../records/node-id.js";
+import { objectKey } from "../state/object.js";
 import { addToGroup, groupBy } from "../values/group-by.js";
 import {
   type Declaration,
@@ -11,6 +12,7 @@ import {
   validationOf,
 } from "./declaration.js";
 import { Digraph, reachable, type SoftEdge } from "./digraph.js";
+import { InvocationOrder, type InvocationWork } from "./invocation-order.js";
 import type { Isolation } from "./isolation.js";
 import { keepSet } from "./keep-set.js";
 import { type Operation, providerCalledBy } from "./operations.js";
@@ -64,6 +66,7 @@ const BEFORE_CHECKS = formatNode({ kind: "beforeChecks" });
 /** What an apply adds to the declarations. */
 export interface WalkOperations {
   readonly operations: readonly Operation[];
+  readonly invocations?: readonly InvocationWork[];
   readonly isolation: Isolation;
   readonly destroying?: boolean;
   /** The managed blocks that have no instance. */
@@ -76,9 +79,10 @@ export function buildWalkGraph(
   uses: readonly ProviderUse[],
   work?: WalkOperations,
 ): WalkGraph {
-  const { operations = [], destroying = false, vacant } = work ?? {};
+  const { operations = [], invocations = [], destroying = false, vacant } = work ?? {};
   const declared = new Map<string, Declaration>();
   const graph = new Digraph();
+  const rows = new InvocationOrder(graph, invocations);
   const edges: SoftEdge[] = [];
   /** The writes and reads of each block, by instance key. */
   const changing = new Map<string, Map<string | undefined, string[]>>();
@@ -92,7 +96,7 @@ export function buildWalkGraph(
     addToGroup(byKey, address.key?.toString(), node);
     changing.set(block, byKey);
     const blockAddress = blockAddressOf(address);
-    graph.link(formatNode({ kind: "expand", block: blockAddress }), node);
+    graph.link(formatNode({ kind: "expand", block: blockAddress }), rows.first(node));
     graph.link(node, formatNode({ kind: "all", block: blockAddress }));
   }
   // In some instance of its module a changing block may have no operation, and its keys must be known there all the same.
@@ -126,19 +130,32 @@ export function buildWalkGraph(
       const validation = validationOf(declarations, need.id);
       if (validation) rules.push(validation.id);
     }
+    // An action is planned after its callers. In an apply its invocations have their own places.
+    const callers = (!work && isResource(declaration) && declaration.calls?.callers) || [];
+    for (const id of callers) for (const node of awaited({ id, kind: "order" })) firm.add(node);
     for (const node of firm) graph.link(node, start);
+    rows.linkDependent(start, declaration.needs);
+    const join = rows.joins.get(declaration.id);
+    if (join) declared.set(join, declaration);
     if (idle.length + rules.length === 0) continue;
     for (const before of new Set([...idle, ...rules])) edges.push({ before, after: start, strength: 0 });
   }
+  rows.linkReferences(awaited);
+  const invoked = invocations.map(({ invocation }) => ({
+    node: objectKey(invocation),
+    provider: formatProvider(invocation.provider),
+  }));
   const users = [...uses, ...deletes.filter((it) => providerCalledBy(it) === "current")];
   for (const { node, provider } of users) graph.link(provider, node);
   closeAfterUsers(graph, declarations, users);
-  checkLast(graph, declarations, operations, edges);
-  const { edges: ordered = [], inheritances = new Map() } = work ? new Ordering(graph, operations, work.isolation) : {};
+  checkLast(graph, declarations, operations, invoked, edges);
+  const { edges: ordered = [], inheritances = new Map() } = work
+    ? new Ordering(graph, operations, work.isolation, rows)
+    : {};
   const outliving = destroying
-    ? outliveProviders(graph, declarations, deletes)
+    ? outliveProviders(graph, declarations, deletes, invoked)
     : outliveFormerProviders(graph, declarations, operations);
-  return { graph, edges: [...edges, ...ordered, ...outliving], inheritances, declared };
+  return { graph, edges: [...edges, ...rows.edges, ...ordered, ...outliving], inheritances, declared };
 }
 
 /** Closes each ephemeral block only after every resource that its value reaches through named values and providers. */
@@ -167,6 +184,7 @@ function checkLast(
   graph: Digraph,
   declarations: Declarations,
   operations: readonly Operation[],
+  invoked: readonly ProviderUse[],
   edges: SoftEdge[],
 ): void {
   const isProbe = ({ kind, address }: Operation): boolean => {
@@ -175,6 +193,7 @@ function checkLast(
   };
   const probes = new Set(operations.filter(isProbe));
   if (!probes.size) return;
+  for (const { node } of invoked) graph.link(node, BEFORE_CHECKS);
   for (const operation of operations) {
     if (probes.has(operation)) edges.push({ before: BEFORE_CHECKS, after: operation.node, strength: 0 });
     else graph.link(operation.node, BEFORE_CHECKS);
@@ -182,7 +201,12 @@ function checkLast(
 }
 
 /** In a destroy, whatever configures a provider or opens an ephemeral resource is deleted after its last call. */
-function outliveProviders(graph: Digraph, declarations: Declarations, deletes: readonly Operation[]): SoftEdge[] {
+function outliveProviders(
+  graph: Digraph,
+  declarations: Declarations,
+  deletes: readonly Operation[],
+  invoked: readonly ProviderUse[],
+): SoftEdge[] {
   const edges: SoftEdge[] = [];
   const needsOf = (id: string): string[] => declarations.get(id)?.needs.map((need) => need.id) ?? [];
   for (const declaration of declarations.values()) {
@@ -192,6 +216,7 @@ function outliveProviders(graph: Digraph, declarations: Declarations, deletes: r
     );
     if (!sources.size) continue;
     const lastCall = closeNodeOf(declaration);
+    for (const { node, provider } of invoked) if (provider === declaration.id) graph.link(node, lastCall);
     for (const operation of deletes) {
       const { node, provider, address } = operation;
       if (provider === declaration.id && providerCalledBy(operation)) graph.link(node, lastCall);

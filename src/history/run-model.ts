@@ -13,9 +13,9 @@ export interface NodeStatus {
   readonly state: NodeState;
   readonly lastTransition: TransitionName;
   /** What the plan has for the node, and the `seq` that recorded it. Both nodes of a replacement have the replacement. */
-  readonly plan?: { readonly action: Action; readonly seq: number; readonly notRefreshed?: boolean };
+  readonly plan?: { readonly action: Action | "invoke"; readonly seq: number; readonly notRefreshed?: boolean };
   /** The last action that a transition named. Once a replacement is at work, this is the node's own half of it. */
-  readonly action?: Action;
+  readonly action?: Action | "invoke";
   /** The `seq` of the last transition that recorded the object's "before" and "after". */
   readonly changeSeq?: number;
   /** It has failed as a `check` block or its own data source does: the run goes on, and no resume is needed for it. */

@@ -39,6 +39,8 @@ export interface ApplyStatus {
   /** What its last approved plan leaves for a later round. */
   readonly deferred: readonly DeferredWork[];
   readonly doubts: readonly Doubt[];
+  /** The nodes of the actions that are still to run for a change that has begun, and are not in doubt. */
+  readonly owed: readonly string[];
   /** The policies that a resume must be given. */
   readonly policies: readonly string[];
   /** What policies said in `run`, or in the last run since that asked any: one that they stopped may have changed nothing. */
@@ -129,6 +131,7 @@ export function statusOf(store: StateStore): ApplyStatus {
     operations: operations.map(({ node, plan, state }) => ({ node, action: plan.action, state })),
     failedChecks: model.nodes().flatMap(({ node, onlyWarns }) => (onlyWarns ? node : [])),
     deferred,
+    owed: isRunning ? [] : [...state.owed.keys()].filter((node) => !state.doubts.has(node)),
     ...policyStatus(store, run),
     // The open intents of a live run are calls under way.
     doubts: [...state.doubts.values()].filter((doubt) => !isRunning || doubt.run !== run.id),

@@ -1,12 +1,13 @@
 import type { Journal } from "../../journal/journal.js";
 import { lastEvent, type RecordedEvent, readEvents } from "../records/events.js";
 
-type Counts = Record<"added" | "changed" | "destroyed" | "imported" | "forgotten", number>;
+type Counts = Record<"added" | "changed" | "destroyed" | "imported" | "forgotten", number> & { invoked?: number };
 
 /** What an event adds to, as the engine's own tally has it. */
 function countedAs({ name, from, data, effects }: RecordedEvent): keyof Counts | undefined {
   if (name === "DESTROYED" || name === "COVERED") return "destroyed";
   if (name === "FORGET") return "forgotten";
+  if (name === "INVOKED") return "invoked";
   if (from === "applying" && (name === "APPLIED" || name === "WRITTEN"))
     return data.action === "create" ? "added" : "changed";
   if (from !== "planned" || !effects?.some(({ kind }) => kind === "put")) return undefined;
@@ -38,7 +39,7 @@ export class UnfinishedCounts {
     for (const event of readEvents(journal, { run, after: known.seq, withEffects: true })) {
       known.seq = event.seq;
       const name = countedAs(event);
-      if (name) known.counts[name]++;
+      if (name) known.counts[name] = (known.counts[name] ?? 0) + 1;
       if (event.name === "plan.approved") known.counts.imported += importsOf(journal, event);
     }
     return { ...known.counts };

@@ -5,6 +5,7 @@ import type { Doubt, ObjectAddress } from "../state/object.js";
 import type { CheckResult, State } from "../state/state.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
+import type { Invocation } from "./invocation.js";
 import type { Provenance } from "./provenance.js";
 import type { RollbackTerms } from "./rollback-terms.js";
 import type { Verdict } from "./verdict.js";
@@ -112,6 +113,8 @@ export interface PlanSettings {
   readonly targets: readonly string[];
   readonly excludes: readonly string[];
   readonly replace: readonly string[];
+  /** The action to invoke. The mode is then "refresh-only", and `targets` choose among the action's callers. */
+  readonly invoke?: string;
   readonly refresh: boolean;
   /** Read only the objects that the plan would change, and what those need. */
   readonly minimalRefresh?: boolean;
@@ -149,7 +152,13 @@ export interface Plan extends FileFindings {
   readonly workspace: string;
   readonly settings: PlanSettings;
   /** The state that it was made from. Against any other it is stale. */
-  readonly basis: { readonly lineage: string; readonly serial: number; readonly digest: string };
+  readonly basis: {
+    readonly lineage: string;
+    readonly serial: number;
+    readonly digest: string;
+    /** The nodes of the actions that were owed, sorted. */
+    readonly owed?: readonly string[];
+  };
   readonly configuration: ConfigurationSnapshot;
   readonly providerVersions: Readonly<Record<ProviderSource, string>>;
   /** Every root variable that has a value and is not ephemeral, unmarked. */
@@ -167,6 +176,10 @@ export interface Plan extends FileFindings {
   readonly shownDoubts?: readonly Doubt[];
   /** Sorted by address. Managed objects with no-ops, and data sources that are read while applying. */
   readonly changes: readonly ResourceChange[];
+  /** Those of one operation are in the order in which they run. Absent where there is none. */
+  readonly invocations?: readonly Invocation[];
+  /** Those that need something which is deferred. They are owed once their changes begin. */
+  readonly deferredInvocations?: readonly Invocation[];
   /** For the changes that have `configuredFrom`. */
   readonly formerSources?: readonly FormerSource[];
   /** What changed outside: "update", "delete", or a "no-op" that only moved. */

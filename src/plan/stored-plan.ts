@@ -8,6 +8,7 @@ import {
 } from "../config/address.js";
 import type { State } from "../state/state.js";
 import type { Path } from "../values/path.js";
+import type { Invocation } from "./invocation.js";
 import { type PackedAddresses, packAddresses, unpackAddresses } from "./packed-addresses.js";
 import type { DeferredChange, FormerSource, OutputChange, Plan, ResourceChange } from "./plan.js";
 import { present, type StoredValue, Table, type TypeRow, ValueReader, ValueWriter } from "./value-table.js";
@@ -35,6 +36,9 @@ type StoredChange = With<
   }
 >;
 
+/** An invocation's keys are known, so its addresses are plain JSON. */
+type StoredInvocation = With<Invocation, { configuration: StoredValue }>;
+
 /** Changes are copied member by member, since spreading is several times slower. This type catches a forgotten one. */
 type EveryMember = Record<keyof ResourceChange, unknown>;
 
@@ -45,6 +49,8 @@ export type StoredPlan = With<
     variables: [string, StoredValue][];
     changes: StoredChange[];
     drift: StoredChange[];
+    invocations?: StoredInvocation[];
+    deferredInvocations?: StoredInvocation[];
     unread?: PackedAddresses;
     formerSources?: With<FormerSource, { address: StoredAddress; value: StoredValue }>[];
     relevantAttributes: { address: StoredAddress; path: Path }[];
@@ -97,8 +103,11 @@ export function storePlan({ priorState: _, ...plan }: Plan): StoredPlan {
       private: optional(from.private, (bytes) => Buffer.from(bytes).toString("base64")),
     } satisfies EveryMember;
   };
+  const invocation = (from: Invocation): StoredInvocation => ({ ...from, configuration: write(from.configuration) });
   return {
     ...plan,
+    invocations: plan.invocations?.map(invocation),
+    deferredInvocations: plan.deferredInvocations?.map(invocation),
     variables: [...plan.variables].map(([name, value]) => [name, write(value)]),
     changes: plan.changes.map(change),
     drift: plan.drift.map(change),
@@ -152,9 +161,12 @@ export function restorePlan({ types, resources, providers, ...plan }: StoredPlan
       private: optional(from.private, (text) => new Uint8Array(Buffer.from(text, "base64"))),
     } satisfies EveryMember;
   };
+  const invocation = (from: StoredInvocation): Invocation => ({ ...from, configuration: read(from.configuration) });
   return {
     ...plan,
     priorState,
+    invocations: plan.invocations?.map(invocation),
+    deferredInvocations: plan.deferredInvocations?.map(invocation),
     formerSources: plan.formerSources?.map((from) => ({
       ...from,
       address: address(from.address),

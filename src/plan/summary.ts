@@ -1,6 +1,6 @@
 import type { Doubt } from "../state/object.js";
 import { givesAway } from "../values/secret-texts.js";
-import type { Plan, ResourceChange } from "./plan.js";
+import type { Plan, PlanSettings, ResourceChange } from "./plan.js";
 
 export interface ChangeCounts {
   /** A replacement counts as one add, and one remove or forget. */
@@ -45,10 +45,18 @@ export function countChanges(plan: Plan): ChangeCounts {
   };
 }
 
+/** What follows the counts of a plan, where it invokes actions. */
+export const invocationSummary = ({ invocations }: Plan): string =>
+  invocations ? ` Actions: ${invocations.length} to invoke.` : "";
+
+/** Whether applying a plan can only record what it has read, and so leaves nothing to resume. */
+export const onlyRecords = ({ mode, invoke }: PlanSettings): boolean => mode === "refresh-only" && invoke === undefined;
+
 /** Whether there is anything to approve in this round. What is deferred belongs to a later one. */
 export function hasChanges(plan: Plan): boolean {
   return (
     plan.changes.some(hasEffect) ||
+    plan.invocations !== undefined ||
     plan.outputs.some(({ action }) => action !== "no-op") ||
     (plan.settings.mode === "refresh-only" && plan.drift.length > 0)
   );

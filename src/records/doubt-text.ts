@@ -30,6 +30,7 @@ function plannedAttributes({ planned }: Doubt): string[] {
 export function callLines(doubt: Doubt, withArguments: boolean): string[] {
   const when = `at ${new Date(doubt.time).toISOString().replace(/\.\d+/, "")}`;
   if (doubt.action === "provision") return [`A provisioner was started ${when}. Whether it finished is not known.`];
+  if (doubt.action === "invoke") return [`The action was started ${when}. Whether it finished is not known.`];
   const asked = `The provider was asked to ${doubt.action} it ${when}, and no answer was recorded.`;
   if (doubt.action !== "create") return [asked];
   const attributes = withArguments ? plannedAttributes(doubt) : [];
@@ -83,6 +84,12 @@ export function answersTo(doubt: Doubt): { readonly purpose: string; readonly te
   const address = shellWord(objectKey(doubt));
   const retry = `cairn resolve -retry ${address}`;
   if (doubt.action === "provision") return [{ purpose: "To let it run again:", text: retry }];
+  if (doubt.action === "invoke") {
+    return [
+      { purpose: "If it has done its work:", text: `cairn resolve -ran ${address}` },
+      { purpose: "To let it run again:", text: retry },
+    ];
+  }
   if (doubt.action !== "create") return [];
   const adopt = `cairn resolve -adopt=${shellWord(doubt.foundId ?? "ID")} ${address}`;
   return [

@@ -1,5 +1,6 @@
 import type { TransitionName } from "../../machines/charts.js";
 import type { WithheldLiteral } from "../config/withheld-literals.js";
+import type { TriggerPlace } from "../plan/invocation.js";
 import type { Action, ActionReason, DeferralReason, PlanMode } from "../plan/plan.js";
 import type { Revision } from "../plan/provenance.js";
 import type { Verdict } from "../plan/verdict.js";
@@ -25,7 +26,7 @@ export type RecordedDiagnostic = {
 /** Each field that a transition may carry. A field means the same on every transition that has it. */
 export type TransitionFields = {
   /** From "APPLY" and "DESTROY" on, this is the half of a replacement that is at work, and never the replacement. */
-  readonly action: Action;
+  readonly action: Action | "invoke";
   readonly reason: ActionReason;
   /** The attributes that force a replacement, as paths such as `tags["owner"]`. */
   readonly forcedBy: readonly string[];
@@ -70,6 +71,10 @@ export type TransitionFields = {
   readonly repeated: boolean;
   /** The update brings an adopted object to the plan. */
   readonly finishing: boolean;
+  /** Where the caller's `lifecycle` asks for the invocation. */
+  readonly trigger: TriggerPlace;
+  /** The change that triggers the invocation was made before this plan. */
+  readonly owed: boolean;
 };
 
 type Always<Field extends keyof TransitionFields> = Pick<TransitionFields, Field>;
@@ -87,9 +92,11 @@ export type TransitionData = {
   /** It has an `id` only if the object is about to be refreshed. */
   PLAN: Sometimes<"id">;
   PLANNED: PlanningNotes &
-    Sometimes<"action" | "reason" | "forcedBy" | "onlyRead" | "notRefreshed" | "triggeredBy" | "id" | "outputAction">;
+    Sometimes<
+      "action" | "reason" | "forcedBy" | "onlyRead" | "notRefreshed" | "triggeredBy" | "id" | "outputAction" | "owed"
+    >;
   /** An apply takes up a change that its run did not plan under this node. */
-  LOAD: Always<"action"> & Sometimes<"reason" | "forcedBy" | "container">;
+  LOAD: Always<"action"> & Sometimes<"reason" | "forcedBy" | "container" | "owed">;
   DEFER: Sometimes<"deferral" | "waitsFor">;
   NEXT_ROUND: Nothing;
 
@@ -118,6 +125,12 @@ export type TransitionData = {
   FOUND: Sometimes<"id" | "look">;
   ADOPT: Sometimes<"action" | "id" | "settledBy" | "tainted">;
   RETRY: Sometimes<"settledBy">;
+
+  INVOKE: Always<"action"> & Sometimes<"trigger">;
+  /** It has `errors` under `on_failure = continue`. */
+  INVOKED: Always<"action"> & Sometimes<"errors">;
+  /** An action in doubt is taken to have run. */
+  CONFIRM: Sometimes<"settledBy">;
 
   OPEN: Nothing;
   OPENED: Nothing;
@@ -255,6 +268,8 @@ export type EventValueNames = {
   LOAD: ChangeSides;
   APPLY: ChangeSides;
   DESTROY: ChangeSides;
+  /** Null, and the arguments. */
+  INVOKE: ChangeSides;
   /** The object as the state has it, and as it was read. */
   "drift.found": ChangeSides;
   "drift.seen": ChangeSides;

@@ -9,7 +9,7 @@ import {
   UNKNOWN_KEY,
 } from "../config/address.js";
 import { blockOf, formatInstance, formatModule, formatProvider, formatResourceName } from "../config/address-text.js";
-import { type ObjectAddress, objectKey } from "../state/object.js";
+import { type CallSubject, type Occasion, objectKey } from "../state/object.js";
 import { unescapeQuoted } from "../syntax/escapes.js";
 
 /** A resource, data or ephemeral block. A module step without a key stands for all instances of that call. */
@@ -20,11 +20,17 @@ export interface BlockAddress extends ResourceName {
 /** A node that works on one object. */
 export type ObjectNode =
   // An instance of a resource, data source or ephemeral resource, or a deposed object: `a.b[0] (deposed 1f)`.
-  | ({ readonly kind: "object" } & ObjectAddress)
+  // An invocation of an action is one too: `action.c.d (after_create of a.b[0])`.
+  | ({ readonly kind: "object" } & CallSubject)
   // The delete of a replacement that deletes first, or a data source that a destroy drops: `a.b[0] (old)`.
-  | { readonly kind: "old"; readonly address: InstanceAddress; readonly deposed?: undefined }
+  | {
+      readonly kind: "old";
+      readonly address: InstanceAddress;
+      readonly deposed?: undefined;
+      readonly occasion?: undefined;
+    }
   // The settling of a write whose outcome is not known: `a.b[0] (doubt)`.
-  | ({ readonly kind: "doubt" } & ObjectAddress);
+  | ({ readonly kind: "doubt" } & CallSubject);
 
 /** `var.a`, `var.a (validation)`, `local.a`, `output.a` or `check.a`. */
 export interface NamedNode {
@@ -40,8 +46,8 @@ export interface NamedNode {
 export type NodeId =
   | ObjectNode
   // `a.b (expand)` works out a block's keys, `a.b (all)` is done once its instances are, and `a.b (close)` closes
-  // an ephemeral block's instances.
-  | { readonly kind: "expand" | "all" | "close"; readonly block: BlockAddress }
+  // an ephemeral block's instances. `a.b (actions)` is done once the actions that follow the block's writes are.
+  | { readonly kind: "expand" | "all" | "close" | "actions"; readonly block: BlockAddress }
   | NamedNode
   // `module.a` works out a call's keys, and `module.a (all)` is done once all that the module holds is.
   | { readonly kind: "call" | "contents"; readonly module: ModuleAddress }
@@ -81,6 +87,7 @@ export function formatNode(id: NodeId): string {
     case "expand":
     case "all":
     case "close":
+    case "actions":
       return `${within(id.block.module, formatResourceName(id.block))} (${id.kind})`;
     case "variable":
     case "local":
@@ -109,11 +116,12 @@ const KEY = String.raw`\[(\d+|\*|"(?:[^"\\]|\\.)*")\]`;
 // Before any other role than "(all)", `module.a` is a resource whose type is "module".
 const MODULE_STEP = new RegExp(String.raw`module\.([^.[ ]+)(?:${KEY})?(?:\.|(?= \(all\)$|$))`, "ys");
 const PROVIDER = /^provider\["([^"]*)"\](?:\.([^ ]+))?( \(close\))?$/;
-const ROLE = String.raw`\((old|doubt|expand|all|close|validation)\)|\((\w+)s (\d+)\) (start|end)`;
+const ROLE = String.raw`\((old|doubt|expand|all|close|actions|validation)\)|\((\w+)s (\d+)\) (start|end)`;
 const NAMED = new RegExp(
-  String.raw`^(?:(data|ephemeral)\.)?([^.[]+)\.(.+?)(?:${KEY})?(?: \(deposed ([^)]+)\))?(?: (?:${ROLE}))?$`,
+  String.raw`^(?:(data|ephemeral|action)\.)?([^.[]+)\.(.+?)(?:${KEY})?(?: \(deposed ([^)]+)\))?(?: (?:${ROLE}))?$`,
   "s",
 );
+const INVOCATION = new RegExp(String.raw`^action\.([^.[]+)\.([^.[ ]+)(?:${KEY})? \((\w+)(?: (\d+))? of (.+)\)$`, "s");
 const NAMED_KINDS = new Map<string, NamedKind>(
   Object.entries(KEYWORDS).map(([kind, word]) => [word, kind as NamedKind]),
 );
@@ -142,10 +150,11 @@ function splitModule(text: string): { module: ModuleAddress; rest: string } {
 function parseNamed(module: ModuleAddress, text: string) {
   const [, prefix, type, name, key, deposed, role, grouped, index, side] = NAMED.exec(text) ?? [];
   if (type === undefined || name === undefined) return undefined;
-  const mode: ResourceMode = prefix === "data" || prefix === "ephemeral" ? prefix : "managed";
+  const mode: ResourceMode = prefix === "data" || prefix === "ephemeral" || prefix === "action" ? prefix : "managed";
   const block = { module, mode, type, name };
   if (role === "validation") return { kind: role, module, name } as const;
-  if (role === "expand" || role === "all" || role === "close") return { kind: role, block } as const;
+  if (role === "expand" || role === "all" || role === "close" || role === "actions")
+    return { kind: role, block } as const;
   if (side === "start" || side === "end") {
     const operation = GROUP_OPERATIONS.find((known) => known === grouped);
     return operation && ({ kind: "group", block, operation, index: Number(index), side } as const);
@@ -155,6 +164,19 @@ function parseNamed(module: ModuleAddress, text: string) {
   if (role === "doubt") return { kind: role, address, deposed } as const;
   const kind = prefix || key || deposed ? undefined : NAMED_KINDS.get(type);
   return kind ? { kind, module, name } : ({ kind: "object", address, deposed } as const);
+}
+
+function parseInvocation(module: ModuleAddress, text: string): ObjectNode | undefined {
+  const [, type = "", name = "", key, event, ordinal, caller] = INVOCATION.exec(withoutDoubt(text)) ?? [];
+  const object = caller === undefined ? undefined : tryParseNode(caller);
+  if (object?.kind !== "object") return undefined;
+  const occasion: Occasion = {
+    event: event as Occasion["event"],
+    caller: { address: object.address, deposed: object.deposed },
+    ordinal: ordinal === undefined ? undefined : Number(ordinal),
+  };
+  const address: InstanceAddress = { module, mode: "action", type, name, key: parseKey(key) };
+  return { kind: isDoubtNode(text) ? "doubt" : "object", address, occasion };
 }
 
 function parseText(text: string) {
@@ -167,7 +189,7 @@ function parseText(text: string) {
     const provider = { module: module.map(({ name }) => name), source, alias };
     return { kind: close ? "providerClose" : "provider", provider } as const;
   }
-  return parseNamed(module, rest);
+  return (rest.startsWith("action.") ? parseInvocation(module, rest) : undefined) ?? parseNamed(module, rest);
 }
 
 // The parsers' return types are inferred, so that this line fails to compile until they read every kind of node back.

@@ -4,7 +4,7 @@ import { encodeJson } from "../values/json.js";
 import { dynamicType } from "../values/type.js";
 import { sameBlocks } from "./block-lists.js";
 import { type Doubt, objectKey, type StoredObject } from "./object.js";
-import type { CheckResult, Effect, State, StoredOutput } from "./state.js";
+import { type CheckResult, discharged, type Effect, owing, type State, type StoredOutput } from "./state.js";
 
 // Things are compared by these texts, which are equal for equal content whatever the order of its members.
 
@@ -97,6 +97,12 @@ export function differences(from: State, to: State): Effect[] {
   }
   return effects;
 }
+
+/** The effects that give `from` the owed actions of `to`. They are apart, since a state that a file gave has none. */
+export const owedDifferences = (from: State, to: State): Effect[] => [
+  ...[...from.owed].flatMap(([key, invocation]) => (to.owed.has(key) ? [] : discharged(invocation))),
+  ...[...to.owed].flatMap(([key, invocation]) => (from.owed.has(key) ? [] : owing(invocation))),
+];
 
 /** Equal for two states exactly when their objects, doubts, outputs and checks are, unmarked secrets aside. */
 export function stateDigest(state: State): string {

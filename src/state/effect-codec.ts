@@ -12,8 +12,11 @@ export function encodeEffect(effect: TrackedEffect, lists: ListWriter): NewEffec
       return { kind, key: objectKey(effect.object), text: JSON.stringify(lists.stored(effect.object)) };
     case "doubt":
       return { kind, key: objectKey(effect.doubt), text: JSON.stringify(lists.stored(effect.doubt)) };
+    case "owe":
+      return { kind, key: objectKey(effect.invocation), text: JSON.stringify(effect.invocation) };
     case "remove":
     case "settle":
+    case "discharge":
       return { kind, key: effect.key };
     case "output":
       return { kind, key: effect.name, text: effect.output && JSON.stringify(packOutput(effect.output)) };
@@ -36,8 +39,11 @@ export function decodeEffect({ kind, key = "", text = "" }: NewEffect, lists: Li
       return { kind, object: lists.restored<StoredObject>(JSON.parse(text)) };
     case "doubt":
       return { kind, doubt: lists.restored<Doubt>(JSON.parse(text)) };
+    case "owe":
+      return { kind, invocation: JSON.parse(text) };
     case "remove":
     case "settle":
+    case "discharge":
       return { kind, key };
     case "output":
       return { kind, name: key, output: text ? unpackOutput(JSON.parse(text)) : undefined };

@@ -1,5 +1,6 @@
 import type { InstanceAddress, ProviderAddress } from "../config/address.js";
 import { formatInstance } from "../config/address-text.js";
+import type { ActionEvent } from "../config/module.js";
 import type { Path } from "../values/path.js";
 import type { FirstLook, SecondLook } from "./looks.js";
 
@@ -9,8 +10,27 @@ export interface ObjectAddress {
   readonly deposed?: string;
 }
 
-export const objectKey = ({ address, deposed }: ObjectAddress): string =>
-  deposed ? `${formatInstance(address)} (deposed ${deposed})` : formatInstance(address);
+/** Why an action is invoked. With the action's address it names the same invocation in every plan. */
+export interface Occasion {
+  /** "invoke": `-invoke` runs an action that uses `caller`. */
+  readonly event: ActionEvent | "invoke";
+  readonly caller: ObjectAddress;
+  /** From 2, where one event of one object asks for the same action again. */
+  readonly ordinal?: number;
+}
+
+/** What a call is about: an object, or one invocation of an action. */
+export interface CallSubject extends ObjectAddress {
+  readonly occasion?: Occasion;
+}
+
+const occasionText = ({ event, ordinal, caller }: Occasion): string =>
+  `${event}${ordinal ? ` ${ordinal}` : ""} of ${objectKey(caller)}`;
+
+export function objectKey({ address, deposed, occasion }: CallSubject): string {
+  if (occasion) return `${formatInstance(address)} (${occasionText(occasion)})`;
+  return deposed ? `${formatInstance(address)} (deposed ${deposed})` : formatInstance(address);
+}
 
 /** One object as it is stored. Plain JSON: only its provider's schema can turn it into a value. */
 export interface StoredObject extends ObjectAddress {
@@ -57,8 +77,8 @@ export interface CommandTrace {
 }
 
 /** A write whose intent is recorded and whose outcome is not. Plain JSON. */
-export interface Doubt extends ObjectAddress {
-  readonly action: "create" | "update" | "delete" | "provision";
+export interface Doubt extends CallSubject {
+  readonly action: "create" | "update" | "delete" | "provision" | "invoke";
   readonly provider: ProviderAddress;
   readonly run: string;
   /** Milliseconds since the epoch. */

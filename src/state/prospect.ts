@@ -34,7 +34,7 @@ const PASSING: ReadonlySet<Verdict> = new Set(["look_failed", "elsewhere"]);
 
 export function prospectOf(doubt: Doubt): Prospect {
   const { action, planned, repeatable, firstLook, secondLook } = doubt;
-  if (action !== "create") return action === "provision" ? "ask" : "read";
+  if (action !== "create") return action === "provision" || action === "invoke" ? "ask" : "read";
   if (isHarmless(doubt)) return "repeat";
   if (planned === undefined) return "ask";
   if (secondLook && !PROMISING.has(secondLook.verdict))

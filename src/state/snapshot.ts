@@ -1,5 +1,5 @@
 import { pack, unpack } from "../values/packed.js";
-import { type Doubt, objectKey, type StoredObject } from "./object.js";
+import { type CallSubject, type Doubt, objectKey, type StoredObject } from "./object.js";
 import { type AsStored, ListReader, ListWriter } from "./shared-lists.js";
 import { State, type StoredOutput } from "./state.js";
 
@@ -12,6 +12,8 @@ export interface PackedOutput {
 export interface StateData extends Pick<State, "lineage" | "serial" | "checks" | "undertaking"> {
   readonly objects: readonly StoredObject[];
   readonly doubts: readonly Doubt[];
+  /** Absent where none is. */
+  readonly owed?: readonly CallSubject[];
   readonly outputs: readonly (readonly [string, PackedOutput])[];
 }
 
@@ -24,6 +26,7 @@ export const toStateData = (state: State): StateData => ({
   serial: state.serial,
   objects: [...state.objects.values()],
   doubts: [...state.doubts.values()],
+  owed: state.owed.size ? [...state.owed.values()] : undefined,
   outputs: [...state.outputs].map(([name, output]) => [name, packOutput(output)]),
   checks: state.checks,
   undertaking: state.undertaking,
@@ -51,6 +54,7 @@ export function restoreState(data: StoredState, lists?: string): State {
   state.serial = data.serial;
   for (const object of data.objects) state.objects.set(objectKey(object), reader.restored<StoredObject>(object));
   for (const doubt of data.doubts) state.doubts.set(objectKey(doubt), reader.restored<Doubt>(doubt));
+  for (const invocation of data.owed ?? []) state.owed.set(objectKey(invocation), invocation);
   for (const [name, output] of data.outputs) state.outputs.set(name, unpackOutput(output));
   state.checks = data.checks;
   state.undertaking = data.undertaking;

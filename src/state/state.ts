@@ -1,6 +1,6 @@
 import type { ProviderSource } from "../config/address.js";
 import type { Value } from "../values/value.js";
-import { type Doubt, objectKey, type StoredObject } from "./object.js";
+import { type CallSubject, type Doubt, objectKey, type StoredObject } from "./object.js";
 
 export interface StoredOutput {
   /** Wholly known and unmarked. */
@@ -41,11 +41,20 @@ export type Effect =
   | { readonly kind: "checks"; readonly checks: readonly CheckResult[] }
   | { readonly kind: "doubt"; readonly doubt: Doubt }
   | { readonly kind: "settle"; readonly key: string }
+  | { readonly kind: "owe"; readonly invocation: CallSubject }
+  | { readonly kind: "discharge"; readonly key: string }
   | { readonly kind: "undertaking"; readonly undertaking: ResumableApply }
   | { readonly kind: "supersede" }
   | { readonly kind: "identify"; readonly lineage: string; readonly serial: number };
 
-/** The fold of the journal's effects. Doubts and the resumable apply have no place in the exported file. */
+export const owing = ({ address, occasion }: CallSubject): Effect => ({
+  kind: "owe",
+  invocation: { address, occasion },
+});
+
+export const discharged = (invocation: CallSubject): Effect => ({ kind: "discharge", key: objectKey(invocation) });
+
+/** The fold of the journal's effects. Doubts, owed actions and the resumable apply have no place in the exported file. */
 export class State {
   /** Empty until the state is first exported. */
   lineage = "";
@@ -53,6 +62,8 @@ export class State {
   /** By `objectKey`, like the doubts. */
   objects = new Map<string, StoredObject>();
   doubts = new Map<string, Doubt>();
+  /** The invocations that have begun, or whose change has, and that have not ended. */
+  owed = new Map<string, CallSubject>();
   outputs = new Map<string, StoredOutput>();
   checks: readonly CheckResult[] = [];
   undertaking?: ResumableApply;
@@ -80,6 +91,12 @@ export class State {
       case "settle":
         this.doubts.delete(effect.key);
         break;
+      case "owe":
+        this.owed.set(objectKey(effect.invocation), effect.invocation);
+        break;
+      case "discharge":
+        this.owed.delete(effect.key);
+        break;
       case "undertaking":
         this.undertaking = effect.undertaking;
         break;
@@ -95,6 +112,6 @@ export class State {
 
   copy(): State {
     const maps = { objects: new Map(this.objects), doubts: new Map(this.doubts), outputs: new Map(this.outputs) };
-    return Object.assign(new State(), this, maps);
+    return Object.assign(new State(), this, maps, { owed: new Map(this.owed) });
   }
 }

@@ -3,7 +3,8 @@ import type { Action } from "../plan/plan.js";
 import { readEvents } from "../records/events.js";
 import type { Counts } from "./protocol/overview.js";
 
-const COUNTED_AS: Readonly<Record<Action, readonly string[]>> = {
+const COUNTED_AS: Readonly<Record<Action | "invoke", readonly string[]>> = {
+  invoke: ["invoked"],
   "no-op": [],
   read: [],
   create: ["added"],

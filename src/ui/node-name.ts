@@ -8,6 +8,7 @@ import {
   type ObjectNode,
   parseNode,
 } from "../records/node-id.js";
+import { objectKey } from "../state/object.js";
 import type { GraphBlock } from "./protocol/run-update.js";
 
 type Card = Omit<GraphBlock, "waitsFor">;
@@ -43,7 +44,14 @@ const oldCardOf = (block: BlockAddress): Card => ({
   title: `${block.name} (old)`,
 });
 
-function objectName({ kind, address, deposed }: ObjectNode): NodeName {
+function objectName({ kind, address, deposed, occasion }: ObjectNode): NodeName {
+  if (occasion) {
+    // One action may run before a change and after it, so each event of each block has its own card.
+    const about = `(${occasion.event} of ${blockOf(occasion.caller.address)})`;
+    const card = cardOf(address);
+    const block = { ...card, name: `${card.name} ${about}`, title: `${card.title} (${occasion.event})` };
+    return { block, title: `${formatKey(address.key)} for ${objectKey(occasion.caller)}`.trimStart() };
+  }
   const keys = [...address.module, address].map(({ key }) => formatKey(key)).join("");
   const title = keys || address.name;
   return {
@@ -84,6 +92,7 @@ export function readNodeName(node: string): NodeName {
     case "provider":
       return providerName(node, id.provider);
     case "close":
+    case "actions":
     case "contents":
     case "providerClose":
     case "group":

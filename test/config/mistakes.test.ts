@@ -20,8 +20,6 @@ const inResource = (content) => `resource "a_b" "c" {\n${content}\n}`;
 test.each([
   ["cloud", "terraform {\ncloud {}\n}"],
   ["state_store", 'terraform {\nstate_store "a" {}\n}'],
-  ["action", 'action "a_b" "c" {}'],
-  ["action_trigger", inResource("lifecycle {\naction_trigger {}\n}")],
   ["chef", inResource('provisioner "chef" {}')],
   ["destroyed_with", inResource("lifecycle { destroyed_with = [a_b.d.id] }")],
   ["destroyed_with", inResource("lifecycle { destroyed_with = [data.a_b.d] }")],

@@ -66,6 +66,15 @@ const EXPECTED = {
     failed: "FAIL:failed",
     skipped: "FAIL:failed",
   },
+  action: {
+    pending: `PLANNED:planned LOAD:planned RECALL:inDoubt ${SETBACKS}`,
+    planned: `INVOKE:invoking HOLD:inDoubt ${SETBACKS}`,
+    invoking: `INVOKED:invoked ${CALL_SETBACKS}`,
+    inDoubt: "RETRY:planned CONFIRM:invoked",
+    failed: "RETRY:planned",
+    skipped: "RETRY:planned",
+    invoked: "",
+  },
 };
 
 const EVENTS = [...new Set(Object.values(CHARTS).flatMap((chart) => chart.events))];
@@ -173,6 +182,7 @@ const TITLES = {
   ephemeral: "An ephemeral resource",
   provider: "A provider configuration",
   value: "A named value, or the keys of a block",
+  action: "An invocation of an action",
 };
 
 function sectionOf([name, chart]) {

@@ -14,7 +14,7 @@ interface ChangeFacts {
   /** When it happened, or else when cairn noticed it. */
   readonly time: number;
   readonly address: string;
-  readonly action: "create" | "update" | "delete" | "import" | "move" | "forget";
+  readonly action: "create" | "update" | "delete" | "import" | "move" | "forget" | "invoke";
   /** Masked, but not escaped for any medium. */
   readonly attributes: readonly ChangedAttribute[];
   /** For a move: the address that it had. */
@@ -26,7 +26,7 @@ interface ChangeFacts {
 /** "not_made": the call was cut off, and was later found or said to have done nothing. */
 export type WriteOutcome = "done" | "failed" | "running" | "in_doubt" | "not_made";
 
-/** A "write" to a real object, or an "edit" of the state alone, that a run of cairn made. */
+/** A "write" to a real object or the run of an action, or an "edit" of the state alone, that a run of cairn made. */
 export interface OwnChange extends ChangeFacts {
   readonly kind: "write" | "edit";
   readonly run: RunRecord;

@@ -9,6 +9,7 @@ import { approvedChangesIn } from "./approvals.js";
 import type { Change, ChangeQuery } from "./change.js";
 import { recordedDrift } from "./drift.js";
 import { adoptedChangesIn, editsIn, unrecordedChanges } from "./edits.js";
+import { invocationIn } from "./invocations.js";
 import { Search } from "./search.js";
 import { stretchesToRead } from "./stretches.js";
 import { STATE_WIDE_EVENTS } from "./versions.js";
@@ -35,6 +36,8 @@ function changesIn(search: Search, event: RecordedEvent): Iterable<Change> {
     case "APPLY":
     case "DESTROY":
       return writeIn(search, event);
+    case "INVOKE":
+      return invocationIn(search, event);
     case "COVERED":
     case "FORGET":
     case "UNCHANGED":
@@ -70,7 +73,9 @@ export function* changesWithin(search: Search, span: Span, { transitions = true 
     history.journal.last({ name }) ? readEvents(history.journal, { ...span, name, ...more }) : [];
   const streams = [
     ...FINDINGS.map((name) => named(name)),
-    ...(transitions ? [callsIn(search, span), ...CALL_FREE.map((name) => named(name, { withEffects: true }))] : []),
+    ...(transitions
+      ? [callsIn(search, span), named("INVOKE"), ...CALL_FREE.map((name) => named(name, { withEffects: true }))]
+      : []),
     ...STATE_WIDE_EVENTS.map((name) => named(name, { address: undefined, within: undefined, withEffects: true })),
   ];
   const unrecorded = (): Iterable<Change> => {

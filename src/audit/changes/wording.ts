@@ -3,7 +3,7 @@ import { whoRan } from "../../history/provenance.js";
 import type { Change, WriteOutcome } from "./change.js";
 
 const DEEDS: Record<Change["kind"], Partial<Record<Change["action"], string>>> = {
-  write: { create: "created", update: "updated", delete: "deleted" },
+  write: { create: "created", update: "updated", delete: "deleted", invoke: "invoked" },
   edit: {
     create: "put in the state",
     update: "edited in the state",

@@ -8,7 +8,7 @@ import { compareAddresses, namesResource } from "../addresses.js";
 /** What a plan had for one object. With "no-op" it only moves or is imported. */
 export interface PlannedChange {
   readonly address: string;
-  readonly action: Action;
+  readonly action: Action | "invoke";
   readonly movedFrom?: string;
   readonly imported?: boolean;
 }
@@ -35,9 +35,9 @@ interface Draft {
   unread?: readonly string[];
 }
 
-/** The two halves of a replacement are one change, whereas a deposed object is a change of its own. */
+/** The two halves of a replacement are one change, whereas a deposed object is a change of its own, as each invocation is. */
 export const keyOfChange = ({ node, address = "", data }: RecordedEvent): string =>
-  data.action === "delete" && node?.includes(" (deposed ") ? node : address;
+  node && (data.action === "invoke" || (data.action === "delete" && node.includes(" (deposed "))) ? node : address;
 
 function take({ changes }: Draft, event: RecordedEvent): void {
   const { name, node, address, data } = event;

@@ -46,7 +46,7 @@ export interface ChangedOutput {
   readonly after?: string;
 }
 
-const SETTLEMENTS = { ADOPT: "adopted", RETRY: "may be tried again", GONE: "is gone" } as const;
+const SETTLEMENTS = { ADOPT: "adopted", RETRY: "may be tried again", GONE: "is gone", CONFIRM: "has run" } as const;
 
 /** One run, whole and masked. Each part is read when it is asked for, so that a huge run can be printed as it is read. */
 export class RunReport {
@@ -128,18 +128,26 @@ export class RunReport {
   }
 
   settlements(): Settlement[] {
-    return this.#events("ADOPT", "RETRY", "GONE").flatMap(({ name, from, address, data }) =>
+    return this.#events("ADOPT", "RETRY", "GONE", "CONFIRM").flatMap(({ name, from, address, data }) =>
       from === "inDoubt" ? { address, outcome: recoveryRemark({ name, data }) ?? SETTLEMENTS[name] } : [],
     );
   }
 
   /** A `check` fails in the plan and again in the apply, so each failure is told once. */
   failures(): Failure[] {
-    const failures = this.#events("FAIL", "LOST", "PROVISIONED", "errors.noted").flatMap((event): Failure[] => {
-      if (!event.data.errors?.length) return [];
-      const { errors = [], onlyWarns } = this.history.masking.shownData(event, this.viewing);
-      return [{ address: event.address, errors, onlyWarns: onlyWarns ?? event.name === "PROVISIONED" }];
-    });
+    const failures = this.#events("FAIL", "LOST", "PROVISIONED", "INVOKED", "errors.noted").flatMap(
+      (event): Failure[] => {
+        if (!event.data.errors?.length) return [];
+        const { errors = [], onlyWarns } = this.history.masking.shownData(event, this.viewing);
+        return [
+          {
+            address: event.address,
+            errors,
+            onlyWarns: onlyWarns ?? (event.name === "PROVISIONED" || event.name === "INVOKED"),
+          },
+        ];
+      },
+    );
     return [...new Map(failures.map((failure) => [JSON.stringify(failure), failure])).values()];
   }
 

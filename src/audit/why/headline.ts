@@ -5,7 +5,8 @@ import { addressOfNode, isDeposedNode, isDoubtNode, parseNode } from "../../reco
 import { type Episode, plansNothing } from "./episodes.js";
 import type { Inquiry } from "./inquiry.js";
 
-const PARTICIPLES: Record<Action, string> = {
+const PARTICIPLES: Record<Action | "invoke", string> = {
+  invoke: "invoked",
   "no-op": "left as it was",
   create: "created",
   read: "read",

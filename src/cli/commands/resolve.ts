@@ -11,12 +11,12 @@ import { exitStatus, nextStep, showHead } from "../run/outcome.js";
 import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 
 const ANSWERS =
-  "Use -adopt=ID if the object was created, -adopt-found to take what cairn finds, or -retry if it was not.";
+  "Use -adopt=ID if the object was created, -adopt-found to take what cairn finds, or -retry if it was not. For an action, use -ran or -retry.";
 
 /** The answer that the flags give, if they give one. */
 function answerIn(args: Arguments): Resolution | undefined {
   const id = args.text("adopt");
-  const switches = (["adopt-found", "retry"] as const).filter((name) => args.enabled(name));
+  const switches = (["adopt-found", "retry", "ran"] as const).filter((name) => args.enabled(name));
   const given = [...(id === undefined ? [] : ["adopt"]), ...switches];
   if (given.length > 1) fail(`-${given[0]} and -${given[1]} cannot go together`, ANSWERS);
   const [force, taint] = [args.enabled("force"), args.enabled("taint")];
@@ -25,8 +25,8 @@ function answerIn(args: Arguments): Resolution | undefined {
   if (id === "") fail("Missing value for -adopt", "Write it as -adopt=ID.");
   if (id !== undefined && args.operands.length !== 1)
     fail("-adopt takes one address", "Usage: cairn resolve -adopt=ID ADDRESS");
-  if (switches[0] === "retry" && args.operands.length === 0)
-    fail("-retry needs an address", "Usage: cairn resolve -retry ADDRESS...");
+  if ((switches[0] === "retry" || switches[0] === "ran") && args.operands.length === 0)
+    fail(`-${switches[0]} needs an address`, `Usage: cairn resolve -${switches[0]} ADDRESS...`);
   return id === undefined ? switches[0] : { adopt: id, force, taint };
 }
 
@@ -40,6 +40,7 @@ function answerLine({ name, node = "", data: { settledBy, id, tainted } }: Recor
   if (!isDoubtNode(node) || settledBy !== "person") return [];
   const address = withoutDoubt(node);
   if (name === "RETRY") return [`${address} is no longer in doubt, and may be tried again.`];
+  if (name === "CONFIRM") return [`${address} is no longer in doubt, and counts as run.`];
   return [`Adopted the object${id === undefined ? "" : ` ${id}`} as ${address}${tainted ? ", to be replaced" : ""}.`];
 }
 

@@ -1,10 +1,12 @@
 import type { ResumeOptions, RunResult } from "../../engine/api.js";
+import type { Invocation } from "../../plan/invocation.js";
 import type { Schemas } from "../../plan/object-value.js";
 import type { Plan, ResourceChange } from "../../plan/plan.js";
 import { hasEffect } from "../../plan/summary.js";
 import { objectKey } from "../../state/object.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
 import type { CommandHandler } from "../command.js";
+import { sendInvocations } from "../progress/action-steps.js";
 import { counted, plainLine } from "../render/style.js";
 import { AFTER_DEFERRAL, deferredLines } from "../run/deferred.js";
 import { approved, approvingRounds, conclude } from "../run/execution.js";
@@ -12,13 +14,23 @@ import { concludeEdit } from "../run/outcome.js";
 import { actionName, sendChanges, showChanges } from "../run/plan-view.js";
 import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
 
-function presentResume({ context, progress }: PreparedRun, run: string, remaining: readonly ResourceChange[]): void {
+function presentResume(
+  { context, progress }: PreparedRun,
+  run: string,
+  remaining: readonly ResourceChange[],
+  invocations: readonly Invocation[],
+): void {
   const changes = remaining.filter(hasEffect);
   progress.standAside();
   progress.changes = changes;
-  context.say(context.style.bold(`Resuming run ${run}, with ${counted(changes.length, "approved change")} left.`));
+  const actions = invocations.length > 0 ? ` and ${counted(invocations.length, "action")}` : "";
+  context.say(
+    context.style.bold(`Resuming run ${run}, with ${counted(changes.length, "approved change")}${actions} left.`),
+  );
   if (context.messages) sendChanges(context.messages, changes);
   else for (const change of changes) context.say(`  ${actionName(change).padEnd(7)}  ${plainLine(objectKey(change))}`);
+  if (context.messages) sendInvocations(context.messages, invocations);
+  else for (const invocation of invocations) context.say(`  invoke   ${plainLine(objectKey(invocation))}`);
 }
 
 /** The approved plan's own creates make the successors, so the work that is counted stays as it was. */
@@ -65,7 +77,7 @@ export const resume: CommandHandler = (context, args) =>
       ...(args.has("in-doubt") && { answerDoubt: async () => "retry" }),
       asRecorded: args.enabled("as-recorded"),
       changePolicy: args.enabled("change-policy"),
-      presentResume: (run, remaining) => presentResume(prepared, run, remaining),
+      presentResume: (...left) => presentResume(prepared, ...left),
       approveResume: () => approved(prepared, "Do you want to finish this run"),
     };
     const result = await prepared.project.resume(options);

@@ -27,6 +27,12 @@ const orphanWarning = ({ source, pid }: Status["orphans"][number]): Diagnostic =
     `${source} is still running as process ${pid}, so a call that is in doubt may yet take effect. The next apply, resume or resolve ends it. Look for objects only once it is gone.`,
   );
 
+const owedWarning = (nodes: readonly string[]): Diagnostic =>
+  warning(
+    "Actions are still owed",
+    [...nodes.map((node) => `  ${node}`), "The next resume or apply runs those whose changes were made."].join("\n"),
+  );
+
 const FILE_BEHIND = warning(
   "The state file is behind",
   'The journal holds changes that it lacks. "cairn resume" or any run that writes exports them. Until then, do not let another tool use this state.',
@@ -46,7 +52,8 @@ export const status: CommandHandler = async (context, args) => {
   } else {
     if (found.run?.status === "unfinished") context.say(`\n${MAY_BE_RUNNING}`);
     const behind = found.stateFileBehind ? [FILE_BEHIND] : [];
-    await context.report([...behind, ...found.orphans.map(orphanWarning), ...found.doubts.map(doubtWarning)]);
+    const owed = found.owed.length > 0 ? [owedWarning(found.owed)] : [];
+    await context.report([...behind, ...owed, ...found.orphans.map(orphanWarning), ...found.doubts.map(doubtWarning)]);
     const rest = found.stateFileBehind ? 'Run "cairn resume" to export the state.' : "There is nothing to resume.";
     const otherwise = found.deferred.length > 0 ? AFTER_DEFERRAL : rest;
     context.say(`\n${nextStep(found.doubts, found.resumable) ?? otherwise}`);

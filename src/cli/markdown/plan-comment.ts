@@ -12,7 +12,9 @@ import {
   leavesWork,
   shownDoubtsOf,
 } from "../../plan/summary.js";
+import { objectKey } from "../../state/object.js";
 import { changeNotes, changeTitle, renderChange, symbolOf } from "../render/change.js";
+import { InvocationView } from "../render/invocation.js";
 import { noteTexts } from "../render/log.js";
 import {
   driftTitle,
@@ -47,6 +49,7 @@ function headlineOf(plan: Plan): string {
   const parts = [
     counts.import && `${counts.import} to import`,
     `${add} to add, ${change} to change, ${remove} to destroy`,
+    plan.invocations && `${counted(plan.invocations.length, "action")} to invoke`,
     counts.move && `${counts.move} to move`,
     counts.forget && `${counts.forget} to forget`,
     counts.defer && `${counts.defer} deferred`,
@@ -104,6 +107,7 @@ function provenanceOf({ id, time, workspace, settings, providerVersions, provena
     commit: [revisionText(provenance)],
     notes: noteTexts(provenance),
     mode: [settings.mode === "normal" ? undefined : settings.mode, settings.refresh ? undefined : "not refreshed"],
+    invoke: [settings.invoke],
     targets: settings.targets,
     excludes: settings.excludes,
     providers: Object.entries(providerVersions).map(([source, version]) => `${source} ${version}`),
@@ -128,6 +132,7 @@ export function planComment(saved: Plan, schemas: Schemas): Comment {
   const changeDetail = (change: ResourceChange): string =>
     renderChange(change, blockOf(change), DIFF_STYLE, publicWords);
   const driftDetail = (change: ResourceChange): string => renderDrift(change, blockOf(change), DIFF_STYLE, publicWords);
+  const actions = new InvocationView(plan.invocations, schemas, DIFF_STYLE, publicWords);
   const outputDetail = (output: OutputChange): string => outputChangeLines([output], DIFF_STYLE).join("\n");
   return {
     headline: headlineOf(plan),
@@ -170,12 +175,22 @@ export function planComment(saved: Plan, schemas: Schemas): Comment {
         "reads",
         linesOf(({ action }) => action === "read"),
       ),
+      list(
+        "To invoke",
+        "actions",
+        entriesOf(plan.invocations ?? [], (it) => `  ${plainLine(objectKey(it))}`),
+      ),
       list("Changed outside cairn", "objects that have drifted", entriesOf(drift, driftLine)),
       list("Outputs", "outputs", entriesOf(outputs, outputLine)),
       unreadSection(plan.unread ?? []),
       inFull("Policy", "verdicts", verdicts),
       inFull("Failed checks", "messages of checks", checks),
       details("Details of the changes", "changes' details", entriesOf([...destructive, ...others], changeDetail)),
+      details(
+        "Details of the actions",
+        "actions' arguments",
+        entriesOf(plan.invocations ?? [], (it) => actions.alone(it)),
+      ),
       details("Details of the outputs", "outputs' values", entriesOf(outputs, outputDetail)),
       details("Details of the drift", "drifted objects' details", entriesOf(drift, driftDetail)),
       provenanceSection(provenanceOf(plan)),

@@ -37,12 +37,14 @@ function headlineOf({ run }: RunReport, proposed: readonly PlannedChange[], noti
   const start = `${ownWord(run.operation).replace(/^./, (letter) => letter.toUpperCase())} ${ownWord(run.status)}`;
   if (run.operation === "drift") return `${start}: ${counted(noticed, "new finding")}`;
   if (run.operation === "plan") {
-    const count = (wanted: Action): number => proposed.filter(({ action }) => action === wanted).length;
+    const count = (wanted: Action | "invoke"): number => proposed.filter(({ action }) => action === wanted).length;
     const replaced = proposed.filter(isReplacement).length;
-    return `${start}: ${count("create") + replaced} to add, ${count("update")} to change, ${proposed.filter(destroys).length} to destroy`;
+    return `${start}: ${count("create") + replaced} to add, ${count("update")} to change, ${proposed.filter(destroys).length} to destroy${count("invoke") ? `, ${count("invoke")} to invoke` : ""}`;
   }
   const always = ["added", "changed", "destroyed"];
-  const names = ["imported", ...always, "forgotten"].filter((name) => run.counts[name] || always.includes(name));
+  const names = ["imported", ...always, "forgotten", "invoked"].filter(
+    (name) => run.counts[name] || always.includes(name),
+  );
   return `${start}: ${names.map((name) => `${ownWord(run.counts[name] ?? 0)} ${name}`).join(", ")}`;
 }
 
@@ -57,7 +59,8 @@ function outputLine({ name, action, before = "null", after = "null" }: ChangedOu
 }
 
 function proposedDetail(report: RunReport, change: PlannedChange): string {
-  const action = change.action === "create" || change.action === "delete" ? change.action : "update";
+  const action =
+    change.action === "create" || change.action === "delete" || change.action === "invoke" ? change.action : "update";
   const lines = attributesText({ action, attributes: report.plannedValues(change) });
   return [plannedLine(change, DIFF_STYLE), ...lines].join("\n");
 }

@@ -7,6 +7,7 @@ import { logsToStandardError } from "../../system/log-settings.js";
 import { heldCalls, heldEvents } from "../../system/waits.js";
 import type { Context } from "../context.js";
 import { plainLine } from "../render/style.js";
+import { type ActionStep, ActionSteps, describeActionStep, sendActionStep } from "./action-steps.js";
 import { LiveView } from "./live-view.js";
 import { LookDecisions } from "./look-decisions.js";
 import { describeDecision, describeLookWait, type LookWaitReason } from "./look-text.js";
@@ -29,6 +30,7 @@ export class Progress {
   private readonly reminders: NodeJS.Timeout;
   private readonly stopListening: readonly (() => void)[];
   private readonly planCount = new PlanCount();
+  private readonly actions = new ActionSteps();
   private lastChecked = 0;
   private lastShown = 0;
 
@@ -52,6 +54,7 @@ export class Progress {
       if (isTransition(event)) this.live?.noteState(event.node, event.to);
       if (event.name === "walk.started" && event.data.phase === "apply") this.tracker.expect(this.changes, event.time);
       for (const step of this.tracker.accept(event)) this.show(step);
+      this.showAction(this.actions.accept(event));
       const decision = decisions.accept(event);
       if (decision && context.messages) sendDecision(context.messages, decision);
       else if (decision) this.note(describeDecision(decision));
@@ -77,6 +80,10 @@ export class Progress {
   provisionerOutput(address: string, provisioner: string, line: string): void {
     if (this.context.messages) sendProvisionerOutput(this.context.messages, address, provisioner, line);
     else this.note(plainLine(`${address} (${provisioner}): ${line}`));
+  }
+
+  actionOutput(node: string, message: string): void {
+    this.showAction(this.actions.progress(node, message));
   }
 
   lookWait(addresses: readonly string[], reason: LookWaitReason, milliseconds: number): void {
@@ -122,6 +129,12 @@ export class Progress {
     this.lastShown = now;
     if (this.context.messages) this.context.messages.send("log", line);
     else this.note(line);
+  }
+
+  private showAction(step: ActionStep | undefined): void {
+    const { messages, style } = this.context;
+    if (step && messages) sendActionStep(messages, step);
+    else if (step) this.note(step.stage === "errored" ? style.red(describeActionStep(step)) : describeActionStep(step));
   }
 
   private showPace(event: PaceEvent): void {

@@ -157,6 +157,9 @@ function kindOfWork({ name, data }: Transition): Pick<RunningWork, "activity" | 
     case "FOUND":
     case "ADOPT":
     case "RETRY":
+    case "INVOKE":
+    case "INVOKED":
+    case "CONFIRM":
     case "OPENED":
     case "CLOSED":
     case "CONFIGURE":

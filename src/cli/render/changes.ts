@@ -54,6 +54,7 @@ const SYMBOLS = {
   forget: "forget",
   import: "read",
   move: "update",
+  invoke: "no-op",
 } as const;
 
 export const changeHeading = (change: Change, style: Style): string =>

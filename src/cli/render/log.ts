@@ -56,7 +56,14 @@ export function transitionToJson(transition: LoggedTransition) {
   return { seq, run, time: iso(time), address, from, to, event: name, node, data: encodeData(data), between };
 }
 
-const COUNT_SIGNS = Object.entries({ added: "+", changed: "~", destroyed: "-", imported: "<", forgotten: "." });
+const COUNT_SIGNS = Object.entries({
+  added: "+",
+  changed: "~",
+  destroyed: "-",
+  imported: "<",
+  forgotten: ".",
+  invoked: "!",
+});
 
 function paintState(text: string, style: Style): string {
   if (/^(failed|interrupted|refused|could_not_run)/.test(text)) return style.red(text);

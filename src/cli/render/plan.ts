@@ -10,9 +10,16 @@ import type {
   PlanMode,
   ResourceChange,
 } from "../../plan/plan.js";
-import { countChanges, hasChanges, hasEffect, leavesWork, shownDoubtsOf } from "../../plan/summary.js";
+import {
+  countChanges,
+  hasChanges,
+  hasEffect,
+  invocationSummary,
+  leavesWork,
+  shownDoubtsOf,
+} from "../../plan/summary.js";
 import type { BlockSchema } from "../../providers/schema.js";
-import { BY_IDENTITY, type Doubt } from "../../state/object.js";
+import { BY_IDENTITY, type Doubt, objectKey } from "../../state/object.js";
 import { mayNeedAnswer, type Prospect, prospectOf } from "../../state/prospect.js";
 import { groupBy } from "../../values/group-by.js";
 import { withMarks } from "../../values/marks.js";
@@ -24,6 +31,7 @@ import { changedPaths } from "../../values/walk.js";
 import { CAIRN, type Program } from "../program.js";
 import { changeLines, changeTitle, headingLines, joinLines, objectName, renderChange, symbolOf } from "./change.js";
 import { diffContext, indent } from "./diff-context.js";
+import { InvocationView } from "./invocation.js";
 import { withoutNulls } from "./pairs.js";
 import { type Style, sectionRule } from "./style.js";
 import { firstUnreadLines, unreadSentence } from "./unread.js";
@@ -33,11 +41,13 @@ import { entryLines, nameOf, quoted } from "./value-difference.js";
 export function renderPlan(planned: Plan, schemas: Schemas, style: Style, program: Program = CAIRN): string {
   const publicWords = publicWordsOf(planned, schemas);
   const plan = planToShow(planned, publicWords);
+  const invocations = new InvocationView(plan.invocations, schemas, style, publicWords);
   return [
     ...driftParagraphs(plan, schemas, style, publicWords, program),
     ...unreadParagraphs(plan, style),
     ...doubtParagraphs(shownDoubtsOf(plan), style),
-    ...actionParagraphs(plan, schemas, style, publicWords, program),
+    ...actionParagraphs(plan, schemas, style, publicWords, program, invocations),
+    ...invocationParagraphs(invocations, program),
     ...deferralParagraphs(plan, style),
     ...summaryParagraphs(plan, style),
     ...outputParagraphs(plan.outputs, style),
@@ -89,6 +99,7 @@ const DOUBTFUL_CALLS = {
   update: "its update",
   delete: "its delete",
   provision: "its provisioner",
+  invoke: "it",
 };
 
 const PROSPECTS: Record<Prospect, string> = {
@@ -105,7 +116,13 @@ export function renderDoubt(doubt: Doubt, style: Style): string {
     const sign = doubt.foundId === BY_IDENTITY ? "its identity" : `the id ${quoted(doubt.foundId)}`;
     notes.push(`an object with ${sign} exists, and may be the result`);
   }
-  return joinLines(headingLines(`${objectName(doubt)} is in doubt`, [...notes, PROSPECTS[prospectOf(doubt)]], style));
+  return joinLines(
+    headingLines(
+      `${doubt.occasion ? objectKey(doubt) : objectName(doubt)} is in doubt`,
+      [...notes, PROSPECTS[prospectOf(doubt)]],
+      style,
+    ),
+  );
 }
 
 function doubtParagraphs(doubts: readonly Doubt[], style: Style): string[] {
@@ -136,6 +153,7 @@ function actionParagraphs(
   style: Style,
   publicWords: PublicWords,
   program: Program,
+  invocations: InvocationView,
 ): string[] {
   if (!plan.changes.some(hasEffect)) return [];
   const changes = plan.changes.filter((change) => hasEffect(change) || change.action === "read");
@@ -148,8 +166,16 @@ function actionParagraphs(
     : `${program.title} will perform the following actions:`;
   return [
     joinLines([lead, ...legend]),
-    ...changes.map((change) => renderChange(change, schemaOf(change, schemas)?.block, style, publicWords)),
+    ...changes.flatMap((change) => [
+      renderChange(change, schemaOf(change, schemas)?.block, style, publicWords),
+      ...invocations.of(change),
+    ]),
   ];
+}
+
+function invocationParagraphs(view: InvocationView, program: Program): string[] {
+  if (view.standalone.length === 0) return [];
+  return [`${program.title} will invoke the following action(s):\n`, ...view.standalone.map((it) => view.alone(it))];
 }
 
 const DEFERRALS: Record<DeferralReason, string> = {
@@ -165,11 +191,14 @@ export function renderDeferral({ reason, waitsFor, change }: DeferredChange, sty
   return joinLines(headingLines(`${formatInstance(change.address)} is deferred`, notes, style));
 }
 
-function deferralParagraphs({ deferred }: Plan, style: Style): string[] {
+function deferralParagraphs({ deferred, deferredInvocations = [] }: Plan, style: Style): string[] {
   if (deferred.length === 0) return [];
   return [
     "These can only be planned in a later round, once this one is applied:\n",
     ...deferred.map((deferral) => renderDeferral(deferral, style)),
+    ...deferredInvocations.map((it) =>
+      joinLines(headingLines(`${objectKey(it)} is deferred`, [`because ${DEFERRALS.deferred_prereq}`], style)),
+    ),
   ];
 }
 
@@ -180,7 +209,7 @@ function unreadParagraphs({ unread = [] }: Plan, style: Style): string[] {
 }
 
 function summaryParagraphs(plan: Plan, style: Style): string[] {
-  if (!plan.changes.some(hasEffect) && !leavesWork(plan)) return [];
+  if (!plan.changes.some(hasEffect) && !plan.invocations && !leavesWork(plan)) return [];
   const counts = countChanges(plan);
   const imports = counts.import ? `${counts.import} to import, ` : "";
   // Scripts match the first line whole, so what Terraform does not count has a line of its own.
@@ -193,11 +222,13 @@ function summaryParagraphs(plan: Plan, style: Style): string[] {
   if (leavesWork(plan) && counts.add + counts.change + counts.remove === 0) {
     const doubts = plan.priorState.doubts.size;
     const work = [counts.import && `${counts.import} to import`, ...others, doubts && `${doubts} in doubt`];
-    return [`${style.bold("Plan:")} ${work.filter(Boolean).join(", ")}, and nothing to add, change or destroy yet.\n`];
+    return [
+      `${style.bold("Plan:")} ${work.filter(Boolean).join(", ")}, and nothing to add, change or destroy yet.${invocationSummary(plan)}\n`,
+    ];
   }
   return [
     joinLines([
-      `${style.bold("Plan:")} ${imports}${counts.add} to add, ${counts.change} to change, ${counts.remove} to destroy.`,
+      `${style.bold("Plan:")} ${imports}${counts.add} to add, ${counts.change} to change, ${counts.remove} to destroy.${invocationSummary(plan)}`,
       ...(others.length > 0 ? [`${style.bold("Also:")} ${others.join(", ")}.`] : []),
     ]),
   ];
@@ -237,7 +268,7 @@ function closingParagraphs(plan: Plan, style: Style): string[] {
   const incomplete = `${style.bold(style.yellow("Warning:"))} This plan is incomplete, since`;
   if (plan.priorState.doubts.size > 0) return [`${incomplete} it cannot know what became of the calls in doubt.\n`];
   if (plan.deferred.length > 0) return [`${incomplete} what is deferred needs a later round.\n`];
-  if (plan.changes.some(hasEffect)) return [];
+  if (plan.changes.some(hasEffect) || plan.invocations) return [];
   if (hasChanges(plan))
     return ["You can apply this plan to record these values in the state, without changing any real infrastructure.\n"];
   const isPartial = plan.settings.targets.length + plan.settings.excludes.length > 0;

@@ -23,13 +23,13 @@ function choiceLines(doubt: Doubt): string[] {
           ["retry", "it does not exist, so create it"],
           WAIT,
         ]
-      : [["retry", "do it again"], WAIT];
+      : [...(doubt.action === "invoke" ? [["ran", "it has done its work"]] : []), ["retry", "do it again"], WAIT];
   return choices.map(([typed, meaning]) => `  ${typed}: ${meaning}`);
 }
 
 /** Undefined for what is none of the choices. A bare "adopt" means the sole candidate. */
 function answerIn(typed: string, doubt: Doubt): DoubtAnswer | undefined {
-  if (typed === "wait" || typed === "retry") return typed;
+  if (typed === "wait" || typed === "retry" || (typed === "ran" && doubt.action === "invoke")) return typed;
   const match = doubt.action === "create" && /^(taint\s+)?(?:(\d+)|adopt(?:\s+(.+))?)$/.exec(typed);
   if (!match) return undefined;
   const [, taint, number, id = doubt.foundId] = match;

@@ -66,7 +66,7 @@ export function approvingRounds(
       await context.report(warnings);
       if (!hasChanges(plan)) return true;
       if (!context.messages && args.enabled("auto-approve")) context.stdout.line();
-      return approved(prepared, QUESTIONS[plan.settings.mode]);
+      return approved(prepared, QUESTIONS[plan.settings.invoke ? "normal" : plan.settings.mode]);
     },
   };
 }
@@ -75,15 +75,18 @@ function tally({ imported, added, changed, destroyed }: Counts): string {
   return `${imported > 0 ? `${imported} imported, ` : ""}${added} added, ${changed} changed, ${destroyed} destroyed`;
 }
 
+const actionsTally = ({ invoked }: Counts): string => (invoked ? ` Actions: ${invoked} invoked.` : "");
+
 function showCompletion(context: Context, { counts, status }: RunResult, operation: ApplyKind): void {
   const { style } = context;
   const [verdict, paint] = status === "deferred" ? ["incomplete.", style.yellow] : ["complete!", style.green];
-  const line =
+  const resources =
     operation === "destroy"
       ? `Destroy ${verdict} Resources: ${counts.destroyed} destroyed.`
       : `Apply ${verdict} Resources: ${tally(counts)}.`;
+  const line = resources + actionsTally(counts);
   const changes = { add: counts.added, change: counts.changed, import: counts.imported, remove: counts.destroyed };
-  if (context.messages) sendSummary(context.messages, line, changes, operation);
+  if (context.messages) sendSummary(context.messages, line, changes, operation, counts.invoked);
   else context.stdout.line(`\n${style.bold(paint(line))}`);
 }
 
@@ -110,7 +113,8 @@ function showWhatIsLeft(context: Context, { state, run, head, counts, verdicts }
     return;
   }
   const resumable = state.undertaking?.status === "open" && state.undertaking.runs.includes(run);
-  if (resumable || state.doubts.size > 0) context.say(`\nNot finished. Done and recorded: ${tally(counts)}.`);
+  if (resumable || state.doubts.size > 0)
+    context.say(`\nNot finished. Done and recorded: ${tally(counts)}.${actionsTally(counts)}`);
   const next = nextStep([...state.doubts.values()], resumable);
   if (next) context.say(next);
   const policies = verdicts.flatMap(({ policy, verdict }) => (verdict === "set_aside" ? [] : policy));

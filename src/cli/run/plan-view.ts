@@ -5,12 +5,14 @@ import {
   type ChangeCounts,
   countChanges,
   hasEffect,
+  invocationSummary,
   reportedChanges,
   shownDoubtsOf,
   shownImportId,
 } from "../../plan/summary.js";
 import type { Context } from "../context.js";
 import type { MessageStream } from "../message-stream.js";
+import { sendInvocations } from "../progress/action-steps.js";
 import { resourceFields } from "../progress/step-messages.js";
 import { unreadSentence } from "../render/unread.js";
 import { doubtWarning } from "./doubts.js";
@@ -75,9 +77,10 @@ export function sendSummary(
   message: string,
   counts: Pick<ChangeCounts, "add" | "change" | "import" | "remove">,
   operation: string,
+  invocations = 0,
 ): void {
   const { add, change, remove } = counts;
-  const changes = { add, change, import: counts.import, remove, action_invocation: 0, operation };
+  const changes = { add, change, import: counts.import, remove, action_invocation: invocations, operation };
   messages.send("change_summary", message, { changes });
 }
 
@@ -89,14 +92,15 @@ function sendPlan(messages: MessageStream, plan: Plan): void {
     messages.send("resource_drift", message, { change: changeFields(change) });
   }
   sendChanges(messages, changes);
+  sendInvocations(messages, plan.invocations);
   sendDeferred(messages, plan);
   sendUnread(messages, plan);
   for (const doubt of shownDoubtsOf(plan)) messages.diagnostic(doubtWarning(doubt));
 
   const counts = countChanges(plan);
   const imports = counts.import > 0 ? `${counts.import} to import, ` : "";
-  const summary = `Plan: ${imports}${counts.add} to add, ${counts.change} to change, ${counts.remove} to destroy.`;
-  sendSummary(messages, summary, counts, "plan");
+  const summary = `Plan: ${imports}${counts.add} to add, ${counts.change} to change, ${counts.remove} to destroy.${invocationSummary(plan)}`;
+  sendSummary(messages, summary, counts, "plan", plan.invocations?.length);
   if (plan.outputs.length === 0) return;
   const outputs = plan.outputs.map(({ name, action, beforeSensitive, afterSensitive }) => [
     name,

@@ -45,6 +45,7 @@ export async function withPreparedRun(
   const options: ExecutionOptions = {
     ...common,
     onLookWait: (...wait) => progress.lookWait(...wait),
+    onActionProgress: (...said) => progress.actionOutput(...said),
     onProvisionerOutput: (...line) => progress.provisionerOutput(...line),
   };
   try {

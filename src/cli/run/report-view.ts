@@ -93,7 +93,7 @@ const ACTION_WORDS: Partial<Record<PlannedChange["action"], string>> = {
 export function plannedLine({ address, action, movedFrom, imported }: PlannedChange, style: Style): string {
   const word = ACTION_WORDS[action] ?? action;
   const deeds = [imported && "import", movedFrom && `move from ${movedFrom}`, action !== "no-op" && word];
-  return `${symbolOf(action, style)} ${plainLine(address)}  ${style.dim(plainLine(deeds.filter(Boolean).join(", ")))}`;
+  return `${symbolOf(action === "invoke" ? "no-op" : action, style)} ${plainLine(address)}  ${style.dim(plainLine(deeds.filter(Boolean).join(", ")))}`;
 }
 
 function* roundLines(planned: PlannedRound, report: RunReport, style: Style): Iterable<string> {

@@ -23,7 +23,10 @@ export function judgePlanningOptions(args: Arguments, settings: PlanSettings): D
   const addresses = Object.entries(ADDRESS_FLAGS).filter(
     ([flag, setting]) => args.has(flag) && spelt(args.texts(flag)) !== spelt(settings[setting]),
   );
+  const invoked = spelt(settings.invoke === undefined ? [] : [settings.invoke]);
+  const invokesOther = args.has("invoke") && spelt(args.texts("invoke")) !== invoked;
   const contradictions = [
+    ...(invokesOther ? [invoked ? `Its -invoke is ${invoked}.` : "It was made without -invoke."] : []),
     ...modes.map((flag) => `It was made ${settings.mode === flag ? "with" : "without"} -${flag}.`),
     ...addresses.map(([flag, setting]) =>
       settings[setting].length > 0 ? `Its -${flag} is ${spelt(settings[setting])}.` : `It was made without -${flag}.`,

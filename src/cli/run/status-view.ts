@@ -19,7 +19,7 @@ const whenAndBy = (run: StatusRun): string => `${iso(run.started).replace(/\.\d+
 const runToJson = (run: StatusRun) => ({ ...run, started: iso(run.started) });
 
 export function applyStatusToJson({ run, editedBy, abandonedBy, changedOutside: outside, ...found }: ApplyStatus) {
-  const { resumable, stateFileBehind, operations, failedChecks, deferred, doubts, policies, checked } = found;
+  const { resumable, stateFileBehind, operations, failedChecks, deferred, doubts, owed, policies, checked } = found;
   return {
     run: run ? runToJson(run) : null,
     edited_by: editedBy && runToJson(editedBy),
@@ -31,6 +31,7 @@ export function applyStatusToJson({ run, editedBy, abandonedBy, changedOutside: 
     failed_checks: failedChecks.length > 0 ? failedChecks : undefined,
     deferred: deferred.map(deferredToJson),
     in_doubt: doubts.map(doubtToJson),
+    owed_actions: owed.length > 0 ? owed : undefined,
     policies: policies.length > 0 ? policies : undefined,
     verdicts: checked?.verdicts.map((verdict) => ({ run: checked.run, ...verdictToJson(verdict) })),
   };

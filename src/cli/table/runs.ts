@@ -17,7 +17,9 @@ import {
   TARGET_FLAGS,
 } from "./flags.js";
 
-const REFUSED_INVOKE = { invoke: "cairn does not run provider actions." };
+const INVOKE_FLAG = {
+  invoke: { value: "ACTION", help: "Only run this action. With it, -target chooses among the action's callers." },
+};
 
 export const RUN_COMMANDS: CommandTable = {
   plan: {
@@ -30,11 +32,12 @@ export const RUN_COMMANDS: CommandTable = {
       recovery: { help: "List the creates that would need a person if the apply were killed in them." },
       look: { on: true, help: "With -recovery: judge an apply that is given -look=false." },
       ...PLANNING_FLAGS,
+      ...INVOKE_FLAG,
       ...POLICY_FLAG,
       ...RUN_FLAGS,
       ...JSON_FLAG,
     },
-    refused: { "generate-config-out": "Write a resource block for each import block by hand.", ...REFUSED_INVOKE },
+    refused: { "generate-config-out": "Write a resource block for each import block by hand." },
     streams: true,
     load: async () => (await import("../commands/plan.js")).plan,
   },
@@ -49,13 +52,13 @@ export const RUN_COMMANDS: CommandTable = {
       ...APPROVAL_FLAG,
       ...POLICY_FLAG,
       ...PLANNING_FLAGS,
+      ...INVOKE_FLAG,
       ...LOOK_FLAGS,
       ...RUN_FLAGS,
       ...BACKUP_FLAG,
       ...STATE_OUT_FLAG,
       ...JSON_FLAG,
     },
-    refused: REFUSED_INVOKE,
     streams: true,
     load: async () => (await import("../commands/apply.js")).apply,
   },
@@ -135,7 +138,7 @@ export const RUN_COMMANDS: CommandTable = {
     load: async () => (await import("../commands/rollback.js")).rollback,
   },
   resolve: {
-    summary: "Say what became of an object that is in doubt.",
+    summary: "Say what became of an object or an action that is in doubt.",
     description:
       "With no answer, at a terminal, it asks about each address, or about every doubt.\n" +
       "That and -adopt-found exit 3 if one of their doubts is left.",
@@ -145,7 +148,8 @@ export const RUN_COMMANDS: CommandTable = {
       force: { help: "With -adopt: take it although it does not look like the planned object." },
       taint: { help: "With -adopt: take it, and have it replaced." },
       "adopt-found": { help: "Look again, and take the candidate of each create that has just one." },
-      retry: { help: "It was not created: allow the call again. It takes several addresses." },
+      retry: { help: "It was not created, or did not run: allow the call again. It takes several addresses." },
+      ran: { help: "The action has done its work: do not run it again. It takes several addresses." },
       ...LOOK_FLAGS,
       ...RUN_FLAGS,
     },

@@ -7,6 +7,7 @@ import type { ResourceMode } from "../address.js";
 import type { DiagnosticCollector } from "../diagnostic-collector.js";
 import type { Resource } from "../module.js";
 import { parseReference } from "../reference.js";
+import { readActionTrigger } from "./action-trigger.js";
 import { readConditions } from "./condition.js";
 import { Fields, unquoted } from "./fields.js";
 import { staticReference } from "./meta-arguments.js";
@@ -32,6 +33,7 @@ const DEFAULT_LIFECYCLE = {
   destroyedWith: [],
   preconditions: [],
   postconditions: [],
+  actionTriggers: [],
 } as const;
 
 type Lifecycle = Pick<Resource, keyof typeof DEFAULT_LIFECYCLE>;
@@ -39,11 +41,12 @@ type Lifecycle = Pick<Resource, keyof typeof DEFAULT_LIFECYCLE>;
 export function readLifecycle(block: Block | undefined, mode: ResourceMode, problems: DiagnosticCollector): Lifecycle {
   if (!block) return DEFAULT_LIFECYCLE;
   const fields = new Fields(block.body.content(SHAPE), problems);
-  fields.refuseBlocks(
-    "action_trigger",
-    "action_trigger is not supported",
-    "cairn does not run actions. Remove the block.",
-  );
+  if (mode !== "managed")
+    fields.refuseBlocks(
+      "action_trigger",
+      "Invalid lifecycle block",
+      `Only a resource block triggers actions, not a ${mode} block.`,
+    );
   for (const name of mode === "managed" ? [] : SHAPE.attributes) {
     fields.refuseAttribute(name, "Invalid lifecycle argument", `"${name}" is for resource blocks, not ${mode} blocks.`);
   }
@@ -56,6 +59,7 @@ export function readLifecycle(block: Block | undefined, mode: ResourceMode, prob
     destroyedWith: fields.list("destroyed_with", readContainer),
     preconditions: readConditions(fields, "precondition"),
     postconditions: readConditions(fields, "postcondition"),
+    actionTriggers: fields.blocks("action_trigger").map((trigger) => readActionTrigger(trigger, problems)),
   };
 }
 

@@ -44,6 +44,28 @@ export function readResource(block: Block, problems: DiagnosticCollector, check?
   };
 }
 
+const ACTION_SHAPE: BodyShape = { attributes: ["count", "for_each", "provider"], blocks: { config: [] } };
+
+export function readAction(block: Block, problems: DiagnosticCollector): Resource {
+  const type = nameOf(block, problems, 0);
+  const name = nameOf(block, problems, 1);
+  const fields = new Fields(block.body.content(ACTION_SHAPE), problems);
+  const provider = fields.read("provider", (expression) => readProviderReference(expression, problems));
+  return {
+    mode: "action",
+    type,
+    name,
+    // What the shape leaves is empty, and has the block's place for a missing argument to point at.
+    body: fields.singleBlock("config")?.body ?? block.body.partialContent(ACTION_SHAPE).remainder,
+    provider: provider ?? impliedProvider(type, block.headerRange),
+    dependsOn: [],
+    provisioners: [],
+    ...readRepetition(fields),
+    ...readLifecycle(undefined, "action", problems),
+    ...declaredAt(block),
+  };
+}
+
 const CHECK_SHAPE: BodyShape = { attributes: [], blocks: { data: ["type", "name"], assert: [] } };
 
 export function readCheck(block: Block, problems: DiagnosticCollector): { check: Check; data?: Resource } {

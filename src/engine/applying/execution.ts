@@ -1,15 +1,17 @@
 import type { Journal } from "../../../journal/journal.js";
 import type { Provisioner } from "../../config/module.js";
-import { deletesObject } from "../../graph/operations.js";
-import type { Plan } from "../../plan/plan.js";
+import { deleteNodeOf, deletesObject } from "../../graph/operations.js";
+import { comesBefore, type Invocation, isForDelete } from "../../plan/invocation.js";
+import type { Plan, ResourceChange } from "../../plan/plan.js";
 import { processStartTime } from "../../providers/plugin/process-identity.js";
 import { type ApplyReply, type ApplyRequest, ProviderLost } from "../../providers/provider.js";
 import type { TransitionData } from "../../records/event-data.js";
-import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
-import type { Effect, State } from "../../state/state.js";
+import { type CallSubject, type Doubt, objectKey, type StoredObject } from "../../state/object.js";
+import { discharged, type Effect, owing, type State } from "../../state/state.js";
 import type { RunLog } from "../../store/store.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf } from "../../syntax/diagnostic.js";
 import { heldCalls } from "../../system/waits.js";
+import { groupBy } from "../../values/group-by.js";
 import type { Value } from "../../values/value.js";
 import { FirstLooks } from "../looking/first-look.js";
 import type { RecoveringRun } from "../recovery/doubt-jobs.js";
@@ -21,9 +23,12 @@ import type { Walk } from "../walk/walk.js";
 import type { Durations } from "./durations.js";
 import { SecretCopies } from "./secret-copies.js";
 
-export type Counts = Readonly<Record<"added" | "changed" | "destroyed" | "imported" | "forgotten", number>>;
+export type Counts = Readonly<Record<"added" | "changed" | "destroyed" | "imported" | "forgotten", number>> & {
+  /** Absent until an action has run. */
+  readonly invoked?: number;
+};
 
-export type Tally = { -readonly [Name in keyof Counts]: number };
+export type Tally = { -readonly [Name in keyof Counts]: Counts[Name] };
 
 /** A run that has begun: what its walks write to. */
 export interface ActiveRun extends RecoveringRun {
@@ -32,9 +37,13 @@ export interface ActiveRun extends RecoveringRun {
   readonly durations: Durations;
 }
 
-export type Intent = Omit<Doubt, "run" | "time">;
+type WriteKind = Exclude<Doubt["action"], "invoke">;
 
-export function intentFor(object: Omit<Placement, "tainted">, action: Intent["action"]): Intent {
+export type Intent = Omit<Doubt, "run" | "time"> & { readonly action: WriteKind };
+
+const EVENTS_AFTER = { create: "after_create", update: "after_update", delete: "after_destroy", provision: undefined };
+
+export function intentFor(object: Omit<Placement, "tainted">, action: WriteKind): Intent {
   const { address, deposed, provider, dependencies, createBeforeDestroy } = object;
   return { address, deposed, provider, dependencies, createBeforeDestroy, action };
 }
@@ -51,6 +60,11 @@ export class Execution {
   readonly #copies: SecretCopies;
   /** The intents that repeat a create in doubt. */
   readonly #repetitions = new WeakSet<Intent>();
+  /** By the node of the operation that they follow. */
+  readonly #followers: ReadonlyMap<string | undefined, readonly Invocation[]>;
+  /** What earlier runs owe for an object, by its key. */
+  readonly #owedBefore: ReadonlyMap<string | undefined, readonly CallSubject[]>;
+  #deletes?: ReadonlyMap<string, ResourceChange>;
 
   constructor(
     readonly walk: Walk,
@@ -63,6 +77,13 @@ export class Execution {
     this.tally = tally;
     this.durations = durations;
     this.firstLooks = new FirstLooks(walk, state, new Set(plan.changes.filter(deletesObject).map(objectKey)));
+    const invocations = [...(plan.invocations ?? []), ...(plan.deferredInvocations ?? [])];
+    this.#followers = groupBy(
+      invocations.filter((it) => !comesBefore(it)),
+      ({ trigger }) => trigger?.operation,
+    );
+    const owed = [...state.owed.values()].filter((it) => !comesBefore(it) && !isForDelete(it));
+    this.#owedBefore = groupBy(owed, ({ occasion }) => occasion && objectKey(occasion.caller));
     this.#copies = new SecretCopies(state, walk.context.secrets.publicWords);
     for (const object of state.objects.values()) walk.context.secrets.noteStored(object);
   }
@@ -73,6 +94,37 @@ export class Execution {
     this.walk.context.secrets.noteStored(object);
     this.firstLooks.noteWrite(object.address);
     return { kind: "put", object };
+  }
+
+  invocationsAfter(operation: string): readonly Invocation[] {
+    return this.#followers.get(operation) ?? [];
+  }
+
+  /** The change whose old object this node deletes. */
+  changeAt(operation: string): ResourceChange | undefined {
+    this.#deletes ??= new Map(this.plan.changes.filter(deletesObject).map((change) => [deleteNodeOf(change), change]));
+    return this.#deletes.get(operation);
+  }
+
+  /** The actions that are owed from the moment when this call may have had its effect. */
+  #owedFor({ node }: NodeActor<"object">, { action }: Intent): Invocation[] {
+    return this.invocationsAfter(node).filter((it) => !it.isOwed && it.occasion?.event === EVENTS_AFTER[action]);
+  }
+
+  doubtAbout(intent: Omit<Doubt, "run" | "time">): Effect {
+    return { kind: "doubt", doubt: { run: this.#log.id, time: this.walk.context.clock.now(), ...intent } };
+  }
+
+  /** Holds a node's call until its intent is on the disk. If that cannot be, nothing new starts. */
+  async untilDurable(node: string): Promise<void> {
+    heldCalls.publish({ node, isHeld: true });
+    try {
+      await this.#log.durable();
+    } catch (caught) {
+      this.walk.runner.halt();
+      throw caught;
+    }
+    heldCalls.publish({ node, isHeld: false });
   }
 
   /**
@@ -86,16 +138,16 @@ export class Execution {
     payload: Payload<TransitionData[Name]>,
   ): Promise<void> {
     if (intent.action === "create" && this.state.doubts.has(objectKey(intent))) this.#repetitions.add(intent);
-    const doubt = { run: this.#log.id, time: this.walk.context.clock.now(), ...intent };
-    actor.send(event, { ...payload, effects: [...(payload.effects ?? []), { kind: "doubt", doubt }] });
-    heldCalls.publish({ node: actor.node, isHeld: true });
+    // What was owed for an object lapses as that gives way, and no sooner, since the run may never come so far.
+    const givesWay = intent.action === "create" || intent.action === "delete";
+    const lapsed = (givesWay && this.#owedBefore.get(objectKey(intent))) || [];
+    const owed = [...lapsed.map(discharged), ...this.#owedFor(actor, intent).map(owing)];
+    actor.send(event, { ...payload, effects: [...(payload.effects ?? []), ...owed, this.doubtAbout(intent)] });
     try {
-      await this.#log.durable();
+      await this.untilDurable(actor.node);
     } catch (caught) {
-      this.walk.runner.halt();
       this.fail(actor, intent, diagnosticsOf(caught));
     }
-    heldCalls.publish({ node: actor.node, isHeld: false });
   }
 
   /** Records that an announced write has certainly ended, and badly. */
@@ -108,7 +160,11 @@ export class Execution {
     // That a repetition has made nothing does not tell what the first attempt has made.
     if (this.#repetitions.has(intent) && effects.length === 0)
       this.lose(actor, intent, diagnostics, { action: "create" });
-    return actor.fail(diagnostics, { data, effects: [...effects, { kind: "settle", key: objectKey(intent) }] });
+    const unowed = this.#owedFor(actor, intent).map(discharged);
+    return actor.fail(diagnostics, {
+      data,
+      effects: [...effects, ...unowed, { kind: "settle", key: objectKey(intent) }],
+    });
   }
 
   /** Ends a node whose call has ended with no word of its outcome. The intent stays open, as a doubt. */

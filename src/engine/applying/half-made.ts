@@ -48,7 +48,8 @@ export function planReplacements(
       });
   }
   const rest = { priorState: state.copy(), drift: [], outputs: [], deferred: [], relevantAttributes: [] };
-  return { plan: { ...approved, ...rest, changes }, refusals };
+  const noActions = { invocations: undefined, deferredInvocations: undefined };
+  return { plan: { ...approved, ...rest, ...noActions, changes }, refusals };
 }
 
 export function deleteHalfMade(context: CommandContext, run: ActiveRun, plan: Plan): Promise<readonly Diagnostic[]> {

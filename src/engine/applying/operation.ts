@@ -55,7 +55,7 @@ function dropTask({ runner }: Walk, operation: Operation): Task {
 /** Turns the operations of one round into tasks. `steps.ts` says what each does next. */
 export class OperationTasks {
   /** The objects whose doubts wait for an answer. Nothing is done to them. */
-  readonly #heldKeys: ReadonlySet<string>;
+  readonly heldKeys: ReadonlySet<string>;
   readonly #formerProviders: FormerProviders;
   /** One for each former provider that a delete goes through. */
   readonly closingTasks: readonly Task[];
@@ -66,7 +66,7 @@ export class OperationTasks {
     /** By node. It fills as blocks are expanded. */
     private readonly instances: ReadonlyMap<string, Instance>,
   ) {
-    this.#heldKeys = new Set(operations.filter(({ kind }) => kind === "hold").map(objectKey));
+    this.heldKeys = new Set(operations.filter(({ kind }) => kind === "hold").map(objectKey));
     const { formerSources = [] } = execution.plan;
     this.#formerProviders = new FormerProviders(
       execution.walk,
@@ -117,7 +117,7 @@ export class OperationTasks {
   }
 
   #isHeld(operation: ChangeOperation): boolean {
-    const keys = this.#heldKeys;
+    const keys = this.heldKeys;
     return keys.size > 0 && (keys.has(objectKey(operation)) || keys.has(objectKey(operation.change)));
   }
 

@@ -1,5 +1,6 @@
-import { blockOf } from "../../config/address-text.js";
+import { blockOf, formatProvider } from "../../config/address-text.js";
 import { type Declarations, isResource, type ResourceDeclaration } from "../../graph/declaration.js";
+import type { InvocationWork } from "../../graph/invocation-order.js";
 import { usedDirectly } from "../../graph/keep-set.js";
 import { type Operation, providerCalledBy } from "../../graph/operations.js";
 import { isPlanned } from "../../graph/targeting.js";
@@ -8,6 +9,7 @@ import type { Plan } from "../../plan/plan.js";
 import { runEvent } from "../../records/events.js";
 import { objectKey } from "../../state/object.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
+import { isWhollyKnown } from "../../values/value.js";
 import { checkResultsOf } from "../modules/check-results.js";
 import { hasConditions } from "../modules/checks.js";
 import { FileReads } from "../modules/file-reads.js";
@@ -25,6 +27,7 @@ import { providerTask } from "../walk/provider-task.js";
 import { divisible, type Share } from "../walk/shares.js";
 import { Walk } from "../walk/walk.js";
 import { type ActiveRun, Execution } from "./execution.js";
+import { Invoker, isInvoked } from "./invocation.js";
 import { isFinished, OperationTasks } from "./operation.js";
 import { withPlannedChecks } from "./planned-checks.js";
 
@@ -47,16 +50,24 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
   // A destroy reads files only to configure its providers.
   if (!destroying) walk.evaluator.functions.watchFiles(fileReads);
   const execution = new Execution(walk, plan, run);
-  const { declarations, operations: all, isolation, vacant } = workOf(context, plan, state);
+  const { declarations, operations: all, invocations: planned = [], isolation, vacant } = workOf(context, plan, state);
   const operations = all
     .filter((it) => it.kind !== "hold" || !dropKeyIfAbsent(actors, state.doubts.get(objectKey(it))))
     .filter((operation) => !isFinished(actors, operation));
   const instances = new Map<string, Instance>();
   const tasks = new OperationTasks(execution, operations, instances);
   const operationTasks = operations.map((operation) => tasks.prepare(operation));
+  const invokers = planned
+    .filter(({ invocation }) => !isInvoked(actors, invocation))
+    .map(({ invocation }) => new Invoker(execution, invocation, instances));
+  for (const invoker of invokers) invoker.prepare();
+  const invocations = planned.filter(({ invocation }) => !isInvoked(actors, invocation));
+  // A finished operation stays in the graph while its actions are not, since others are ordered against them all.
+  const triggering = new Set(invocations.map(({ invocation }) => invocation.trigger?.operation));
+  const ordered = [...operations, ...all.filter((it) => triggering.has(it.node) && isFinished(actors, it))];
 
-  const active = activeDeclarations(declarations, operations, destroying);
-  const blockTask = destroying ? storedBlocks(execution) : expandedBlocks(execution, operations, instances);
+  const active = activeDeclarations(declarations, operations, invocations, destroying);
+  const blockTask = destroying ? storedBlocks(execution) : expandedBlocks(execution, ordered, instances);
   const work: DeclarationWork = {
     provider: (declaration) => (active.has(declaration.id) ? [providerTask(walk, declaration)] : []),
     resource: (declaration) => {
@@ -67,12 +78,18 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
       effects: outputEffects(outputChange(output, value, state.outputs.get(output.name))),
     }),
   };
-  await walk.run(buildWalkGraph(declarations, [], { operations, isolation, destroying, vacant }), [
-    ...declarationTasks(walk, declarations.values(), work),
-    ...operationTasks,
-    ...tasks.closingTasks,
-  ]);
-  const isDone = operations.every((operation) => operation.kind === "read" || isFinished(actors, operation));
+  await walk.run(
+    buildWalkGraph(declarations, [], { operations: ordered, invocations, isolation, destroying, vacant }),
+    [
+      ...declarationTasks(walk, declarations.values(), work),
+      ...operationTasks,
+      ...invokers.map((invoker) => invoker.task(tasks.heldKeys)),
+      ...tasks.closingTasks,
+    ],
+  );
+  const isDone =
+    operations.every((operation) => operation.kind === "read" || isFinished(actors, operation)) &&
+    invocations.every(({ invocation }) => isInvoked(actors, invocation));
   const complete = isDone && !walk.diagnostics.hasErrors && !walk.runner.isStopping;
   const isUnopened = (id: string): boolean => isResource(declarations.get(id), "ephemeral") && !active.has(id);
   const checks = withPlannedChecks(checkResultsOf(walk.evaluator), plan.checks, isUnopened);
@@ -84,6 +101,7 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
 function activeDeclarations(
   declarations: Declarations,
   operations: readonly Operation[],
+  invocations: readonly InvocationWork[],
   destroying: boolean,
 ): Set<string> {
   const calling = operations.filter((operation) => providerCalledBy(operation) === "current");
@@ -95,7 +113,15 @@ function activeDeclarations(
     const isChecked = !destroying && hasConditions(declaration) && !isResource(declaration, "ephemeral");
     return isChecked ? declaration.needs.filter(({ kind }) => kind === "condition") : [];
   });
-  return usedDirectly(declarations, [...calling.map(({ provider }) => provider), ...needed.map(({ id }) => id)]);
+  const forActions = invocations.flatMap(({ invocation: { provider, hasWriteOnly, configuration }, needs }) => {
+    if (!hasWriteOnly && isWhollyKnown(configuration)) return formatProvider(provider);
+    return needs.map(({ id }) => id);
+  });
+  return usedDirectly(declarations, [
+    ...calling.map(({ provider }) => provider),
+    ...needed.map(({ id }) => id),
+    ...forActions,
+  ]);
 }
 
 /** In a destroy an object stays visible as it was planned, for as long as a provider may need it. */

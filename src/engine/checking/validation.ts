@@ -25,6 +25,7 @@ import { declarationTasks } from "../walk/declaration-tasks.js";
 import { VALIDATION_POLICY } from "../walk/policy.js";
 import { providerTask } from "../walk/provider-task.js";
 import { Walk } from "../walk/walk.js";
+import { actionCheck } from "./actions.js";
 import { deprecationWarnings } from "./deprecations.js";
 import { checkDriftRules } from "./drift-rules.js";
 import { checkLookupRules } from "./lookup-rules.js";
@@ -98,6 +99,7 @@ async function checkDeclarations(context: CommandContext): Promise<{ found: Diag
   const tasks = declarationTasks(walk, declarations.values(), {
     provider: (declaration) => [providerTask(walk, declaration)],
     resource: (declaration) => [resourceTask(walk, declaration)],
+    action: (declaration) => [actionCheck(walk, declaration)],
   });
   // A declaration with a broken reference has been reported. What depends on it is checked against an unknown value.
   const broken = new Set([...declarations.values()].filter(isBroken).map(doneNodeOf));

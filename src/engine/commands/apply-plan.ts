@@ -18,7 +18,8 @@ function refuseIfStale({ basis }: Plan, state: State): void {
   const advice = "Make a new plan.";
   if (basis.lineage && state.lineage !== basis.lineage)
     fail("The saved plan is for another state", `Its lineage differs. ${advice}`);
-  if (state.serial !== basis.serial || stateDigest(state) !== basis.digest) {
+  const owesTheSame = String([...state.owed.keys()].sort()) === String(basis.owed ?? []);
+  if (state.serial !== basis.serial || stateDigest(state) !== basis.digest || !owesTheSame) {
     const resume = state.undertaking?.status === "open" ? ' To finish an interrupted apply, run "cairn resume".' : "";
     fail("Saved plan is stale", `The state has changed since it was made. ${advice}${resume}`);
   }

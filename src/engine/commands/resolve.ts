@@ -6,7 +6,7 @@ import type { StateStore } from "../../store/store.js";
 import { type Diagnostic, fail, hasErrors } from "../../syntax/diagnostic.js";
 import type { Resolution } from "../api.js";
 import { adoptJob, requireCreate } from "../recovery/adoption.js";
-import { allowRetry, type RecoveringRun } from "../recovery/doubt-jobs.js";
+import { allowRetry, confirmAction, type RecoveringRun } from "../recovery/doubt-jobs.js";
 import { settleDoubts } from "../recovery/doubts.js";
 import { runProviderJobs } from "../recovery/provider-jobs.js";
 import { approvedPlan, lastApproval } from "../recovery/rebuild.js";
@@ -17,8 +17,12 @@ import type { CommandContext } from "../walk/command-context.js";
 
 function doubtAt({ state }: StateStore, text: string): Doubt {
   const address = state.doubts.has(text) ? text : formatInstance(parseInstance(text));
-  const doubt =
-    state.doubts.get(address) ?? [...state.doubts.values()].find((it) => formatInstance(it.address) === address);
+  const exact = state.doubts.get(address);
+  const [doubt, other] = exact
+    ? [exact]
+    : [...state.doubts.values()].filter((it) => formatInstance(it.address) === address);
+  if (doubt?.action === "invoke" && other)
+    fail(`Several invocations of ${address} are in doubt`, `Name one in full, as in '${objectKey(doubt)}'.`);
   const others = state.doubts.size ? `In doubt are: ${[...state.doubts.keys()].join(", ")}.` : "Nothing is.";
   return doubt ?? fail(`${address} is not in doubt`, others);
 }
@@ -49,7 +53,10 @@ function doubtsFor(store: StateStore, addresses: readonly string[], answer: Reso
     return named.length ? named : all;
   }
   if (answer !== "adopt-found" && named.length === 0) fail("No address is given", "Name what is in doubt.");
-  if (answer === "retry") return named;
+  const object = answer === "ran" && named.find(({ action }) => action !== "invoke");
+  if (object)
+    fail(`${objectKey(object)} is no action`, '-ran answers only for an action. "cairn status" shows the answers.');
+  if (answer === "retry" || answer === "ran") return named;
   named.forEach(requireCreate);
   if (answer !== "adopt-found" && named.length > 1)
     fail("One object cannot answer several doubts", "Give one address with an id, or use -adopt-found.");
@@ -61,7 +68,7 @@ function carryOut(
   context: CommandContext,
   run: RecoveringRun,
   doubts: readonly Doubt[],
-  answer: Exclude<Resolution, "retry">,
+  answer: Exclude<Resolution, "retry" | "ran">,
   readsAgain: boolean,
 ): Promise<readonly Diagnostic[]> {
   if (answer === "adopt-found") return adoptFound(context, run, doubts, readsAgain);
@@ -78,9 +85,12 @@ export async function resolve(command: Command, addresses: readonly string[], an
   const store = await command.open("write");
   const { state, journal } = store;
   const doubts = doubtsFor(store, addresses, answer);
-  if (answer === "retry") {
+  if (answer === "retry" || answer === "ran") {
     const { actors } = await command.begin(store);
-    for (const doubt of doubts) allowRetry(actors, doubt, "person");
+    for (const doubt of doubts) {
+      if (answer === "ran") confirmAction(actors, doubt);
+      else allowRetry(actors, doubt, "person");
+    }
     return "succeeded";
   }
   const open = state.undertaking?.status === "open" ? state.undertaking : undefined;

@@ -2,6 +2,7 @@ import type { InstanceAddress } from "../../config/address.js";
 import { blockOf, formatInstance, formatModule, targetContains } from "../../config/address-text.js";
 import type { Cover } from "../../graph/cascade.js";
 import { textsAt, textsIn } from "../../graph/containment.js";
+import { actionsOf } from "../../graph/declaration.js";
 import { deletesObject } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { deletesOldObject } from "../../plan/summary.js";
@@ -47,7 +48,8 @@ export async function coveredDeletes(
   for (const change of changes.filter(deletesObject)) {
     const access = accessTo(draft.walk, change);
     const mayBeCovered = access.declaration?.resource.destroyedWith.length || draft.doomed.mayHold(change.address.type);
-    if (!mayBeCovered || provisionersOf(access, "destroy").length) continue;
+    if (!mayBeCovered || provisionersOf(access, "destroy").length || actionsOf(access.declaration, "_destroy").length)
+      continue;
     const [cover] = await coversOf(draft, byKey, access, change);
     if (cover) claims.set(change, cover);
   }

@@ -6,6 +6,7 @@ import type { Neighbours } from "../../graph/mirrors/mirrors.js";
 import { deletesObject } from "../../graph/operations.js";
 import type { Focus } from "../../graph/targeting.js";
 import { createsFirstUnder } from "../../graph/targeting.js";
+import type { Invocation } from "../../plan/invocation.js";
 import type { DeferralReason, DeferredChange, OutputChange, PlanSettings, ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
 import type { TransitionData } from "../../records/event-data.js";
@@ -53,6 +54,7 @@ export class Draft {
   readonly drift: ResourceChange[] = [];
   readonly deferred: DeferredChange[] = [];
   readonly outputs: OutputChange[] = [];
+  readonly invocations: Invocation[] = [];
   /** By `objectKey`. Empty unless the terms ask for them. */
   readonly outlooks = new Map<string, Outlook>();
   /** The keys of the stored objects that this round leaves to a later one. */

@@ -4,7 +4,7 @@ import { moduleAt } from "../../config/tree.js";
 import { followingMoves, type MovedBlock, movesOf, movesWhole, relocate } from "../../graph/moves.js";
 import { type Focus, isFocused, isNamed } from "../../graph/targeting.js";
 import type { RollbackTerms } from "../../plan/rollback-terms.js";
-import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
+import { type CallSubject, type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, error } from "../../syntax/diagnostic.js";
 import type { Expansion } from "../modules/expansion.js";
@@ -27,6 +27,20 @@ function movesBack(
   return { relocations, diagnostics: [] };
 }
 
+/** Lets the doubts about actions, and the actions that are owed, follow the objects that have triggered them. */
+function followCallers(state: State, destinations: ReadonlyMap<string, InstanceAddress>): void {
+  const moved = <Entry extends CallSubject>(entry: Entry): [string, Entry] => {
+    const { occasion } = entry;
+    const to = occasion && destinations.get(formatInstance(occasion.caller.address));
+    if (!occasion || !to) return [objectKey(entry), entry];
+    const caller = { ...occasion.caller, address: to };
+    const next = { ...entry, address: { ...entry.address, module: to.module }, occasion: { ...occasion, caller } };
+    return [objectKey(next), next];
+  };
+  state.owed = new Map([...state.owed.values()].map(moved));
+  state.doubts = new Map([...state.doubts.values()].map(moved));
+}
+
 /** Moves the state's objects and doubts to where they belong now, and tells where each came from. */
 export function applyMoves(
   context: CommandContext,
@@ -35,7 +49,9 @@ export function applyMoves(
   rollback?: RollbackTerms,
 ): { readonly movedFrom: Map<string, InstanceAddress>; readonly diagnostics: Diagnostic[] } {
   const addresses = new Map(
-    [...state.doubts.values(), ...state.objects.values()].map(({ address }) => [formatInstance(address), address]),
+    [...state.doubts.values(), ...state.objects.values()]
+      .filter(({ address }) => address.mode !== "action")
+      .map(({ address }) => [formatInstance(address), address]),
   );
   const found = rollback
     ? movesBack(rollback, addresses, focus)
@@ -73,6 +89,7 @@ export function applyMoves(
     );
   if (destinations.size) Object.assign(state, { objects: move(state.objects), doubts: move(state.doubts) });
   const movedFrom = new Map(found.relocations.map(({ from, to }) => [formatInstance(to), from]));
+  if (destinations.size) followCallers(state, destinations);
   return { movedFrom, diagnostics };
 }
 

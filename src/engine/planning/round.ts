@@ -2,12 +2,13 @@ import type { Journal } from "../../../journal/journal.js";
 import { blockOf, compareInstances, formatProvider } from "../../config/address-text.js";
 import { isUnconfiguredAlias } from "../../config/provider-resolution.js";
 import { pruneCovered } from "../../graph/cascade.js";
-import { type Declarations, holderOf } from "../../graph/declaration.js";
+import { actionsOf, type Declarations, holderOf } from "../../graph/declaration.js";
 import type { SoftEdge } from "../../graph/digraph.js";
 import { guardedKeepSet } from "../../graph/keep-set.js";
 import { deferredBlocks, postponeDeletes } from "../../graph/postponement.js";
 import { isFocused, isNamed, selectDeclarations, selectDoomed } from "../../graph/targeting.js";
 import { buildWalkGraph, type ProviderUse } from "../../graph/walk-graph.js";
+import { isForDelete } from "../../plan/invocation.js";
 import type { Plan, PlanSettings, ResourceChange } from "../../plan/plan.js";
 import { stateDigest } from "../../state/difference.js";
 import { objectKey, type StoredObject } from "../../state/object.js";
@@ -32,6 +33,8 @@ import { type DeclarationWork, declarationTasks } from "../walk/declaration-task
 import { planPolicy } from "../walk/policy.js";
 import { providerTask } from "../walk/provider-task.js";
 import { Walk } from "../walk/walk.js";
+import { checkActionsTakePart, deferCallers, settleInvocations } from "./actions/settlement.js";
+import { actionTask } from "./actions/tasks.js";
 import { blockTasks, leftoverTasks } from "./block.js";
 import { coveredDeletes, reportLosses } from "./containers.js";
 import { deleteTask } from "./delete.js";
@@ -138,9 +141,11 @@ async function planPass(
   if (!walk.diagnostics.hasErrors) walk.diagnostics.add(checkExcludedKeys(draft, current));
   if (!walk.diagnostics.hasErrors) walk.diagnostics.add(checkRoom(draft.changes.values()));
   const hasFailed = (): boolean => walk.diagnostics.hasErrors || walk.runner.isStopping;
+  if (!hasFailed()) deferCallers(draft);
   const { changes, deferred } = hasFailed()
     ? { changes: [...draft.changes.values()], deferred: draft.deferred }
     : await settleDeletes(draft);
+  const invocations = settleInvocations(draft, { changes, deferred }, !hasFailed());
   const formerSources = draft.former.handOver({ changes, deferred });
   if (rollback) {
     const refusals = [...checkReads(rollback, [...fileReads.unconfirmed.values()]), ...checkGuards(rollback, changes)];
@@ -158,6 +163,7 @@ async function planPass(
   const basis = current.copy();
   const plan: Plan = {
     ...outcome,
+    ...invocations,
     ...inputsOf(context),
     id: context.newId(),
     time,
@@ -165,6 +171,7 @@ async function planPass(
     basis: {
       lineage: basis.lineage,
       serial: basis.serial,
+      owed: basis.owed.size ? [...basis.owed.keys()].sort() : undefined,
       // Only a plan that is saved needs it.
       get digest(): string {
         return stateDigest(basis);
@@ -256,6 +263,7 @@ async function walkConfiguration(draft: Draft): Promise<void> {
   const work: DeclarationWork = {
     resource: (declaration) => blockTasks(draft, declaration, stored.get(declaration.id)),
     provider: (declaration) => [providerTask(walk, declaration, unknownSettingsRule(draft, declaration))],
+    action: (declaration) => [actionTask(draft, declaration)],
     isDeferred: ({ id }) => draft.prerequisiteOf(id) !== undefined,
     rootOutput: (output, value) => {
       const planned = outputChange(output, value, state.outputs.get(output.name));
@@ -274,7 +282,7 @@ async function walkConfiguration(draft: Draft): Promise<void> {
       .filter(({ address }) => declarations.has(holderOf(address)))
       .map((object) => ({ before: objectKey(object), after: holderOf(object.address), strength: 0 })),
   );
-  walk.diagnostics.add(checkMovesAgainstKeys(walk));
+  walk.diagnostics.add([...checkMovesAgainstKeys(walk), ...checkActionsTakePart(draft, declarations)]);
   for (const address of terms.settings.replace) {
     if (draft.changes.has(address) || draft.waiting.size || terms.settled.size || walk.diagnostics.hasErrors) continue;
     const detail = `The plan has no instance ${address}. If its block has count or for_each, name one instance.`;
@@ -293,7 +301,16 @@ async function walkDestroy(draft: Draft): Promise<void> {
   const managed = doomed.filter(({ address }) => address.mode === "managed");
   const doomedByBlock = byBlock(managed);
   const providers = usesOf(draft, managed).map(({ provider }) => provider);
-  const declarations = guardedKeepSet(context.declarations, providers, new Set(doomedByBlock.keys()));
+  const callers = [...doomedByBlock.keys()].filter((id) => actionsOf(context.declarations.get(id), "_destroy").length);
+  const actions = [
+    ...callers.flatMap((id) => actionsOf(context.declarations.get(id), "_destroy")),
+    ...[...state.owed.values()].filter(isForDelete).map(({ address }) => blockOf(address)),
+  ];
+  const declarations = guardedKeepSet(
+    context.declarations,
+    [...providers, ...callers, ...actions],
+    new Set(doomedByBlock.keys()),
+  );
   walk.diagnostics.accept([
     ...checkGraph(declarations),
     ...checkCascadeRules(managed.length ? context.configuration.cascadeRules : [], context.schemas),
@@ -309,6 +326,7 @@ async function walkDestroy(draft: Draft): Promise<void> {
   const work: DeclarationWork = {
     resource: (declaration) => contextTasks(walk, declaration, sources),
     provider: (declaration) => [providerTask(walk, declaration)],
+    action: (declaration) => [actionTask(draft, declaration)],
   };
   await run(
     draft,

@@ -10,17 +10,23 @@ import type { Plan, PlanSettings } from "../../plan/plan.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, error, fail, hasErrors, warning } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";
+import { declarationOf } from "../resources/stored-objects.js";
 import type { CommandContext } from "../walk/command-context.js";
 
-export function focusOf({ targets, excludes }: PlanSettings): Focus {
+export function focusOf({ targets, excludes, invoke }: PlanSettings): Focus {
   if (targets.length && excludes.length) fail("Conflicting options", "Use -target or -exclude, not both.");
-  return { targets: targets.map(parseTarget), excludes: excludes.map(parseTarget) };
+  return { targets: [...(invoke ? [invoke] : []), ...targets].map(parseTarget), excludes: excludes.map(parseTarget) };
 }
 
 /** Throws if an exclusion names nothing. */
 export function focusWarnings(settings: PlanSettings, { declarations }: CommandContext, state: State): Diagnostic[] {
   const focus = focusOf(settings);
   if (!isFocused(focus)) return [];
+  if (settings.invoke) {
+    if (idleTargets(focus.targets.slice(0, 1), declarations, []).length === 0) return [];
+    const advice = didYouMean(settings.invoke, declarations.keys());
+    fail("Nothing to invoke", `The configuration declares no ${settings.invoke}.${advice}`);
+  }
   const flag = focus.targets.length ? "-target" : "-exclude";
   const instances = [...state.objects.values(), ...state.doubts.values()].map(({ address }) => address);
   const idle = idleTargets([...focus.targets, ...focus.excludes], declarations, instances).map(formatTarget);
@@ -54,12 +60,14 @@ function heldBackBy(
   deferred: Iterable<string>,
   context: CommandContext,
   operations: readonly Operation[],
+  actions: readonly string[],
 ): Set<string> {
   const { ancestry, declarations } = context;
   const blocks = [...deferred];
   if (!blocks.length) return new Set();
   const busy = new Set(operations.map(({ address }) => blockOf(address)));
   const heldBack = new Set([...ancestry.below(blocks), ...blocks.filter((id) => !busy.has(id))]);
+  for (const id of actions) heldBack.delete(id);
   const needsOf = (id: string): string[] => declarations.get(id)?.needs.map((need) => need.id) ?? [];
   const feeders = new Set([...reachable(heldBack, needsOf)].filter((id) => isPassedOn(declarations.get(id))));
   const others = [...declarations.keys()].filter((id) => !heldBack.has(id) && !feeders.has(id));
@@ -89,7 +97,7 @@ function isPassedOn(declaration: Declaration | undefined): boolean {
 /** The declarations and operations that carry out a plan, from this state. */
 export function workOf(
   context: CommandContext,
-  plan: Pick<Plan, "settings" | "changes" | "deferred" | "formerSources">,
+  plan: Pick<Plan, "settings" | "changes" | "deferred" | "formerSources" | "invocations">,
   state: State,
 ): ApplyWork {
   const { ancestry, declarations } = context;
@@ -97,22 +105,41 @@ export function workOf(
   const focus = focusOf(plan.settings);
   const operations = operationsOf(plan, state, ancestry);
   const providers = new Set(plan.changes.map(({ provider }) => formatProvider(provider)));
+  const invocations = (plan.invocations ?? []).map((invocation) => ({
+    invocation,
+    needs: declarationOf(context, invocation.address)?.calls?.needs ?? [],
+  }));
+  for (const { provider } of plan.invocations ?? []) providers.add(formatProvider(provider));
+  const actions = invocations.map(({ invocation }) => blockOf(invocation.address));
   const finished = doubtsFinishedBy(operations, state);
   for (const [key, doubt] of plan.settings.mode === "refresh-only" ? [] : state.doubts) {
     if (!finished.has(key)) operations.push(holdOf(doubt));
   }
   if (plan.settings.mode === "destroy") {
     const data = selectDoomed([...state.objects.values()], focus).filter(({ address }) => address.mode === "data");
-    const kept = guardedKeepSet(declarations, providers);
-    return { declarations: kept, operations: [...operations, ...data.map(dropOf)], isolation, destroying: true };
+    const evaluated = actions.filter((_, index) => invocations[index]?.invocation.hasWriteOnly);
+    const kept = guardedKeepSet(declarations, [...providers, ...evaluated]);
+    return {
+      declarations: kept,
+      operations: [...operations, ...data.map(dropOf)],
+      invocations,
+      isolation,
+      destroying: true,
+    };
   }
   for (const { address, isDropped } of plan.formerSources ?? []) {
     const data = isDropped ? state.objects.get(formatInstance(address)) : undefined;
     if (data) operations.push(dropOf(data));
   }
-  const heldBack = heldBackBy(deferredBlocks(plan.deferred), context, operations);
+  const heldBack = heldBackBy(deferredBlocks(plan.deferred), context, operations, actions);
   const selected = [...selectDeclarations(declarations, ancestry, focus, providers)];
   const vacant = new Set(selected.filter(([, it]) => isResource(it, "managed")).map(([id]) => id));
   for (const { address, action } of plan.changes) if (action !== "delete") vacant.delete(blockOf(address));
-  return { declarations: new Map(selected.filter(([id]) => !heldBack.has(id))), operations, isolation, vacant };
+  return {
+    declarations: new Map(selected.filter(([id]) => !heldBack.has(id))),
+    operations,
+    invocations,
+    isolation,
+    vacant,
+  };
 }

@@ -3,7 +3,7 @@ import { formatInstance } from "../../config/address-text.js";
 import { doubtNodeOf } from "../../graph/operations.js";
 import type { TransitionFields } from "../../records/event-data.js";
 import { type Doubt, objectKey } from "../../state/object.js";
-import type { Effect, State } from "../../state/state.js";
+import { discharged, type Effect, type State } from "../../state/state.js";
 import { refresh, upgrade } from "../resources/refresh.js";
 import { toStored } from "../resources/stored-values.js";
 import type { Actors, NodeActor } from "../walk/actors.js";
@@ -32,9 +32,24 @@ export function recalled(actors: Actors, doubt: Doubt): NodeActor<"object"> {
   return actor;
 }
 
-/** Allows the write or the provisioner again. */
+function recalledAction(actors: Actors, doubt: Doubt): NodeActor<"action"> {
+  const actor = actors.at(doubtNodeOf(doubt), "action", formatInstance(doubt.address));
+  if (actor.state === "pending") actor.send("RECALL", { data: { action: "invoke" } });
+  return actor;
+}
+
+/** Takes a person's word that an action has run, so that it is no longer owed. */
+export function confirmAction(actors: Actors, doubt: Doubt): void {
+  recalledAction(actors, doubt).send("CONFIRM", {
+    data: { settledBy: "person" },
+    effects: [settled(doubt), discharged(doubt)],
+  });
+}
+
+/** Allows the write, the provisioner or the action again. */
 export function allowRetry(actors: Actors, doubt: Doubt, settledBy: TransitionFields["settledBy"]): void {
-  recalled(actors, doubt).send("RETRY", { data: { settledBy }, effects: [settled(doubt)] });
+  const actor = doubt.action === "invoke" ? recalledAction(actors, doubt) : recalled(actors, doubt);
+  (actor as NodeActor).send("RETRY", { data: { settledBy }, effects: [settled(doubt)] });
 }
 
 /**

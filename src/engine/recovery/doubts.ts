@@ -6,11 +6,12 @@ import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
 import { declarationOf, deposedSources, providerOf } from "../resources/stored-objects.js";
 import type { CommandContext } from "../walk/command-context.js";
 import { type Adoption, adoptJob } from "./adoption.js";
-import { allowRetry, type RecoveringRun, readJob } from "./doubt-jobs.js";
+import { allowRetry, confirmAction, type RecoveringRun, readJob } from "./doubt-jobs.js";
 import { type ProviderJob, runProviderJobs } from "./provider-jobs.js";
 import { secondLookJobs } from "./second-look.js";
 
-export type DoubtAnswer = Adoption | "retry" | "wait";
+/** "ran" is for an action alone. */
+export type DoubtAnswer = Adoption | "retry" | "ran" | "wait";
 
 export interface Settlement {
   readonly answerDoubt?: (doubt: Doubt) => Promise<DoubtAnswer>;
@@ -90,13 +91,15 @@ export async function settleDoubts(
   for (const doubt of chosen()) {
     // Where a later apply has passed a create over already, the next plan will hardly repeat it.
     const isLeftToPlan = mayBeRepeated(doubt) && (except !== undefined || state.undertaking?.runs.includes(doubt.run));
-    const isQuestion = doubt.action === "provision" || (doubt.action === "create" && !isLeftToPlan);
+    const isQuestion =
+      doubt.action === "provision" || doubt.action === "invoke" || (doubt.action === "create" && !isLeftToPlan);
     // The ids on offer stay as they are, since an answer names one of them.
     const [{ planned, identity } = doubt] = context.secrets.shownDoubts([doubt]);
     const mayAsk = isQuestion && ask && !context.options.signal?.aborted;
     const answer = mayAsk ? await ask({ ...doubt, planned, identity }) : "wait";
     if (answer === "retry") allowRetry(actors, doubt, "person");
-    else if (answer !== "wait") adoptions.push(adoptJob(run, doubt, answer));
+    else if (answer === "ran" && doubt.action === "invoke") confirmAction(actors, doubt);
+    else if (typeof answer === "object") adoptions.push(adoptJob(run, doubt, answer));
   }
   return [...warnings, ...(await attempt(context, run, adoptions, readsAgain))];
 }

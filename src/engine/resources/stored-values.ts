@@ -2,7 +2,7 @@ import type { RemoteObject } from "../../providers/provider.js";
 import type { BlockSchema, ResourceSchema } from "../../providers/schema.js";
 import { sensitivePaths } from "../../providers/schema-paths.js";
 import type { StoredObject } from "../../state/object.js";
-import { unmarkDeep } from "../../values/construct.js";
+import { nullValue, unmarkDeep } from "../../values/construct.js";
 import { decodeFlat } from "../../values/flat.js";
 import { decodeJson, encodeJson, encodeJsonExactly } from "../../values/json.js";
 import { markPaths, nullMarked, pathsMarked } from "../../values/marks.js";
@@ -112,3 +112,7 @@ export const packChange = ({
   before: pack(nullMarked(before, SENSITIVE)),
   after: pack(nullMarked(after, SENSITIVE)),
 });
+
+/** An invocation's arguments for the journal, as the values of a change that makes them. */
+export const packInvocation = ({ configuration }: { readonly configuration: Value }): Record<string, string> =>
+  packChange({ before: nullValue(configuration.type), after: configuration });

@@ -10,6 +10,9 @@ export function planMask(plan: Plan, secrets: RunSecrets): (text: string) => str
   const planned = new SecretTexts(
     [
       ...changes.flatMap(({ before, after }) => [...secretsIn(before), ...secretsIn(after)]),
+      ...[...(plan.invocations ?? []), ...(plan.deferredInvocations ?? [])].flatMap((it) =>
+        secretsIn(it.configuration),
+      ),
       ...outputs.flatMap(({ before, after }) => [...textsIn(before), ...textsIn(after)]),
       // What a data source has read is in no change.
       ...[...plan.priorState.objects.values()].flatMap((object) => secretTextsOf(object, object.sensitivePaths)),

@@ -10,6 +10,7 @@ import { nullValue } from "../../values/construct.js";
 import { groupBy } from "../../values/group-by.js";
 import { compareKeys } from "../../values/text.js";
 import type { ActiveRun } from "../applying/execution.js";
+import { isInvoked } from "../applying/invocation.js";
 import { focusOf } from "../planning/selection.js";
 import { valuesIn } from "../resources/stored-objects.js";
 import type { CommandContext } from "../walk/command-context.js";
@@ -71,7 +72,8 @@ export function restOfPlan(
   const all = [...objectsAtRest(context, run, plan), ...rest, ...replacements];
   const byKey = new Map(all.map((change) => [objectKey(change), change]));
   const changes = [...byKey].sort(([a], [b]) => compareKeys(a, b)).map(([, change]) => change);
-  return { ...plan, priorState: run.state.copy(), changes };
+  const invocations = plan.invocations?.filter((invocation) => !isInvoked(run.actors, invocation));
+  return { ...plan, priorState: run.state.copy(), changes, invocations: invocations?.length ? invocations : undefined };
 }
 
 /** Whether two plans do the same to the same objects. */

@@ -1,11 +1,12 @@
 import { isFocused } from "../../graph/targeting.js";
 import { encodePlan } from "../../plan/file.js";
 import type { Plan, PlanSettings } from "../../plan/plan.js";
+import { onlyRecords } from "../../plan/summary.js";
 import type { DeferredWork } from "../../records/event-data.js";
 import { runEvent } from "../../records/events.js";
 import type { RunStatus } from "../../records/run-facts.js";
 import { unreadEvent } from "../../records/unread.js";
-import { differences } from "../../state/difference.js";
+import { differences, owedDifferences } from "../../state/difference.js";
 import { objectKey } from "../../state/object.js";
 import { type Effect, State } from "../../state/state.js";
 import { type Diagnostic, error } from "../../syntax/diagnostic.js";
@@ -105,6 +106,7 @@ export class Rounds {
   async approve(plan: Plan, round: number, saved: boolean): Promise<void> {
     const { log, state, tally } = this.run;
     const effects: Effect[] = differences(state, Object.assign(plan.priorState.copy(), { checks: state.checks }));
+    effects.push(...owedDifferences(state, plan.priorState));
     const changes = plan.changes.filter(({ action }) => action !== "no-op");
     if (plan.settings.mode === "destroy") {
       for (const { name } of plan.outputs) if (state.outputs.has(name)) effects.push({ kind: "output", name });
@@ -115,7 +117,7 @@ export class Rounds {
       if (object?.adopted && plan.settings.mode === "normal")
         effects.push({ kind: "put", object: amended(object, { adopted: undefined }) });
     }
-    if (plan.settings.mode !== "refresh-only") {
+    if (!onlyRecords(plan.settings)) {
       const priorState = Object.assign(new State(), { doubts: plan.priorState.doubts });
       const basis = { lineage: state.lineage, serial: state.serial, digest: "" };
       log.keepSecret(plan.id, encodePlan({ ...plan, basis, priorState, changes }));
@@ -129,7 +131,7 @@ export class Rounds {
       time: plan.time,
       round,
       saved,
-      operations: changes.length,
+      operations: changes.length + (plan.invocations?.length ?? 0),
       focused: isFocused(focusOf(plan.settings)),
       defaulted: defaultedSecrets(this.context),
     };
@@ -156,8 +158,7 @@ export class Rounds {
   finish(plan: Plan): RunStatus {
     const { settings, deferred } = plan;
     const undertaking = { runs: this.runs, status: "finished" } as const;
-    if (settings.mode !== "refresh-only")
-      this.run.log.record({ name: "work.finished" }, [{ kind: "undertaking", undertaking }]);
+    if (!onlyRecords(settings)) this.run.log.record({ name: "work.finished" }, [{ kind: "undertaking", undertaking }]);
     this.command.report(folderStanding(this.context, plan));
     return deferred.length ? "deferred" : "succeeded";
   }

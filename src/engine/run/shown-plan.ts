@@ -47,5 +47,12 @@ export function planToShow(plan: Plan, publicWords: PublicWords): Plan {
   if (secrets.isEmpty) return plan;
   const marked = <Change extends Sides>(changes: readonly Change[]): Change[] =>
     changes.map((change) => markedSides(change, secrets));
-  return { ...plan, changes: marked(plan.changes), drift: marked(plan.drift), outputs: marked(plan.outputs) };
+  const invocations = plan.invocations?.map((it) => ({ ...it, configuration: secrets.mark(it.configuration) }));
+  return {
+    ...plan,
+    changes: marked(plan.changes),
+    drift: marked(plan.drift),
+    outputs: marked(plan.outputs),
+    invocations,
+  };
 }

@@ -29,6 +29,8 @@ export interface WalkOptions extends VariableOptions {
   readonly pause?: (point: PausePoint) => Promise<void>;
   /** Whether `pause` is also to hold this variable, local or output, once it has its value in each module instance. */
   readonly pausesAtValue?: (node: string, phase: WalkPhase) => boolean;
+  /** Hears what a running action has to say, masked. `node` names the invocation. */
+  readonly onActionProgress?: (node: string, message: string) => void;
   readonly onProvisionerOutput?: (address: string, provisioner: string, line: string) => void;
 }
 

@@ -13,6 +13,8 @@ import type { Walk } from "./walk.js";
 /** What each kind of walk does in its own way about a declaration. */
 export interface DeclarationWork {
   resource(declaration: ResourceDeclaration): readonly Task[];
+  /** Without it the walk does nothing about an action's block. */
+  action?(declaration: ResourceDeclaration): readonly Task[];
   provider(declaration: DeclarationOf<"provider">): readonly Task[];
   /** Gets each root output's value, and answers with what that does to the state, or is planned to. */
   rootOutput?(output: Output, value: Value): { readonly effects?: readonly Effect[]; readonly planned?: OutputChange };
@@ -23,7 +25,8 @@ export interface DeclarationWork {
 /** The tasks of these declarations. Named values and module calls are evaluated alike in every walk. */
 export function declarationTasks(walk: Walk, declarations: Iterable<Declaration>, work: DeclarationWork): Task[] {
   return [...declarations].flatMap((declaration) => {
-    if (declaration.kind === "resource") return work.resource(declaration);
+    if (declaration.kind === "resource")
+      return declaration.resource.mode === "action" ? (work.action?.(declaration) ?? []) : work.resource(declaration);
     if (declaration.kind === "provider") return work.provider(declaration);
     return declaration.kind === "contents" ? [] : [divisible((share) => valueTask(walk, declaration, work, share))];
   });

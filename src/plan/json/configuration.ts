@@ -110,6 +110,13 @@ function moduleToJson(node: ModuleNode, caller: ProviderKeys, context: Rendering
       description: variable.description || undefined,
       sensitive: variable.sensitive || undefined,
     })),
+    actions: unlessEmpty(resources("action"))?.map((action) => ({
+      address: formatResourceName(action),
+      type: action.type,
+      name: action.name,
+      provider_config_key: keys.get(nameOf(action.provider))?.key ?? nameOf(action.provider),
+      ...repetitionToJson(action),
+    })),
   };
 }
 

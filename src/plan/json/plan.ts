@@ -15,6 +15,7 @@ import { isApplyable, leavesWork, reportedChanges, shownDoubtsOf } from "../summ
 import { checksToJson } from "./checks.js";
 import { configurationToJson } from "./configuration.js";
 import { doubtToJson } from "./doubt.js";
+import { invocationToJson } from "./invocations.js";
 import { keyToJson, moduleTreeToJson, sortedMap, unlessEmpty } from "./parts.js";
 import { stateToData } from "./state.js";
 import { knownPart, sensitiveMask, unknownMask } from "./value.js";
@@ -37,6 +38,11 @@ export function planToJson(plan: Plan, configuration: Configuration, schemas: Sc
     in_doubt: unlessEmpty(shownDoubtsOf(plan))?.map(doubtToJson),
     unread_resources: unlessEmpty(plan.unread),
     output_changes: sortedMap(byName(plan.outputs), outputChangeToJson),
+    action_invocations: plan.invocations?.map(invocationToJson),
+    deferred_action_invocations: plan.deferredInvocations?.map((invocation) => ({
+      reason: "deferred_prereq",
+      action_invocation: invocationToJson(invocation),
+    })),
     prior_state: priorStateToJson(plan, schemas),
     configuration: configurationToJson(configuration, schemas),
     relevant_attributes: unlessEmpty(relevantAttributes(plan, configuration, schemas))?.map(({ address, path }) => ({

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { EventBatch } from "../../../journal/batch.js";
 import type { Cipher } from "../../../journal/encryption.js";
-import { sharesLists } from "../../../journal/row.js";
-import { NEWEST_FORMAT, PLAIN_FORMAT, REDACTED_FORMAT, SHARING_FORMAT } from "../../../journal/schema.js";
+import { formatOfRow } from "../../../journal/row.js";
+import { NEWEST_FORMAT, PLAIN_FORMAT, REDACTED_FORMAT } from "../../../journal/schema.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { messageOf } from "../../system/faults.js";
 import type { Remnant, SideFiles } from "../storage.js";
@@ -42,8 +42,8 @@ const batchName = (number: number): string => BATCHES + String(number).padStart(
 
 /** The oldest format whose readers understand a batch. */
 function formatOf({ rows, needs }: EventBatch): number {
-  if (rows.some(sharesLists)) return SHARING_FORMAT;
-  return needs === undefined ? PLAIN_FORMAT : REDACTED_FORMAT;
+  const least = needs === undefined ? PLAIN_FORMAT : REDACTED_FORMAT;
+  return rows.reduce((format, row) => Math.max(format, formatOfRow(row)), least);
 }
 
 /** Works on a few at a time, and gives the results in order. */

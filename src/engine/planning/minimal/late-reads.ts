@@ -9,7 +9,7 @@ import type { Unread, UnreadObjects } from "./unread-objects.js";
 
 /** All that the draft changes or has failed at, and all that those need. A failure may come from a stale value. */
 function neededBy(
-  { walk, terms, changes, deferred, state }: Draft,
+  { walk, terms, changes, deferred, state, invocations }: Draft,
   failedNodes: readonly string[],
 ): ReadonlySet<string> {
   const needs = new Needs(walk, terms.settled);
@@ -19,6 +19,7 @@ function neededBy(
     if (deposed) needs.addProvider(provider);
     else needs.addInstance(address, provider);
   }
+  for (const { address } of invocations) needs.addInstance(address);
   for (const node of failedNodes) {
     const id = parseNode(node);
     if (isObjectNode(id)) needs.addInstance(id.address, state.objects.get(node)?.provider);
