@@ -153,7 +153,7 @@ export function buildWalkGraph(
     ? new Ordering(graph, operations, work.isolation, rows)
     : {};
   const outliving = destroying
-    ? outliveProviders(graph, declarations, deletes, invoked)
+    ? outliveProviders(graph, declarations, operations.filter(removesObject), invoked)
     : outliveFormerProviders(graph, declarations, operations);
   return { graph, edges: [...edges, ...rows.edges, ...ordered, ...outliving], inheritances, declared };
 }
@@ -200,11 +200,13 @@ function checkLast(
   }
 }
 
-/** In a destroy, whatever configures a provider or opens an ephemeral resource is deleted after its last call. */
+const removesObject = ({ kind }: Operation): boolean => kind === "delete" || kind === "forget";
+
+/** In a destroy, whatever configures a provider or opens an ephemeral resource is deleted or forgotten after its last call. */
 function outliveProviders(
   graph: Digraph,
   declarations: Declarations,
-  deletes: readonly Operation[],
+  removals: readonly Operation[],
   invoked: readonly ProviderUse[],
 ): SoftEdge[] {
   const edges: SoftEdge[] = [];
@@ -217,7 +219,7 @@ function outliveProviders(
     if (!sources.size) continue;
     const lastCall = closeNodeOf(declaration);
     for (const { node, provider } of invoked) if (provider === declaration.id) graph.link(node, lastCall);
-    for (const operation of deletes) {
+    for (const operation of removals) {
       const { node, provider, address } = operation;
       if (provider === declaration.id && providerCalledBy(operation)) graph.link(node, lastCall);
       else if (provider !== declaration.id && sources.has(blockOf(address)))
@@ -241,7 +243,7 @@ function outliveFormerProviders(
     for (const { node } of calls) graph.link(node, lastCall);
     const sources = keepSet(declarations, [provider]);
     return operations
-      .filter(({ kind, address }) => (kind === "delete" || kind === "drop") && sources.has(blockOf(address)))
+      .filter((it) => (removesObject(it) || it.kind === "drop") && sources.has(blockOf(it.address)))
       .map(({ node }) => ({ before: lastCall, after: node, strength: STRENGTH.provider }));
   });
 }

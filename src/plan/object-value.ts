@@ -25,12 +25,17 @@ export function schemaOf(
   return schemas.get(provider.source)?.[address.mode].get(address.type);
 }
 
-const WITHOUT_STORE = terraformDataSchema(false);
+const [WITH_STORE, WITHOUT_STORE] = [terraformDataSchema(true), terraformDataSchema(false)];
+
+/** A terraform_data may have been written with a `store` or without. */
+function typeAsWritten({ address, attributes }: StoredObject, { block }: ResourceSchema): Type {
+  if (address.type !== "terraform_data") return block.type;
+  return (storeIn(attributes) === undefined ? WITHOUT_STORE : WITH_STORE).block.type;
+}
 
 /** A stored object's attributes with their sensitive marks, for showing. Nothing is upgraded. */
 export function objectValueOf(object: StoredObject, schema: ResourceSchema | undefined): Value {
-  const lacksStore = object.address.type === "terraform_data" && storeIn(object.attributes) === undefined;
-  const value = markedValueOf(object, (schema && lacksStore ? WITHOUT_STORE : schema)?.block.type);
+  const value = markedValueOf(object, schema && typeAsWritten(object, schema));
   return schema ? markPaths(value, sensitivePaths(schema.block, value), SENSITIVE) : value;
 }
 

@@ -89,6 +89,17 @@ output "h" { value = { for name, it in module.one : name => it if name != "old" 
   expect(await check(files, "warning")).toEqual({ validate, plan: [...validate, "main.tf:6"].sort() });
 });
 
+test("a module's output that only holds a deprecated part draws a warning where that part is used", async () => {
+  const files = {
+    "m/n/main.tf": 'output "old" {\nvalue = 1\ndeprecated = "Use new."\n}\noutput "new" { value = 1 }',
+    "m/main.tf": 'module "n" { source = "./n" }\noutput "whole" { value = module.n }',
+    "main.tf": `module "m" { source = "./m" }
+output "a" { value = module.m.whole.new }
+output "b" { value = module.m.whole.old }`,
+  };
+  expect(await check(files, "warning")).toEqual({ validate: ["main.tf:3"], plan: ["main.tf:3"] });
+});
+
 describe.each([
   ["a reference to its own block", "count.index == 0 ? null : terraform_data.a[count.index - 1].id"],
   ["an infinite number", "[1 / 0]"],

@@ -43,7 +43,7 @@ test.each(["", "create_before_destroy = true", "prevent_destroy = true"])(
     await folder.succeed("apply tfplan");
     expect([namesIn(folder), storedIn(folder)]).toEqual([["new", "old"], ["new"]]);
     expect(await folder.succeed("why sim_thing.a")).toContain("old object left standing");
-    expect(await folder.succeed("changes")).toMatch(/forget|taken out of the state/);
+    expect(await folder.succeed("changes")).toMatch(/taken out of the state.*the old object of a replacement/s);
     await folder.succeed("plan -detailed-exitcode");
   },
 );
@@ -57,8 +57,17 @@ test("a lower count and a destroy forget, and run no provisioner", async () => {
   expect(planned_values.root_module.resources).toHaveLength(1);
   await folder.succeed("apply tfplan");
   expect(storedIn(folder)).toEqual(["a0"]);
+  expect(await folder.succeed("why sim_thing.a[1]")).toContain("its block has destroy = false");
   await folder.succeed("destroy -auto-approve");
   expect([namesIn(folder), storedIn(folder)]).toEqual([["a0", "a1"], []]);
+});
+
+test("a rollback to before the setting does not delete the object", async () => {
+  const folder = await applied('provider "sim" {}\nresource "terraform_data" "other" {}');
+  folder.write("main.tf", kept("a"));
+  await folder.succeed(APPLY);
+  expect((await folder.run("rollback -auto-approve")).stderr).toMatch(/destroy\s+=\s+false/);
+  expect(namesIn(folder)).toEqual(["a"]);
 });
 
 test("a successor that cannot be made leaves the old object in the state", async () => {
@@ -80,6 +89,24 @@ test("a replacement that a kill cut off is finished without a delete", async () 
   await folder.succeed(`resolve -adopt=${id} sim_thing.a`);
   await folder.succeed("resume -auto-approve");
   expect([namesIn(folder), storedIn(folder)]).toEqual([["new", "old"], ["new"]]);
+});
+
+test("an object that configures a provider stays in the state until that provider's deletes are done", async () => {
+  const folder = await applied(`${kept("gateway")}
+    provider "sim" {
+      alias = "inner"
+      via   = sim_thing.a.id
+    }
+    resource "sim_thing" "b" {
+      provider = sim.inner
+      name     = "inner"
+    }`);
+  folder.cloud.faults = { "delete inner": "error" };
+  expect((await folder.run("destroy -auto-approve")).status).toBe(1);
+  expect(storedIn(folder)).toEqual(["gateway", "inner"]);
+  folder.cloud.faults = {};
+  await folder.succeed("destroy -auto-approve");
+  expect([namesIn(folder), storedIn(folder)]).toEqual([["gateway"], []]);
 });
 
 test("a container's delete may not take the object along, and a forgotten container covers no delete", async () => {

@@ -84,3 +84,21 @@ test("a state that needs no store has none, whoever wrote it", async () => {
   expect(attributesIn(folder)).toEqual({ id, input: null, output: null, triggers_replace: null });
   expect(await folder.succeed("show -json")).not.toContain("store");
 });
+
+test("the null store that Terraform 1.16 writes hides no object from a command that upgrades nothing", async () => {
+  const folder = new Folder({
+    "main.tf": `
+      resource "terraform_data" "a" { input = "held" }
+      resource "terraform_data" "b" {}
+      output "a" { value = terraform_data.a.output }`,
+  });
+  await folder.succeed("apply -auto-approve");
+  const state = folder.read("terraform.tfstate").replaceAll('"triggers_replace"', '"store": null, "triggers_replace"');
+  const taken = new Folder({ "main.tf": folder.read("main.tf"), "terraform.tfstate": state });
+  expect(await taken.succeed("console", { input: "terraform_data.a.output" })).toBe('"held"\n');
+  const { resource } = JSON.parse(await taken.succeed("state show -json terraform_data.a"));
+  expect(resource.values).toMatchObject({ output: "held", store: null });
+  await taken.succeed("plan -detailed-exitcode");
+  await taken.succeed("apply -auto-approve -target=terraform_data.b");
+  expect(await taken.succeed("destroy -auto-approve")).toContain("2 destroyed");
+});

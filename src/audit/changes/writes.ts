@@ -58,9 +58,11 @@ function endingOf({ history }: Search, intent: Intent, end: RecordedEvent | unde
   return { outcome: "not_made", note: `its call was cut off; no trace of it was found ${later}` };
 }
 
+const OLD_OBJECT = "the old object of a replacement";
+
 function replacementNote({ history }: Search, { node, address, seq }: Transition): string[] {
   if (isDoubtNode(node)) return ["it was half made"];
-  if (node !== address) return [isDeposedNode(parseNode(node)) ? "the old object of a replacement" : "to be replaced"];
+  if (node !== address) return [isDeposedNode(parseNode(node)) ? OLD_OBJECT : "to be replaced"];
   for (const event of readEvents(history.journal, { address, until: seq, mainLine: true, descending: true })) {
     const { action } = event.data;
     if (event.node !== node || !(event.name === "PLANNED" || event.name === "LOAD")) continue;
@@ -122,5 +124,11 @@ export function* callFreeChangeIn(
   const attributes = writtenChanges(sides[0], sides[1], viewing);
   const common = { seq, time, address, attributes, outcome: "done", run: search.run(event.run) } as const;
   if (name === "COVERED") yield { ...common, kind: "write", action: "delete", notes: [`along with ${data.container}`] };
-  else yield { ...common, kind: "edit", action: isImport ? "import" : "forget", notes: [] };
+  else
+    yield {
+      ...common,
+      kind: "edit",
+      action: isImport ? "import" : "forget",
+      notes: key === address ? [] : [OLD_OBJECT],
+    };
 }

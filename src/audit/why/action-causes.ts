@@ -5,7 +5,7 @@ import { TAINTED } from "../changes/edits.js";
 import { attributeCauses, focusedCauses } from "./attribute-causes.js";
 import { attemptBefore } from "./episodes.js";
 import type { Excerpt } from "./excerpt.js";
-import { creationCauses, deletionCauses } from "./existence-causes.js";
+import { creationCauses, deletionCauses, keepingCauses } from "./existence-causes.js";
 import { changeReason, changesSince } from "./outside.js";
 import { readReason } from "./read-causes.js";
 import { leaf, type Reason } from "./reason.js";
@@ -87,12 +87,14 @@ export function actionCauses(subject: EpisodeSubject, focus?: Path): Reason[] {
     case "update":
       return updateCauses(subject);
     case "delete":
-    case "forget":
       return [...deletionCauses(subject), ...deleteRoute(subject)];
+    case "forget":
+      return [...deletionCauses(subject), ...keepingCauses(subject)];
     case "delete-create":
     case "create-delete":
-    case "create-forget":
       return [...replacementCauses(subject), ...deleteRoute(subject)];
+    case "create-forget":
+      return [...replacementCauses(subject), ...keepingCauses(subject)];
     case "read":
       return [readReason(subject)];
     default:

@@ -123,6 +123,14 @@ const DELETE_REASONS = new Map(
   }),
 );
 
+/** Why an object of a declared block was left standing, where it would have been deleted. */
+export function keepingCauses(subject: EpisodeSubject): Reason[] {
+  const { start, agreement, address, inquiry } = subject;
+  const { now } = subject.compare(start, agreement?.run ?? inquiry.runBefore(start.run));
+  const block = now?.instance.node.module.resources.get(formatResourceName(address));
+  return block?.destroy === false ? [leaf("its block has destroy = false", { source: sourceAt([block.range]) })] : [];
+}
+
 export function deletionCauses(subject: EpisodeSubject): Reason[] {
   const { episode, start, agreement, address, inquiry } = subject;
   if (modeOf(subject, start) === "destroy") return [leaf("the run was a destroy")];

@@ -134,7 +134,8 @@ export function workOf(
   const heldBack = heldBackBy(deferredBlocks(plan.deferred), context, operations, actions);
   const selected = [...selectDeclarations(declarations, ancestry, focus, providers)];
   const vacant = new Set(selected.filter(([, it]) => isResource(it, "managed")).map(([id]) => id));
-  for (const { address, action } of plan.changes) if (action !== "delete") vacant.delete(blockOf(address));
+  for (const { address, action } of plan.changes)
+    if (action !== "delete" && action !== "forget") vacant.delete(blockOf(address));
   return {
     declarations: new Map(selected.filter(([id]) => !heldBack.has(id))),
     operations,

@@ -1,3 +1,4 @@
+import { withoutDroppedAttributes } from "../../providers/dropped-attributes.js";
 import type { RemoteObject } from "../../providers/provider.js";
 import type { BlockSchema, ResourceSchema } from "../../providers/schema.js";
 import { sensitivePaths } from "../../providers/schema-paths.js";
@@ -24,7 +25,10 @@ export function withSensitivity(block: BlockSchema, value: Value, paths: readonl
 export function storedValue(object: StoredObject, type: Type): Value {
   let value = decoded.get(object);
   if (!value) {
-    const { attributes, flatAttributes } = object;
+    const { flatAttributes } = object;
+    // Terraform 1.16 gives each terraform_data a null `store`, which its type here has only where one is in use.
+    const isData = object.address.type === "terraform_data";
+    const attributes = isData ? withoutDroppedAttributes(object.attributes, type) : object.attributes;
     const plain = flatAttributes ? decodeFlat(flatAttributes, type) : decodeJson(attributes, type);
     value = markPaths(plain, object.sensitivePaths, SENSITIVE);
     decoded.set(object, value);
