@@ -25,6 +25,8 @@ interface Search {
 
 /** What these are given names a file, and is no secret. */
 const READS_FILE = /^(core::)?(file|filebase64|templatefile)$/;
+/** The member may be anywhere in the text that these are given. */
+const DECODES = /^(core::)?(json|yaml|csv)decode$/;
 const SELECTS = /^(core::)?(lookup|element)$/;
 const OVERRIDE_FILE = /(^|[/_])override\.tf(\.json)?$/;
 
@@ -105,6 +107,7 @@ class LiteralFinder {
       case "call": {
         const [collection, key, fallback] = part.arguments;
         if (SELECTS.test(part.name)) return [...alike([collection], picking(nameOf(key))), ...alike([fallback])];
+        if (DECODES.test(part.name)) return alike(part.arguments, { ...search, member: undefined });
         return READS_FILE.test(part.name) ? [] : alike(part.arguments);
       }
       default:

@@ -28,6 +28,7 @@ const WAYS: Record<string, (resource: (password: string, ...lines: string[]) => 
     "vault/main.tf": 'output "p" { value = true ? "SECRET-word" : null }',
     "m/main.tf": `${resource("var.p")}variable "p" {}`,
   }),
+  "a text that is decoded": (resource) => ({ "main.tf": resource('yamldecode("p: SECRET-word").p') }),
   "a local in JSON": (resource) => ({
     "main.tf": resource("local.p"),
     "locals.tf.json": '{"locals": {"p": "SECRET-word"}}',

@@ -65,7 +65,10 @@ describe("logging in", () => {
     const { folder, sshd, login } = await setUp("AuthenticationMethods publickey,password");
     const key = keygen(folder.root, "key");
     sshd.authorise(readFileSync(`${key}.pub`, "utf8"));
-    const text = provisioned({ ...login, host: "::1", private_key: fileOf(key) }, WHO);
+    const text = provisioned(
+      { ...login, host: "::1", private_key: `# A key.\n${readFileSync(key, "utf8")}# Its end.` },
+      WHO,
+    );
     expect((await apply("terraform", folder, text)).output).toContain("I am tester");
     expect(await cairn(folder, text)).toContain("I am tester");
   });
@@ -258,6 +261,12 @@ describe("remote-exec", () => {
     await startAgent(folder, keygen(folder.root, "key"));
     await cairn(folder, provisioned({ ...login, script_path: "-it's $(touch ran) %RAND%" }, WHO));
     expect(readdirSync(sshd.home)).toEqual([expect.stringMatching(/^-it's \$\(touch ran\) \d+$/)]);
+  });
+
+  test("keeps a quiet connection alive", async () => {
+    const { folder, sshd, login } = await setUp("LogLevel DEBUG1");
+    await cairn(folder, provisioned(login, inline("sleep 2.5")));
+    expect(sshd.log).toContain("rtype keepalive@openssh.com");
   });
 
   test("a script whose connection is lost has failed", async () => {

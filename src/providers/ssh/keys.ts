@@ -27,6 +27,8 @@ const CURVES: ReadonlyMap<string | undefined, string> = new Map([
   ["secp384r1", "nistp384"],
   ["secp521r1", "nistp521"],
 ]);
+/** ssh2 takes no text around such a key, where Terraform does. */
+const OPENSSH_KEY = /-----BEGIN OPENSSH.*?-----END [A-Z ]+-----/s;
 const PUBLIC_KEY = /(?:^|\s)((?:ssh|ecdsa|sk)-\S+)\s+(AAAA[\w+/]+=*)/;
 
 export const SIGNATURE_ALGORITHMS: readonly string[] = [...HASHES.keys()];
@@ -51,7 +53,7 @@ export function parsePublicKey(line: string): Buffer | undefined {
 /** Node reads every PEM form, and ssh2 those of OpenSSH and PuTTY. */
 function readPrivateKey(text: string): KeyObject {
   const isPem = /-----BEGIN (?!OPENSSH)/.test(text);
-  const parsed = isPem ? undefined : ssh2.utils.parseKey(text);
+  const parsed = isPem ? undefined : ssh2.utils.parseKey(OPENSSH_KEY.exec(text)?.[0] ?? text);
   if (isPem ? /ENCRYPTED[ \r\n]/.test(text) : parsed instanceof Error && /passphrase/i.test(parsed.message))
     throw new Error("has a passphrase. Add the key to ssh-agent instead");
   try {
