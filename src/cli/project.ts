@@ -61,7 +61,12 @@ export async function projectFor(context: Context, args: Arguments, flag = "stat
   const backend = await namedBackend(context.backendHost, args.text(flag), args.text("journal"));
   const config = args.text("config");
   const rootFolder = config && folderFrom(context.directory, config);
-  return projectIn(context, { backend, rootFolder, variableArguments: variableArguments(args) });
+  return projectIn(context, {
+    backend,
+    rootFolder,
+    readsQueries: args.enabled("query"),
+    variableArguments: variableArguments(args),
+  });
 }
 
 async function namedBackend(host: BackendHost, state?: string, journal?: string): Promise<Backend | undefined> {

@@ -63,7 +63,7 @@ export const formatProvider = ({ module, source, alias }: ProviderAddress): stri
   `${modulePrefix(module)}provider["${source}"]${alias === undefined ? "" : `.${alias}`}`;
 
 const KEY_ORDER = ["undefined", "number", "string", "symbol"];
-const MODE_ORDER = ["data", "ephemeral", "managed", "action"];
+const MODE_ORDER = ["data", "ephemeral", "managed", "action", "list"];
 
 function compareInstanceKeys(a: InstanceKey, b: InstanceKey): number {
   if (typeof a === "number" && typeof b === "number") return a - b;

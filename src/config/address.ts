@@ -13,7 +13,7 @@ export interface ModuleStep {
 export type ModuleAddress = readonly ModuleStep[];
 
 /** An action is declared, repeated and given a provider as a resource is. Nothing can refer to it, and it has no object. */
-export type ResourceMode = "managed" | "data" | "ephemeral" | "action";
+export type ResourceMode = "managed" | "data" | "ephemeral" | "action" | "list";
 
 export interface ResourceName {
   readonly mode: ResourceMode;

@@ -20,6 +20,7 @@ export interface TreeOptions {
   /** The root module's folder, as a path from `directory`. By default they are one. */
   readonly rootFolder?: string;
   readonly isTested?: boolean;
+  readonly readsQueries?: boolean;
 }
 
 interface LoadOptions extends TreeOptions {
@@ -60,7 +61,7 @@ export function* walkRunModule(directory: string, site: CallSite, variables?: Ro
 /** Loads a configuration one call at a time, so that init can install each module as it is reached. */
 export function walkConfiguration(
   directory: string,
-  { variables, rootFolder, isTested }: TreeOptions = {},
+  { variables, rootFolder, isTested, readsQueries }: TreeOptions = {},
 ): ModuleWalk {
   let values: ReadonlyMap<string, Value> | undefined;
   const inputs: EarlyInputs = {
@@ -72,6 +73,7 @@ export function walkConfiguration(
     readFolder: diskReader(directory),
     rootFolder,
     isTested,
+    readsQueries,
     resolveCall: (parent, call) => resolveCall(parent, call, inputs),
     followLinks: (folder) => withoutLinks(directory, folder),
     checkFurther: checkFolders,

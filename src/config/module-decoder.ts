@@ -9,6 +9,7 @@ import { heapWording } from "../values/heap.js";
 import { hasRoomFor } from "../values/meter.js";
 import { formatResourceName, isProviderName } from "./address-text.js";
 import { checkTriggers } from "./blocks/action-trigger.js";
+import { readList } from "./blocks/list.js";
 import { impliedProvider } from "./blocks/meta-arguments.js";
 import { readModuleCall } from "./blocks/module-call.js";
 import { readOutput } from "./blocks/output.js";
@@ -57,8 +58,14 @@ const BLOCK_LABELS = {
 
 export const FILE_SHAPE: BodyShape = { attributes: [], blocks: BLOCK_LABELS };
 
-/** The types that `FileBlocks.others` can hold, since `FILE_SHAPE` lets no unknown one through. */
-type DeclaringType = Exclude<keyof typeof BLOCK_LABELS, "terraform" | "locals">;
+const QUERY_BLOCK_LABELS = { list: RESOURCE_LABELS, provider: ["name"], variable: ["name"], locals: [] };
+
+const QUERY_SHAPE: BodyShape = { attributes: [], blocks: QUERY_BLOCK_LABELS };
+
+export const QUERY_FILE = /(?:^|\/)[^./][^/]*\.tfquery\.(?:hcl|json)$/;
+
+/** The types that `FileBlocks.others` can hold, since the shapes of files let no unknown one through. */
+type DeclaringType = Exclude<keyof typeof BLOCK_LABELS | keyof typeof QUERY_BLOCK_LABELS, "terraform" | "locals">;
 
 export const OVERRIDE_FILE = /(?:^|[/_])override\.tf(?:\.json)?$/;
 
@@ -94,7 +101,7 @@ export function decodeModule(directory: string, files: readonly SourceFile[]): D
     const { body, diagnostics } = parseFile(file);
     // The next file would only fill the heap further.
     if (diagnostics.some(({ isLimit, range }) => isLimit && !range)) return { diagnostics };
-    const content = body.content(FILE_SHAPE);
+    const content = body.content(QUERY_FILE.test(file.name) ? QUERY_SHAPE : FILE_SHAPE);
     problems.add(diagnostics.length > 0 ? diagnostics : content.diagnostics);
     const blocks = OVERRIDE_FILE.test(file.name) ? overriding : primary;
     // After a syntax error only `terraform` blocks are kept. The rest is incomplete, and would give false errors.
@@ -179,6 +186,9 @@ function declare(block: MergedBlock, into: DeclaredBlocks, problems: DiagnosticC
       resource(data);
       break;
     }
+    case "list":
+      resource(readList(block, problems));
+      break;
     case "moved":
       listed(into.moved, readMoved(block, problems));
       break;

@@ -36,6 +36,7 @@ export function parseReference(traversal: Traversal): Reference {
     }
     case "data":
     case "ephemeral":
+    case "list":
       return prefixedResource(traversal, root);
     case "resource":
       return prefixedResource(traversal, "managed");

@@ -8,7 +8,7 @@ import { checkCall } from "./call-checks.js";
 import { DiagnosticCollector } from "./diagnostic-collector.js";
 import type { FolderReader } from "./files.js";
 import type { Configuration, ConfigurationSnapshot, Module, ModuleCall, ModuleNode, UnreadBlock } from "./module.js";
-import { decodeModule } from "./module-decoder.js";
+import { decodeModule, QUERY_FILE } from "./module-decoder.js";
 import { parseModuleSource } from "./module-source.js";
 import { checkUnreadBackend, OPENTOFU_FILE, onlyForOpenTofu, unreadBlocks } from "./opentofu-files.js";
 import { parseRuleFile } from "./rule-file.js";
@@ -47,6 +47,8 @@ export interface TreeOrigin {
   readonly rootFolder?: string;
   /** A test runs the root module. The rule files of the working folder then hold for it too. */
   readonly isTested?: boolean;
+  /** The blocks of query files are added to their modules. */
+  readonly readsQueries?: boolean;
   /** Gives a call its final source and version. Throws a DiagnosticError. */
   resolveCall(parent: ModuleNode, call: ModuleCall, key: string): ModuleCall;
   /** A local module is known by its real folder, from which its own `../` leads on. */
@@ -106,7 +108,8 @@ export class TreeBuilder {
   private moduleIn(directory: string, calledFrom?: Range): Module | undefined {
     if (!this.modules.has(directory)) {
       const files = this.read(directory, MODULE_FILE, calledFrom);
-      const { module, diagnostics = [] } = files ? decodeModule(directory, files) : {};
+      const queries = (files && this.origin.readsQueries && this.read(directory, QUERY_FILE, calledFrom)) || [];
+      const { module, diagnostics = [] } = files ? decodeModule(directory, [...files, ...queries]) : {};
       this.problems.add(diagnostics);
       const unread = files && this.read(directory, OPENTOFU_FILE, calledFrom);
       if (files?.length === 0 && unread?.[0]) this.problems.add([onlyForOpenTofu(unread[0], calledFrom)]);

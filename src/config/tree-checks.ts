@@ -10,6 +10,7 @@ export function checkTree(root: ModuleNode, isTested: boolean, problems: Diagnos
   if (!isTested) checkRootOutputs(root.module, problems);
   for (const node of allModules(root)) {
     if (node.parent) warnOfRootOnlyBlocks(node.module, problems);
+    if (node.parent) refuseLists(node.module, problems);
     checkAliases(node, problems);
   }
 }
@@ -36,6 +37,13 @@ function warnOfRootOnlyBlocks({ backend, providers }: Module, problems: Diagnost
     const detail =
       "To be given a configuration, name the provider in required_providers, with any configuration_aliases.";
     problems.warning("Empty provider block is deprecated", detail, block.range);
+  }
+}
+
+function refuseLists({ resources }: Module, problems: DiagnosticCollector): void {
+  for (const { mode, range } of resources.values()) {
+    if (mode === "list")
+      problems.error("List in a called module", "Only the root module can have list blocks. Move it there.", range);
   }
 }
 

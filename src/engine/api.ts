@@ -23,8 +23,10 @@ import type { Counts } from "./applying/execution.js";
 import type { Inspector } from "./checking/inspection.js";
 import type { Interceptor } from "./connections/connections.js";
 import type { DriftCheck } from "./drift/findings.js";
+import type { GeneratedBlock } from "./generating/file.js";
 import type { Outlook } from "./looking/outlook.js";
 import type { VariableOptions } from "./modules/variables.js";
+import type { ListOptions } from "./querying/walk.js";
 import type { DoubtAnswer } from "./recovery/doubts.js";
 import type { Orphan } from "./recovery/orphans.js";
 import type { SecretOccurrence } from "./redacting/findings.js";
@@ -37,6 +39,8 @@ export interface ProjectOptions {
   readonly directory: string;
   /** For an import: the root module's folder as a path from `directory`, where the state and all else stay. */
   readonly rootFolder?: string;
+  /** The configuration includes the query files, as it always does for `query`. */
+  readonly readsQueries?: boolean;
   /** What `path.cwd` gives. By default `directory`. */
   readonly originalDirectory?: string;
   /** By default the process's. */
@@ -111,7 +115,11 @@ export interface PolicyOptions {
 export interface PlanOptions extends RunOptions, PolicyOptions, Partial<PlanSettings> {
   /** Asks for the result's `recovery`. */
   readonly recovery?: boolean;
+  /** Generates a resource block for each `import` block that has none: see the result's `generated`. */
+  readonly generateConfig?: boolean;
 }
+
+export interface QueryOptions extends WalkOptions, ListOptions {}
 
 export interface ExecutionOptions extends RunOptions, PolicyOptions {
   /** Sees each round's plan before the policies do. */
@@ -207,6 +215,8 @@ export interface RunResult {
   readonly schemas?: Schemas;
   /** For each create of a plan that was asked for it: who would settle it after a kill. */
   readonly recovery?: readonly Outlook[];
+  /** For a plan that was asked for them, by address. They include those that the provider has refused. */
+  readonly generated?: readonly GeneratedBlock[];
 }
 
 export interface DriftResult extends RunResult {
@@ -245,6 +255,8 @@ export interface Project {
   /** An id takes one address, and `"retry"` and `"ran"` one or more. With none, the other answers are about every doubt. */
   resolve(addresses: string | readonly string[], answer: Resolution, options?: RunOptions): Promise<RunResult>;
   import(address: string, id: string, options?: RunOptions): Promise<RunResult>;
+  /** Makes the lists of the query files, and gives them to `onList`. It makes no run, and takes no lock. */
+  query(options?: QueryOptions): Promise<RunResult>;
   /** Reads every object, and records what differs from the state. It changes neither. */
   drift(options?: RunOptions): Promise<DriftResult>;
   /** A journalled run that makes the state what `edit` leaves in its copy. `edit` returns a summary, or throws a DiagnosticError. */

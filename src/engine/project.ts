@@ -55,6 +55,16 @@ export function openProject(projectOptions: ProjectOptions): Project & ProjectRe
     resolve: (addresses, answer, options = {}) =>
       perform("resolve", options, (command) => resolve(command, [addresses].flat(), answer)),
     import: (address, id, options = {}) => perform("import", options, (command) => importInto(command, address, id)),
+    async query(options = {}) {
+      const { query } = await import("./commands/query.js");
+      const command = new Command(
+        new ProjectFolder({ ...projectOptions, readsQueries: true }),
+        "query",
+        options,
+        events,
+      );
+      return command.perform(() => query(command, options));
+    },
     drift: (options = {}) => drift(new Command(folder, "drift", { ...options, history: true }, events)),
     editState: (operation, edit, options = {}) => perform(operation, options, (command) => editState(command, edit)),
     async pruneJournal(before, options = {}) {

@@ -43,6 +43,8 @@ export interface ResourceDeclaration extends Common {
   readonly expansionNeeds: readonly string[];
   /** Where the arguments of a repeated block name the block itself. That is a mistake only once it has an instance. */
   readonly selfReference?: Range;
+  /** Only an `import` block names it. The plan generates its arguments from the imported object. */
+  readonly isToBeGenerated?: boolean;
   /** For an action. Its `needs` also have what the conditions and keys in its callers' triggers refer to. */
   readonly calls?: {
     /** The blocks whose triggers name it. */

@@ -1,7 +1,8 @@
 import type { ProviderAddress } from "../config/address.js";
 import { formatBlock, formatProvider, formatResourceName } from "../config/address-text.js";
 import { provisioningBodies } from "../config/blocks/provisioner.js";
-import type { Check, Condition, Local, ModuleNode, Output, Resource, Variable } from "../config/module.js";
+import { resourceToGenerate } from "../config/generated-resources.js";
+import type { Check, Condition, Import, Local, ModuleNode, Output, Resource, Variable } from "../config/module.js";
 import { importedBlock, importsIn, type PlacedImport } from "../config/placed-imports.js";
 import { providerBlockAt, resolveProvider } from "../config/provider-resolution.js";
 import { allModules, declarationCountOf, moduleAt } from "../config/tree.js";
@@ -55,12 +56,14 @@ export function buildDeclarations(
   root: ModuleNode,
   schemas: ReadonlyMap<string, ProviderSchema>,
   storedProviders: Iterable<ProviderAddress> = [],
+  toGenerate: readonly Import[] = [],
 ): Declarations {
   // A resource block takes three times as much by the end of a plan.
   const resources = allModules(root).reduce((count, { module }) => count + module.resources.size, 0);
   requireRoom(BYTES_OF_A_DECLARATION * (declarationCountOf(root) + 2 * resources));
   const builder = new Builder(root, schemas);
   for (const module of allModules(root)) builder.addModule(module);
+  for (const block of toGenerate) builder.addGenerated(block);
   for (const address of storedProviders) {
     const isImplied = address.module.length === 0 && address.alias === undefined;
     if (isImplied || providerBlockAt(root, address)) builder.addProvider(address);
@@ -110,6 +113,12 @@ class Builder {
       if (!isCheck) collector.needs.push({ id, kind: "structure" });
     }
     this.#add(contentsId(node.path), node, collector, { kind: "contents" });
+  }
+
+  /** Its module does not list it, so nothing can refer to it. */
+  addGenerated(block: Import): void {
+    const declaration = this.declarations.get(this.#addResource(this.root, resourceToGenerate(block)));
+    if (isResource(declaration)) this.declarations.set(declaration.id, { ...declaration, isToBeGenerated: true });
   }
 
   addProvider(address: ProviderAddress): string {

@@ -36,7 +36,7 @@ export class NeedCollector {
       try {
         const id = this.#resolve(module, traversal, kind);
         if (id === undefined || id === ignored) continue;
-        const steps = traversal.steps.slice(traversal.root === "data" ? 2 : 1);
+        const steps = traversal.steps.slice(traversal.root === "data" || traversal.root === "list" ? 2 : 1);
         const attribute = steps.find((step) => step.kind === "attribute")?.name;
         this.needs.push({ id, kind, range: traversal.range, steps, attribute, key: keyIn(steps[0]) });
       } catch (caught) {
@@ -63,7 +63,7 @@ export class NeedCollector {
     const mistakes = this.diagnostics.splice(count);
     if (mistakes.length === 0) return;
     // Evaluation finds a wrong attribute only once the block has its value, so it must still wait for that.
-    const stepsOfName = ["data", "ephemeral", "resource"].includes(traversal.root) ? 2 : 1;
+    const stepsOfName = ["data", "ephemeral", "list", "resource"].includes(traversal.root) ? 2 : 1;
     this.add(module, "value", [{ ...traversal, steps: traversal.steps.slice(0, stepsOfName) }]);
     // Evaluation knows nothing of the scope of a check, so that mistake stays an error.
     const isOutOfScope = this.diagnostics.splice(count).some(({ summary }) => summary === OUT_OF_SCOPE);

@@ -135,7 +135,7 @@ export function sourceOf(
   const need = reader.needs.find((it) => it.range?.start === range.start && it.range.file.name === range.file.name);
   const declaration = need && declarations.get(need.id);
   if (!declaration || (declaration.kind === "resource" && need.attribute === undefined)) return undefined;
-  const after = steps.slice(root === "data" ? 2 : 1);
+  const after = steps.slice(root === "data" || root === "list" ? 2 : 1);
   const attribute = after.findIndex(({ kind }) => kind === "attribute");
   const start = declaration.kind === "resource" ? attribute : declaration.kind === "output" ? attribute + 1 : 0;
   return { kind: "value", declaration, path: declaration.kind === "contents" ? [] : pathOf(after.slice(start)) };

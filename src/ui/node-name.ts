@@ -32,7 +32,7 @@ const alone = (block: Card): NodeName => ({ block, title: block.title });
 const cardOf = (block: BlockAddress): Card => ({
   name: blockOf(block),
   module: pathOf(block.module),
-  kind: block.mode === "managed" ? "resource" : block.mode,
+  kind: block.mode === "managed" ? "resource" : block.mode === "list" ? "data" : block.mode,
   type: typeNameOf(block),
   title: block.name,
 });

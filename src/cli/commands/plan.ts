@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import { hasChanges, isApplyable, leavesWork } from "../../plan/summary.js";
+import { fail } from "../../syntax/diagnostic.js";
 import { shellWord } from "../../system/shell-word.js";
 import { type CommandHandler, EXIT } from "../command.js";
 import { writePrivateFile } from "../files.js";
@@ -12,17 +14,35 @@ import { showVerdict } from "../run/verdict-view.js";
 export async function planIn({ context, args, project, options, progress }: PreparedRun): Promise<number> {
   // The verdicts are shown after the plan.
   const recovery = args.enabled("recovery");
-  const result = await project.plan({ ...options, ...planSettings(args), recovery, onVerdict: undefined });
+  const out = args.text("out");
+  const generating = args.text("generate-config-out") ? await import("../generated-file.js") : undefined;
+  const target = generating?.generationTarget(context, args);
+  if (target && out && resolve(context.directory, target) === resolve(context.directory, out))
+    fail("Conflicting options", "-out and -generate-config-out name the same file.");
+  const generateConfig = target !== undefined;
+  const planned = await project.plan({
+    ...options,
+    ...planSettings(args),
+    recovery,
+    generateConfig,
+    onVerdict: undefined,
+  });
   progress.stop();
+  // Blocks that the provider has refused are written too, so that they can be mended by hand.
+  const written = target
+    ? generating?.writeGenerated(context, target, planned.generated ?? [], planned.diagnostics)
+    : undefined;
+  const result = { ...planned, diagnostics: written?.diagnostics ?? planned.diagnostics };
   const { plan, schemas = new Map() } = result;
   if (plan && !wasRefused(result) && (!plan.errored || context.messages || hasChanges(plan)))
     await showPlan(context, plan, schemas);
   if (result.recovery) (await import("../run/outlook-view.js")).showOutlooks(context, result.recovery);
   for (const verdict of result.verdicts) showVerdict(context, verdict);
   await context.report(result.diagnostics);
+  if (written?.isWritten && !context.messages)
+    context.say(`\n${plainLine(`Generated configuration is in ${target}. Review it, then plan again.`)}`);
 
   // A plan that failed is saved too: it can be shown, and it replaces an older one that could still be applied.
-  const out = args.text("out");
   if (out && plan) {
     const { encodePlan } = await import("../../plan/file.js");
     writePrivateFile(context, out, context.encryption.plans.encrypt(encodePlan(plan)));

@@ -26,7 +26,6 @@ export const REFUSED_COMMANDS: ReadonlyMap<string, string> = new Map(
   Object.entries({
     "-install-autocomplete": '"cairn completion -help" says what to put in your start-up file.',
     env: 'Use "cairn workspace".',
-    query: USE_TERRAFORM,
     stacks: USE_TERRAFORM,
   }),
 );

@@ -12,12 +12,12 @@ export const CONFIGURATION_COMMANDS: CommandTable = {
   validate: {
     summary: "Check the configuration, without the state or any real object.",
     flags: {
+      query: { help: "Check the query files too." },
       "no-tests": { help: "Leave out the test files, and the modules that they run." },
       ...TEST_DIRECTORY_FLAG,
       ...SOURCE_VARIABLE_FLAGS,
       ...JSON_FLAG,
     },
-    refused: { query: "cairn does not read query files." },
     load: async () => (await import("../commands/validate.js")).validate,
   },
   fmt: {
@@ -66,6 +66,22 @@ export const CONFIGURATION_COMMANDS: CommandTable = {
       ...SOURCE_VARIABLE_FLAGS,
     },
     load: async () => (await import("../commands/graph.js")).graph,
+  },
+  query: {
+    summary: "Find existing objects with the list blocks of the .tfquery.hcl files.",
+    description: "It changes nothing, takes no lock, and is not journalled.",
+    flags: {
+      "generate-config-out": {
+        value: "FILE",
+        help: "Write a resource and an import block for each object to this new file.",
+      },
+      ...VARIABLE_FLAGS,
+      ...INPUT_FLAG,
+      ...JSON_FLAG,
+    },
+    refused: { policies: "It is an experiment of Terraform's, for the policies of HCP Terraform." },
+    streams: true,
+    load: async () => (await import("../commands/query.js")).query,
   },
   modules: {
     summary: "Show the modules that the configuration calls, with their sources and versions.",

@@ -29,6 +29,10 @@ export const RUN_COMMANDS: CommandTable = {
       "detailed-exitcode": {
         help: "Exit 0 if there is nothing to do, 2 if there is or something is in doubt, and 1 on error.",
       },
+      "generate-config-out": {
+        value: "FILE",
+        help: "Write a resource block for each import that has none to this new file.",
+      },
       recovery: { help: "List the creates that would need a person if the apply were killed in them." },
       look: { on: true, help: "With -recovery: judge an apply that is given -look=false." },
       ...PLANNING_FLAGS,
@@ -37,7 +41,6 @@ export const RUN_COMMANDS: CommandTable = {
       ...RUN_FLAGS,
       ...JSON_FLAG,
     },
-    refused: { "generate-config-out": "Write a resource block for each import block by hand." },
     streams: true,
     load: async () => (await import("../commands/plan.js")).plan,
   },

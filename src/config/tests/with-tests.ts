@@ -9,6 +9,7 @@ import type { TestFile } from "./test-file.js";
 
 export interface SuiteOptions {
   readonly variables?: RootValues;
+  readonly readsQueries?: boolean;
   readonly testDirectory?: string;
   /** Lets the root module have what only a called or tested one may, such as an ephemeral output. */
   readonly isTested?: boolean;
@@ -24,10 +25,10 @@ export interface LoadedWithTests extends LoadResult {
 /** Walks the configuration, and then the module of each run in its test files. */
 export function* walkWithTests(
   directory: string,
-  { variables, testDirectory, isTested }: SuiteOptions,
+  { variables, testDirectory, isTested, readsQueries }: SuiteOptions,
 ): ModuleWalk<LoadedWithTests> {
   const { files, diagnostics: ofFiles } = loadTestSuite(directory, testDirectory);
-  const main = yield* walkConfiguration(directory, { variables, isTested });
+  const main = yield* walkConfiguration(directory, { variables, isTested, readsQueries });
   const found = [...main.diagnostics, ...ofFiles];
   const runModules = new Map<RunBlock, Configuration>();
   for (const file of files) {

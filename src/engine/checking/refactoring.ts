@@ -1,5 +1,7 @@
 // What can be said of `import` and `removed` blocks without a state.
+
 import { formatResourceName, formatTarget } from "../../config/address-text.js";
+import { canGenerateFor } from "../../config/generated-resources.js";
 import type { Import, ModuleNode, Resource } from "../../config/module.js";
 import { importedBlock, type PlacedImport } from "../../config/placed-imports.js";
 import { allModules, moduleAt } from "../../config/tree.js";
@@ -13,9 +15,14 @@ import { stringType } from "../../values/type.js";
 export function importsWithoutBlocks(imports: readonly PlacedImport[], declarations: Declarations): Diagnostic[] {
   return imports
     .filter((block) => !declarations.has(importedBlock(block)))
-    .map((block) =>
-      error("Import has no resource block", `Declare ${importedBlock(block)}, or correct the address.`, block.to.range),
-    );
+    .map((block) => {
+      const generating =
+        !block.holder.parent && canGenerateFor(block)
+          ? '"cairn plan -generate-config-out=generated.tf" writes the block for you.'
+          : "-generate-config-out writes blocks only for the root module, and not for for_each or an instance key.";
+      const detail = `Declare ${importedBlock(block)}, or correct the address. ${generating}`;
+      return error("Import has no resource block", detail, block.to.range);
+    });
 }
 
 /** Throws for an import that no input could make right. */

@@ -145,6 +145,7 @@ function resourceTask(walk: Walk, declaration: ResourceDeclaration): Task {
     { node: doneNodeOf(declaration), chart: "value", range: resource.range, cost: 1 },
     async () => {
       const { block } = walk.evaluator.schemaOf(provider, resource);
+      if (declaration.isToBeGenerated) return SUCCEEDED;
       const self = unknownValue(block.type);
       for (const { path, range } of resource.ignoreChanges === "all" ? [] : resource.ignoreChanges)
         checkPath(block, path, range);

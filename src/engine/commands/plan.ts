@@ -1,6 +1,8 @@
+import { importsToGenerate } from "../../config/generated-resources.js";
 import { stopsApply } from "../../plan/verdict.js";
 import type { OnCachedSchema } from "../../providers/plugin/factory.js";
 import type { RunStatus } from "../../records/run-facts.js";
+import { fail } from "../../syntax/diagnostic.js";
 import type { PlanOptions, RunResult } from "../api.js";
 import { planRound } from "../planning/round.js";
 import { variableOriginsOf } from "../recovery/changed-variables.js";
@@ -26,9 +28,13 @@ export async function plan(
 
 async function planOnce(command: Command, options: PlanOptions): Promise<RunStatus> {
   const settings = settingsOf(options);
+  if (options.generateConfig && settings.mode !== "normal")
+    fail("Conflicting options", `-generate-config-out cannot be used in a ${settings.mode} plan.`);
   const inputs = command.load();
-  const store = await command.open("plan", inputs.configuration.root.module);
-  return command.withContext(inputs, async (context) => {
+  const { module } = inputs.configuration.root;
+  const store = await command.open("plan", module);
+  const toGenerate = options.generateConfig ? importsToGenerate(module) : [];
+  return command.withContext({ ...inputs, toGenerate }, async (context) => {
     await prepare(command, context, settings, store.state);
     const run = await command.begin(store, context);
     run.actors.startRound({ round: 1, mode: settings.mode });
@@ -37,6 +43,7 @@ async function planOnce(command: Command, options: PlanOptions): Promise<RunStat
       standsAlone: true,
     });
     command.recovery = round.outlooks;
+    if (options.generateConfig) command.generated = round.generated;
     const provenance = await command.provenance.ofPlan(round.plan.time);
     command.plan = { ...round.plan, variableOrigins: variableOriginsOf(context), provenance };
     command.report([...round.diagnostics, ...round.checkWarnings]);

@@ -39,7 +39,12 @@ function loadAndCheckTests(
   warn: Warn,
 ): { configuration?: Configuration; ofTests: readonly Configuration[] } {
   const { directory, dataDirectory } = folder.host;
-  const options = { dataDirectory, testDirectory, variables: folder.rootValues() };
+  const options = {
+    dataDirectory,
+    testDirectory,
+    variables: folder.rootValues(),
+    readsQueries: folder.options.readsQueries,
+  };
   const { configuration, diagnostics, files, runModules } = loadWithTests(directory, options);
   warn(diagnostics);
   if (!configuration) return { ofTests: [] };

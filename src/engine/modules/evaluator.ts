@@ -89,6 +89,7 @@ const TYPE_NOUNS = {
   data: "data source",
   ephemeral: "ephemeral resource type",
   action: "action type",
+  list: "list resource type",
 };
 
 /** The values that one walk has found so far, and the way to evaluate expressions against them. */

@@ -14,6 +14,7 @@ import { type BlockList, hasBlock, sameBlocks } from "../../state/block-lists.js
 import { type ObjectAddress, objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { addToGroup } from "../../values/group-by.js";
+import type { GeneratedBlock } from "../generating/file.js";
 import type { Outlook } from "../looking/outlook.js";
 import { factsOf, forcingPaths } from "../resources/change-facts.js";
 import { idOf, packChange } from "../resources/stored-values.js";
@@ -54,6 +55,7 @@ export class Draft {
   readonly drift: ResourceChange[] = [];
   readonly deferred: DeferredChange[] = [];
   readonly outputs: OutputChange[] = [];
+  readonly generated: GeneratedBlock[] = [];
   readonly invocations: Invocation[] = [];
   /** By `objectKey`. Empty unless the terms ask for them. */
   readonly outlooks = new Map<string, Outlook>();

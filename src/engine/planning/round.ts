@@ -15,9 +15,11 @@ import { objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, hasErrors, warning } from "../../syntax/diagnostic.js";
 import { unmarkDeep } from "../../values/construct.js";
+import { compareKeys } from "../../values/text.js";
 import { isWhollyKnown } from "../../values/value.js";
 import { checkCascadeRules, checkGraph } from "../checking/validation.js";
 import { missingProvider } from "../connections/connections.js";
+import type { GeneratedBlock } from "../generating/file.js";
 import type { Outlook } from "../looking/outlook.js";
 import { checkResultsOf } from "../modules/check-results.js";
 import { FileReads } from "../modules/file-reads.js";
@@ -57,6 +59,7 @@ export interface PlannedRound {
   readonly diagnostics: readonly Diagnostic[];
   readonly checkWarnings: readonly Diagnostic[];
   readonly outlooks?: readonly Outlook[];
+  readonly generated: readonly GeneratedBlock[];
 }
 
 interface RunParts {
@@ -187,7 +190,14 @@ async function planPass(
     errored: hasFailed(),
   };
   const outlooks = foreseesRecovery && !plan.errored ? outlooksOf(draft, plan) : undefined;
-  return { plan, outlooks, diagnostics: walk.diagnostics.found, checkWarnings: walk.diagnostics.checkWarnings };
+  const generated = draft.generated.toSorted((a, b) => compareKeys(a.address, b.address));
+  return {
+    plan,
+    outlooks,
+    generated,
+    diagnostics: walk.diagnostics.found,
+    checkWarnings: walk.diagnostics.checkWarnings,
+  };
 }
 
 /** The settings of a plan that a later round follows. */

@@ -5,6 +5,7 @@ import { plannedDataValue } from "../../providers/proposal.js";
 import type { ImportKey } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
 import type { State } from "../../state/state.js";
+import { fail } from "../../syntax/diagnostic.js";
 import { unmarkDeep } from "../../values/construct.js";
 import { pathsMarked } from "../../values/marks.js";
 import { SENSITIVE, type Value } from "../../values/value.js";
@@ -66,22 +67,37 @@ async function importPrior(instance: Instance, key: ImportKey | Deferral): Promi
   return { reading };
 }
 
+/** Generates the block of an instance that has none, and gives the instance as that block declares it. */
+async function generate(draft: Draft, declared: Instance, { reading, deferral }: Prior, id: string | undefined) {
+  const waitsFor = (deferral ?? draft.prerequisiteOf(declared.declaration.id))?.waitsFor;
+  if (!reading || waitsFor) {
+    const cause = waitsFor ? `waits for ${waitsFor}. Apply that first, without this import block` : "has no object";
+    fail("Configuration cannot be generated", `${declared.key} ${cause}.`, declared.resource.range);
+  }
+  const { generateBlock, asGenerated } = await import("../generating/imported-block.js");
+  const block = await generateBlock(declared, reading.value, id);
+  draft.generated.push(block);
+  return { text: block.text, instance: asGenerated(declared, block) };
+}
+
 /** Plans the create, update or replacement of one instance. `importSource` names its object, or tells why it cannot yet. */
 export async function planWrite(
   draft: Draft,
-  instance: Instance,
+  declared: Instance,
   actor: NodeActor<"object">,
   importSource?: ImportKey | Deferral,
 ): Promise<void> {
   const { state, terms, walk } = draft;
-  const { key, address, declaration, providerAddress: provider } = instance;
+  const { key, address, declaration, providerAddress: provider } = declared;
   const stored = state.objects.get(key);
   startPlanning(draft, actor, stored);
-  if (!(await walk.runner.pause("plan", instance.taskNode("object", key)))) return actor.send("SKIP");
-  let prior: Prior = stored ? await loadPrior(draft, instance, stored) : {};
+  if (!(await walk.runner.pause("plan", declared.taskNode("object", key)))) return actor.send("SKIP");
+  let prior: Prior = stored ? await loadPrior(draft, declared, stored) : {};
   const source = prior.reading ? undefined : importSource;
-  if (source) prior = { ...prior, ...(await importPrior(instance, source)) };
-  const importing = source && ("waitsFor" in source ? {} : source);
+  if (source) prior = { ...prior, ...(await importPrior(declared, source)) };
+  const importing: ResourceChange["importing"] = source && ("waitsFor" in source ? {} : source);
+  const generated = declaration.isToBeGenerated ? await generate(draft, declared, prior, importing?.id) : undefined;
+  const instance = generated?.instance ?? declared;
   await instance.checkPreconditions();
   const configuration = await instance.configuration();
   const before = prior.reading?.value ?? instance.nothing;
@@ -111,6 +127,7 @@ export async function planWrite(
     beforeIdentity: prior.tainted ? undefined : prior.reading?.identity,
     afterIdentity: proposal.planned.identity,
     private: privateFor(outcome.action, proposal),
+    generatedConfig: generated?.text,
     ...base,
     ...outcome,
   };

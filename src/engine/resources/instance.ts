@@ -170,7 +170,9 @@ export class Instance extends ObjectAccess {
     }
     const value = atFullPrecision(await walk.evaluator.decode(resource.body, block, this.scope()));
     const [leak] =
-      resource.mode !== "ephemeral" && deepMarks(value) & EPHEMERAL ? misplacedEphemeralPaths(block, value) : [];
+      resource.mode !== "ephemeral" && resource.mode !== "list" && deepMarks(value) & EPHEMERAL
+        ? misplacedEphemeralPaths(block, value)
+        : [];
     if (leak) {
       const detail = `${formatPath(leak)} is stored in the state, so it cannot take an ephemeral value. Only write-only arguments can.`;
       fail("Ephemeral value would be stored", detail, rangeOfPath(resource.body, block, leak));

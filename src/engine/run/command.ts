@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Observer } from "rxjs";
 import type { JournalEvent } from "../../../journal/event.js";
-import type { Configuration, Module } from "../../config/module.js";
+import type { Configuration, Import, Module } from "../../config/module.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import { provenanceOf } from "../../history/provenance.js";
 import type { Schemas } from "../../plan/object-value.js";
@@ -37,6 +37,8 @@ const isDone = (status: RunStatus): boolean => status === "succeeded" || status 
 export interface CommandInputs {
   readonly configuration: Configuration;
   readonly variables: Map<string, GivenValue>;
+  /** The imports whose resource blocks the plan is to generate. */
+  readonly toGenerate?: readonly Import[];
 }
 
 /** One call of a project's method: what it opens, what it has to tell, and how it ends. */
@@ -46,6 +48,7 @@ export class Command {
   readonly verdicts: Verdict[] = [];
   plan?: Plan;
   recovery?: RunResult["recovery"];
+  generated?: RunResult["generated"];
   /** It counts where the options give none. */
   inheritedParallelism?: RunOptions["parallelism"];
   #diagnostics: Diagnostic[] = [];
@@ -248,6 +251,7 @@ export class Command {
       plan: this.plan,
       verdicts: this.verdicts,
       recovery: this.recovery,
+      generated: this.generated,
       schemas: this.#schemas,
       state: this.#log && this.#store?.state,
     };

@@ -8,7 +8,7 @@ import { currentWorkspace } from "../../backends/workspace.js";
 import { BUILT_IN_PROVIDER, type ProviderSource } from "../../config/address.js";
 import { parseProviderSource } from "../../config/address-text.js";
 import { loadConfiguration, loadRootModule, loadSnapshot, type RootValues } from "../../config/load.js";
-import type { Configuration, ConfigurationSnapshot, Module } from "../../config/module.js";
+import type { Configuration, ConfigurationSnapshot, Import, Module } from "../../config/module.js";
 import { requiredProviders } from "../../config/provider-resolution.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import { Ancestry } from "../../graph/ancestry.js";
@@ -95,9 +95,9 @@ export class ProjectFolder {
 
   configuration(options: VariableOptions = this.options, warn?: Warn): Configuration {
     const { directory, dataDirectory } = this.host;
-    const { rootFolder } = this.options;
+    const { rootFolder, readsQueries } = this.options;
     return loaded(
-      loadConfiguration(directory, { dataDirectory, variables: this.rootValues(options), rootFolder }),
+      loadConfiguration(directory, { dataDirectory, variables: this.rootValues(options), rootFolder, readsQueries }),
       warn,
     );
   }
@@ -172,6 +172,7 @@ export class ProjectFolder {
       state?: State;
       warn?: Warn;
       trace?: Trace;
+      toGenerate?: readonly Import[];
     },
     use: (context: CommandContext) => Promise<Result>,
   ): Promise<Result> {
@@ -186,7 +187,7 @@ export class ProjectFolder {
     const paces = options.parallelism === "auto" ? new ProviderPaces(this.host.clock, options.signal) : undefined;
     try {
       const schemas = await providers.schemas();
-      const declarations = buildDeclarations(configuration.root, schemas, stored);
+      const declarations = buildDeclarations(configuration.root, schemas, stored, inputs.toGenerate);
       const sources = { configuration, variables, declarations, schemas };
       const secrets = new RunSecrets(sources, state?.objects.values());
       const onProvisionerOutput: RunOptions["onProvisionerOutput"] = (address, type, line) =>

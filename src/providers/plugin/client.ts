@@ -6,6 +6,7 @@ import { boolValue, nullValue, numberValue, unknownValue } from "../../values/co
 import { boolType, dynamicType, numberType } from "../../values/type.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
 import { readStored } from "../in-process.js";
+import { aboutFilter, filterIn } from "../list-block.js";
 import {
   type ListReply,
   type ListRequest,
@@ -15,6 +16,7 @@ import {
   type RemoteObject,
 } from "../provider.js";
 import type { ProviderSchema, ResourceSchema } from "../schema.js";
+import { attributeOf } from "../shape.js";
 import type { PluginConnection } from "./connection.js";
 import { Listing } from "./listing.js";
 import { type Method, methods } from "./messages.js";
@@ -86,6 +88,16 @@ export class PluginClient implements Provider {
 
   /** Validation changes nothing, so what has passed under the same settings is not sent again. */
   async validate(mode: ResourceMode, type: string, value: Value): Promise<ProviderReply> {
+    if (mode === "list") {
+      const filter = filterIn(this.schemaOf(mode, type).block, value);
+      const reply = await this.validateList(
+        type,
+        filter,
+        attributeOf(value, "include_resource"),
+        attributeOf(value, "limit"),
+      );
+      return { diagnostics: aboutFilter(reply.diagnostics) };
+    }
     const configuration = valueToWire(value, this.schemaOf(mode, type).block.type);
     const digest = `${this.settingsDigest} ${mode} ${type} ${sha256(configuration.msgpack)}`;
     if (this.validated.has(digest)) return {};
