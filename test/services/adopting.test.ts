@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { planFacts } from "../kit/lib/observe.mjs";
 import { type Folder, jsonLines, ProcessFolder } from "../support/cli.js";
-import { variable } from "./backend-stores.js";
+import { startMoto } from "./moto-project.js";
 
 const ENGINES = ["cairn", "terraform"] as const;
 type Engine = (typeof ENGINES)[number];
@@ -14,9 +14,20 @@ const REFUSED =
 const LISTED =
   "vpc subnet security_group iam_role iam_policy s3_bucket sns_topic dynamodb_table ssm_parameter ecr_repository";
 
-async function onMoto(files: Record<string, string>): Promise<Folder> {
+const SUBNETS_BY_VPC = `
+list "aws_subnet" "inside" {
+  provider = aws
+  for_each = toset(list.aws_vpc.all.data[*].identity.id)
+  config {
+    filter {
+      name   = "vpc-id"
+      values = [each.key]
+    }
+  }
+}`;
+
+async function onMoto(endpoint: string, files: Record<string, string>): Promise<Folder> {
   const folder = new ProcessFolder(files);
-  const endpoint = variable("CAIRN_TEST_AWS_ENDPOINT");
   Object.assign(folder.env, {
     AWS_ACCESS_KEY_ID: "test",
     AWS_SECRET_ACCESS_KEY: "test",
@@ -46,14 +57,17 @@ const blocksIn = (text: string): string[] => text.match(/^(?:resource|import) .*
 
 const messagesOf = (output: string, pattern: RegExp) => jsonLines(output).filter(({ type }) => pattern.test(type));
 
-test("what is generated and listed for sixteen AWS types is what Terraform generates and lists", async () => {
-  const maker = await onMoto({ "main.tf": readFileSync("test/services/adopted/main.tf", "utf8") });
+test("what is generated and listed for sixteen AWS types is what Terraform generates and lists", async ({
+  onTestFinished,
+}) => {
+  const endpoint = await startMoto(onTestFinished);
+  const maker = await onMoto(endpoint, { "main.tf": readFileSync("test/services/adopted/main.tf", "utf8") });
   await maker.succeed("apply -auto-approve -parallelism=20");
   const imports = JSON.parse(maker.read("terraform.tfstate")).resources.map(
     ({ type, instances }) => `import {\n  to = ${type}.it\n  id = "${instances[0].attributes.id}"\n}\n`,
   );
   const files = { "providers.tf": 'provider "aws" {}', "main.tf": imports.join("") };
-  const folders = { cairn: await onMoto(files), terraform: await onMoto(files) };
+  const folders = { cairn: await onMoto(endpoint, files), terraform: await onMoto(endpoint, files) };
 
   const { blocks } = await expectAgreement(async (engine) => {
     const output = await run(folders[engine], engine, "plan -json -generate-config-out=new.tf", 1);
@@ -85,6 +99,7 @@ test("what is generated and listed for sixteen AWS types is what Terraform gener
   expect(Object.keys(changes)).toHaveLength(16);
 
   const lists = LISTED.split(" ").map((type) => `list "aws_${type}" "all" { provider = aws }\n`);
+  lists.push(SUBNETS_BY_VPC);
   const found = await expectAgreement(async (engine) => {
     const folder = folders[engine];
     folder.write("all.tfquery.hcl", lists.join(""));
@@ -97,5 +112,4 @@ test("what is generated and listed for sixteen AWS types is what Terraform gener
     return { messages, blocks: blocksIn(folder.read("found.txt")) };
   });
   expect(new Set(found.messages.flatMap((it) => (it.identity ? it.address : []))).size).toBe(lists.length);
-  await maker.succeed("destroy -auto-approve -parallelism=20");
 });

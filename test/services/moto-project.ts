@@ -24,7 +24,7 @@ export const overriding = (provider: Provider, members: Partial<Provider>): Prov
 let motosStarted = 0;
 
 /** Starts an empty moto beside the shared one, and gives its URL. */
-async function startMoto(onTestFinished: Cleanup): Promise<string> {
+export async function startMoto(onTestFinished: Cleanup): Promise<string> {
   const url = new URL(variable("CAIRN_TEST_AWS_ENDPOINT"));
   url.port = String(Number(url.port) + ++motosStarted);
   const env = { PATH: process.env.PATH, MOTO_IAM_LOAD_MANAGED_POLICIES: "true", AWS_EC2_METADATA_DISABLED: "true" };
