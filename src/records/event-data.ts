@@ -213,6 +213,8 @@ export type RunEventData = {
     readonly operations: number;
     /** Whether `-target` or `-exclude` limited it. Earlier releases recorded neither this, `defaulted` nor "fileReads". */
     readonly focused?: boolean;
+    /** The action that `-invoke` named. Such a plan applies no configuration. */
+    readonly invoke?: string;
     /** The withheld variables that had their defaults. */
     readonly defaulted?: readonly string[];
   };

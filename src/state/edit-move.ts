@@ -3,7 +3,7 @@ import { formatInstance, formatModule, formatTarget } from "../config/address-te
 import { fail } from "../syntax/diagnostic.js";
 import { type Dependent, dependenciesAfterMove } from "./edit-dependencies.js";
 import { failMissing } from "./edit-selection.js";
-import { objectKey } from "./object.js";
+import { type CallSubject, objectKey } from "./object.js";
 import type { State } from "./state.js";
 
 export interface StateMove {
@@ -19,7 +19,9 @@ interface Relocation {
 }
 
 const addressesIn = (state: State): InstanceAddress[] =>
-  [...state.objects.values(), ...state.doubts.values()].map(({ address }) => address);
+  [...state.objects.values(), ...state.doubts.values()].flatMap(({ address }) =>
+    address.mode === "action" ? [] : address,
+  );
 
 const startsWith = (module: ModuleAddress, prefix: ModuleAddress): boolean =>
   prefix.every(({ name, key }, index) => module[index]?.name === name && module[index]?.key === key);
@@ -64,13 +66,27 @@ function transfer<Entry extends Dependent>(
 ): void {
   const moved: Entry[] = [];
   for (const [key, entry] of source) {
-    const address = destinationOf(entry.address);
+    const address = entry.address.mode === "action" ? undefined : destinationOf(entry.address);
     if (address) {
       source.delete(key);
       moved.push({ ...entry, address, dependencies: renamed(entry) });
     } else if (source === destination) source.set(key, { ...entry, dependencies: renamed(entry) });
   }
   for (const entry of moved) destination.set(objectKey(entry), entry);
+}
+
+/** Lets the doubts about actions, and the actions that are owed, follow the objects that have triggered them. */
+export function followCallers(state: State, destinationOf: Relocation["destinationOf"]): void {
+  const moved = <Entry extends CallSubject>(entry: Entry): [string, Entry] => {
+    const { occasion } = entry;
+    const to = occasion && destinationOf(occasion.caller.address);
+    if (!occasion || !to) return [objectKey(entry), entry];
+    const caller = { ...occasion.caller, address: to };
+    const next = { ...entry, address: { ...entry.address, module: to.module }, occasion: { ...occasion, caller } };
+    return [objectKey(next), next];
+  };
+  state.owed = new Map([...state.owed.values()].map(moved));
+  state.doubts = new Map([...state.doubts.values()].map(moved));
 }
 
 /** Moves an instance, a resource or a module, with its deposed objects and its doubts, within a state or into another. */
@@ -92,5 +108,6 @@ export function moveObjects(state: State, from: Target, to: Target, destination:
   const renamed = dependenciesAfterMove(addresses, relocation.destinationOf, from, to);
   transfer(state.objects, destination.objects, relocation, renamed);
   transfer(state.doubts, destination.doubts, relocation, renamed);
+  if (destination === state) followCallers(state, relocation.destinationOf);
   return [...moves].map(([oldName, newName]) => ({ from: oldName, to: newName }));
 }

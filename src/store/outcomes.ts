@@ -10,7 +10,7 @@ export interface WriteOutcome {
   readonly key: string;
   /** The run whose intent it answers. */
   readonly run: string;
-  readonly result: "created" | "written" | "deleted" | "provisioned" | "failed";
+  readonly result: "created" | "written" | "deleted" | "provisioned" | "ended" | "failed";
   readonly id?: string;
 }
 
@@ -23,6 +23,7 @@ function outcomeOf(key: string, { run, action }: Doubt, effect: Effect): WriteOu
     return { key, run, result: action === "create" ? "created" : "written", id: shownIdOf(effect.object) };
   }
   if (effect.kind === "remove") return { key, run, result: "deleted" };
+  if (action === "invoke") return { key, run, result: "ended" };
   return { key, run, result: action === "provision" ? "provisioned" : "failed" };
 }
 
@@ -45,6 +46,7 @@ export function outcomesIn(state: State, effects: readonly Effect[]): (() => Wri
 
 const RESULT_WORDS: Partial<Record<WriteOutcome["result"], string>> = {
   failed: "failed, or was never started",
+  ended: "the action has ended, or was never started",
   provisioned: "its provisioner is no longer running",
 };
 

@@ -12,7 +12,6 @@ test.each(["5", "6"])("-invoke runs one action and changes nothing else, in prot
   expect(folder.read("saved")).toMatch(/^cairn-plan 3 /);
   const messages = jsonLines(await folder.succeed("apply -json saved"));
   expect(messages.filter(({ type }) => type.includes("action")).map(({ type }) => type)).toEqual([
-    "planned_action_invocation",
     "action_start",
     "action_progress",
     "action_complete",
@@ -72,7 +71,7 @@ test("a plan's JSON, its comment and the audit tell of actions", async () => {
       action("a", "caller.id") +
       thing("web", "value = var.value", trigger("after_create", "a")),
   );
-  await folder.succeed("plan -out=saved");
+  expect(await folder.succeed("plan -out=saved")).toMatch(/^ +text += \(known after apply\)$/m);
   const { action_invocations, configuration } = JSON.parse(await folder.succeed("show -json saved"));
   expect(action_invocations).toEqual([
     {
@@ -103,7 +102,24 @@ test("a plan's JSON, its comment and the audit tell of actions", async () => {
   expect(await folder.succeed("changes")).toMatch(/action.act_run.a invoked.*after_create of sim_thing.web.*"web-1"/s);
   expect(await folder.succeed("show last")).toContain(node);
   expect((await folder.run("drift")).status).toBe(0);
-  expect(await folder.succeed("graph")).toContain('"action.act_run.a" -> "sim_thing.web"');
+  expect(await folder.succeed("graph")).not.toContain("action.");
+  expect(await folder.succeed("why action.act_run.a")).toMatch(/was invoked.*sim_thing.web names it for after_create/s);
+});
+
+test("a rollback passes over an -invoke, and runs the actions that its own changes trigger", async () => {
+  const main = (value: string): string =>
+    action("a", `"${value}"`) + thing("web", `value = "${value}"`, trigger("after_update", "a"));
+  const folder = await ActionFolder.with(main("one"));
+  await folder.applied();
+  folder.write("main.tf", main("two"));
+  await folder.applied();
+  folder.cloud.faults = { "run a": "crash" };
+  expect((await folder.run("apply -auto-approve -invoke=action.act_run.a")).status).toBe(3);
+  folder.cloud.faults = {};
+  folder.deeds();
+  await folder.succeed("resolve -ran action.act_run.a");
+  await folder.succeed("rollback -auto-approve");
+  expect(folder.deeds()).toEqual(["update web", "run a one"]);
 });
 
 test("an action of a mock provider is never run", async () => {

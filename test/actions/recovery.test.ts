@@ -56,6 +56,14 @@ describe("an action that was cut off", () => {
     expect(await folder.applied()).toEqual([]);
   });
 
+  test("follows its object through state mv, with what is owed", async () => {
+    const folder = await cutOff();
+    await folder.succeed("state mv sim_thing.web sim_thing.site");
+    folder.write("main.tf", MAIN.replace('"sim_thing" "web"', '"sim_thing" "site"').replace(".web.", ".site."));
+    await folder.succeed(["resolve", "-retry", SECOND.replace("web", "site")]);
+    expect(await folder.applied()).toEqual(["run second", "run third", "create user"]);
+  });
+
   test("leaves a warning where the configuration no longer asks for what is owed", async () => {
     const folder = await cutOff();
     await folder.succeed("resolve -ran action.act_run.second");

@@ -1,4 +1,6 @@
+import { formatInstance } from "../../config/address-text.js";
 import { isReplacement } from "../../plan/summary.js";
+import { isObjectNode, parseNode, withoutDoubt } from "../../records/node-id.js";
 import type { Path } from "../../values/path.js";
 import type { Change } from "../changes/change.js";
 import { TAINTED } from "../changes/edits.js";
@@ -73,6 +75,19 @@ function deleteRoute({ episode, about }: EpisodeSubject): Reason[] {
   return source ? [leaf(`${call} went through its provider as configured from ${source} before that run`)] : [];
 }
 
+/** One cause for each time that the episode's plan asked for the action. */
+function invocationCauses({ episode, about }: EpisodeSubject): Reason[] {
+  const nodes = new Set(episode.events.flatMap(({ node }) => (node ? withoutDoubt(node) : [])));
+  return [...nodes].map((node) => {
+    const id = parseNode(node);
+    const occasion = isObjectNode(id) ? id.occasion : undefined;
+    if (!occasion) return leaf("-invoke asked for it");
+    const caller = formatInstance(occasion.caller.address);
+    if (occasion.event === "invoke") return leaf(`-invoke asked for it, with ${caller} as its caller`);
+    return { text: `an action_trigger of ${caller} names it for ${occasion.event}`, because: about(caller) };
+  });
+}
+
 /** Why the plan chose its action. `focus` is the part of the object that something else reads. */
 export function actionCauses(subject: EpisodeSubject, focus?: Path): Reason[] {
   const { action } = subject.episode.facts;
@@ -97,6 +112,8 @@ export function actionCauses(subject: EpisodeSubject, focus?: Path): Reason[] {
       return [...replacementCauses(subject), ...keepingCauses(subject)];
     case "read":
       return [readReason(subject)];
+    case "invoke":
+      return invocationCauses(subject);
     default:
       return [];
   }

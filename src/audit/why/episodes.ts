@@ -38,6 +38,7 @@ export interface Episode {
 const GRAVITY: Readonly<Partial<Record<NodeState, number>>> = {
   inDoubt: 11,
   applying: 10,
+  invoking: 10,
   destroying: 9,
   provisioning: 8,
   preparing: 7,

@@ -15,7 +15,7 @@ const MODULES = String.raw`(?:module\.${NAME}(?:${KEY})?\.)*`;
 const NAMED_VALUE = new RegExp(String.raw`^(${MODULES}(?:var|local|output)\.${NAME})([.[].*)?$`);
 const MODULE_OUTPUT = new RegExp(String.raw`^(${MODULES}module\.${NAME}(?:${KEY})?)\.(${NAME})$`);
 const ATTRIBUTE = new RegExp(
-  String.raw`^(${MODULES}(?:data\.)?(?!(?:module|data|ephemeral)\.)${NAME}\.${NAME}(?:${KEY})?)(\..+)$`,
+  String.raw`^(${MODULES}(?:data\.)?(?!(?:module|data|ephemeral|action)\.)${NAME}\.${NAME}(?:${KEY})?)(\..+)$`,
 );
 
 /** What a user asks about. */
@@ -51,7 +51,7 @@ export function topicOf({ journal }: History, text: string): Topic {
   const [, module, output] = MODULE_OUTPUT.exec(text) ?? [];
   if (output !== undefined) return { address: `${module}.output.${output}` };
   const id = tryParseNode(text);
-  if (id && isObjectNode(id) && (id.kind === "old" || id.deposed !== undefined))
+  if (id && isObjectNode(id) && (id.kind === "old" || id.deposed !== undefined || id.occasion))
     return { address: formatInstance(id.address), node: text };
   const [, object, attribute] = ATTRIBUTE.exec(text) ?? [];
   if (object === undefined || attribute === undefined) return { address: spelled(journal, text) };

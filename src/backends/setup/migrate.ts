@@ -2,7 +2,7 @@ import { ulid } from "ulid";
 import type { RunEventData } from "../../records/event-data.js";
 import { readEvents, runEvent } from "../../records/events.js";
 import { type RunFacts, runFacts } from "../../records/run-facts.js";
-import { differences, stateDigest } from "../../state/difference.js";
+import { differences, owedDifferences, stateDigest } from "../../state/difference.js";
 import { type Effect, State } from "../../state/state.js";
 import type { Backend, OpenOptions, StateStore } from "../../store/store.js";
 import { DiagnosticError, diagnosticsOf, fail, hasErrors } from "../../syntax/diagnostic.js";
@@ -86,7 +86,8 @@ async function recordChange(
   const run = store.beginRun(ulid(), runFacts({ directory, workspace }, own));
   const identity: Effect = { kind: "identify", lineage: to.lineage, serial: to.serial };
   store.state.openTofuProviders = to.openTofuProviders;
-  run.record(runEvent("state.edited", data), [...differences(store.state, to), identity, { kind: "supersede" }]);
+  const effects = [...differences(store.state, to), ...owedDifferences(store.state, to)];
+  run.record(runEvent("state.edited", data), [...effects, identity, { kind: "supersede" }]);
   const { diagnostics } = await run.finish("succeeded", {});
   if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
 }

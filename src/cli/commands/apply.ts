@@ -2,7 +2,6 @@ import { hasErrors } from "../../syntax/diagnostic.js";
 import { type CommandHandler, EXIT } from "../command.js";
 import { readNamedFile } from "../files.js";
 import { planSettings } from "../options.js";
-import { sendInvocations } from "../progress/action-steps.js";
 import { unreadSentence } from "../render/unread.js";
 import { approvingRounds, askingAboutDoubts, conclude } from "../run/execution.js";
 import { sendChanges, sendUnread } from "../run/plan-view.js";
@@ -18,7 +17,6 @@ async function applySaved(prepared: PreparedRun, name: string): Promise<number> 
   if (hasErrors(verdict)) return EXIT.failed;
   const operations = plan.changes.filter(({ action }) => action !== "no-op");
   if (context.messages && !plan.errored) sendChanges(context.messages, operations);
-  if (context.messages && !plan.errored) sendInvocations(context.messages, plan.invocations);
   if (context.messages) sendUnread(context.messages, plan);
   else if (plan.unread?.length) context.stdout.line(`When this plan was made, ${unreadSentence(plan.unread)}`);
   progress.changes = plan.changes;

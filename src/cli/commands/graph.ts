@@ -75,7 +75,9 @@ export const graph: CommandHandler = async (context, args) => {
   const configuration = plan ? configurationOf(plan.configuration) : await project.configuration();
   const edges = await project.graph(configuration);
   const resources = allModules(configuration.root).flatMap(({ path, module }) =>
-    [...module.resources.values()].map((resource) => formatBlock(path, resource)),
+    [...module.resources.values()].flatMap((resource) =>
+      resource.mode === "action" ? [] : formatBlock(path, resource),
+    ),
   );
   const isDestroy = args.text("type") === "plan-destroy" || plan?.settings.mode === "destroy";
   const drawn = (): Edges => {

@@ -74,7 +74,7 @@ function blocksOf(pair: Pair, schema: NestedBlockSchema, context: DiffContext): 
 function blockLines(name: string, { pair, context, label }: Occurrence, schema: BlockSchema): string[] {
   const { style } = context;
   const kind = diffKindOf(pair);
-  const header = `${markerOf(kind, style)} ${name}${label === undefined ? "" : ` ${quoted(label)}`}`;
+  const header = `${markerOf(kind, context)} ${name}${label === undefined ? "" : ` ${quoted(label)}`}`;
   const isOpaque = isSensitive(pair) || pair.after?.kind === "unknown";
   const opensUp = kind === "change" && !isOpaque;
   const forces = kind !== "same" && context.replacePaths.some((path) => path.length === 0 || !opensUp);

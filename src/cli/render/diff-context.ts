@@ -12,6 +12,8 @@ export interface DiffContext {
   /** The paths from here that force a replacement. */
   readonly replacePaths: readonly Path[];
   readonly showUnchanged: boolean;
+  /** What is drawn is no difference, but one value. */
+  readonly hidesMarkers?: boolean;
   /** Whether the object is deleted or replaced. */
   readonly isDestroyed: boolean;
   /** Under a schema a null attribute is one that is not set. Elsewhere it is data. */
@@ -25,6 +27,7 @@ export const diffContext = (style: Style, settings: Partial<DiffContext> = {}): 
   style,
   replacePaths: [],
   showUnchanged: false,
+  hidesMarkers: false,
   isDestroyed: false,
   hasSchema: false,
   attributes: undefined,
@@ -38,8 +41,8 @@ export function contextOf({ steps }: Member, outer: DiffContext): DiffContext {
   return { ...outer, replacePaths: inside.map((path) => path.slice(1)) };
 }
 
-export function markerOf(kind: DiffKind, style: Style): string {
-  if (kind === "same") return " ";
+export function markerOf(kind: DiffKind, { style, hidesMarkers }: Pick<DiffContext, "style" | "hidesMarkers">): string {
+  if (kind === "same" || hidesMarkers) return " ";
   return kind === "add" ? style.green("+") : kind === "remove" ? style.red("-") : style.yellow("~");
 }
 

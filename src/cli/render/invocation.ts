@@ -59,9 +59,8 @@ export class InvocationView {
 
   #lines(invocation: Invocation): string[] {
     const { address, configuration } = invocation;
-    const context = diffContext(this.style, { publicWords: this.publicWords, showUnchanged: true });
-    const sides = { before: configuration, after: configuration };
-    const body = resourceLines(sides, schemaOf(invocation, this.schemas)?.block, context);
+    const context = diffContext(this.style, { publicWords: this.publicWords, hidesMarkers: true });
+    const body = resourceLines({ after: configuration }, schemaOf(invocation, this.schemas)?.block, context);
     const config = body.length ? ["    config {", ...indent(body, "      "), "    }"] : [];
     return indent([`${headerOf(address)} {`, ...config, "}"], "    ");
   }

@@ -64,7 +64,7 @@ export function entryLines(
   const lines = standIn ? [standIn] : valueLines(pair, inner);
   lines[lines.length - 1] += suffix;
   const forces = context.replacePaths.some((path) => path.length === 0 || !opensUp);
-  lines[0] = `${markerOf(kind, context.style)} ${label}${lines[0]}${forces ? forcesReplacement(context.style) : ""}`;
+  lines[0] = `${markerOf(kind, context)} ${label}${lines[0]}${forces ? forcesReplacement(context.style) : ""}`;
   return [...sensitivityNote(pair, context), ...lines];
 }
 
@@ -229,5 +229,5 @@ function heredocLines(pair: Pair, { style }: DiffContext): string[] | undefined 
     if (lines.every(([kind]) => kind === "same"))
       return [texts.map((text = "") => quoted(text)).join(` ${style.yellow("->")} `)];
   }
-  return ["<<-EOT", ...indent(lines.map(([kind, line]) => `${markerOf(kind, style)} ${line}`)), "  EOT"];
+  return ["<<-EOT", ...indent(lines.map(([kind, line]) => `${markerOf(kind, { style })} ${line}`)), "  EOT"];
 }

@@ -1,7 +1,7 @@
 import type { Journal } from "../../../journal/journal.js";
 import { runEvent } from "../../records/events.js";
 import type { RunStatus } from "../../records/run-facts.js";
-import { differences } from "../../state/difference.js";
+import { differences, owedDifferences } from "../../state/difference.js";
 import type { Effect, State } from "../../state/state.js";
 import type { Command } from "../run/command.js";
 
@@ -13,7 +13,7 @@ export async function editState(
   const { state } = store;
   const edited = state.copy();
   const summary = await edit(edited, store.journal);
-  const effects: Effect[] = differences(state, edited);
+  const effects: Effect[] = [...differences(state, edited), ...owedDifferences(state, edited)];
   if (effects.length) effects.push({ kind: "supersede" });
   const { lineage, serial } = edited;
   if (lineage !== state.lineage || serial !== state.serial) effects.push({ kind: "identify", lineage, serial });

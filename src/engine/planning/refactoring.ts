@@ -4,7 +4,8 @@ import { moduleAt } from "../../config/tree.js";
 import { followingMoves, type MovedBlock, movesOf, movesWhole, relocate } from "../../graph/moves.js";
 import { type Focus, isFocused, isNamed } from "../../graph/targeting.js";
 import type { RollbackTerms } from "../../plan/rollback-terms.js";
-import { type CallSubject, type Doubt, objectKey, type StoredObject } from "../../state/object.js";
+import { followCallers } from "../../state/edit-move.js";
+import { type Doubt, objectKey, type StoredObject } from "../../state/object.js";
 import type { State } from "../../state/state.js";
 import { type Diagnostic, error } from "../../syntax/diagnostic.js";
 import type { Expansion } from "../modules/expansion.js";
@@ -25,20 +26,6 @@ function movesBack(
     return from && !isExcluded ? { from, to } : [];
   });
   return { relocations, diagnostics: [] };
-}
-
-/** Lets the doubts about actions, and the actions that are owed, follow the objects that have triggered them. */
-function followCallers(state: State, destinations: ReadonlyMap<string, InstanceAddress>): void {
-  const moved = <Entry extends CallSubject>(entry: Entry): [string, Entry] => {
-    const { occasion } = entry;
-    const to = occasion && destinations.get(formatInstance(occasion.caller.address));
-    if (!occasion || !to) return [objectKey(entry), entry];
-    const caller = { ...occasion.caller, address: to };
-    const next = { ...entry, address: { ...entry.address, module: to.module }, occasion: { ...occasion, caller } };
-    return [objectKey(next), next];
-  };
-  state.owed = new Map([...state.owed.values()].map(moved));
-  state.doubts = new Map([...state.doubts.values()].map(moved));
 }
 
 /** Moves the state's objects and doubts to where they belong now, and tells where each came from. */
@@ -89,7 +76,7 @@ export function applyMoves(
     );
   if (destinations.size) Object.assign(state, { objects: move(state.objects), doubts: move(state.doubts) });
   const movedFrom = new Map(found.relocations.map(({ from, to }) => [formatInstance(to), from]));
-  if (destinations.size) followCallers(state, destinations);
+  if (destinations.size) followCallers(state, (address) => destinations.get(formatInstance(address)));
   return { movedFrom, diagnostics };
 }
 

@@ -46,6 +46,7 @@ function applyOf(journal: Journal, run: RunSummary, chain: readonly RunSummary[]
   const approval = approvals.at(-1);
   // A pruning may have left a resume without the run that approved its plan.
   if (!approval && !facts.resumes) return [];
+  if (approval?.data.invoke !== undefined) return [];
   const end = lastEvent(journal, { run: runs.at(-1), name: "work.finished" });
   const isFocused = approval?.data.focused ?? FOCUS_FLAG.test(facts.command);
   const isPartial = isFocused || chain.at(-1)?.status === "deferred";

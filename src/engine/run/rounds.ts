@@ -133,6 +133,7 @@ export class Rounds {
       saved,
       operations: changes.length + (plan.invocations?.length ?? 0),
       focused: isFocused(focusOf(plan.settings)),
+      invoke: plan.settings.invoke,
       defaulted: defaultedSecrets(this.context),
     };
     const hasRead = Object.keys(plan.fileReads ?? {}).length > 0;
