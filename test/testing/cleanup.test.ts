@@ -33,3 +33,12 @@ it("reports what a teardown could not destroy, until -cleanup has", async () => 
   expect(await folder.succeed(`test -cleanup ${elsewhere}`)).toBe("No test has left anything behind.\n");
   expect(keptFiles(folder)).toEqual([]);
 });
+
+it("names the objects that a teardown only forgets", async () => {
+  const folder = await new Folder({
+    "main.tf": 'resource "sim_thing" "db" {\n name = "db"\n lifecycle { destroy = false }\n}',
+    "a.tftest.hcl": runBlock("create"),
+  }).initialise();
+  expect(await folder.succeed("test")).toMatch(/The teardown has forgotten objects[\s\S]*\n {2}sim_thing.db\n/);
+  expect(folder.objects()).toEqual(["db-1"]);
+});

@@ -1,10 +1,12 @@
+import { formatInstance } from "../../config/address-text.js";
 import type { Module } from "../../config/module.js";
 import { recordedRun } from "../../config/tests/under-test.js";
 import type { Assignment, GivenValue } from "../../config/variable-sources.js";
 import type { FunctionDefinition } from "../../eval/scope.js";
 import { usedDirectly } from "../../graph/keep-set.js";
 import { attempt } from "../../history/attempt.js";
-import { fail } from "../../syntax/diagnostic.js";
+import type { Plan } from "../../plan/plan.js";
+import { type Diagnostic, fail, warning } from "../../syntax/diagnostic.js";
 import { isWhollyKnown } from "../../values/value.js";
 import type { ExecutionOptions } from "../api.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
@@ -15,7 +17,7 @@ import { configurationOf } from "../run/project-folder.js";
 import { Rounds } from "../run/rounds.js";
 import type { CommandContext } from "../walk/command-context.js";
 import { carriersOf, passedBlocks } from "./preparation.js";
-import type { Teardown } from "./results.js";
+import type { Leftover, Teardown } from "./results.js";
 import type { StateAccess } from "./state-access.js";
 import type { TeardownInputs } from "./teardown-inputs.js";
 import { TestValues } from "./values.js";
@@ -40,6 +42,19 @@ function requireEphemeralValues({ declarations, variables }: CommandContext, sto
   }
 }
 
+/** No later test will know of an object with `destroy = false`, so this is the one chance to name it. */
+function forgottenBy(plan: Plan | undefined, left: Leftover | undefined): Diagnostic[] {
+  const kept = new Set(left?.objects.map(({ instance }) => instance));
+  const forgotten = (plan?.changes ?? []).filter(({ action }) => action === "forget");
+  const names = forgotten.map(({ address }) => formatInstance(address)).filter((name) => !kept.has(name));
+  if (names.length === 0) return [];
+  const detail = [
+    "These have destroy = false, so they still exist, and no state knows of them:",
+    ...names.map((it) => `  ${it}`),
+  ];
+  return [warning("The teardown has forgotten objects", detail.join("\n"))];
+}
+
 /** Destroys what a test's state holds. Undefined if that is nothing. */
 export async function tearDown(access: StateAccess, terms: TeardownTerms): Promise<Teardown | undefined> {
   const before = await access.remains();
@@ -49,7 +64,7 @@ export async function tearDown(access: StateAccess, terms: TeardownTerms): Promi
   if (options.signal?.aborted) return { file, run, destroyed: 0, diagnostics: [], left: before.left };
   terms.onBegin(run);
   const command = access.command("destroy", run, options, before.inputs.workspace);
-  const { counts, diagnostics } = await command.perform(async () => {
+  const { counts, diagnostics, plan } = await command.perform(async () => {
     const settings = settingsOf({ mode: "destroy", refresh: isCleanup });
     const inputs = terms.inputsFrom(before.inputs);
     const store = await command.open("write");
@@ -65,7 +80,13 @@ export async function tearDown(access: StateAccess, terms: TeardownTerms): Promi
   const news = diagnostics.filter(
     ({ severity, address }) => isCleanup || severity === "error" || address !== undefined,
   );
-  return { file, run, destroyed: counts.destroyed, diagnostics: news, left: after?.left };
+  return {
+    file,
+    run,
+    destroyed: counts.destroyed,
+    diagnostics: [...news, ...forgottenBy(plan, after?.left)],
+    left: after?.left,
+  };
 }
 
 /**
