@@ -20,7 +20,7 @@ describe("finding the command", () => {
     ["-version", 0, /^Terraform v1\.16\.7\n.*\nprovided by cairn v\d/],
     ["aply", 1, /Did you mean "apply"/],
     ["state lst", 1, /Did you mean "state list"/],
-    ["test", 1, /does not support "test"/],
+    ["stacks", 1, /does not support "stacks"/],
     ["providers mirror", 1, /Too few arguments/],
     ["-chdir=nowhere plan", 1, /Cannot work in the folder nowhere/],
   ])("answers `cairn %s`", async (words, status, text) => {
