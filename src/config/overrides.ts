@@ -39,7 +39,7 @@ export function applyOverrides(
     const position = positions.get(identity) ?? merged.length;
     const base = merged[position];
     if (base) {
-      const body = overrideBody(base.body, overridingPart(override), ["lifecycle", "_"]);
+      const body = overrideBody(base.body, overridingPart(override), mergedTypesIn(override));
       merged[position] = { ...base, body, overrideRange: override.headerRange };
     } else if (override.type === "provider" && aliasOf(override, problems) === undefined) {
       // A provider's default configuration exists even where no block declares it.
@@ -49,6 +49,9 @@ export function applyOverrides(
   }
   return merged;
 }
+
+/** The nested blocks that are merged argument by argument. Any other is replaced whole. */
+const mergedTypesIn = ({ type }: Block): string[] => (type === "action" ? ["config"] : ["lifecycle", "_"]);
 
 /** As in Terraform, an override file cannot deprecate a variable or an output. */
 const overridingPart = ({ type, body }: Block): Body =>

@@ -7,6 +7,7 @@ const VERBS = new Map([
   ["create", "creating"],
   ["update", "updating"],
   ["delete", "deleting"],
+  ["invoke", "invoking"],
 ]);
 
 function placeIn({ moment, setting }: DebugSession): string {
@@ -19,7 +20,7 @@ function placeIn({ moment, setting }: DebugSession): string {
     case "plan":
       return `before planning ${node}`;
     case "write":
-      return `before ${VERBS.get(point?.change?.action ?? String(event?.data?.action))} ${node}`;
+      return `before ${VERBS.get(String(point?.invocation ? "invoke" : (point?.change ?? event?.data)?.action))} ${node}`;
     case "value":
       return `after evaluating ${nodeNameAt(moment.stop)}`;
     case "failure":

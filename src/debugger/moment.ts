@@ -18,6 +18,7 @@ import type { State } from "../state/state.js";
 import { type Diagnostic, error } from "../syntax/diagnostic.js";
 import type { Range } from "../syntax/source.js";
 import type { Expression } from "../syntax/tree.js";
+import { nullValue } from "../values/construct.js";
 import type { Value } from "../values/value.js";
 import { type Elements, elementsOf, withElements } from "./elements.js";
 import { framesOf, type StackFrame } from "./frames.js";
@@ -104,6 +105,10 @@ export class DebugMoment {
       const { address, action, before, after } = point.change;
       const key = formatInstance(address);
       return maskEcho({ action, before: this.#marked(key, before), after: this.#marked(key, after) });
+    }
+    if (point?.invocation) {
+      const after = point.invocation.configuration;
+      return { action: "invoke", before: nullValue(after.type), after };
     }
     const source = event?.values?.after ? event : this.model.changeOf(node ?? "");
     const recorded = source && this.recording.history.masking.markChange(source);

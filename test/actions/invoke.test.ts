@@ -122,6 +122,23 @@ test("a rollback passes over an -invoke, and runs the actions that its own chang
   expect(folder.deeds()).toEqual(["update web", "run a one"]);
 });
 
+test("the debugger pauses before an action, and shows the arguments that are known by then", async () => {
+  const folder = await ActionFolder.with(action("a", "caller.id") + thing("web", "", trigger("after_create", "a")));
+  const input = "break action.act_run.a\ncontinue\ndiff\nquit\n";
+  const { stdout } = await folder.run("debug apply -auto-approve", { input });
+  expect(stdout).toMatch(/before invoking action.act_run.a .*text += "web-1"/s);
+  expect(folder.deeds()).toEqual(["create web"]);
+  await folder.succeed("resume -auto-approve");
+  expect(folder.deeds()).toEqual(["run a web-1"]);
+});
+
+test("an override file merges the arguments of an action, and replaces the triggers of a resource", async () => {
+  const folder = await ActionFolder.with(action("a") + action("b") + thing("web", "", trigger("after_create", "b")), {
+    "override.tf": `action "act_run" "a" {\nconfig {\ntext = "over"\n}\n}\n${thing("web", "", trigger("before_create", "a"))}`,
+  });
+  expect(await folder.applied()).toEqual(["run a over", "create web"]);
+});
+
 test("an action of a mock provider is never run", async () => {
   const folder = await ActionFolder.with(action("a") + thing("web", "", trigger("after_create, before_destroy", "a")), {
     "main.tftest.hcl": 'mock_provider "act" {}\nrun "it" {}\n',

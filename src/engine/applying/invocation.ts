@@ -73,28 +73,26 @@ export class Invoker {
     const configuration = unmarkDeep(final);
     if (access.accept(await access.connection.provider.planAction(invocation.address.type, configuration)).deferred)
       fail("Provider deferred an action too late", "It may defer only while planning. Plan again.");
-    if (!(await walk.runner.pause("write", access.taskNode("action", this.#node)))) {
+    const { block } = access.schema;
+    const sensitivePaths = pathsMarked(invocation.configuration, SENSITIVE);
+    const shown = withSensitivity(block, withoutWriteOnly(block, final), sensitivePaths);
+    const details = { invocation: { ...invocation, configuration: shown } };
+    if (!(await walk.runner.pause("write", access.taskNode("action", this.#node), details))) {
       this.#actor.send("SKIP");
       return FAILED;
     }
-    await this.#announce(final);
+    await this.#announce(shown);
     this.#record(access.locate(await this.#call(configuration)));
     return SUCCEEDED;
   }
 
   /** Until its doubt is settled, nothing that the action may be working on is deleted. */
-  async #announce(final: Value): Promise<void> {
+  async #announce(configuration: Value): Promise<void> {
     const { execution, invocation } = this;
     const { address, occasion, provider, trigger } = invocation;
     const above = execution.walk.context.ancestry.resourcesAbove(blockOf(address));
     const dependencies = withBlocks(above, occasion ? [blockOf(occasion.caller.address)] : []);
     const intent = { action: "invoke", address, occasion, provider, dependencies, createBeforeDestroy: false } as const;
-    const { block } = this.#access.schema;
-    const configuration = withSensitivity(
-      block,
-      withoutWriteOnly(block, final),
-      pathsMarked(invocation.configuration, SENSITIVE),
-    );
     const place = trigger && { block: trigger.block, position: trigger.position };
     const effects = [owing(invocation), execution.doubtAbout(intent)];
     this.#actor.send("INVOKE", {

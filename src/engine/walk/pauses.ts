@@ -1,5 +1,6 @@
 import type { Clock } from "../../../journal/clock.js";
 import type { InstanceAddress, ModuleAddress } from "../../config/address.js";
+import type { Invocation } from "../../plan/invocation.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
 import type { Value } from "../../values/value.js";
@@ -22,6 +23,8 @@ export interface PausePoint {
   readonly module?: ModuleAddress;
   /** For a write: as it will be carried out, with the values now known. */
   readonly change?: ResourceChange;
+  /** The same for the write that is an action. */
+  readonly invocation?: Invocation;
   readonly diagnostics?: readonly Diagnostic[];
   readonly findings: WalkFindings;
   /** Resolves once each other node has ended, is held too, or waits for one that is. */

@@ -92,7 +92,7 @@ export class TaskRunner {
   async pause(
     kind: PausePoint["kind"],
     { node, address, module }: TaskNode,
-    details?: Pick<PausePoint, "change" | "diagnostics">,
+    details?: Pick<PausePoint, "change" | "invocation" | "diagnostics">,
   ): Promise<boolean> {
     await this.#pauses.hold({ kind, node, address, module: module?.(), ...details });
     return !this.isStopping;
