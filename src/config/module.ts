@@ -96,7 +96,7 @@ export interface Override extends MockValues {
   readonly targetRange: Range;
 }
 
-export interface MockProvider extends Pick<MockValues, "during"> {
+export interface MockProvider {
   /** Its `mock_resource` and `mock_data` blocks, by `type` or `data.type`. */
   readonly defaults: ReadonlyMap<string, MockValues>;
   /** They hold only for what this provider serves. The first for a target wins. */

@@ -53,7 +53,6 @@ export function decodeMockProvider(
   const own = decodeMockData(content.blocks, during, problems);
   const shared = decodeMockData(sourceBlocks(fields, readFolder), during, problems);
   const mock: MockProvider = {
-    during,
     defaults: new Map([...shared.defaults, ...own.defaults]),
     overrides: [...own.overrides, ...shared.overrides],
   };
@@ -88,7 +87,7 @@ function decodeMockData(blocks: readonly Block[], during: Phase, problems: Diagn
     if (earlier) refuseSecond(block, type, earlier.range, problems);
     else defaults.set(key, mocked);
   }
-  return { during, defaults, overrides: decodeOverrides(blocks, problems, during) };
+  return { defaults, overrides: decodeOverrides(blocks, problems, during) };
 }
 
 /** Reads the override blocks among those of one test file, run or mock provider, and passes over the others. */
