@@ -52,6 +52,7 @@ export interface RunOptions
     | "lookTimeoutMilliseconds"
     | "lookAgainMilliseconds"
     | "onLookWait"
+    | "onActionProgress"
   > {
   /** Holds a node until the promise resolves. */
   readonly pause?: (point: PausePoint) => Promise<void>;
@@ -68,7 +69,7 @@ export interface PlanOptions
     Partial<
       Pick<
         PlanSettings,
-        "mode" | "targets" | "excludes" | "replace" | "refresh" | "minimalRefresh" | "defer" | "cascade"
+        "mode" | "targets" | "excludes" | "replace" | "invoke" | "refresh" | "minimalRefresh" | "defer" | "cascade"
       >
     > {}
 

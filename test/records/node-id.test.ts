@@ -42,11 +42,18 @@ const provider = fc.record({
   source: fc.constantFrom("registry.terraform.io/hashicorp/aws", "example.com:8443/module/a"),
   alias: fc.option(name, { nil: undefined }),
 });
+const occasion = fc.record({
+  event: fc.constantFrom("before_create", "after_destroy", "invoke"),
+  caller: fc.record({ address, deposed }),
+  ordinal: fc.constantFrom(undefined, 2),
+});
+const action = fc.record({ ...blockParts, mode: fc.constant("action"), key });
 const kind = fc.constantFrom;
 const nodeId: fc.Arbitrary<NodeId> = fc.oneof(
   fc.record({ kind: kind("object", "doubt"), address, deposed }),
+  fc.record({ kind: kind("object", "doubt"), address: action, occasion }),
   fc.record({ kind: kind("old"), address }),
-  fc.record({ kind: kind("expand", "all", "close"), block }),
+  fc.record({ kind: kind("expand", "all", "close", "actions"), block }),
   fc.record({ kind: kind("variable", "validation", "local", "output", "check"), module, name }),
   fc.record({ kind: kind("call", "contents"), module: fc.array(step, { minLength: 1, maxLength: 3 }) }),
   fc.record({ kind: kind("provider", "providerClose"), provider }),
