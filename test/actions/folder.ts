@@ -2,16 +2,20 @@ import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Folder } from "../support/cli.js";
 
+export function addActionProvider(folder: Folder): void {
+  const registry = "../mirror/registry.terraform.io/hashicorp";
+  const [platform] = readdirSync(join(folder.dir, registry, "sim/1.0.0"));
+  const launcher = `#!/bin/sh\nexec "${process.execPath}" "${resolve("test/providers/fixtures/action-plugin.mjs")}"\n`;
+  folder.write(`${registry}/act/1.0.0/${platform}/terraform-provider-act_v1.0.0`, launcher, 0o755);
+}
+
 /** A folder whose mirror also has the provider "act". */
 export class ActionFolder extends Folder {
   #seen = 0;
 
   static async with(main: string, files: Record<string, string> = {}): Promise<ActionFolder> {
     const folder = new ActionFolder({ "main.tf": main, ...files });
-    const registry = "../mirror/registry.terraform.io/hashicorp";
-    const [platform] = readdirSync(join(folder.dir, registry, "sim/1.0.0"));
-    const launcher = `#!/bin/sh\nexec "${process.execPath}" "${resolve("test/providers/fixtures/action-plugin.mjs")}"\n`;
-    folder.write(`${registry}/act/1.0.0/${platform}/terraform-provider-act_v1.0.0`, launcher, 0o755);
+    addActionProvider(folder);
     return folder.initialise();
   }
 

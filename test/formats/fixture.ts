@@ -7,7 +7,7 @@ import { type Folder, jsonLines, ProcessFolder } from "../support/cli.js";
 
 /** What a release left in a folder, its cloud and its store. Format 1 is of commit 51ed6c3. The scripts here tell how. */
 export class Fixture extends ProcessFolder {
-  constructor(name: "local" | "plan" | "http" | "s3" | "pg" | "lists", format = 1) {
+  constructor(name: "local" | "plan" | "http" | "s3" | "pg" | "lists" | "actions", format = 1) {
     super();
     extract({ file: `test/formats/fixtures/${format}/${name}.tar.gz`, cwd: this.root, sync: true });
   }
