@@ -19,6 +19,8 @@ interface Search {
   readonly node?: ModuleNode;
   readonly place?: string;
   readonly forEach?: { readonly expression: Expression; readonly place: string };
+  /** What the `for` expressions around it go through, by the name that each gives an element. */
+  readonly loops?: ReadonlyMap<string, readonly [collection: Expression, Search]>;
   /** The credential is only the members with this name, at any depth. Otherwise it is the whole value. */
   readonly member?: string;
 }
@@ -56,7 +58,7 @@ function isLiteral(part: Expression): boolean {
 }
 
 /**
- * Follows credentials back through variables, locals, outputs and `each.value`. Unlike a mask it must not take too
+ * Follows credentials back through variables, locals, outputs, loops and `each.value`. Unlike a mask it must not take too
  * much, since a rollback needs each literal again: so it leaves conditions, keys, paths and other members alone.
  */
 class LiteralFinder {
@@ -75,7 +77,7 @@ class LiteralFinder {
       // The ranges inside a JSON string are only approximate, so it counts as a whole.
       const whole = outer ?? (part.kind === "jsonString" ? part : undefined);
       for (const [inner, innerAt] of this.#partsOf(part, at).toReversed()) this.#pending.push([inner, innerAt, whole]);
-      if (part.kind === "traversal") this.#follow(part, at);
+      if (part.kind === "traversal" && !this.#followElement(part, at)) this.#follow(part, at);
     }
   }
 
@@ -98,8 +100,13 @@ class LiteralFinder {
         return alike([part.collection], picking(nameOf(part.key)));
       case "relative":
         return alike([part.source], picking(lastName(part.steps)));
+      case "splat":
+        return alike([part.source], picking(part.each.kind === "relative" ? lastName(part.each.steps) : undefined));
       case "for":
-        return [...alike([part.value]), ...(search.member ? alike([part.collection]) : [])];
+        return alike([part.value], {
+          ...search,
+          loops: new Map(search.loops).set(part.valueName, [part.collection, search]),
+        });
       case "template":
         if (!isLiteral(part)) return alike(part.parts);
         // Other values in it, such as a host's name, have their own uses.
@@ -113,6 +120,18 @@ class LiteralFinder {
       default:
         return alike(partsOf(part));
     }
+  }
+
+  /** An element of a `for` stands for the collection. */
+  #followElement({ root, steps }: Traversal, search: Search): boolean {
+    const [collection, outer] = search.loops?.get(root) ?? [];
+    if (!collection) return false;
+    const member = search.member ?? lastName(steps);
+    const key = `${outer?.place} ${collection.range.start} ${member}`;
+    if ((member || !isSet(collection)) && !this.#followed.has(key))
+      this.#pending.push([collection, { ...outer, member }]);
+    this.#followed.add(key);
+    return true;
   }
 
   #follow({ root, steps: [first, ...rest] }: Traversal, { node, forEach, member }: Search): void {
@@ -168,7 +187,9 @@ export function credentialLiteralsOf({ root, snapshot }: Configuration): Credent
   }
   const files = Object.entries(snapshot.files);
   if (files.some(([name]) => OVERRIDE_FILE.test(name))) {
-    const written = files.flatMap(([name, text]) => connectionsWritten(parseFile({ name, text }).body));
+    const written = files
+      .filter(([, text]) => text.includes("connection"))
+      .flatMap(([name, text]) => connectionsWritten(parseFile({ name, text }).body));
     for (const { expression } of written.flatMap(credentialsIn)) finder.add(expression, {});
   }
   return [...finder.found.values()];

@@ -4,7 +4,7 @@ import { diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { withoutLinks } from "../system/links.js";
 import type { Value } from "../values/value.js";
 import { type EarlyInputs, resolveCall } from "./call-source.js";
-import { diskReader, memoryReader } from "./files.js";
+import { diskReader, type FileSpan, memoryReader } from "./files.js";
 import { checkFolders } from "./folder-checks.js";
 import { installedModuleFinder } from "./installed-modules.js";
 import type { ConfigurationSnapshot, Module } from "./module.js";
@@ -80,13 +80,17 @@ export function walkConfiguration(
   }).build();
 }
 
-export function loadSnapshot({ files, root, modules, sources, test }: ConfigurationSnapshot): LoadResult {
+/** The literals at `withheld` are unknown, whatever the files have there. */
+export function loadSnapshot(
+  { files, root, modules, sources, test }: ConfigurationSnapshot,
+  withheld?: readonly FileSpan[],
+): LoadResult {
   const recorded = <Entry>(entries: Readonly<Record<string, Entry>>, key: string): Entry =>
     Object.hasOwn(entries, key)
       ? (entries[key] as Entry)
       : fail("Incomplete saved configuration", `The module "${key}" is missing from it. Make a new plan.`);
   const builder = new TreeBuilder({
-    readFolder: memoryReader(files),
+    readFolder: memoryReader(files, withheld),
     rootFolder: root,
     isTested: test !== undefined,
     resolveCall: (_parent, call, key) => {

@@ -26,7 +26,8 @@ export function literalsIn(expression: Expression): Range[] {
     if (part.kind === "jsonString") quotedUntil = part.range.end;
     const isText = part.kind === "jsonString" && !/^\$\{[^"{}]*\}$/.test(part.text);
     const value = part.kind === "literal" ? part.value : undefined;
-    const isValue = value?.kind === "number" || (value?.kind === "string" && value.value !== "");
+    const isValue =
+      value?.kind === "number" || value?.kind === "unknown" || (value?.kind === "string" && value.value !== "");
     if ((isText || isValue) && !keys.has(part)) ranges.push(part.range);
   });
   return ranges;

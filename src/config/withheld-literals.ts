@@ -1,8 +1,8 @@
 import { Lexer } from "../syntax/lexer.js";
 import { type Range, textOf } from "../syntax/source.js";
 import { groupBy } from "../values/group-by.js";
-import type { Span } from "../values/secret-texts.js";
 import { credentialLiteralsOf } from "./credential-literals.js";
+import type { FileSpan } from "./files.js";
 import type { Configuration, ConfigurationSnapshot } from "./module.js";
 
 /** A literal that a recorded configuration has only as stars. */
@@ -14,8 +14,7 @@ export type WithheldLiteral = {
   readonly place: string;
 };
 
-export interface Replacement extends Span {
-  readonly file: string;
+export interface Replacement extends FileSpan {
   readonly text: string;
 }
 

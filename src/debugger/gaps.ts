@@ -9,11 +9,12 @@ import { inputsOf } from "../graph/value-flow.js";
 import { attempt } from "../history/attempt.js";
 import { formatNode, moduleOfPath } from "../records/node-id.js";
 import { type Diagnostic, warning } from "../syntax/diagnostic.js";
+import { holdsWithheld } from "../syntax/literal.js";
 import type { CallExpression, Expression, Traversal } from "../syntax/tree.js";
 import { outputNamedBy } from "./marked-scope.js";
 
 export interface Gap {
-  readonly kind: "variable" | "ephemeral" | "file" | "host" | "provider" | "impure";
+  readonly kind: "variable" | "credential" | "ephemeral" | "file" | "host" | "provider" | "impure";
   /** Such as `var.token` or `file()`. */
   readonly name: string;
 }
@@ -53,6 +54,10 @@ function expressionsOf(declaration: Declaration): Expression[] {
   return isNamedValue ? inputsOf(declaration).map(({ expression }) => expression) : [];
 }
 
+/** The same with a variable's default. */
+const writtenIn = (declaration: Declaration): Expression[] =>
+  expressionsOf(declaration).concat((declaration.kind === "variable" && declaration.variable.defaultExpression) || []);
+
 /** The gaps in an expression of a module instance, and in the named values that it reads. */
 export function gapsIn(
   expression: Expression,
@@ -69,6 +74,8 @@ export function gapsIn(
       gaps.set(it.id, "variable");
     if (it.kind === "resource" && it.resource.mode === "ephemeral") gaps.set(it.id, "ephemeral");
   }
+  for (const it of used)
+    if (writtenIn(it).some(({ range }) => holdsWithheld(range))) gaps.set(it.id, gaps.get(it.id) ?? "credential");
   for (const call of [expression, ...used.flatMap(expressionsOf)].flatMap(callsIn)) {
     const kind = gapOfCall(call);
     if (kind) gaps.set(`${call.name}()`, kind);
@@ -78,6 +85,7 @@ export function gapsIn(
 
 const REASONS: Record<Gap["kind"], string> = {
   variable: "may be secret, so the journal does not keep its value",
+  credential: "spells out a connection's credential, which the journal does not keep",
   ephemeral: "is ephemeral, so the journal does not keep its value",
   file: "reads a file that may have changed since, and the journal does not keep what it read",
   host: "depends on the machine that ran it",

@@ -128,7 +128,8 @@ export class DebugSession {
     if (live) return [];
     const expression = parseExpression({ name: "<expression>", text });
     return gapsIn(expression, frame.module, inspector.declarations, withheldVariables).flatMap((gap) => {
-      if (gap.kind === "file" && recordedReads) return isWhollyKnown(value) ? [] : gapText(gap);
+      if (gap.kind === "credential" || (gap.kind === "file" && recordedReads))
+        return isWhollyKnown(value) ? [] : gapText(gap);
       return gapText(gap) + (gap.kind === "file" || gap.kind === "host" ? " This is what it gives today." : "");
     });
   }

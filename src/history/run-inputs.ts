@@ -3,13 +3,14 @@ import type { ResourceName } from "../config/address.js";
 import { typeNameOf } from "../config/address-text.js";
 import { loadSnapshot } from "../config/load.js";
 import type { Configuration, ConfigurationSnapshot } from "../config/module.js";
-import type { WithheldLiteral } from "../config/withheld-literals.js";
+import { type WithheldLiteral, withoutCredentials } from "../config/withheld-literals.js";
 import type { Declarations } from "../graph/declaration.js";
 import { buildDeclarations } from "../graph/declarations.js";
 import type { EventValueNames } from "../records/event-data.js";
 import type { RecordedEvent } from "../records/events.js";
 import { DiagnosticError, hasErrors } from "../syntax/diagnostic.js";
 import { unpack } from "../values/packed.js";
+import { mayHoldPlaceholder } from "../values/placeholder.js";
 import type { Type } from "../values/type.js";
 import { typeFromJson } from "../values/type-text.js";
 import { isMapping, type Value } from "../values/value.js";
@@ -17,13 +18,19 @@ import { attempt } from "./attempt.js";
 
 export type InputsEvent = RecordedEvent<"run.inputs">;
 
+function loaded(snapshot: ConfigurationSnapshot, withheld?: readonly WithheldLiteral[]): Configuration {
+  const { configuration, diagnostics } = loadSnapshot(snapshot, withheld);
+  if (!configuration || hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+  return configuration;
+}
+
 /** What a run recorded so that it can be read without its folder or its providers. Each part is decoded on first use. */
 export class RunInputs {
   /** The version of each provider. */
   readonly providers: Readonly<Record<string, string>>;
   /** The root variables whose values the journal does not keep. */
   readonly withheldVariables: readonly string[];
-  /** The credentials that its configuration has only as stars. */
+  /** The credentials that its configuration has only as stars, and evaluates as unknown. */
   readonly withheldLiterals: readonly WithheldLiteral[];
   readonly #decodedTypes = new Map<string, Type | undefined>();
   #configuration?: Configuration;
@@ -64,10 +71,14 @@ export class RunInputs {
 
   get configuration(): Configuration {
     if (!this.#configuration) {
-      const snapshot: ConfigurationSnapshot = JSON.parse(this.#text("configuration"));
-      const { configuration, diagnostics } = loadSnapshot(snapshot);
-      if (!configuration || hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
-      this.#configuration = configuration;
+      const text = this.#text("configuration");
+      const snapshot: ConfigurationSnapshot = JSON.parse(text);
+      // A redaction's placeholder shifts all that follows it in a file.
+      const haveMoved = this.withheldLiterals.length > 0 && mayHoldPlaceholder(text);
+      this.#configuration = loaded(
+        snapshot,
+        haveMoved ? withoutCredentials(loaded(snapshot)).withheld : this.withheldLiterals,
+      );
     }
     return this.#configuration;
   }

@@ -8,6 +8,7 @@ import { COLLECTION_EXTENT } from "../values/value.js";
 import { fail } from "./diagnostic.js";
 import { unescapeQuoted, unescapeText } from "./escapes.js";
 import type { TokenKind } from "./lexer.js";
+import { literalAt } from "./literal.js";
 import type { Range } from "./source.js";
 import { spanning } from "./source.js";
 import { didYouMean } from "./suggest.js";
@@ -71,7 +72,7 @@ function readTerm(tokens: Tokens): Expression {
     case "identifier":
       return readName(tokens);
     case "number":
-      return { kind: "literal", value: readNumber(tokens), range: tokens.since(start) };
+      return literalAt(readNumber(tokens), tokens.since(start));
     case "openQuote":
     case "openHeredoc":
       return readTemplate(tokens);

@@ -5,6 +5,7 @@ import { pastLimit, spend } from "../values/meter.js";
 import type { Value } from "../values/value.js";
 import { fail } from "./diagnostic.js";
 import { KEYWORD_VALUES, numberLiteral, readBareTemplate } from "./expression-parser.js";
+import { literalAt } from "./literal.js";
 import { refusePast } from "./refusal.js";
 import { type Range, type SourceFile, textOf } from "./source.js";
 import { Tokens } from "./tokens.js";
@@ -39,7 +40,7 @@ class JsonString {
   ) {}
 
   asLiteral(): Expression {
-    return { kind: "literal", value: stringValue(this.text), range: this.range };
+    return literalAt(stringValue(this.text), this.range);
   }
 
   template(): Expression {
@@ -123,7 +124,7 @@ export class JsonParser {
     }
     const text = this.match(NUMBER) || this.match(KEYWORD) || this.refuse("a value");
     const range = this.since(start);
-    return { kind: "literal", value: KEYWORD_VALUES.get(text) ?? numberLiteral(text, range), range };
+    return literalAt(KEYWORD_VALUES.get(text) ?? numberLiteral(text, range), range);
   }
 
   private readList<Item>(closer: string, readItem: () => Item): Item[] {

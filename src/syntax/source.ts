@@ -10,6 +10,8 @@ export interface SourceFile {
   readonly holdsValues?: boolean;
   /** The parts of the text to mask wherever it is shown. By default those that look like secrets are masked. */
   readonly hidden?: readonly Span[];
+  /** The literals for which a recorded file has only stand-ins. */
+  readonly withheld?: readonly Span[];
 }
 
 /** Offsets into the file's text. Lines and columns are worked out only when a range is shown. */

@@ -1,6 +1,7 @@
 import { stringValue } from "../values/construct.js";
 import { type Diagnostic, diagnosticsOf, error } from "./diagnostic.js";
 import { checkRepeatedKeys } from "./json-body.js";
+import { literalAt } from "./literal.js";
 import { parseQuotedExpression } from "./parse.js";
 import type { Attribute, Body, Expression, Traversal } from "./tree.js";
 
@@ -37,7 +38,7 @@ export function asConstant(expression: Expression): Expression {
   if (!expression.range.file.name.endsWith(".json")) return expression;
   switch (expression.kind) {
     case "jsonString":
-      return { kind: "literal", value: stringValue(expression.text), range: expression.range };
+      return literalAt(stringValue(expression.text), expression.range);
     case "tuple":
       return { ...expression, items: expression.items.map(asConstant) };
     case "object": {

@@ -1,5 +1,6 @@
 import { stringValue } from "../values/construct.js";
 import { fail } from "./diagnostic.js";
+import { literalAt } from "./literal.js";
 import type { Range } from "./source.js";
 import { placeOf, spanning } from "./source.js";
 import type { Expression, ForExpression } from "./tree.js";
@@ -58,9 +59,9 @@ function readSection(pieces: Iterator<Piece, undefined>, range: Range): Section 
     }
     const continues = piece?.kind === "interpolation" || piece?.kind === "if" || piece?.kind === "for";
     if (!continues && parts.length === 0) {
-      return { expression: { kind: "literal", value: stringValue(text), range }, closer: piece };
+      return { expression: literalAt(stringValue(text), range), closer: piece };
     }
-    if (textRange) parts.push({ kind: "literal", value: stringValue(text), range: textRange });
+    if (textRange) parts.push(literalAt(stringValue(text), textRange));
     if (!continues) return { expression: { kind: "template", parts, range }, closer: piece };
     text = "";
     textRange = undefined;

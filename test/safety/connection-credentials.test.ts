@@ -123,3 +123,57 @@ test("neither a snippet nor the journal has a password that is overridden, or in
   const { stderr } = await folder.run("validate");
   expect(stderr).toContain('password = "(sensitive value)${var.no}"');
 });
+
+test.each([
+  ["a local", "local.p", { "p.tf": 'locals { p = "SECRET-1" }' }],
+  ["a template", "local.p", { "p.tf": 'locals { p = "SECRET-1${{ a = 1 }["a"]}" }' }],
+  ["a number", "local.p", { "p.tf": "locals { p = 987654321 }" }],
+  ["a local in JSON", "local.p", { "p.tf.json": '{"locals": {"p": "SECRET-1"}}' }],
+  ["a default that is converted", "var.p", { "p.tf": 'variable "p" {\ntype = number\ndefault = "987654321"\n}' }],
+  ["a default in JSON", "var.p", { "p.tf.json": '{"variable": {"p": {"default": "SECRET-1"}}}' }],
+])("no view of the past works anything out from the stand-in for %s", async (_, password, files) => {
+  const [[name, text]] = Object.entries(files);
+  const connection = block("connection", { host: "h" }, `password = ${password}`);
+  const folder = new Folder({
+    "main.tf": 'module "m" { source = "./m" }',
+    "m/main.tf": block('resource "terraform_data" "a"', {}, `input = sha1(${password})`, connection),
+    [`m/${name}`]: text,
+  });
+  await folder.succeed("get");
+  await folder.succeed(APPLY);
+  folder.write(`m/${name}`, text.replace("1", "2"));
+  await folder.succeed(APPLY);
+  const { output } = await folder.run("console -at=last -scope=module.m", { input: `sha1(${password})\n` });
+  expect(output).toContain("(not in the journal)");
+  expect(output).toContain(`module.m.${password} spells out a connection's credential`);
+  expect(await folder.succeed("why module.m.terraform_data.a")).toContain(`module.m.${password} may have changed`);
+});
+
+test("a redaction that shifts a password's stand-in leaves it unknown, and its neighbours known", async () => {
+  const text = (note: string) =>
+    `# ${note}\nlocals {\np = "SECRET-1"\nsize = "a text that is long enough to come under the old place"\n}\n${provisioned({ host: "h", password: "${local.p}" })}`;
+  const leaked = "a-token-that-is-much-longer-than-its-placeholder";
+  const folder = new Folder({ "main.tf": text(leaked) });
+  await folder.succeed(APPLY);
+  const first = await lastRun(folder);
+  folder.write("main.tf", text("Gone."));
+  await folder.succeed("journal redact -auto-approve", { input: leaked });
+  const answer = await folder.succeed(`console -at=${first}`, { input: "[local.p, local.size]\n" });
+  expect(answer).toMatch(/\(not in the journal\),\s+"a text/);
+});
+
+test.each([
+  ["each.value.password", "for_each = { for it in local.hosts : it.name => { password = it.word } }"],
+  ["each.value", "for_each = { for it in local.hosts : it.name => it.word }"],
+  ["[for word in [for it in local.hosts : it.word] : word][0]", ""],
+  ["one(local.hosts[*].word)", ""],
+])("of a list's members, the password %s is withheld and no other: %s", async (password, repetition) => {
+  const connection = block("connection", { host: "h" }, `password = ${password}`);
+  const folder = new Folder({
+    "main.tf": `${block('resource "terraform_data" "a"', {}, repetition, connection)}
+      locals { hosts = [{ name = "web", size = "public-size", word = "SECRET-word" }] }`,
+  });
+  await folder.succeed(APPLY);
+  expect(holders(folder, "SECRET-")).toEqual([]);
+  expect(holders(folder, "public-size")).not.toEqual([]);
+});

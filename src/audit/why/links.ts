@@ -32,7 +32,7 @@ export type Link = {
 } & (
   | { readonly kind: "expression"; readonly excerpt: Excerpt }
   // A root variable, or a module's that is left at its default.
-  | { readonly kind: "input"; readonly variable: Variable; readonly isRoot: boolean }
+  | { readonly kind: "input"; readonly variable: Variable }
   | { readonly kind: "object"; readonly address: InstanceAddress }
 );
 
@@ -76,7 +76,7 @@ function variableLink(scope: RecordedScope, name: string, path: Path): Link[] {
   const id = `var.${name}`;
   const common = { id, name: scope.prefix + id, path, declaration, value: () => scope.variable(variable) };
   const argument = node.call?.arguments.get(name);
-  if (!caller || !argument) return [{ ...common, kind: "input", variable, isRoot: !caller }];
+  if (!caller || !argument) return [{ ...common, kind: "input", variable }];
   return [{ ...common, kind: "expression", excerpt: excerptOf(caller, argument.expression, argument.range, path) }];
 }
 

@@ -1,5 +1,6 @@
-// What an expression takes from around the configuration: the clock, files, and the folder that it runs in.
+// What an expression takes from around the configuration: the clock, files, credentials, and the folder that it runs in.
 import { callsIn } from "../../eval/references.js";
+import { holdsWithheld } from "../../syntax/literal.js";
 import { textOf } from "../../syntax/source.js";
 import { accessesIn, type Excerpt } from "./excerpt.js";
 import { isCertain, leaf, type Reason, surest } from "./reason.js";
@@ -26,6 +27,11 @@ function folderReasons(old: Excerpt | undefined, now: Excerpt, calls: readonly s
   return readsCwd ? [guess(`path.cwd may have changed, since ${move}`)] : [];
 }
 
+const credentialReasons = (...excerpts: readonly (Excerpt | undefined)[]): Reason[] =>
+  excerpts.some((it) => it?.expressions.some(({ range }) => holdsWithheld(range)))
+    ? [guess("it may have been edited: it spells out a connection's credential, which the journal does not keep")]
+    : [];
+
 /** The surest of an excerpt's causes: those that its references gave, and those of its surroundings. */
 export function withSurroundings(
   found: readonly Reason[],
@@ -34,7 +40,8 @@ export function withSurroundings(
 ): Reason[] {
   if (!now) return surest(found);
   const calls = [...new Set(now.expressions.flatMap(callsIn).map(({ name }) => name))];
-  const causes = surest([...found, ...calls.flatMap(callReasons), ...folderReasons(old, now, calls)]);
+  const around = [...calls.flatMap(callReasons), ...folderReasons(old, now, calls), ...credentialReasons(old, now)];
+  const causes = surest([...found, ...around]);
   const [first, ...rest] = causes;
   if (!first || !isCertain(causes) || !calls.some((name) => /^(core::)?templatefile$/.test(name))) return causes;
   return [{ ...first, notes: [...(first.notes ?? []), "the template may have been edited too"] }, ...rest];

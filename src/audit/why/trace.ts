@@ -164,8 +164,8 @@ export class Trace {
     redeclared: readonly Reason[],
     isSecret: boolean,
   ): Reason[] {
-    const { variable, isRoot } = link;
-    if (isRoot && [link, old].some((it) => it?.value()?.kind === "unknown")) {
+    const { variable } = link;
+    if ([link, old].some((it) => it?.kind === "input" && it.value()?.kind === "unknown")) {
       const text = `${link.name} may have changed: the journal does not keep its value, which could be a secret`;
       return [leaf(text, { isGuess: true })];
     }
