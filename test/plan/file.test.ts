@@ -93,7 +93,7 @@ describe("a file is refused", () => {
     ["cut inside its header", good.slice(0, 20), /Damaged/, true],
     ["edited", good.replace("default", "staging"), /Damaged/, true],
     ["with other line endings", good.replaceAll("\n", "\r\n"), /line endings/, true],
-    ["from a newer cairn", good.replace("cairn-plan 1", "cairn-plan 3"), /format 3/, true],
+    ["from a newer cairn", good.replace("cairn-plan 1", "cairn-plan 99"), /format 99/, true],
   ])("%s", (_, text, message, isMeantAsPlan) => {
     expect(() => decodePlan(text, "saved.tfplan")).toThrow(message);
     expect(looksLikePlan(text)).toBe(isMeantAsPlan);
