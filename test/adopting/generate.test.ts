@@ -81,6 +81,30 @@ describe("plan -generate-config-out", () => {
     expect(await folder.succeed("show -json")).not.toContain("shelf_item");
   });
 
+  test("withholds what the state has as sensitive", async () => {
+    const folder = await new Folder({
+      "main.tf": `
+        resource "terraform_data" "source" { input = sensitive("quince-1") }
+        resource "sim_named" "a" {
+          name  = "a"
+          value = sensitive("quince-2")
+          zone  = "copy of quince-2"
+          tags  = { short = sensitive("q3") }
+          ports = { web = { number = sensitive(4711) } }
+          disk { label = terraform_data.source.output }
+          disk { label = "plain" }
+          rule { port = sensitive(4712) }
+        }`,
+    }).initialise();
+    await folder.succeed("apply -auto-approve");
+    const imports = ["sim_named.a", "terraform_data.source"].map((to) => `import {\n to = ${to}\n id = "a"\n}\n`);
+    folder.write("main.tf", imports.join(""));
+    // The plan fails, since required arguments are withheld too.
+    await folder.run(GENERATE);
+    expect(folder.read("new.tf")).not.toMatch(/quince|q3|471/);
+    expect(folder.read("new.tf")).toMatch(/name += "a".*label = "plain".*port += null # sensitive.*"source"/s);
+  });
+
   test("refuses what it cannot generate or write", async () => {
     const folder = await shelfWith([{ name: "a" }], { "main.tf": importOf("a") });
     const refusal = async (words: string, main?: string) => {

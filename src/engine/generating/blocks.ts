@@ -6,8 +6,9 @@ import type { AttributeSchema, BlockSchema, NestedBlockSchema } from "../../prov
 import { attributeOf, isSingular, keyedMembers, type ObjectShape } from "../../providers/shape.js";
 import { layOut } from "../../syntax/layout.js";
 import { stringValue } from "../../values/construct.js";
+import { withMarks } from "../../values/marks.js";
 import { compareKeys } from "../../values/text.js";
-import type { Value } from "../../values/value.js";
+import { deepMarks, type Value } from "../../values/value.js";
 import { argumentLiteral, keyLiteral, literal, textLiteral } from "./literal.js";
 import type { OwnSecrets } from "./own-secrets.js";
 
@@ -41,9 +42,9 @@ function isWritten({ required, optional, computed, deprecated }: AttributeSchema
 
 function attributeText(attribute: AttributeSchema, value: Value, secrets: OwnSecrets): string {
   const { nested, sensitive, writeOnly } = attribute;
-  if (sensitive) return WITHHELD;
+  if (sensitive || value.marks) return WITHHELD;
   if (writeOnly || value.kind === "null") return "null";
-  if (!nested) return secrets.areIn(value) ? WITHHELD : argumentLiteral(value);
+  if (!nested) return deepMarks(value) || secrets.areIn(value) ? WITHHELD : argumentLiteral(value);
   const objectText = (object: Value): string =>
     object.kind === "null" ? "null" : ["{", ...bodyLines(nested, object, secrets, keyLiteral), "}"].join("\n");
   if (isSingular(nested.nesting)) return objectText(value);
@@ -57,23 +58,25 @@ function blockLines(name: string, nested: NestedBlockSchema, value: Value, secre
   const { nesting, block, minimumItems } = nested;
   if (value.kind === "null" || (block.deprecated && !minimumItems)) return [];
   return (isSingular(nesting) ? [[0, value] as const] : keyedMembers(value)).flatMap(([key, object]) => {
-    if (typeof key === "string" && secrets.areInText(key)) return `# The label of a ${name} block is sensitive.`;
+    if (typeof key === "string" && (value.marks || secrets.areInText(key)))
+      return `# The label of a ${name} block is sensitive.`;
     const label = typeof key === "string" ? ` ${textLiteral(key)}` : "";
-    return [`${name}${label} {`, ...bodyLines(block, object, secrets), "}"];
+    return [`${name}${label} {`, ...bodyLines(block, withMarks(object, value.marks), secrets), "}"];
   });
 }
 
 function bodyLines(shape: ObjectShape, object: Value, secrets: OwnSecrets, spell = (name: string) => name): string[] {
+  const member = (name: string): Value => withMarks(attributeOf(object, name), object.marks);
   return [
     ...byName(shape.attributes).flatMap(([name, attribute]) => {
-      const value = attributeOf(object, name);
+      const value = member(name);
       return isWritten(attribute, value) ? `${spell(name)} = ${attributeText(attribute, value, secrets)}` : [];
     }),
-    ...byName(shape.blocks).flatMap(([name, nested]) => blockLines(name, nested, attributeOf(object, name), secrets)),
+    ...byName(shape.blocks).flatMap(([name, nested]) => blockLines(name, nested, member(name), secrets)),
   ];
 }
 
-/** The `resource` block whose arguments are `configuration`, apart from the secrets. */
+/** The `resource` block whose arguments are `configuration`, apart from the secrets and what is marked in it. */
 export function resourceBlock(to: Destination, block: BlockSchema, configuration: Value, secrets: OwnSecrets): string {
   const linesOf = (areReserved: boolean): string[] => {
     const chosen = <Entry>(entries: ReadonlyMap<string, Entry>) =>

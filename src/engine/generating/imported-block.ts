@@ -5,8 +5,9 @@ import { formatProviderName } from "../../config/provider-resolution.js";
 import { DiagnosticError } from "../../syntax/diagnostic.js";
 import { parseFile } from "../../syntax/parse.js";
 import { unmarkDeep } from "../../values/construct.js";
+import { markPaths, pathsMarked } from "../../values/marks.js";
 import { givesAway } from "../../values/secret-texts.js";
-import type { Value } from "../../values/value.js";
+import { SENSITIVE, type Value } from "../../values/value.js";
 import { Instance } from "../resources/instance.js";
 import { idOf } from "../resources/stored-values.js";
 import { argumentsFor } from "./arguments.js";
@@ -23,13 +24,20 @@ function toldId({ walk }: Instance, id: string | undefined, object: Value): stri
   return id === idOf(object) || walk.context.secrets.mask(id) === id ? id : undefined;
 }
 
-/** The resource block for an object whose `import` block has none. */
-export async function generateBlock(instance: Instance, object: Value, id?: string): Promise<GeneratedBlock> {
-  const { resource, schema, key: address } = instance;
+/** The resource block for an object whose `import` block has none. `source` is absent for one that is in the state. */
+export async function generateBlock(
+  instance: Instance,
+  object: Value,
+  source?: { readonly id?: string },
+): Promise<GeneratedBlock> {
+  const { walk, resource, schema, key: address } = instance;
   const provider = resource.provider.implied ? undefined : formatProviderName(resource.provider);
-  const secrets = new OwnSecrets(schema.block, unmarkDeep(object));
-  const text = resourceBlock({ ...resource, provider }, schema.block, await argumentsFor(instance, object), secrets);
-  return { address, text, id: toldId(instance, id, object) };
+  // An import's marks are only the schema's. The state also knows what an earlier configuration made sensitive.
+  const marked = source ? unmarkDeep(object) : walk.context.secrets.mark(object);
+  const configuration = markPaths(await argumentsFor(instance, object), pathsMarked(marked, SENSITIVE), SENSITIVE);
+  const secrets = new OwnSecrets(schema.block, marked);
+  const text = resourceBlock({ ...resource, provider }, schema.block, configuration, secrets);
+  return { address, text, id: toldId(instance, source?.id, object) };
 }
 
 /** The instance as the generated text declares it, so that the plan is that of the file. */

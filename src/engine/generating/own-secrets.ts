@@ -1,7 +1,7 @@
 import type { BlockSchema } from "../../providers/schema.js";
 import { isSingular, keyedMembers, nestedShape, nullAttributes, type ObjectShape } from "../../providers/shape.js";
 import { nullValue } from "../../values/construct.js";
-import { SecretTexts, textsIn } from "../../values/secret-texts.js";
+import { SecretTexts, secretsIn, textsIn } from "../../values/secret-texts.js";
 import { isMapping, isSequence, type Value } from "../../values/value.js";
 import { transform } from "../../values/walk.js";
 
@@ -20,7 +20,10 @@ function secretsOf(shape: ObjectShape, object: Value): string[] {
   });
 }
 
-/** The secrets of one object, which its provider may have copied into an address, a name or its identity. */
+/**
+ * The secrets of one object, which its provider may have copied into an address, a name or its identity. They are what
+ * its schema calls so, and what is marked in it.
+ */
 export class OwnSecrets {
   readonly #texts: SecretTexts;
 
@@ -28,7 +31,8 @@ export class OwnSecrets {
     private readonly block: BlockSchema,
     private readonly object: Value,
   ) {
-    this.#texts = new SecretTexts(secretsOf(block, object).filter(({ length }) => length >= SHORTEST_COPY));
+    const texts = [...secretsOf(block, object), ...secretsIn(object)];
+    this.#texts = new SecretTexts(texts.filter(({ length }) => length >= SHORTEST_COPY));
   }
 
   areInText(text: string): boolean {

@@ -68,14 +68,19 @@ async function importPrior(instance: Instance, key: ImportKey | Deferral): Promi
 }
 
 /** Generates the block of an instance that has none, and gives the instance as that block declares it. */
-async function generate(draft: Draft, declared: Instance, { reading, deferral }: Prior, id: string | undefined) {
+async function generate(
+  draft: Draft,
+  declared: Instance,
+  { reading, deferral }: Prior,
+  importing: ResourceChange["importing"],
+) {
   const waitsFor = (deferral ?? draft.prerequisiteOf(declared.declaration.id))?.waitsFor;
   if (!reading || waitsFor) {
     const cause = waitsFor ? `waits for ${waitsFor}. Apply that first, without this import block` : "has no object";
     fail("Configuration cannot be generated", `${declared.key} ${cause}.`, declared.resource.range);
   }
   const { generateBlock, asGenerated } = await import("../generating/imported-block.js");
-  const block = await generateBlock(declared, reading.value, id);
+  const block = await generateBlock(declared, reading.value, importing);
   draft.generated.push(block);
   return { text: block.text, instance: asGenerated(declared, block) };
 }
@@ -96,7 +101,7 @@ export async function planWrite(
   const source = prior.reading ? undefined : importSource;
   if (source) prior = { ...prior, ...(await importPrior(declared, source)) };
   const importing: ResourceChange["importing"] = source && ("waitsFor" in source ? {} : source);
-  const generated = declaration.isToBeGenerated ? await generate(draft, declared, prior, importing?.id) : undefined;
+  const generated = declaration.isToBeGenerated ? await generate(draft, declared, prior, importing) : undefined;
   const instance = generated?.instance ?? declared;
   await instance.checkPreconditions();
   const configuration = await instance.configuration();
