@@ -11,17 +11,23 @@ const MAGIC = "cairn-plan ";
 const PLAIN_FORMAT = 1;
 /** The prior state shares lists of dependencies, which a further line holds. */
 const SHARING_FORMAT = 2;
-/** It has to do with actions, which an earlier release would pass over. */
-const ACTION_FORMAT = 3;
+/** It has to do with actions, or has a replacement that forgets. An earlier release would pass over either. */
+const EXTENDED_FORMAT = 3;
 const HEADER = /^cairn-plan (\d+) (\S*)\n/;
 const ZIP_MAGIC = "PK\u0003\u0004";
 const WAY_OUT = 'Make a new one with "cairn plan -out=FILE".';
 
 const checksum = (text: string): string => createHash("sha256").update(text).digest("hex");
 
-function formatOf({ invocations, deferredInvocations, basis, priorState }: Plan, state: string): number {
+function formatOf(
+  { changes, deferred, invocations, deferredInvocations, basis, priorState }: Plan,
+  state: string,
+): number {
   const doubtsAction = [...priorState.doubts.values()].some(({ action }) => action === "invoke");
-  if (invocations || deferredInvocations || basis.owed || doubtsAction) return ACTION_FORMAT;
+  const forgetsOld = [...changes, ...deferred.map(({ change }) => change)].some(
+    ({ action }) => action === "create-forget",
+  );
+  if (invocations || deferredInvocations || basis.owed || doubtsAction || forgetsOld) return EXTENDED_FORMAT;
   return state.includes("\n") ? SHARING_FORMAT : PLAIN_FORMAT;
 }
 
@@ -43,10 +49,10 @@ export function decodePlan(text: string, name = "the plan"): Plan {
   if (!text.startsWith(MAGIC))
     fail("Not a plan file", `${name} ${text ? "is not a plan that cairn saved" : "is empty"}. ${WAY_OUT}`);
   const [header = "", version, sum] = HEADER.exec(text) ?? [];
-  if (version !== undefined && ![PLAIN_FORMAT, SHARING_FORMAT, ACTION_FORMAT].includes(Number(version)))
+  if (version !== undefined && ![PLAIN_FORMAT, SHARING_FORMAT, EXTENDED_FORMAT].includes(Number(version)))
     fail(
       "Plan file from another version of cairn",
-      `${name} is in format ${version}, and this cairn reads formats up to ${ACTION_FORMAT}. Apply it with the cairn that saved it, or plan again.`,
+      `${name} is in format ${version}, and this cairn reads formats up to ${EXTENDED_FORMAT}. Apply it with the cairn that saved it, or plan again.`,
     );
   const body = text.slice(header.length);
   if (sum !== checksum(body))

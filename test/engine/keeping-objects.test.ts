@@ -38,6 +38,7 @@ test.each(["", "create_before_destroy = true", "prevent_destroy = true"])(
     const plan = await folder.succeed("plan -replace=sim_thing.a -out=tfplan");
     expect(plan).toContain("sim_thing.a must be replaced, but the existing object will not be destroyed");
     expect(plan).toContain("Plan: 1 to add, 0 to change, 0 to destroy.\nAlso: 1 to forget.");
+    expect(folder.read("tfplan")).toMatch(/^cairn-plan 3 /);
     const { resource_changes } = JSON.parse(await folder.succeed("show -json tfplan"));
     expect(resource_changes[0].change.actions).toEqual(["create", "forget"]);
     await folder.succeed("apply tfplan");
