@@ -82,7 +82,7 @@ export function walkConfiguration(
 
 /** The literals at `withheld` are unknown, whatever the files have there. */
 export function loadSnapshot(
-  { files, root, modules, sources, test }: ConfigurationSnapshot,
+  { files, root, modules, sources, importsInModules, test }: ConfigurationSnapshot,
   withheld?: readonly FileSpan[],
 ): LoadResult {
   const recorded = <Entry>(entries: Readonly<Record<string, Entry>>, key: string): Entry =>
@@ -93,6 +93,7 @@ export function loadSnapshot(
     readFolder: memoryReader(files, withheld),
     rootFolder: root,
     isTested: test !== undefined,
+    importsOnlyInRoot: !importsInModules,
     resolveCall: (_parent, call, key) => {
       const { source, version } = recorded(sources, key);
       return { ...call, source, version };

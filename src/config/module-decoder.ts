@@ -93,7 +93,7 @@ class FileBlocks {
 }
 
 /** `files` are one folder's, in the order of their names. */
-export function decodeModule(directory: string, files: readonly SourceFile[]): DecodedModule {
+export function decodeModule(directory: string, files: readonly SourceFile[], isCalled = false): DecodedModule {
   const problems = new DiagnosticCollector();
   const primary = new FileBlocks();
   const overriding = new FileBlocks();
@@ -113,7 +113,7 @@ export function decodeModule(directory: string, files: readonly SourceFile[]): D
   if (!hasRoomFor(BYTES_OF_A_BLOCK * primary.others.length + BYTES_OF_A_LOCAL * localCount))
     return { diagnostics: [refusal(heapWording())] };
 
-  const settings = readSettings(primary.settings, overriding.settings, problems);
+  const settings = readSettings(primary.settings, overriding.settings, isCalled, problems);
   const locals = readLocals(primary.locals, overriding.locals, problems);
   const declarations = new DeclaredBlocks();
   for (const block of applyOverrides(primary.others, overriding.others, problems))

@@ -254,6 +254,8 @@ export interface ConfigurationSnapshot {
   readonly modules: Readonly<Record<string, string>>;
   /** What each call's source and version came to, by the same key, since variables may have decided them. */
   readonly sources: Readonly<Record<string, { readonly source: string; readonly version?: string }>>;
+  /** Set if a called module has `import` blocks. A release that did not set it ignored them, even mistaken ones. */
+  readonly importsInModules?: boolean;
   readonly test?: TestSetting;
 }
 

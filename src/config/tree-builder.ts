@@ -49,6 +49,8 @@ export interface TreeOrigin {
   readonly isTested?: boolean;
   /** The blocks of query files are added to their modules. */
   readonly readsQueries?: boolean;
+  /** The `import` blocks of called modules are left out. */
+  readonly importsOnlyInRoot?: boolean;
   /** Gives a call its final source and version. Throws a DiagnosticError. */
   resolveCall(parent: ModuleNode, call: ModuleCall, key: string): ModuleCall;
   /** A local module is known by its real folder, from which its own `../` leads on. */
@@ -109,12 +111,14 @@ export class TreeBuilder {
     if (!this.modules.has(directory)) {
       const files = this.read(directory, MODULE_FILE, calledFrom);
       const queries = (files && this.origin.readsQueries && this.read(directory, QUERY_FILE, calledFrom)) || [];
-      const { module, diagnostics = [] } = files ? decodeModule(directory, [...files, ...queries]) : {};
+      const isCalled = calledFrom !== undefined;
+      const { module, diagnostics = [] } = files ? decodeModule(directory, [...files, ...queries], isCalled) : {};
       this.problems.add(diagnostics);
       const unread = files && this.read(directory, OPENTOFU_FILE, calledFrom);
       if (files?.length === 0 && unread?.[0]) this.problems.add([onlyForOpenTofu(unread[0], calledFrom)]);
       if (files && unread?.length) this.unread.set(directory, unreadBlocks(unread, files));
-      this.modules.set(directory, module);
+      const ignoresImports = isCalled && this.origin.importsOnlyInRoot;
+      this.modules.set(directory, module && ignoresImports ? { ...module, imports: [] } : module);
     }
     return this.modules.get(directory);
   }
@@ -180,5 +184,6 @@ function snapshotOf(root: ModuleNode, files: readonly SourceFile[]): Configurati
     sources: Object.fromEntries(
       called.map(({ key, call: { source, version } }) => [key, { source: sourceWithoutKeys(source), version }]),
     ),
+    ...(called.some(({ module }) => module.imports.length > 0) && { importsInModules: true }),
   };
 }

@@ -31,6 +31,15 @@ test.each([
   expect(diagnostics.map(({ summary }) => summary)).toEqual([expect.stringContaining(name)]);
 });
 
+test("a cloud block in a called module is ignored, with a warning", () => {
+  const { configuration, diagnostics } = load({
+    "main.tf": 'module "a" { source = "./a" }',
+    "a/main.tf": "terraform {\ncloud {}\n}",
+  });
+  expect(configuration).toBeDefined();
+  expect(diagnostics).toMatchObject([{ severity: "warning", summary: "Cloud block ignored" }]);
+});
+
 test("a wrong required_version is reported first, wherever it is", () => {
   const { diagnostics } = load({
     "main.tf": 'module "a" { source = "./a" }\nmodule "b" { source = "./b" }',

@@ -1,5 +1,6 @@
 // `import` blocks inside modules, as the changelog of Terraform 1.16 describes them.
 import { expect, test } from "vitest";
+import { decodePlan, encodePlan } from "../../src/plan/file.js";
 import { Folder } from "../support/cli.js";
 
 const APPLY = "apply -auto-approve";
@@ -91,4 +92,18 @@ test.each([
   const { status, stderr } = await new Folder({ "main.tf": calling('id = "x"'), "m/main.tf": text }).run(command);
   expect([status, stderr]).toEqual([1, expect.stringContaining(message)]);
   expect(stderr).toContain("m/main.tf");
+});
+
+test("a configuration that an earlier release recorded keeps its modules' imports ignored", async () => {
+  const child = 'resource "terraform_data" "a" {}\nresource "terraform_data" "b" { input = terraform_data.a.id }';
+  const folder = new Folder({ "main.tf": calling(""), "m/main.tf": child });
+  await folder.succeed("plan -out=tfplan");
+  const plan = decodePlan(folder.read("tfplan"));
+  const circular = "import {\nto = terraform_data.a\nid = terraform_data.b.id\n}";
+  const files = { ...plan.configuration.files, "m/main.tf": `${child}\n${circular}` };
+  folder.write("tfplan", encodePlan({ ...plan, configuration: { ...plan.configuration, files } }));
+  expect(await folder.succeed("apply tfplan")).toContain("2 added");
+  folder.write("main.tf", calling("", 'resource "terraform_data" "later" {}'));
+  await folder.succeed(APPLY);
+  expect(await folder.succeed("rollback -auto-approve")).toContain("1 destroyed");
 });

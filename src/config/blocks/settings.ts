@@ -34,9 +34,10 @@ export interface TerraformSettings extends Pick<Module, "providerMeta" | "backen
 export function readSettings(
   blocks: readonly Block[],
   overrides: readonly Block[],
+  isCalled: boolean,
   problems: DiagnosticCollector,
 ): TerraformSettings {
-  const contents = (from: readonly Block[]): Fields[] => from.map((block) => checkedFields(block, problems));
+  const contents = (from: readonly Block[]): Fields[] => from.map((block) => checkedFields(block, isCalled, problems));
   const [primary, overriding] = [contents(blocks), contents(overrides)];
   const inForce = (type: string): Block[] => {
     const [first, second] = primary.flatMap((fields) => fields.blocks(type));
@@ -53,10 +54,13 @@ export function readSettings(
   return { requirements, providerMeta, backend: inForce("backend").at(-1) };
 }
 
-function checkedFields(block: Block, problems: DiagnosticCollector): Fields {
+function checkedFields(block: Block, isCalled: boolean, problems: DiagnosticCollector): Fields {
   const fields = new Fields(block.body.content(SHAPE), problems);
   for (const [type, detail] of Object.entries(REFUSED_BLOCKS)) {
-    fields.refuseBlocks(type, `The ${type} block is not supported`, detail);
+    if (type === "cloud" && isCalled) {
+      for (const { headerRange } of fields.blocks(type))
+        problems.warning("Cloud block ignored", "Only the root module says where the state is kept.", headerRange);
+    } else fields.refuseBlocks(type, `The ${type} block is not supported`, detail);
   }
   fields.keyword("language", ["TF2021"]);
   fields.list("experiments", (item) => {
