@@ -123,3 +123,18 @@ test("a container's delete may not take the object along, and a forgotten contai
   await box.succeed("destroy -auto-approve");
   expect(namesIn(box)).toEqual(["box"]);
 });
+
+test("nor may the delete of a container that destroyed_with names", async () => {
+  const box = 'resource "sim_thing" "box" { name = "box" }';
+  const child = (count: number) =>
+    kept("a", `count = ${count}\ncontainer = sim_thing.box.id`, "destroyed_with = [sim_thing.box]");
+  const folder = await applied(box + child(1));
+  const expectRefused = async (words: string) =>
+    expect((await folder.run(words)).stderr).toMatch(/also\s+deletes\s+sim_thing.a\[0\],\s+which\s+has\s+destroy/);
+  await expectRefused("destroy -auto-approve");
+  await expectRefused(`${APPLY} -replace=sim_thing.box`);
+  folder.write("main.tf", box + child(0));
+  await expectRefused(`${APPLY} -replace=sim_thing.box -minimal-refresh`);
+  await folder.succeed(APPLY);
+  expect([namesIn(folder), storedIn(folder)]).toEqual([["a", "box"], ["box"]]);
+});

@@ -57,25 +57,23 @@ export async function coveredDeletes(
 }
 
 /** Points out each object that a container would take away while the plan keeps it. A protected one stops the plan. */
-export function reportLosses(draft: Draft, changes: readonly ResourceChange[]): void {
+export async function reportLosses(draft: Draft, changes: readonly ResourceChange[]): Promise<void> {
   const byKey = new Map(changes.map((change) => [objectKey(change), change]));
   const lookUp = valuesIn(draft.walk.context, draft.state);
   for (const [key, { address, deposed, provider }] of draft.state.objects) {
     const change = byKey.get(key);
-    if (
-      deposed ||
-      address.mode !== "managed" ||
-      !draft.doomed.mayHold(address.type) ||
-      (change && deletesObject(change))
-    )
-      continue;
+    if (deposed || address.mode !== "managed" || draft.waiting.has(key) || (change && deletesObject(change))) continue;
+    const isForgotten = change?.action === "forget" || change?.action === "create-forget";
+    if (!isForgotten && !draft.doomed.mayHold(address.type)) continue;
+    const access = accessTo(draft.walk, { address, provider });
+    const { resource } = access.declaration ?? {};
     const before = lookUp(address);
     const match =
       before &&
       draft.doomed.holding({ address, provider, before }).find(({ container }) => byKey.has(objectKey(container)));
-    if (!match || draft.waiting.has(key)) continue;
-    const name = objectKey(match.container);
-    const { resource } = accessTo(draft.walk, { address, provider }).declaration ?? {};
+    const [named] = isForgotten && resource?.destroyedWith.length ? await coversOf(draft, byKey, access, change) : [];
+    const name = match ? objectKey(match.container) : named?.name;
+    if (name === undefined) continue;
     const isExcluded = draft.terms.focus.excludes.some((target) => targetContains(target, address));
     const loss = `Deleting ${name} also deletes ${key}, which`;
     const summary = "An object goes with its container";

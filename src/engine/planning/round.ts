@@ -370,7 +370,7 @@ async function settleDeletes(draft: Draft): Promise<Pick<Plan, "changes" | "defe
   }
   const postponed = new Set(round.deferred.map(({ change }) => change.deposed));
   const deleting = round.changes.filter(({ deposeAs }) => !deposeAs || !postponed.has(deposeAs));
-  reportLosses(draft, round.changes);
+  await reportLosses(draft, round.changes);
   const claims = terms.settings.cascade ? await coveredDeletes(draft, deleting) : new Map();
   const changes = pruneCovered(round.changes, claims, (candidates) => {
     const work = workOf(context, { settings: terms.settings, changes: candidates, deferred: round.deferred }, state);
