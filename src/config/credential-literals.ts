@@ -170,6 +170,15 @@ function connectionsWritten(body: Body): Body[] {
     .blocks.flatMap((block) => (block.type === "connection" ? block.body : connectionsWritten(block.body)));
 }
 
+/** The values in the `variables` blocks of a test file, and of its runs. */
+function variablesSet(body: Body): Expression[] {
+  return body
+    .partialContent({ attributes: [], blocks: { variables: [], run: ["name"] } })
+    .blocks.flatMap(({ type, body: inner }) =>
+      type === "run" ? variablesSet(inner) : Array.from(inner.everything().attributes.values(), (it) => it.expression),
+    );
+}
+
 export function credentialLiteralsOf({ root, snapshot }: Configuration): CredentialLiteral[] {
   const finder = new LiteralFinder();
   for (const node of allModules(root)) {
@@ -192,5 +201,9 @@ export function credentialLiteralsOf({ root, snapshot }: Configuration): Credent
       .flatMap(([name, text]) => connectionsWritten(parseFile({ name, text }).body));
     for (const { expression } of written.flatMap(credentialsIn)) finder.add(expression, {});
   }
+  // Each run records its whole test file, and cannot tell what the modules of the other runs do with a value.
+  const tests = files.filter(([name]) => name === snapshot.test?.file);
+  for (const expression of tests.flatMap(([name, text]) => variablesSet(parseFile({ name, text }).body)))
+    finder.add(expression, {});
   return [...finder.found.values()];
 }

@@ -1,5 +1,6 @@
-import { rmSync } from "node:fs";
-import { describe, expect, it } from "vitest";
+import { existsSync, rmSync } from "node:fs";
+import { describe, expect, it, vi } from "vitest";
+import { ActionFolder, action, thing, trigger } from "../actions/folder.js";
 import { Folder } from "../support/cli.js";
 import { keptFiles, keptFilesHolding, runBlock, variables } from "./support.js";
 
@@ -61,10 +62,33 @@ describe("a killed test", () => {
     await folder.crashAt("create db", "after", "test");
     const { status, stdout } = await folder.run(CLEANUP);
     expect(status).toBe(3);
-    expect(folder.objects()).toContain("db-1");
+    expect(folder.objects()).toEqual(["db-1", "net"]);
     const [, adopt] = /cairn (resolve -state=\S+ -adopt=ID sim_thing.db)/.exec(stdout);
     await folder.succeed(adopt.replace("=ID", "=db-1"));
     await folder.succeed(CLEANUP);
+    expect(folder.objects()).toEqual([]);
+  });
+
+  it.each(["create", "destroy"])("needs no answer about a %s-time provisioner that was cut off", async (when) => {
+    const command = "test -e began || { touch began; sleep 60; }";
+    const folder = await new Folder({
+      "main.tf": thing("db", `provisioner "local-exec" {\n when = ${when}\n command = "${command}"\n}`),
+      "a.tftest.hcl": runBlock("a"),
+    }).initialise();
+    const started = folder.start("test");
+    await vi.waitFor(() => expect(existsSync(folder.path("began"))).toBe(true), { timeout: 60_000 });
+    folder.powerOff(started.child);
+    await started.result;
+    await folder.succeed(CLEANUP);
+    expect(folder.objects()).toEqual([]);
+  });
+
+  it.each(["before_create", "after_create"])("neither asks about nor repeats an action of %s", async (event) => {
+    const main = action("warm") + thing("net") + thing("db", "uses = [sim_thing.net.id]", trigger(event, "warm"));
+    const folder = await ActionFolder.with(main, { "a.tftest.hcl": runBlock("a") });
+    await folder.crashAt("run warm", "after", "test");
+    await folder.succeed(CLEANUP);
+    expect(folder.deeds().filter((it) => it.startsWith("run"))).toEqual(["run warm"]);
     expect(folder.objects()).toEqual([]);
   });
 

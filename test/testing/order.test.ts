@@ -16,24 +16,27 @@ const file = fc
   );
 
 /** When each key began and ended, under a schedule of fast-check's choosing. */
-async function spansOf(waits, scheduler) {
+async function spansOf(waits, width, scheduler) {
   const spans = new Map();
   let time = 0;
+  let running = 0;
   const work = async (key) => {
     const began = time++;
+    expect(++running).toBeLessThanOrEqual(width);
     await scheduler.schedule(Promise.resolve());
+    running--;
     spans.set(key, { began, ended: time++ });
   };
-  await scheduler.waitFor(inOrder(waits, work));
+  await scheduler.waitFor(inOrder(waits, width, work));
   return spans;
 }
 
 it("overlaps no two runs that share a state or read each other, and destroys no state before one that read it", () =>
   fc.assert(
-    fc.asyncProperty(file, fc.scheduler(), async (runs, scheduler) => {
+    fc.asyncProperty(file, fc.constantFrom(1, 2, 10), fc.scheduler(), async (runs, width, scheduler) => {
       const waits = waitsOfRuns(runs);
-      const ran = await spansOf(new Map(waits.entries()), scheduler);
-      const destroyed = await spansOf(teardownOrder(runs, waits), scheduler);
+      const ran = await spansOf(new Map(waits.entries()), width, scheduler);
+      const destroyed = await spansOf(teardownOrder(runs, waits), width, scheduler);
       const last = (key) => runs.findLastIndex(({ stateKey }) => stateKey === key);
       for (const [place, run] of runs.entries()) {
         for (const [earlier, other] of runs.slice(0, place).entries()) {

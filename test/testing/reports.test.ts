@@ -77,6 +77,47 @@ describe("a failed run", () => {
     for (const secret of secrets.source.split("|")) expect(keptFilesHolding(folder, secret), secret).toEqual([]);
   });
 
+  it.each([
+    [
+      "a.tftest.hcl",
+      variables({ key: '"tangerine-42"' }) +
+        runBlock("a", assertion("var.key == 0")) +
+        runBlock("b", PLAN, variables({ key: '"clementine-9"' })),
+    ],
+    [
+      "a.tftest.json",
+      JSON.stringify({
+        variables: { key: "tangerine-42" },
+        run: {
+          a: { assert: { condition: "${var.key == 0}", error_message: "No." } },
+          b: { variables: { key: "clementine-9" } },
+        },
+      }),
+    ],
+  ])("has never recorded the connection credentials that %s sets", async (name, text) => {
+    const connection = 'connection {\n host = "localhost"\n password = var.key\n}';
+    const folder = new Folder({
+      "main.tf": `variable "key" {}\nresource "terraform_data" "a" {\n${connection}\n}`,
+      [name]: text,
+    });
+    const { state, run } = (await outcomeOf(folder)).journalOf("a");
+    expect([...keptFilesHolding(folder, "tangerine"), ...keptFilesHolding(folder, "clementine")]).toEqual([]);
+    const { stderr } = await folder.run(`debug -state=${state} -run=${run}`, { input: "continue\n" });
+    expect(stderr).toContain("Test assertion failed");
+  });
+
+  it("masks a secret that one of the file's own expressions has read", async () => {
+    const declared = 'variable "token" { sensitive = true }\n';
+    const folder = new Folder({
+      "main.tf": 'variable "n" { default = 1 }',
+      "a.tftest.hcl": declared + runBlock("a", variables({ n: "var.token + 1" })),
+      "b.tftest.hcl": declared + variables({ n: "file(var.token)" }) + runBlock("b"),
+    });
+    const { output } = await folder.run("test -var=token=satsuma-1234");
+    expect(output.match(/var.token has a sensitive value/g)).toHaveLength(2);
+    expect(output).not.toContain("satsuma");
+  });
+
   it("keeps its journal readable where a secret is one of the journal's own words", async () => {
     const folder = await new Folder({
       "main.tf": MAIN,

@@ -80,6 +80,7 @@ export const test: CommandHandler = (context, args) => {
     observer: view,
     testDirectory: args.text("test-directory"),
     filters: args.texts("filter"),
+    runParallelism: args.wholeNumber("run-parallelism", 1),
     journalDirectory: args.text("journal-dir"),
     defer: args.enabled("allow-deferral"),
   };

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { runNamed } from "../../history/runs.js";
 import { fail } from "../../syntax/diagnostic.js";
 import { LiveHistory } from "../../ui/live-history.js";
 import { queriesOf } from "../../ui/queries.js";
@@ -20,10 +21,15 @@ export const ui: CommandHandler = async (context, args) => {
   const history = new LiveHistory(project);
   try {
     // A journal that cannot be opened at the start is an error of the command.
-    await history.read(() => undefined);
+    const named = args.text("run");
+    const fragment = await history.read(({ history: { journal } }) =>
+      named === undefined ? "" : `#run=${runNamed(journal, named)}`,
+    );
     const server = await serve(queriesOf(history, setting), port);
     const stopped = once(context.trapSignals().signal, "abort");
-    context.say(`Open ${server.url}\nAnyone on this machine who has that URL can read the history. Ctrl-C stops it.`);
+    context.say(
+      `Open ${server.url}${fragment}\nAnyone on this machine who has that URL can read the history. Ctrl-C stops it.`,
+    );
     await context.stdout.flush();
     await stopped;
     await server.close();

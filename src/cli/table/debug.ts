@@ -36,6 +36,7 @@ export const DEBUG_COMMANDS: CommandTable = {
     description:
       "It listens on loopback only, changes nothing and takes no lock. The URL that it prints holds a token.",
     flags: {
+      run: { value: "RUN", help: "Open the page at this run. By default it follows the newest." },
       port: { value: "N", help: "Listen on this port. By default any free one." },
       ...SENSITIVE_FLAG,
       ...STATE_FILE_FLAG,

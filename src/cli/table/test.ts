@@ -17,6 +17,7 @@ export const TEST_COMMANDS: CommandTable = {
       "allow-deferral": { help: "Defer unknown counts and keys, as apply does, instead of failing." },
       ...VARIABLE_FLAGS,
       ...PARALLELISM_FLAG,
+      "run-parallelism": { value: "N", help: "How many parallel runs may overlap. The default is 10." },
       ...LOOK_FLAGS,
       ...NOTE_FLAG,
       ...JSON_FLAG,

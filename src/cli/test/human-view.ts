@@ -67,7 +67,7 @@ export class HumanView implements TestView {
 
   teardownEnded({ file, run, destroyed, diagnostics, left }: Teardown): void {
     const { stderr, stdout } = this.context;
-    if (this.settings.isCleanup) this.#progress(`${file}/${run}`, `${counted(destroyed, "object")} destroyed`);
+    if (this.settings.isCleanup && run) this.#progress(`${file}/${run}`, `${counted(destroyed, "object")} destroyed`);
     this.warned([...diagnostics, ...(left ? doubtWarnings(left) : [])]);
     if (!left) return;
     void stdout.flush();
@@ -87,10 +87,10 @@ export class HumanView implements TestView {
     const failed = runs.flatMap(({ name: run, status: ended, record }) =>
       record && ended !== "pass" ? { ...record, name: run } : [],
     );
-    const hints = [
-      ...failed.map((it) => `To debug "${it.name}": cairn debug ${stateFlag(it.statePath)} -run=${it.run}`),
-      ...new Set(failed.map(({ statePath }) => `To see the page: cairn ui ${stateFlag(statePath)}`)),
-    ];
+    const hints = failed.flatMap((it) => {
+      const flags = `${stateFlag(it.statePath)} -run=${it.run}`;
+      return [`To debug "${it.name}": cairn debug ${flags}`, `To see its page: cairn ui ${flags}`];
+    });
     for (const hint of inAutomation ? [] : hints) stdout.line(style.dim(`  ${plainLine(hint)}`));
   }
 

@@ -5,9 +5,9 @@ import { ProjectFolder } from "../run/project-folder.js";
 import { FileRun } from "../testing/file-run.js";
 import type { Leftover, Teardown, TestFileResult, TestOptions } from "../testing/results.js";
 import { StateAccess } from "../testing/state-access.js";
-import { type TestState, TestStates } from "../testing/states.js";
+import { readsFrom, type TestState, TestStates } from "../testing/states.js";
 import { isFiltered, loadFiles, outsideValues, testFunctions } from "../testing/suite.js";
-import { recalledInputs, tearDown } from "../testing/teardown.js";
+import { heldBack, recalledInputs, tearDown } from "../testing/teardown.js";
 
 async function withStates<Result>(
   folder: ProjectFolder,
@@ -98,11 +98,23 @@ export async function cleanUpTests(project: ProjectOptions, options: TestOptions
   return withStates(folder, options, async (states) => {
     const { abandoned, inUse } = await states.claimAbandoned();
     const teardowns: Teardown[] = [];
+    /** Each with the run whose objects are in the way. */
+    const unemptied: { readonly state: TestState; readonly run: string }[] = [];
     for (const state of abandoned.filter(isChosen)) {
-      const teardown = await cleanUpState(folder, states, state, options).catch((caught: unknown) => ({
-        ...{ file: state.file, run: "", destroyed: 0 },
-        diagnostics: diagnosticsOf(caught),
-      }));
+      const user = unemptied.find((it) => readsFrom(it.state, state));
+      const attempt = user
+        ? heldBack(new StateAccess(folder, state), user.run)
+        : cleanUpState(folder, states, state, options);
+      const teardown = await attempt.catch(
+        (caught: unknown): Teardown => ({
+          file: state.file,
+          run: "",
+          destroyed: 0,
+          diagnostics: diagnosticsOf(caught),
+        }),
+      );
+      const run = user?.run ?? teardown?.left?.run;
+      if (run !== undefined) unemptied.push({ state, run });
       if (!teardown) continue;
       options.observer.teardownEnded(teardown);
       teardowns.push(teardown);

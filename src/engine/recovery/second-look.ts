@@ -162,7 +162,8 @@ class GroupLook {
 
   #take({ access, doubt, lookup }: SoughtCreate, { comparison }: FoundObject, mustReplace: boolean): void {
     take(this.run, access, doubt, comparison.reading, { adopted: "found", tainted: mustReplace });
-    if (!lookup.rule && !mustReplace) this.walk.diagnostics.add([cutOffWarning(doubt, "unknown")]);
+    if (!lookup.rule && !mustReplace && !this.terms.destroysAll)
+      this.walk.diagnostics.add([cutOffWarning(doubt, "unknown")]);
   }
 
   #record(doubt: Doubt, look: SecondLook): void {

@@ -1,10 +1,12 @@
 import { sharedOverrides, strayOverrides } from "../../config/tests/file-checks.js";
 import type { TestFile } from "../../config/tests/test-file.js";
 import { type Diagnostic, diagnosticsOf, hasErrors } from "../../syntax/diagnostic.js";
+import { valueWithout } from "../../syntax/involved-value.js";
+import { SecretTexts } from "../../values/secret-texts.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
 import type { CommandInputs } from "../run/command.js";
 import type { ProjectFolder } from "../run/project-folder.js";
-import { inOrder, rankOf, teardownOrder, waitsOfRuns } from "./order.js";
+import { inOrder, rankOf, ranksReadBy, teardownOrder, waitsOfRuns } from "./order.js";
 import { inputsOfRun, type LoadedRun } from "./preparation.js";
 import { redactRecord } from "./record.js";
 import { runsBehind } from "./references.js";
@@ -14,6 +16,9 @@ import { StateAccess } from "./state-access.js";
 import type { TestStates } from "./states.js";
 import { tearDown } from "./teardown.js";
 import { FileMistake, type TestValues } from "./values.js";
+
+/** As in Terraform. Each run has its own provider processes, so this bounds a test's memory. */
+const DEFAULT_RUN_PARALLELISM = 10;
 
 /** One state of the file, from its first run on. */
 interface StateInUse {
@@ -52,18 +57,19 @@ export class FileRun {
   async perform(): Promise<TestFileResult> {
     const { runs, options } = this;
     const { name } = this.#file;
+    const width = options.runParallelism ?? DEFAULT_RUN_PARALLELISM;
     options.observer.fileBegan(name);
     const modules = runs.map(({ configuration }) => configuration);
     if (modules.length > 0) this.#report(strayOverrides(sharedOverrides(this.#file), modules));
     const waits = this.#attempt(() => waitsOfRuns(runs));
     try {
       const order = new Map(runs.map((run, place) => [run, (waits?.[place] ?? []).flatMap((it) => runs[it] ?? [])]));
-      await inOrder(order, (run) => this.#take(run));
+      await inOrder(order, width, (run) => this.#take(run));
       if (!this.#isStopping) this.#checkUnusedVariables();
     } finally {
       // Even a bug in cairn must leave no object behind.
       if (runs.length > 0) options.observer.fileTearingDown(name);
-      await inOrder(teardownOrder(runs, waits ?? []), (key) => this.#finishState(key));
+      await inOrder(teardownOrder(runs, waits ?? []), width, (key) => this.#finishState(key));
     }
     const results = runs.flatMap((run) => this.#results.get(run.name) ?? []);
     const statuses = results.map(({ status }) => status);
@@ -78,8 +84,19 @@ export class FileRun {
   }
 
   #report(diagnostics: readonly Diagnostic[]): void {
-    this.#diagnostics.push(...diagnostics);
+    this.#diagnostics.push(...this.#masked(diagnostics));
     this.#hasErrored ||= hasErrors(diagnostics);
+  }
+
+  /** The file's own expressions are evaluated outside any run, where nothing else hides a secret. */
+  #masked(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+    const secrets = new SecretTexts([...this.values.secrets, ...this.#secrets]);
+    return diagnostics.map(({ summary, detail, values, ...rest }) => ({
+      ...rest,
+      summary: secrets.mask(summary),
+      detail: detail && secrets.mask(detail),
+      values: values?.map((it) => valueWithout(it, secrets)),
+    }));
   }
 
   #attempt<Result>(work: () => Result): Result | undefined {
@@ -132,7 +149,7 @@ export class FileRun {
       state.hasFailedRun ||= result.status !== "pass" && result.record !== undefined;
       return result;
     } catch (caught) {
-      if (!(caught instanceof FileMistake)) return withoutResult(run, "error", diagnosticsOf(caught));
+      if (!(caught instanceof FileMistake)) return withoutResult(run, "error", this.#masked(diagnosticsOf(caught)));
       this.#report(caught.diagnostics);
       return withoutResult(run, "skip");
     }
@@ -143,9 +160,10 @@ export class FileRun {
   }
 
   #stateFor({ stateKey }: LoadedRun): StateInUse {
-    const state = this.#states.get(stateKey) ?? {
-      access: new StateAccess(this.folder, this.states.create(this.#file.name, rankOf(this.runs, stateKey))),
-    };
+    const known = this.#states.get(stateKey);
+    if (known) return known;
+    const place = { file: this.#file.name, rank: rankOf(this.runs, stateKey), reads: ranksReadBy(this.runs, stateKey) };
+    const state = { access: new StateAccess(this.folder, this.states.create(place)) };
     this.#states.set(stateKey, state);
     return state;
   }

@@ -32,6 +32,13 @@ export function waitsOfRuns(runs: readonly OrderedRun[]): number[][] {
 export const rankOf = (runs: readonly OrderedRun[], stateKey: string): number =>
   runs.findLastIndex((run) => run.stateKey === stateKey);
 
+/** The ranks of the other states whose outputs the runs of this one read. */
+export function ranksReadBy(runs: readonly OrderedRun[], key: string): number[] {
+  const names = new Set(runs.flatMap(({ stateKey, reads }) => (stateKey === key ? reads : [])));
+  const keys = runs.flatMap(({ name, stateKey }) => (names.has(name) && stateKey !== key ? stateKey : []));
+  return [...new Set(keys)].map((other) => rankOf(runs, other));
+}
+
 /**
  * The states from the last used to the first, each with those before it in this list that must be destroyed first.
  * Two whose runs could overlap are destroyed side by side too.
@@ -50,14 +57,25 @@ export function teardownOrder(
   return new Map(keys.map((key, place) => [key, keys.slice(0, place).filter((other) => areTied(key, other))]));
 }
 
-/** Calls `work` for each key once it has ended for all that the key waits for. It rejects only after all have ended. */
+/**
+ * Calls `work` for each key once it has ended for all that the key waits for, and for at most `width` keys at once. It
+ * rejects only after all have ended.
+ */
 export async function inOrder<Key>(
   waits: ReadonlyMap<Key, readonly Key[]>,
+  width: number,
   work: (key: Key) => Promise<void>,
 ): Promise<void> {
+  const running = new Set<Promise<void>>();
+  const inTurn = async (key: Key): Promise<void> => {
+    while (running.size >= width) await Promise.race(running).catch(() => {});
+    const promise = work(key).finally(() => running.delete(promise));
+    running.add(promise);
+    return promise;
+  };
   const begun = new Map<Key, Promise<void>>();
   const ended = (key: Key): Promise<void> => {
-    const promise = begun.get(key) ?? Promise.allSettled((waits.get(key) ?? []).map(ended)).then(() => work(key));
+    const promise = begun.get(key) ?? Promise.allSettled((waits.get(key) ?? []).map(ended)).then(() => inTurn(key));
     begun.set(key, promise);
     return promise;
   };

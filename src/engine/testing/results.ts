@@ -39,7 +39,8 @@ export interface Leftover {
   /** The last run that applied to the state. */
   readonly run: string;
   readonly statePath: string;
-  readonly objects: readonly { readonly instance: string; readonly deposed?: string }[];
+  /** An id that is a secret is left out. */
+  readonly objects: readonly { readonly instance: string; readonly deposed?: string; readonly id?: string }[];
   /** As they may be shown. */
   readonly doubts: readonly Doubt[];
 }
@@ -93,6 +94,8 @@ export interface TestOptions
   readonly testDirectory?: string;
   /** The files to run. By default all. */
   readonly filters?: readonly string[];
+  /** How many runs of a file may overlap, and how many of its states may be destroyed at once. */
+  readonly runParallelism?: number;
   /** Where the folder of the tests' states lies. By default in the root module. */
   readonly journalDirectory?: string;
   /** Without it an unknown count is an error, as in Terraform. */

@@ -3,6 +3,7 @@ import { shownPath } from "../../backends/journal-files/open.js";
 import { formatInstance } from "../../config/address-text.js";
 import { historyOf } from "../../history/history.js";
 import { sortedObjects } from "../../plan/json/state.js";
+import { shownIdOf } from "../../state/object-secrets.js";
 import type { StateStore } from "../../store/store.js";
 import type { RunOptions } from "../api.js";
 import { Command } from "../run/command.js";
@@ -10,6 +11,14 @@ import type { ProjectFolder } from "../run/project-folder.js";
 import type { Leftover } from "./results.js";
 import type { TestState } from "./states.js";
 import { readTeardownInputs, type TeardownInputs } from "./teardown-inputs.js";
+
+function heldIn(store: StateStore): Pick<Leftover, "objects" | "doubts"> {
+  const managed = sortedObjects(store.state).filter(({ address }) => address.mode === "managed");
+  return {
+    objects: managed.map((it) => ({ instance: formatInstance(it.address), deposed: it.deposed, id: shownIdOf(it) })),
+    doubts: [...store.state.doubts.values()].map((doubt) => historyOf(store).masking.maskDoubt(doubt)),
+  };
+}
 
 /** The way to one state of a test, in place of the module's own backend, which no test touches. */
 export class StateAccess {
@@ -35,22 +44,13 @@ export class StateAccess {
     const backend = stateFileBackend(this.folder.backendHost, this.state.path);
     const store = await backend.open("default", { access: "read", operation: "read" });
     try {
-      const inputs = await readTeardownInputs(store);
-      const left = inputs && this.#leftIn(store, inputs.snapshot.test?.run ?? "");
-      return inputs && left && left.objects.length + left.doubts.length > 0 ? { left, inputs } : undefined;
+      const held = heldIn(store);
+      if (held.objects.length + held.doubts.length === 0) return undefined;
+      const { statePath, state } = this;
+      const inputs = await readTeardownInputs(store, statePath);
+      return { left: { ...held, file: state.file, run: inputs.snapshot.test?.run ?? "", statePath }, inputs };
     } finally {
       await store.close();
     }
-  }
-
-  #leftIn(store: StateStore, run: string): Leftover {
-    const managed = sortedObjects(store.state).filter(({ address }) => address.mode === "managed");
-    return {
-      file: this.state.file,
-      run,
-      statePath: this.statePath,
-      objects: managed.map(({ address, deposed }) => ({ instance: formatInstance(address), deposed })),
-      doubts: [...store.state.doubts.values()].map((doubt) => historyOf(store).masking.maskDoubt(doubt)),
-    };
   }
 }

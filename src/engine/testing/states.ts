@@ -16,6 +16,8 @@ interface Label {
   readonly file: string;
   /** The place of the file's last run that uses it. A file's states are destroyed from the highest down. */
   readonly rank: number;
+  /** The ranks of the states whose outputs its runs read. */
+  readonly reads: readonly number[];
   /** Its objects are gone, and only its journal is kept, since a run has failed. */
   readonly isRecord?: boolean;
 }
@@ -25,6 +27,10 @@ export interface TestState extends Label {
   readonly id: string;
   readonly path: string;
 }
+
+/** Whether the runs of `reader` have read outputs of `state`, so that its objects may need those of that one. */
+export const readsFrom = (reader: TestState, state: TestState): boolean =>
+  reader.owner === state.owner && reader.file === state.file && reader.reads.includes(state.rank);
 
 const LABEL_FILE = /^(\w+)\.json$/;
 const LOCK_FILE = /^(\w+)\.lock$/;
@@ -51,9 +57,8 @@ export class TestStates {
     while (!(await this.#lock(this.#owner)));
   }
 
-  create(file: string, rank: number): TestState {
-    const id = this.host.newId();
-    return this.#label(id, { owner: this.#owner, file, rank });
+  create(place: Pick<Label, "file" | "rank" | "reads">): TestState {
+    return this.#label(this.host.newId(), { owner: this.#owner, ...place });
   }
 
   /** Takes over the states whose commands have ended, in the order in which they are to be destroyed. */
@@ -146,7 +151,7 @@ export class TestStates {
 function parseLabel(text: string, path: string): Label {
   try {
     const label: Label = JSON.parse(text);
-    if (/^\w+$/.test(label.owner) && typeof label.file === "string") return label;
+    if (/^\w+$/.test(label.owner) && typeof label.file === "string" && Array.isArray(label.reads)) return label;
   } catch {
     // It is reported below.
   }

@@ -61,11 +61,21 @@ export function storeTeardownInputs(
   return storage.sideFiles.put(SIDE_FILE, JSON.stringify(stored));
 }
 
-/** Undefined where nothing was ever applied to the state. */
-export async function readTeardownInputs({ storage, journalName }: StateStore): Promise<TeardownInputs | undefined> {
-  const text = await storage.sideFiles.get(SIDE_FILE);
-  if (text === undefined) return undefined;
-  const stored: Stored = JSON.parse(text);
-  if (stored.format > FORMAT) fail("A newer cairn has left this test", `Upgrade cairn to clean up ${journalName}.`);
+function parsed(text: string): Stored | undefined {
+  try {
+    const stored: Stored = JSON.parse(text);
+    return stored.format > 0 ? stored : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** For a state that holds something. `statePath` is for the message. */
+export async function readTeardownInputs({ storage }: StateStore, statePath: string): Promise<TeardownInputs> {
+  const advice = `"cairn state list -state=${statePath}" shows what that test has left. Destroy those objects, and give them up with "cairn state rm".`;
+  const stored =
+    parsed((await storage.sideFiles.get(SIDE_FILE)) ?? "") ??
+    fail("The inputs of a test's last apply are missing or damaged", advice);
+  if (stored.format > FORMAT) fail("A newer cairn has left this test", `Upgrade cairn to clean up ${statePath}.`);
   return { ...stored, variables: unpacked(stored.variables), outputs: unpacked(stored.outputs) };
 }

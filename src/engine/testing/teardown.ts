@@ -6,11 +6,12 @@ import type { FunctionDefinition } from "../../eval/scope.js";
 import { usedDirectly } from "../../graph/keep-set.js";
 import { attempt } from "../../history/attempt.js";
 import type { Plan } from "../../plan/plan.js";
+import type { Doubt } from "../../state/object.js";
 import { type Diagnostic, fail, warning } from "../../syntax/diagnostic.js";
 import { isWhollyKnown } from "../../values/value.js";
 import type { ExecutionOptions } from "../api.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
-import { settleDoubts } from "../recovery/doubts.js";
+import { type DoubtAnswer, settleDoubts } from "../recovery/doubts.js";
 import type { CommandInputs } from "../run/command.js";
 import { settingsOf } from "../run/preparation.js";
 import { configurationOf } from "../run/project-folder.js";
@@ -55,6 +56,29 @@ function forgottenBy(plan: Plan | undefined, left: Leftover | undefined): Diagno
   return [warning("The teardown has forgotten objects", detail.join("\n"))];
 }
 
+/** With other credentials than the test had, a provider finds nothing, and the only record of these objects is about to go. */
+function missedBy(plan: Plan | undefined, before: Leftover, after: Leftover | undefined): Diagnostic[] {
+  const accounted = new Set([
+    ...(plan?.changes ?? []).map(({ address }) => formatInstance(address)),
+    ...(after?.objects ?? []).map(({ instance }) => instance),
+    ...before.doubts.flatMap(({ action, address }) => (action === "delete" ? formatInstance(address) : [])),
+  ]);
+  const missed = before.objects.filter(({ instance }) => !accounted.has(instance));
+  if (missed.length === 0) return [];
+  const detail = [
+    "Their providers say that these are gone. If the test had another account or region than this cleanup, they still exist there:",
+    ...missed.map(({ instance, id }) => `  ${instance}${id === undefined ? "" : ` (id ${id})`}`),
+  ];
+  return [warning("The cleanup has not found some objects", detail.join("\n"))];
+}
+
+/**
+ * What was to follow a create or an update no longer matters once the object is to be destroyed. A destroy-time
+ * provisioner must be safe to run twice, since Terraform repeats one that has failed.
+ */
+const needsNoAnswer = ({ action, occasion }: Doubt): boolean =>
+  action === "provision" || (action === "invoke" && !occasion?.event.endsWith("_destroy"));
+
 /** Destroys what a test's state holds. Undefined if that is nothing. */
 export async function tearDown(access: StateAccess, terms: TeardownTerms): Promise<Teardown | undefined> {
   const before = await access.remains();
@@ -72,7 +96,9 @@ export async function tearDown(access: StateAccess, terms: TeardownTerms): Promi
       terms.onSecrets?.(context.secrets);
       requireEphemeralValues(context, before.inputs);
       const active = await command.begin(store, context);
-      command.report(await settleDoubts(context, active, { ...options, readsAgain: true, planning: settings }));
+      const answerDoubt = async (doubt: Doubt): Promise<DoubtAnswer> =>
+        needsNoAnswer(doubt) ? "retry" : ((await options.answerDoubt?.(doubt)) ?? "wait");
+      command.report(await settleDoubts(context, active, { answerDoubt, readsAgain: true, planning: settings }));
       return new Rounds(command, context, active, {}, [active.log.id]).converge(settings);
     });
   });
@@ -84,9 +110,18 @@ export async function tearDown(access: StateAccess, terms: TeardownTerms): Promi
     file,
     run,
     destroyed: counts.destroyed,
-    diagnostics: [...news, ...forgottenBy(plan, after?.left)],
+    diagnostics: [...news, ...forgottenBy(plan, after?.left), ...missedBy(plan, before.left, after?.left)],
     left: after?.left,
   };
+}
+
+/** In place of the teardown of a state that another one, which could not be emptied, may need. */
+export async function heldBack(access: StateAccess, by: string): Promise<Teardown | undefined> {
+  const left = (await access.remains())?.left;
+  if (!left) return undefined;
+  const detail = `What the run "${by}" has left may need them, so they are destroyed only once that is gone.`;
+  const diagnostics = [warning(`The objects of the run "${left.run}" are kept`, detail)];
+  return { file: left.file, run: left.run, destroyed: 0, diagnostics, left };
 }
 
 /**
