@@ -148,7 +148,10 @@ class LiteralFinder {
     if (root === "local") go(module.locals.get(name)?.expression, { node, place });
     if (root === "each" && name === "value" && forEach && (member ?? lastName(rest) ?? !isSet(forEach.expression)))
       go(forEach.expression, { node, place: forEach.place });
-    if (root === "var") go(module.variables.get(name)?.defaultExpression, { node, place });
+    const { defaultExpression, typeExpression } = (root === "var" && module.variables.get(name)) || {};
+    go(defaultExpression, { node, place });
+    // A type holds the defaults of its optional members. In JSON it is one string, which must still parse.
+    if (typeExpression?.kind === "call") go(typeExpression, { node, place: `${place}.type` });
     if (root === "var" && parent && call) {
       const block = `${prefixOf(parent)}module.${call.name}`;
       const each = call.forEach && { expression: call.forEach, place: `${block}.for_each` };

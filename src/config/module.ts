@@ -25,6 +25,7 @@ export interface Variable extends DeclaredAt {
   /** The default, converted to the variable's type. Undefined where the variable is required. */
   readonly default?: Value;
   readonly defaultExpression?: Expression;
+  readonly typeExpression?: Expression;
   readonly sensitive: boolean;
   readonly ephemeral: boolean;
   readonly nullable: boolean;

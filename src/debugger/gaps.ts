@@ -54,9 +54,10 @@ function expressionsOf(declaration: Declaration): Expression[] {
   return isNamedValue ? inputsOf(declaration).map(({ expression }) => expression) : [];
 }
 
-/** The same with a variable's default. */
-const writtenIn = (declaration: Declaration): Expression[] =>
-  expressionsOf(declaration).concat((declaration.kind === "variable" && declaration.variable.defaultExpression) || []);
+/** Whether the journal has only a stand-in for some of what gives a declaration its value. */
+const spellsCredential = (declaration: Declaration): boolean =>
+  expressionsOf(declaration).some(({ range }) => holdsWithheld(range)) ||
+  (declaration.kind === "variable" && holdsWithheld(declaration.variable.extent));
 
 /** The gaps in an expression of a module instance, and in the named values that it reads. */
 export function gapsIn(
@@ -74,8 +75,7 @@ export function gapsIn(
       gaps.set(it.id, "variable");
     if (it.kind === "resource" && it.resource.mode === "ephemeral") gaps.set(it.id, "ephemeral");
   }
-  for (const it of used)
-    if (writtenIn(it).some(({ range }) => holdsWithheld(range))) gaps.set(it.id, gaps.get(it.id) ?? "credential");
+  for (const it of used) if (spellsCredential(it)) gaps.set(it.id, gaps.get(it.id) ?? "credential");
   for (const call of [expression, ...used.flatMap(expressionsOf)].flatMap(callsIn)) {
     const kind = gapOfCall(call);
     if (kind) gaps.set(`${call.name}()`, kind);

@@ -29,6 +29,10 @@ export class SecretSource {
       const followed = this.#followed.get(declaration.id) ?? new Map<string, Path>();
       if (followed.has(formatPath(path))) return;
       this.#followed.set(declaration.id, followed.set(formatPath(path), path));
+      // A type holds the defaults of its optional members.
+      const type = declaration.kind === "variable" && followed.size === 1 && declaration.variable.typeExpression;
+      if (type && type.kind === "call")
+        for (const range of literalsIn(type)) addToGroup(this.#literals, range.file.name, range);
       for (const input of inputsOf(declaration)) {
         const part = partAt(input, path);
         if (part) pending.push([declaration, part]);

@@ -19,6 +19,12 @@ const WAYS: Record<string, (resource: (password: string, ...lines: string[]) => 
   "a heredoc": (resource) => ({ "main.tf": resource("trimspace(<<-EOT\n  SECRET-word\n  EOT\n)") }),
   "a template": (resource) => ({ "main.tf": `${resource('"SECRET-${local.end}"')}locals { end = "word" }` }),
   "a default": (resource) => ({ "main.tf": `${resource("var.p")}variable "p" { default = "SECRET-word" }` }),
+  "an optional member's default": (resource) => ({
+    "main.tf": `${resource("var.p.word")}variable "p" {
+      type    = object({ word = optional(string, "SECRET-word") })
+      default = {}
+    }`,
+  }),
   "a member of each.value": (resource) => ({
     "main.tf": `${resource("each.value.pass", "for_each = merge(local.hosts)")}
       locals { hosts = { a = { size = "public-size", pass = "SECRET-word" } } }`,

@@ -50,6 +50,7 @@ export function readVariable(block: Block, problems: DiagnosticCollector, overri
     constraint,
     default: fields.read("default", readDefault),
     defaultExpression: fields.expression("default"),
+    typeExpression: fields.expression("type"),
     sensitive: fields.bool("sensitive") ?? false,
     ephemeral: fields.bool("ephemeral") ?? false,
     nullable,
