@@ -64,7 +64,11 @@ describe("a killed test", () => {
     expect(status).toBe(3);
     expect(folder.objects()).toEqual(["db-1", "net"]);
     const [, adopt] = /cairn (resolve -state=\S+ -adopt=ID sim_thing.db)/.exec(stdout);
-    await folder.succeed(adopt.replace("=ID", "=db-1"));
+    for (const words of [adopt.replace("=ID", "=db-1"), `status ${adopt.split(" ")[1]}`]) {
+      const advice = await folder.succeed(words);
+      expect(advice).toContain('"cairn test -cleanup" destroys');
+      expect(advice).not.toMatch(/cairn (resume|abandon)/);
+    }
     await folder.succeed(CLEANUP);
     expect(folder.objects()).toEqual([]);
   });

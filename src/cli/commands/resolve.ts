@@ -9,6 +9,7 @@ import { doubtWarning } from "../run/doubts.js";
 import { askingAboutDoubts } from "../run/execution.js";
 import { exitStatus, nextStep, showHead } from "../run/outcome.js";
 import { type PreparedRun, withPreparedRun } from "../run/prepare.js";
+import { stepForTestState } from "../test/leftovers.js";
 
 const ANSWERS =
   "Use -adopt=ID if the object was created, -adopt-found to take what cairn finds, or -retry if it was not. For an action, use -ran or -retry.";
@@ -57,8 +58,8 @@ export const resolve: CommandHandler = (context, args) =>
     const left = answer === "adopt-found" ? doubts.filter(({ action }) => action === "create") : [];
     await context.report([...result.diagnostics, ...left.map(doubtWarning)]);
     for (const line of answered) context.say(plainLine(line));
-    const next = result.status !== "failed" && nextStep(doubts, result.state?.undertaking?.status === "open");
-    if (next) context.say(next);
+    const next = stepForTestState(args.text("state")) ?? nextStep(doubts, result.state?.undertaking?.status === "open");
+    if (next && result.status !== "failed") context.say(next);
     showHead(context, result);
     return exitStatus(result);
   });

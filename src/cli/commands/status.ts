@@ -10,6 +10,7 @@ import { doubtWarning } from "../run/doubts.js";
 import { nextStep } from "../run/outcome.js";
 import { applyStatusToJson, describeRun, describeVerdicts, MAY_BE_RUNNING } from "../run/status-view.js";
 import { policyAdvice } from "../run/verdict-view.js";
+import { stepForTestState } from "../test/leftovers.js";
 
 function describeSince({ editedBy, changedOutside }: Status): string[] {
   const lines = [
@@ -56,7 +57,7 @@ export const status: CommandHandler = async (context, args) => {
     await context.report([...behind, ...owed, ...found.orphans.map(orphanWarning), ...found.doubts.map(doubtWarning)]);
     const rest = found.stateFileBehind ? 'Run "cairn resume" to export the state.' : "There is nothing to resume.";
     const otherwise = found.deferred.length > 0 ? AFTER_DEFERRAL : rest;
-    context.say(`\n${nextStep(found.doubts, found.resumable) ?? otherwise}`);
+    context.say(`\n${stepForTestState(args.text("state")) ?? nextStep(found.doubts, found.resumable) ?? otherwise}`);
     const isRefused = found.checked?.verdicts.some(stopsApply) ?? false;
     for (const line of policyAdvice(found.policies, isRefused)) context.say(plainLine(line));
   }

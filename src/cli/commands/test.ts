@@ -5,7 +5,6 @@ import type { TestOptions } from "../../engine/testing/results.js";
 import { mayNeedAnswer } from "../../state/prospect.js";
 import { error, fail, hasErrors } from "../../syntax/diagnostic.js";
 import { onDisk } from "../../system/faults.js";
-import { shellWord } from "../../system/shell-word.js";
 import type { Arguments } from "../arguments.js";
 import { type CommandHandler, EXIT } from "../command.js";
 import type { Context } from "../context.js";
@@ -16,15 +15,15 @@ import { askAboutDoubt, canAskAboutDoubts } from "../run/doubt-question.js";
 import { HumanView } from "../test/human-view.js";
 import { JsonView } from "../test/json-view.js";
 import { junitReport } from "../test/junit.js";
+import { cleanupCommand } from "../test/leftovers.js";
 import { summaryOf } from "../test/summary.js";
 import type { TestView } from "../test/view.js";
 
 function viewFor(context: Context, args: Arguments): TestView {
-  const folder = args.text("journal-dir");
   const settings = {
     isVerbose: args.enabled("verbose"),
     isCleanup: args.enabled("cleanup"),
-    cleanupCommand: `cairn test -cleanup${folder === undefined ? "" : ` -journal-dir=${shellWord(folder)}`}`,
+    cleanupCommand: cleanupCommand(args.text("journal-dir")),
   };
   return context.messages ? new JsonView(context.messages, settings) : new HumanView(context, settings);
 }
