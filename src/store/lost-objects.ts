@@ -6,6 +6,7 @@ import { type Doubt, objectKey, type StoredObject, storedIdOf } from "../state/o
 import { shownIdOf } from "../state/object-secrets.js";
 import type { Effect, State } from "../state/state.js";
 import { warning } from "../syntax/diagnostic.js";
+import { type LostActions, lostActionsOf, recallActions } from "./lost-actions.js";
 import type { Finding } from "./reconcile.js";
 
 // A restored backup takes runs out of the shared journal, but not their objects out of the cloud. A copy that knew
@@ -26,6 +27,7 @@ interface LostObject {
 export interface LostRecord {
   readonly name: string;
   readonly objects: readonly LostObject[];
+  readonly actions?: LostActions;
   /** The copy's lineage and serial, where it has no history in common with the shared journal. */
   readonly unrelated?: Pick<State, "lineage" | "serial">;
 }
@@ -61,25 +63,29 @@ export function lostRecordOf(copy: Journal, parted: number | undefined, sent: nu
     return [{ doubt, fingerprint, replaces: replacedAt(key) }];
   });
   // A provider is called only once the intent is in the shared log, so an unsent intent has created nothing.
-  const called = stateAt(copy, sent).doubts;
+  const whenSent = stateAt(copy, sent);
+  const called = whenSent.doubts;
   const doubted = [...after.doubts].flatMap(([key, doubt]): LostObject[] =>
     doubt.action === "create" && called.has(key) && !isShared(key) ? [{ doubt, replaces: replacedAt(key) }] : [],
   );
   const objects = [...made, ...doubted];
   const unrelated = before ? undefined : { lineage: after.lineage, serial: after.serial };
-  return objects.length > 0 ? { name: LOST_PREFIX + copy.tables.hashAt(last.seq), objects, unrelated } : undefined;
+  const actions = lostActionsOf(copy, { parted, sent }, { before, whenSent, after });
+  const name = LOST_PREFIX + copy.tables.hashAt(last.seq);
+  return objects.length > 0 || actions ? { name, objects, actions, unrelated } : undefined;
 }
 
 export const isRecalled = (journal: Journal, name: string): boolean =>
   [...readEvents(journal, { name: "objects.recalled" })].some(({ data }) => data.record === name);
 
 /** Puts in doubt each lost object that the state lacks and has room for, and names those for which it has none. */
-export function recall(state: State, { name, objects, unrelated }: LostRecord): Finding {
+export function recall(state: State, { name, objects, actions, unrelated }: LostRecord): Finding {
   // Only a state that was set back has forgotten these objects. Any other may lack them because they were destroyed.
   const isSetBack = !unrelated || (unrelated.lineage === state.lineage && unrelated.serial > state.serial);
   const present = new Set(managedIn(state).map(fingerprintOf));
   const effects: Effect[] = [];
   const lines: string[] = [];
+  const unmanaged = new Set<string>();
   for (const { doubt, fingerprint, replaces } of objects) {
     if (fingerprint !== undefined && present.has(fingerprint)) continue;
     const key = objectKey(doubt);
@@ -87,18 +93,26 @@ export function recall(state: State, { name, objects, unrelated }: LostRecord): 
     const isFree = !state.doubts.has(key) && !doubt.deposed && (!current || fingerprintOf(current) === replaces);
     const deposeAs = current && (doubt.deposeAs ?? name.slice(-8));
     if (isSetBack && isFree) effects.push({ kind: "doubt", doubt: { ...doubt, deposeAs } });
+    else unmanaged.add(key);
     const certainty = fingerprint ? "created" : "perhaps created";
     const what = doubt.foundId ? `id ${doubt.foundId}` : certainty;
     lines.push(`${key}, ${what}: ${isSetBack && isFree ? "now in doubt" : "nothing manages it, if it still exists"}`);
   }
+  const ofActions = actions && isSetBack ? recallActions(state, actions, unmanaged) : { effects: [], lines: [] };
+  const all = [...lines, ...ofActions.lines];
   const detail = [
     "The shared journal was restored or replaced, and only one machine's copy knew of these:",
-    ...lines.map((line) => `  ${line}`),
-    '"cairn resolve -adopt=ID ADDRESS" takes in one that is in doubt. Import or delete the others.',
+    ...all.map((line) => `  ${line}`),
+    lines.length > 0
+      ? '"cairn resolve -adopt=ID ADDRESS" takes in an object that is in doubt. Import or delete the others.'
+      : '"cairn status" shows how to settle what is in doubt.',
   ];
+  const summary = `The state has lost track of some ${lines.length > 0 ? "objects" : "actions"}`;
+  // A resume of the restored run would repeat even the actions that have ended.
+  const supersedes = effects.length + ofActions.lines.length > 0;
   return {
-    event: runEvent("objects.recalled", { record: name, objects: lines }),
-    effects: effects.length > 0 ? [...effects, { kind: "supersede" }] : [],
-    warning: lines.length > 0 ? warning("The state has lost track of some objects", detail.join("\n")) : undefined,
+    event: runEvent("objects.recalled", { record: name, objects: all }),
+    effects: supersedes ? [...effects, ...ofActions.effects, { kind: "supersede" }] : [],
+    warning: all.length > 0 ? warning(summary, detail.join("\n")) : undefined,
   };
 }

@@ -1,10 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { buffer } from "node:stream/consumers";
 import { CreateTableCommand, DeleteItemCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import {
   CreateBucketCommand,
+  DeleteObjectCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
   ListObjectVersionsCommand,
   PutBucketVersioningCommand,
+  PutObjectCommand,
   S3Client,
 } from "@aws-sdk/client-s3";
 import pg from "pg";
@@ -96,4 +101,17 @@ export async function backUpPg({ block, environment: { PG_CONN_STR: server } }: 
   const [schema] = /"Team .*?"/.exec(block);
   const input = execFileSync("pg_dump", ["--clean", `--schema=${schema}`, server]);
   return async () => void execFileSync("psql", ["--set=ON_ERROR_STOP=1", server], { input, stdio: "pipe" });
+}
+
+/** The same for a store of `s3Store`. */
+export async function backUpS3({ client, Bucket }: { readonly client: S3Client; readonly Bucket: string }) {
+  const keys = async () => (await client.send(new ListObjectsV2Command({ Bucket }))).Contents.map(({ Key }) => Key);
+  const saved = new Map();
+  for (const Key of await keys()) {
+    saved.set(Key, await buffer((await client.send(new GetObjectCommand({ Bucket, Key }))).Body));
+  }
+  return async () => {
+    for (const Key of await keys()) await client.send(new DeleteObjectCommand({ Bucket, Key }));
+    for (const [Key, Body] of saved) await client.send(new PutObjectCommand({ Bucket, Key, Body }));
+  };
 }

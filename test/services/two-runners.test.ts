@@ -1,13 +1,11 @@
 import { rmSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
-import { buffer } from "node:stream/consumers";
-import { DeleteObjectCommand, GetObjectCommand, ListObjectsV2Command, PutObjectCommand } from "@aws-sdk/client-s3";
 import { describe, expect, test } from "vitest";
 import { type Random, seeded } from "../simulation/random.js";
 import type { Folder } from "../support/cli.js";
 import type { Result } from "../support/in-process.js";
 import { listen } from "../support/proxies.js";
-import { backUpPg, pgStore, type Store, s3Store } from "./backend-stores.js";
+import { backUpPg, backUpS3, pgStore, type Store, s3Store } from "./backend-stores.js";
 import { cloneOf } from "./team.js";
 
 // Two runners share one state through kills, stalls, cut connections and restored backups.
@@ -27,19 +25,7 @@ interface BackedUpStore extends Store {
 
 async function onS3(): Promise<BackedUpStore> {
   const store = await s3Store("use_lockfile", "max_retries = 1");
-  const { client, Bucket } = store;
-  const keys = async () => (await client.send(new ListObjectsV2Command({ Bucket }))).Contents.map(({ Key }) => Key);
-  async function backUp() {
-    const saved = new Map();
-    for (const Key of await keys()) {
-      saved.set(Key, await buffer((await client.send(new GetObjectCommand({ Bucket, Key }))).Body));
-    }
-    return async () => {
-      for (const Key of await keys()) await client.send(new DeleteObjectCommand({ Bucket, Key }));
-      for (const [Key, Body] of saved) await client.send(new PutObjectCommand({ Bucket, Key, Body }));
-    };
-  }
-  return { ...store, addressVariable: "AWS_ENDPOINT_URL", backUp };
+  return { ...store, addressVariable: "AWS_ENDPOINT_URL", backUp: () => backUpS3(store) };
 }
 
 async function onPg(): Promise<BackedUpStore> {
