@@ -37,6 +37,9 @@ const inExpressions = (...expressions: readonly (Expression | undefined)[]): Tra
 const inConditions = (conditions: readonly Condition[]): Traversal[] =>
   conditions.flatMap(({ condition, message }) => inExpressions(condition, message));
 
+const isEachValue = ({ root, steps: [step] }: Traversal): boolean =>
+  root === "each" && step?.kind === "attribute" && step.name === "value";
+
 /** As in Terraform, a wrong reference in a dynamic block's content stops nothing while there is no such block. */
 function addBody(collector: NeedCollector, node: ModuleNode, body: Body, schema: BlockSchema | undefined): void {
   const traversals = bodyTraversals(body, schema);
@@ -210,7 +213,10 @@ class Builder {
         const keys = actions.filter((entry) => entry.action === name).map(({ key }) => key);
         if (keys.length === 0) continue;
         callers.add(formatBlock(node.path, caller));
-        collector.add(node, "value", inExpressions(condition, ...keys));
+        const read = inExpressions(condition, ...keys);
+        collector.add(node, "value", read);
+        // A destroy evaluates a resource's for_each for no other reason.
+        if (read.some(isEachValue)) collector.add(node, "value", inExpressions(caller.forEach));
       }
     }
     const calls = { callers: [...callers], usesCaller: named.length < traversals.length, needs };

@@ -1,6 +1,7 @@
 import { blockOf, formatProvider } from "../config/address-text.js";
-import { comesBefore, type Invocation } from "../plan/invocation.js";
+import { comesBefore, type Invocation, isForDelete } from "../plan/invocation.js";
 import { blockAddressOf, formatNode } from "../records/node-id.js";
+import type { BlockList } from "../state/block-lists.js";
 import { objectKey } from "../state/object.js";
 import { addToGroup, groupBy } from "../values/group-by.js";
 import { isWhollyKnown } from "../values/value.js";
@@ -14,7 +15,12 @@ const STRENGTH = { reference: 0, dependent: -1 } as const;
 export interface InvocationWork {
   readonly invocation: Invocation;
   readonly needs: readonly Need[];
+  /** The resource blocks that the action depends on, however indirectly. */
+  readonly uses: BlockList;
 }
+
+/** The node that is done once all invocations of this one's action are. */
+const joinOf = ({ address }: Invocation): string => formatNode({ kind: "all", block: blockAddressOf(address) });
 
 interface Chain {
   readonly before: readonly string[];
@@ -41,7 +47,7 @@ export class InvocationOrder {
     const invocations = work.map(({ invocation }) => invocation);
     for (const invocation of invocations) {
       graph.link(formatProvider(invocation.provider), objectKey(invocation));
-      graph.link(objectKey(invocation), formatNode({ kind: "all", block: blockAddressOf(invocation.address) }));
+      graph.link(objectKey(invocation), joinOf(invocation));
     }
     for (const [operation, row] of groupBy(invocations, ({ trigger }) => trigger?.operation))
       if (operation !== undefined) this.#addChain(operation, row);
@@ -68,6 +74,27 @@ export class InvocationOrder {
         after,
         needs.filter(({ id }) => id !== caller),
       );
+    }
+  }
+
+  /**
+   * Keeps what a destroy action uses, such as the function that it calls, until it has run. No stored dependency tells
+   * of that use. `startsOfDeletes` gives the nodes that the deletes of a block wait for.
+   */
+  linkDeletesOfUsed(startsOfDeletes: (block: string) => readonly string[]): void {
+    const forDeletes = this.work.filter(({ invocation }) => isForDelete(invocation));
+    for (const [join, all] of groupBy(forDeletes, ({ invocation }) => joinOf(invocation))) {
+      const edge = (before: string, after: string): SoftEdge => ({ before, after, strength: STRENGTH.reference });
+      for (const block of all[0]?.uses ?? []) {
+        // A caller's own deletes have their places in the rows.
+        const users = all.filter(
+          ({ invocation: { occasion } }) => occasion && blockOf(occasion.caller.address) !== block,
+        );
+        for (const start of users.length ? startsOfDeletes(block) : []) {
+          const parts = (): SoftEdge[] => users.map(({ invocation }) => edge(objectKey(invocation), start));
+          this.edges.push({ ...edge(join, start), parts });
+        }
+      }
     }
   }
 

@@ -88,7 +88,7 @@ export class Ordering {
     private readonly graph: Digraph,
     operations: readonly Operation[],
     private readonly isolation: Isolation,
-    private readonly rows: Pick<InvocationOrder, "first" | "last">,
+    private readonly rows: Pick<InvocationOrder, "first" | "last" | "linkDeletesOfUsed">,
   ) {
     this.#bundles = new Bundles(graph, this.#lists);
     const deletes = operations.filter(({ kind }) => kind === "delete" || kind === "hold" || kind === "drop");
@@ -101,6 +101,12 @@ export class Ordering {
     }
     for (const operation of deletes) this.#orderInstance(operation);
     for (const { group, scope, depth } of this.#groups) this.#orderGroup(group, scope, depth);
+    rows.linkDeletesOfUsed((block) =>
+      groupsIn(this.#deletes, block, "")
+        // The plan has given an action the values of a replacement, so the action follows that instead.
+        .filter(({ members }) => members.every(({ change }) => change?.action === "delete"))
+        .map((group) => this.#start(group)),
+    );
     const crossings = new Crossings(operations, isolation);
     for (const { group, depth } of this.#groups)
       if (depth === group.first.address.module.length) this.#orderAcrossInstances(group, crossings);
@@ -160,8 +166,9 @@ export class Ordering {
     const current = formatInstance(operation.address);
     if (change.action === "delete-create") this.graph.link(this.rows.last(node), this.rows.first(current));
     if (change.action === "create-delete") this.graph.link(this.rows.last(current), this.rows.first(node));
-    // An object that an earlier run deposed is deleted only after its successor's write, like one that this run deposes.
-    if (change.deposed && this.#written.has(current)) this.#addSoftEdge(current, node, STRENGTH.usedFirst);
+    // An object that an earlier run deposed goes only after its successor's write and the actions that are owed for that.
+    const isSuccessorBusy = this.#written.has(current) || this.rows.last(current) !== current;
+    if (change.deposed && isSuccessorBusy) this.#addSoftEdge(current, node, STRENGTH.usedFirst);
     const outermost = this.#outermost(operation) ?? [];
     for (const container of outermost) this.graph.link(container.node, node);
     for (const named of (change.outlivedBy ?? []).flatMap((name) => this.#byContainerName.get(name) ?? [])) {

@@ -18,8 +18,8 @@ import { sha256, sha256OfPieces } from "../../journal/row.js";
 import { readEvents, runEvent } from "../records/events.js";
 import { differences } from "../state/difference.js";
 import { stateFilePieces } from "../state/file-writer.js";
-import { objectKey } from "../state/object.js";
-import { type Effect, State } from "../state/state.js";
+import { objectKey, storedIdOf } from "../state/object.js";
+import { discharged, type Effect, State } from "../state/state.js";
 import type { TrackedEffect, TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from "../syntax/diagnostic.js";
 import { isEmptyFile, stateIn } from "./encrypted-storage.js";
@@ -76,6 +76,16 @@ function vanishingWarning(ours: State, theirs: State, name: string): Diagnostic 
   );
 }
 
+/** What was owed for an object is not owed for another that has taken its place, whose own create has run its actions. */
+function lapsedActions(ours: State, theirs: State): Effect[] {
+  return [...ours.owed.values()].flatMap((owed) => {
+    const caller = owed.occasion && objectKey(owed.occasion.caller);
+    const [old, now] = caller === undefined ? [] : [ours.objects.get(caller), theirs.objects.get(caller)];
+    const isReplaced = old && now && JSON.stringify(storedIdOf(old)) !== JSON.stringify(storedIdOf(now));
+    return isReplaced && /^after_(create|update)/.test(owed.occasion?.event ?? "") ? discharged(owed) : [];
+  });
+}
+
 /** The journal follows the file. An unfinished apply was planned from another state, so it can no longer be resumed. */
 function adoption({ state }: TrackedState, hash: string, theirs: State, changes: Effect[], name: string): Finding {
   const supersedes = changes.some(({ kind }) => kind !== "checks");
@@ -83,6 +93,7 @@ function adoption({ state }: TrackedState, hash: string, theirs: State, changes:
     event: runEvent("state.adopted", { lineage: theirs.lineage, serial: theirs.serial, changes: changes.length }),
     effects: [
       ...changes,
+      ...lapsedActions(state, theirs),
       ...(supersedes ? [{ kind: "supersede" } as const] : []),
       { kind: "identify", lineage: theirs.lineage, serial: theirs.serial },
       { kind: "adopt", hash },

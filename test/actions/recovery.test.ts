@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ActionFolder, action, thing, trigger } from "./folder.js";
+import { ActionFolder, action, thing, trigger, variable } from "./folder.js";
 
 const MAIN =
   action("first") +
@@ -64,6 +64,14 @@ describe("an action that was cut off", () => {
     expect(await folder.applied()).toEqual(["run second", "run third", "create user"]);
   });
 
+  test("is no longer owed once another tool has replaced its object", async () => {
+    const folder = await cutOff();
+    await folder.succeed("resolve -ran action.act_run.second");
+    const file = JSON.parse(folder.read("terraform.tfstate").replaceAll("web-1", "web-2"));
+    folder.write("terraform.tfstate", JSON.stringify({ ...file, serial: file.serial + 1 }));
+    expect(await folder.applied("-refresh=false")).toEqual(["create user"]);
+  });
+
   test("leaves a warning where the configuration no longer asks for what is owed", async () => {
     const folder = await cutOff();
     await folder.succeed("resolve -ran action.act_run.second");
@@ -98,4 +106,64 @@ test("a resumed destroy keeps a failed after_destroy ahead of the deletes that w
   folder.cloud.faults = {};
   await folder.succeed("resume -auto-approve");
   expect(folder.deeds()).toEqual(["delete web", "run slow web-1", "delete base"]);
+});
+
+describe("what is owed", () => {
+  const row = (event: string, more = "") =>
+    variable("v", '"1"') +
+    action("first") +
+    action("slow") +
+    action("drain") +
+    thing("web", "value = var.v", trigger(event, "first slow") + more);
+
+  async function loseFirst(folder: ActionFolder, words: string): Promise<void> {
+    folder.cloud.faults = { "run first": "crash" };
+    expect((await folder.run(words)).status).toBe(3);
+    folder.cloud.faults = {};
+    await folder.succeed("resolve -ran action.act_run.first");
+    folder.deeds();
+  }
+
+  test("outlasts a later update that fails", async () => {
+    const folder = await ActionFolder.with(row("after_update"));
+    await folder.applied();
+    await loseFirst(folder, "apply -auto-approve -var v=2");
+    folder.cloud.faults = { "update web": "error" };
+    expect((await folder.run("apply -auto-approve -var v=3")).status).toBe(1);
+    expect(await folder.applied("-var v=2")).toEqual(["run slow"]);
+  });
+
+  test("includes the rest of a row that a resume has taken up again", async () => {
+    const folder = await ActionFolder.with(row("after_create"));
+    folder.cloud.faults = { "run first": "error" };
+    expect((await folder.run("apply -auto-approve")).status).toBe(1);
+    await loseFirst(folder, "resume -auto-approve");
+    expect(await folder.applied()).toEqual(["run slow"]);
+  });
+
+  test("for a new object runs before the object that it replaces is drained", async () => {
+    const more = `create_before_destroy = true\n${trigger("before_destroy", "drain")}`;
+    const folder = await ActionFolder.with(row("after_create", more));
+    await folder.applied();
+    await loseFirst(folder, "apply -auto-approve -replace=sim_thing.web");
+    expect(await folder.applied()).toEqual(["run slow", "run drain", "delete web"]);
+  });
+
+  test("for a create that made nothing does not run for the object that it was to replace", async () => {
+    const folder = await ActionFolder.with(row("after_create", "create_before_destroy = true"));
+    await folder.applied();
+    await folder.crashAt("create web", "before", "apply -auto-approve -replace=sim_thing.web");
+    await folder.succeed("resolve -retry sim_thing.web");
+    expect(await folder.applied()).toEqual([]);
+  });
+
+  test("is not run a second time by the same saved plan", async () => {
+    const folder = await ActionFolder.with(row("before_update"));
+    await folder.applied();
+    await folder.succeed("plan -out=saved -var v=2");
+    await loseFirst(folder, "apply saved");
+    expect((await folder.run("apply saved")).stderr).toContain("The saved plan is partly applied");
+    await folder.succeed("resume -auto-approve");
+    expect(folder.deeds()).toEqual(["run slow", "update web"]);
+  });
 });

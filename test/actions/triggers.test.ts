@@ -129,6 +129,45 @@ describe("an action_trigger", () => {
     expect(deeds).toHaveLength(5);
   });
 
+  test("holds its change back while the provider lacks something for it", async () => {
+    const folder = await ActionFolder.with(
+      action("patient") +
+        action("patient_after") +
+        thing("base", "", trigger("after_create", "patient_after")) +
+        thing("web", "", trigger("before_create", "patient")) +
+        thing("user", "value = sim_thing.web.id"),
+    );
+    const alone = await folder.run("apply -auto-approve -target=sim_thing.web");
+    expect([alone.status, folder.deeds()]).toEqual([1, []]);
+    expect(await folder.applied()).toEqual([
+      "create base",
+      "run patient_after",
+      "run patient",
+      "create web",
+      "create user",
+    ]);
+  });
+
+  test("in a destroy sees each.value, and keeps what its action refers to until that has run", async () => {
+    const lifecycle =
+      trigger("before_destroy", "slow", "condition = each.value") + trigger("after_destroy", "slow_too");
+    const folder = await ActionFolder.with(
+      variable("webs", "{ kept = true, spare = false }") +
+        action("slow", '"${local.backup} ${caller.name}"') +
+        action("slow_too", "sim_thing.topic.id") +
+        "locals {\nbackup = sim_thing.backup.id\n}\n" +
+        thing("backup") +
+        thing("topic") +
+        thing("web", "for_each = var.webs\nname = each.key", lifecycle),
+    );
+    await folder.applied();
+    await folder.succeed("destroy -auto-approve");
+    const deeds = folder.deeds();
+    const about = (name: string) => deeds.filter((deed) => deed.includes(name));
+    expect(about("backup")).toEqual(["run slow backup-1 kept", "delete backup"]);
+    expect(about("topic")).toEqual(["run slow_too topic-1", "run slow_too topic-1", "delete topic"]);
+  });
+
   test("fires for an instance that count drops, and warns where its action has gone too", async () => {
     const folder = await ActionFolder.with(
       variable("n", "1") +

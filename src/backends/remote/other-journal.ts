@@ -16,7 +16,7 @@ import { sparePath } from "../journal-files/spare.js";
 
 function hasUnfinishedWork(journal: Journal): boolean {
   const { state, file } = trackedStateAt(journal, Number.MAX_SAFE_INTEGER);
-  return state.doubts.size > 0 || file.unexported;
+  return state.doubts.size + state.owed.size > 0 || file.unexported;
 }
 
 /** What this machine's own journal holds. Its spare counts too, since the data folder may have been deleted. */

@@ -160,7 +160,11 @@ export class Execution {
     // That a repetition has made nothing does not tell what the first attempt has made.
     if (this.#repetitions.has(intent) && effects.length === 0)
       this.lose(actor, intent, diagnostics, { action: "create" });
-    const unowed = this.#owedFor(actor, intent).map(discharged);
+    // An update that fails takes nothing from what is owed for an earlier one.
+    const earlier = (intent.action === "update" && this.#owedBefore.get(objectKey(intent))?.map(objectKey)) || [];
+    const unowed = this.#owedFor(actor, intent).flatMap((it) =>
+      earlier.includes(objectKey(it)) ? [] : discharged(it),
+    );
     return actor.fail(diagnostics, {
       data,
       effects: [...effects, ...unowed, { kind: "settle", key: objectKey(intent) }],

@@ -5,7 +5,7 @@ import { ProviderLost, type ProviderReply } from "../../providers/provider.js";
 import { withoutWriteOnly } from "../../providers/schema-paths.js";
 import { withBlocks } from "../../state/block-lists.js";
 import { objectKey } from "../../state/object.js";
-import { discharged, type Effect, owing } from "../../state/state.js";
+import { discharged, type Effect, owing, type State } from "../../state/state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, hasErrors } from "../../syntax/diagnostic.js";
 import { unmarkDeep } from "../../values/construct.js";
 import { pathsMarked } from "../../values/marks.js";
@@ -20,6 +20,11 @@ import { finalArguments } from "./invocation-arguments.js";
 
 export const isInvoked = (actors: Actors, invocation: Invocation): boolean =>
   hasTag(actors.find(objectKey(invocation))?.state, "done");
+
+/** The same for rebuilt actors: one in doubt that a person has since said to have run is no longer owed. */
+export const hasRun = (actors: Actors, { owed }: State, invocation: Invocation): boolean =>
+  isInvoked(actors, invocation) ||
+  (hasTag(actors.find(objectKey(invocation))?.state, "open") && !owed.has(objectKey(invocation)));
 
 /** One invocation of an approved plan, from wherever an earlier run has left it. */
 export class Invoker {
@@ -72,7 +77,10 @@ export class Invoker {
     const final = await finalArguments(execution, access, invocation, this.instances);
     const configuration = unmarkDeep(final);
     if (access.accept(await access.connection.provider.planAction(invocation.address.type, configuration)).deferred)
-      fail("Provider deferred an action too late", "It may defer only while planning. Plan again.");
+      fail(
+        "The provider cannot run the action yet",
+        `It says that something which ${this.#node} needs is missing. Once that exists, run "cairn resume".`,
+      );
     const { block } = access.schema;
     const sensitivePaths = pathsMarked(invocation.configuration, SENSITIVE);
     const shown = withSensitivity(block, withoutWriteOnly(block, final), sensitivePaths);
@@ -94,7 +102,9 @@ export class Invoker {
     const dependencies = withBlocks(above, occasion ? [blockOf(occasion.caller.address)] : []);
     const intent = { action: "invoke", address, occasion, provider, dependencies, createBeforeDestroy: false } as const;
     const place = trigger && { block: trigger.block, position: trigger.position };
-    const effects = [owing(invocation), execution.doubtAbout(intent)];
+    // After a failure the rest of the row was given up. With this new attempt it is owed again.
+    const rest = this.#restOfRow().filter((it) => !execution.state.owed.has(objectKey(it)));
+    const effects = [...[invocation, ...rest].map(owing), execution.doubtAbout(intent)];
     this.#actor.send("INVOKE", {
       data: { action: "invoke", trigger: place },
       values: packInvocation({ configuration }),
@@ -134,16 +144,21 @@ export class Invoker {
     const hasFailed = hasErrors(diagnostics);
     if (hasFailed && trigger?.onFailure !== "continue") {
       // As in Terraform, a failure that has been reported ends the row for every later plan. A resume still finishes it.
-      const rest = trigger && !comesBefore(invocation) ? execution.invocationsAfter(trigger.operation) : [];
-      this.#actor.fail(diagnostics, {
-        data,
-        effects: [...effects, ...rest.filter((it) => it !== invocation).map(discharged), ...this.#tainting(true)],
-      });
+      const rest = this.#restOfRow().map(discharged);
+      this.#actor.fail(diagnostics, { data, effects: [...effects, ...rest, ...this.#tainting(true)] });
     }
     execution.walk.diagnostics.add(diagnostics.map((it) => ({ ...it, severity: "warning", address: this.#node })));
     execution.tally.invoked = (execution.tally.invoked ?? 0) + 1;
     const errors = hasFailed ? recordable(diagnostics) : undefined;
     this.#actor.send("INVOKED", { data: { ...data, errors }, effects: [...effects, ...this.#tainting(false)] });
+  }
+
+  /** The `after_` actions of the same change that come later than this one, if it is one of them. */
+  #restOfRow(): readonly Invocation[] {
+    const { execution, invocation } = this;
+    const row =
+      invocation.trigger && !comesBefore(invocation) ? execution.invocationsAfter(invocation.trigger.operation) : [];
+    return row.slice(row.indexOf(invocation) + 1);
   }
 
   /** Under `on_failure = taint` a new object is tainted for as long as the action has failed and not succeeded. */

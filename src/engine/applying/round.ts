@@ -52,7 +52,7 @@ export async function applyRound(context: CommandContext, run: ActiveRun, plan: 
   const execution = new Execution(walk, plan, run);
   const { declarations, operations: all, invocations: planned = [], isolation, vacant } = workOf(context, plan, state);
   const operations = all
-    .filter((it) => it.kind !== "hold" || !dropKeyIfAbsent(actors, state.doubts.get(objectKey(it))))
+    .filter((it) => it.kind !== "hold" || !dropKeyIfAbsent(run, state.doubts.get(objectKey(it))))
     .filter((operation) => !isFinished(actors, operation));
   const instances = new Map<string, Instance>();
   const tasks = new OperationTasks(execution, operations, instances);

@@ -201,9 +201,10 @@ export class Write {
     const intent = old
       ? intentFor(this.#placement, "update")
       : await createIntent(execution, instance, this.#placement, change, proposal);
-    if (earlier && !isSameCreate(execution.state, earlier, intent))
-      return dropKeyIfAbsent(execution.walk.actors, earlier) ? this.#write() : actor.send("HOLD");
-    if (execution.walk.runner.isStopping) return actor.send("SKIP");
+    const { state, walk } = execution;
+    if (earlier && !isSameCreate(state, earlier, intent))
+      return dropKeyIfAbsent({ actors: walk.actors, state }, earlier) ? this.#write() : actor.send("HOLD");
+    if (walk.runner.isStopping) return actor.send("SKIP");
     const updating = old && usingAlso(old, intent.dependencies);
     await execution.announce(actor, "APPLY", intent, {
       data: {

@@ -86,10 +86,10 @@ export async function resolve(command: Command, addresses: readonly string[], an
   const { state, journal } = store;
   const doubts = doubtsFor(store, addresses, answer);
   if (answer === "retry" || answer === "ran") {
-    const { actors } = await command.begin(store);
+    const run = await command.begin(store);
     for (const doubt of doubts) {
-      if (answer === "ran") confirmAction(actors, doubt);
-      else allowRetry(actors, doubt, "person");
+      if (answer === "ran") confirmAction(run.actors, doubt);
+      else allowRetry(run, doubt, "person");
     }
     return "succeeded";
   }

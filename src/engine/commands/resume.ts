@@ -1,14 +1,12 @@
-import { hasTag } from "../../../machines/charts.js";
 import type { Configuration } from "../../config/module.js";
 import { doubtsFinishedBy, operationsOf } from "../../graph/operations.js";
 import type { Plan } from "../../plan/plan.js";
 import type { RunStatus } from "../../records/run-facts.js";
-import { objectKey } from "../../state/object.js";
 import { fail, warning } from "../../syntax/diagnostic.js";
 import type { ResumeOptions } from "../api.js";
 import type { ActiveRun } from "../applying/execution.js";
 import { deleteHalfMade, planReplacements } from "../applying/half-made.js";
-import { isInvoked } from "../applying/invocation.js";
+import { hasRun } from "../applying/invocation.js";
 import { isFinished } from "../applying/operation.js";
 import { compareFiles, hasChanged } from "../recovery/changed-files.js";
 import { compareVariables } from "../recovery/changed-variables.js";
@@ -85,10 +83,7 @@ export async function resume(command: Command, options: ResumeOptions): Promise<
       const left = operationsOf(plan, store.state, context.ancestry).filter((it) => !isFinished(actors, it));
       const remaining = [...new Set(left.flatMap(({ change }) => change ?? []))];
       const { saved, round } = approval.data;
-      // One in doubt that a person has since said to have run is no longer owed.
-      const isAnswered = (node: string): boolean =>
-        hasTag(actors.find(node)?.state, "open") && !store.state.owed.has(node);
-      const invocations = plan.invocations?.filter((it) => !isInvoked(actors, it) && !isAnswered(objectKey(it)));
+      const invocations = plan.invocations?.filter((it) => !hasRun(actors, store.state, it));
       options.presentResume?.(first, remaining, invocations ?? []);
       const begin = (): Promise<ActiveRun> => command.begin(store, context, { runs: undertaking.runs, actors });
       // A verdict needs a run to be recorded in. Without policies, a resume that is declined leaves no trace.

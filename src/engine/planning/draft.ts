@@ -57,6 +57,8 @@ export class Draft {
   readonly outputs: OutputChange[] = [];
   readonly generated: GeneratedBlock[] = [];
   readonly invocations: Invocation[] = [];
+  /** Those of them for which their provider lacks something that does not exist yet. */
+  readonly premature = new Map<Invocation, Deferral>();
   /** By `objectKey`. Empty unless the terms ask for them. */
   readonly outlooks = new Map<string, Outlook>();
   /** The keys of the stored objects that this round leaves to a later one. */

@@ -108,6 +108,7 @@ export function workOf(
   const invocations = (plan.invocations ?? []).map((invocation) => ({
     invocation,
     needs: declarationOf(context, invocation.address)?.calls?.needs ?? [],
+    uses: ancestry.resourcesAbove(blockOf(invocation.address)),
   }));
   for (const { provider } of plan.invocations ?? []) providers.add(formatProvider(provider));
   const actions = invocations.map(({ invocation }) => blockOf(invocation.address));

@@ -19,6 +19,8 @@ export interface RecoveringRun {
   readonly began: number;
 }
 
+type Recorder = Pick<RecoveringRun, "actors" | "state">;
+
 export const settled = (doubt: Doubt): Effect => ({ kind: "settle", key: objectKey(doubt) });
 
 export const doubtActor = (actors: Actors, doubt: Doubt): NodeActor<"object"> =>
@@ -46,19 +48,29 @@ export function confirmAction(actors: Actors, doubt: Doubt): void {
   });
 }
 
+/** A create that has made nothing owes nothing. Its actions would otherwise run for the object that it was to replace. */
+function owedInVain({ owed, doubts }: State, doubt: Doubt): Effect[] {
+  if (doubt.action !== "create") return [];
+  return [...owed].flatMap(([key, invocation]) => {
+    const { occasion } = invocation;
+    const isOfCreate = occasion?.event === "after_create" && objectKey(occasion.caller) === objectKey(doubt);
+    return isOfCreate && !doubts.has(key) ? discharged(invocation) : [];
+  });
+}
+
 /** Allows the write, the provisioner or the action again. */
-export function allowRetry(actors: Actors, doubt: Doubt, settledBy: TransitionFields["settledBy"]): void {
+export function allowRetry({ actors, state }: Recorder, doubt: Doubt, settledBy: TransitionFields["settledBy"]): void {
   const actor = doubt.action === "invoke" ? recalledAction(actors, doubt) : recalled(actors, doubt);
-  (actor as NodeActor).send("RETRY", { data: { settledBy }, effects: [settled(doubt)] });
+  (actor as NodeActor).send("RETRY", { data: { settledBy }, effects: [settled(doubt), ...owedInVain(state, doubt)] });
 }
 
 /**
  * A create that a look has not found stays in doubt only so that it can be repeated with its key. This ends such a
  * doubt once the plan turns out not to repeat it, and tells whether it was one.
  */
-export function dropKeyIfAbsent(actors: Actors, doubt: Doubt | undefined): boolean {
+export function dropKeyIfAbsent(run: Recorder, doubt: Doubt | undefined): boolean {
   if (!doubt?.repeatable || !doubt.idempotencyKey || doubt.secondLook?.verdict !== "absent") return false;
-  allowRetry(actors, doubt, "look");
+  allowRetry(run, doubt, "look");
   return true;
 }
 

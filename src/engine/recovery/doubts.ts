@@ -62,7 +62,7 @@ export async function settleDoubts(
       (planning?.mode === "normal" && declarationOf(context, doubt.address) !== undefined));
   const open = chosen().filter((doubt) => !except?.has(objectKey(doubt)));
   const creates = open.filter(({ action }) => action === "create");
-  for (const doubt of creates.filter(isHarmless)) allowRetry(actors, doubt, "harmless");
+  for (const doubt of creates.filter(isHarmless)) allowRetry(run, doubt, "harmless");
   // Settling a doubt would lose the key that makes its create safe to repeat.
   const sought = creates.filter(
     (doubt) => !isHarmless(doubt) && !(doubt.idempotencyKey && mayBeRepeated(doubt) && !doubt.firstLook),
@@ -97,7 +97,7 @@ export async function settleDoubts(
     const [{ planned, identity } = doubt] = context.secrets.shownDoubts([doubt]);
     const mayAsk = isQuestion && ask && !context.options.signal?.aborted;
     const answer = mayAsk ? await ask({ ...doubt, planned, identity }) : "wait";
-    if (answer === "retry") allowRetry(actors, doubt, "person");
+    if (answer === "retry") allowRetry(run, doubt, "person");
     else if (answer === "ran" && doubt.action === "invoke") confirmAction(actors, doubt);
     else if (typeof answer === "object") adoptions.push(adoptJob(run, doubt, answer));
   }

@@ -135,7 +135,7 @@ class GroupLook {
       // The run that made the create has told of its object, which a list may have missed.
       const isBelied = isAbsent && !lookup.isUnique && reportedId(doubt) !== undefined;
       this.#record(doubt, isAbsent ? { ...look, candidates: [], verdict: isBelied ? "only_offered" : "absent" } : look);
-      if (isAbsent && !isBelied && this.terms.settlesAbsent(doubt)) allowRetry(this.run.actors, doubt, "look");
+      if (isAbsent && !isBelied && this.terms.settlesAbsent(doubt)) allowRetry(this.run, doubt, "look");
       return true;
     }
     try {

@@ -43,15 +43,17 @@ const byOperation = (changes: Iterable<ResourceChange>): Map<string, ResourceCha
 
 /**
  * Defers each change whose action needs something that is deferred. Where that may wait for the change itself, only
- * the action is left for later.
+ * the action is left for later. What a provider lacks for an `after_` action may be the change itself, so the apply
+ * asks again once that is made.
  */
 export function deferCallers(draft: Draft): void {
   const { walk, invocations } = draft;
-  if (!invocations.length || !draft.deferred.length) return;
+  if (!invocations.length || draft.deferred.length + draft.premature.size === 0) return;
   const changes = byOperation(draft.changes.values());
   for (const invocation of invocations) {
     const action = blockOf(invocation.address);
-    const deferral = draft.prerequisiteOf(action, invocation.address.module);
+    const lack = draft.mayDefer && comesBefore(invocation) ? draft.premature.get(invocation) : undefined;
+    const deferral = lack ?? draft.prerequisiteOf(action, invocation.address.module);
     const change = invocation.isOwed ? undefined : changes.get(invocation.trigger?.operation ?? "");
     if (!deferral || !change || !draft.changes.has(objectKey(change))) continue;
     if (!comesBefore(invocation) && hasBlock(walk.context.ancestry.resourcesAbove(action), blockOf(change.address)))

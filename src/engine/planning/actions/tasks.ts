@@ -13,12 +13,15 @@ import { unmarkDeep } from "../../../values/construct.js";
 import { groupBy } from "../../../values/group-by.js";
 import { markPaths } from "../../../values/marks.js";
 import { isWhollyKnown, SENSITIVE } from "../../../values/value.js";
+import type { Expansion } from "../../modules/expansion.js";
 import type { ModuleInstance } from "../../modules/module-instance.js";
+import { expandIn } from "../../modules/named-values.js";
 import { ActionInstance, actionKeysIn, bareRepeat, moduleOrBlank, repeatAt } from "../../resources/action-instance.js";
 import { conditionOf, entriesFor, keyOf, type TriggerEntry } from "../../resources/action-triggers.js";
 import { blockNode, expandBlock } from "../../resources/instance.js";
 import { consistsOf, SUCCEEDED, type Task } from "../../scheduling/task.js";
 import type { Draft } from "../draft.js";
+import { deferralBy } from "../prior.js";
 import { type Firing, firingsFor } from "./firings.js";
 
 /** An invocation whose arguments are still to be evaluated. */
@@ -64,25 +67,45 @@ async function planned(draft: Draft, { action, terms }: Request): Promise<Invoca
   const mayWait = terms.trigger && (!isForDelete(terms) || draft.prerequisiteOf(action.declaration.id));
   if (!mayWait && !isWhollyKnown(configuration)) {
     const detail = terms.trigger
-      ? `${action.key} runs when what it refers to may be gone, so the plan must know its arguments. Use "caller" for the object that is destroyed.`
+      ? `${action.key} runs when what it refers to may be gone, so the plan must know its arguments. Use "caller" for the object that is destroyed. If it refers to something that does not exist, apply that first, or take the trigger out.`
       : `${action.key} refers to something that does not exist yet. Run "cairn apply" first.`;
     fail("The action's arguments are not known", detail);
   }
-  // A provider that defers has nothing to add to the plan. The apply asks it again, once all is known.
-  action.accept(await action.connection.provider.planAction(action.address.type, unmarkDeep(given)));
+  const { deferred } = action.accept(
+    await action.connection.provider.planAction(action.address.type, unmarkDeep(given)),
+  );
   const hasWriteOnly = writeOnlyPaths(block, given).length > 0 || undefined;
-  return { ...terms, provider: action.providerAddress, configuration, hasWriteOnly };
+  const invocation = { ...terms, provider: action.providerAddress, configuration, hasWriteOnly };
+  // Unknown values need no later round: the apply asks the provider again, once all is known.
+  const deferral = deferred === "absent_prereq" && deferralBy(action, deferred);
+  if (deferral) draft.premature.set(invocation, deferral);
+  return invocation;
 }
 
-/** What a caller's triggers see. An object that only goes has a key, and no `each.value`. */
-function callerScope(
-  { walk }: Draft,
+const declaredKeys = new WeakMap<ModuleInstance, Map<string, Promise<Expansion | undefined>>>();
+
+/** A destroy takes a block's keys from the state, which has no `each.value`. These are the configuration's, if it can say. */
+function declaredKeysOf({ walk }: Draft, module: ModuleInstance, { id, resource }: ResourceDeclaration) {
+  const known = declaredKeys.get(module) ?? new Map<string, Promise<Expansion | undefined>>();
+  const expansion =
+    known.get(id) ?? expandIn(walk.evaluator, module, resource).catch((caught: unknown) => void diagnosticsOf(caught));
+  declaredKeys.set(module, known.set(id, expansion));
+  return expansion;
+}
+
+/** What a caller's triggers see. An object whose key the configuration no longer has gets no `each.value`. */
+async function callerScope(
+  draft: Draft,
   { caller }: TriggerEntry,
   module: ModuleInstance,
   address: InstanceAddress,
-): Scope {
+): Promise<Scope> {
+  const { walk } = draft;
   const isDestroy = walk.policy.former !== undefined;
-  const expansion = isDestroy ? undefined : module.resources.get(formatResourceName(address))?.expansion;
+  const expansion =
+    isDestroy && caller.resource.forEach
+      ? await declaredKeysOf(draft, module, caller)
+      : module.resources.get(formatResourceName(address))?.expansion;
   const repeat = (expansion && repeatAt(expansion, address.key)) ?? bareRepeat(caller.resource, address.key);
   return walk.evaluator.scope(module, repeat);
 }
@@ -132,7 +155,7 @@ async function actionFor(
 ): Promise<ActionInstance | undefined> {
   const { walk } = draft;
   const { trigger, entry } = mention;
-  const scope = callerScope(draft, mention, module, caller.address);
+  const scope = await callerScope(draft, mention, module, caller.address);
   const isMet = await walk.evaluator.evaluate(() => conditionOf(trigger, scope));
   if (isMet === false) return undefined;
   if (isMet === undefined && trigger.condition && !draft.prerequisiteOf(declaration.id)) {
@@ -182,9 +205,8 @@ async function invoked(draft: Draft, declaration: ResourceDeclaration): Promise<
     const isChosen = callerTargets.length === 0 || callerTargets.some((target) => targetContains(target, address));
     for (const mention of (module && isChosen && !deposed && entries.get(blockOf(address))) || []) {
       if (!module) continue;
-      const key = await walk.evaluator.evaluate(() =>
-        keyOf(mention.entry, callerScope(draft, mention, module, address)),
-      );
+      const scope = await callerScope(draft, mention, module, address);
+      const key = await walk.evaluator.evaluate(() => keyOf(mention.entry, scope));
       const instance = byKey.get(formatInstance(module.addressOf(declaration.resource, key)));
       if (!instance) continue;
       const subject: CallSubject = { address: instance.address, occasion: { event: "invoke", caller: { address } } };
