@@ -5,7 +5,7 @@ import type { Attribute, Block, BodyShape, Expression, Traversal } from "../../s
 import { targetOf } from "../address-parser.js";
 import { formatTarget } from "../address-text.js";
 import { readConditions } from "../blocks/condition.js";
-import { declaredAt, Fields, nameOf } from "../blocks/fields.js";
+import { declaredAt, Fields, nameOf, unquoted } from "../blocks/fields.js";
 import { staticReference } from "../blocks/meta-arguments.js";
 import { readPassedProviders } from "../blocks/module-call.js";
 import { readVersionConstraint } from "../blocks/provider.js";
@@ -68,7 +68,7 @@ export function readRunBlock(block: Block, isFileParallel: boolean, problems: Di
     module,
     providers: fields.read("providers", (expression) => readPassedProviders(expression, problems)) ?? [],
     assertions: readConditions(fields, "assert"),
-    expectedFailures: fields.list("expect_failures", readExpectedFailure),
+    expectedFailures: fields.list("expect_failures", (item) => readExpectedFailure(unquoted(item, problems))),
     overrides: decodeOverrides(content.blocks, problems),
     stateKey: fields.string("state_key") ?? (module ? formatModuleSource(parseModuleSource(module.source)) : ""),
     isParallel: fields.bool("parallel") ?? isFileParallel,
@@ -96,7 +96,8 @@ function readPlanOptions(block: Block | undefined, problems: DiagnosticCollector
       "Conflicting plan options",
       "A refresh-only run must refresh. Remove one of the two.",
     );
-  return { mode, refresh, replace: fields.list("replace", readAddress), targets: fields.list("target", readAddress) };
+  const addresses = (name: string): string[] => fields.list(name, (item) => readAddress(unquoted(item, problems)));
+  return { mode, refresh, replace: addresses("replace"), targets: addresses("target") };
 }
 
 function readSource(expression: Expression): string {
@@ -127,6 +128,7 @@ function readModule(block: Block, name: string, problems: DiagnosticCollector): 
 }
 
 const NAMED_CHECKABLES = ["var", "output", "check"];
+const RESOURCE_PREFIXES = ["resource", "data", "ephemeral"];
 const NOT_CHECKABLE = ["local", "module", "run", "path", "terraform", "self", "each", "count"];
 
 function checkableAddress(traversal: Traversal): string {
@@ -134,7 +136,7 @@ function checkableAddress(traversal: Traversal): string {
   const [step] = steps;
   if (NAMED_CHECKABLES.includes(root) && step?.kind === "attribute") return `${root}.${step.name}`;
   if (![...NAMED_CHECKABLES, ...NOT_CHECKABLE].includes(root)) {
-    const named = root === "data" || root === "ephemeral" ? 2 : 1;
+    const named = RESOURCE_PREFIXES.includes(root) ? 2 : 1;
     const length = steps[named]?.kind === "index" ? named + 1 : named;
     return formatTarget(targetOf({ ...traversal, steps: steps.slice(0, length) }));
   }
