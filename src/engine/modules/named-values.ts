@@ -248,7 +248,10 @@ function keysIn(evaluator: Evaluator, instance: ModuleInstance, repetition: Repe
   const expansion = expand(repetition, evaluator.scope(instance));
   if (evaluator.policy.isForAnyInput) return placeholderFor(repetition);
   if (expansion.unknown && evaluator.policy.refusesUnknownKeys) {
-    const detail = `It depends on values that only an apply gives. Leave out -defer=false, or apply those first with -target.`;
+    const advice = evaluator.inputs.configuration.snapshot.test
+      ? "Give them in an override with override_during = plan, apply them in an earlier run, or pass -allow-deferral."
+      : "Leave out -defer=false, or apply those first with -target.";
+    const detail = `It depends on values that only an apply gives. ${advice}`;
     const refuse = expansion.by === "count" ? failWithExtras : failAbout;
     refuse(expansion.unknown, evaluator.scope(instance), `The ${expansion.by} is not known yet`, detail, "unknown");
   }

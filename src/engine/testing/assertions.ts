@@ -1,11 +1,15 @@
 import type { Condition } from "../../config/module.js";
+import { resolveProvider } from "../../config/provider-resolution.js";
 import { parseTestReference } from "../../config/reference.js";
+import type { RunBlock } from "../../config/tests/run-block.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import { evaluate } from "../../eval/evaluate.js";
 import { errorAbout } from "../../eval/involved-values.js";
+import { traversalsIn } from "../../eval/references.js";
 import type { Scope } from "../../eval/scope.js";
 import { prefixOf } from "../../graph/declaration.js";
-import { type Diagnostic, error, fail } from "../../syntax/diagnostic.js";
+import { NeedCollector } from "../../graph/references.js";
+import { type Diagnostic, diagnosticsOf, error, fail } from "../../syntax/diagnostic.js";
 import type { InvolvedValue } from "../../syntax/involved-value.js";
 import { didYouMean } from "../../syntax/suggest.js";
 import type { Traversal } from "../../syntax/tree.js";
@@ -56,6 +60,25 @@ export function assertionScope(
   };
 }
 
+const ROOTS_OF_THE_TEST = ["var", "run", "output"];
+
+/** The references that can never be right. Left to evaluation, `!can(aws_eip.misspelt)` would hold. */
+function wrongReferencesIn({ condition, message }: Condition, evaluator: Evaluator, scope: Scope): Diagnostic[] {
+  return [condition, message].flatMap(traversalsIn).flatMap((traversal) => {
+    try {
+      scope.resolve(traversal);
+    } catch (caught) {
+      return diagnosticsOf(caught);
+    }
+    if (ROOTS_OF_THE_TEST.includes(traversal.root)) return [];
+    const collector = new NeedCollector(
+      (module, resource) => evaluator.schemaOf(resolveProvider(module, resource.provider), resource).block,
+    );
+    collector.add(evaluator.root.node, "value", [traversal]);
+    return collector.diagnostics;
+  });
+}
+
 /** The two sides of a failed `==`, where the values that it read do not tell them. */
 function comparedIn({ condition }: Condition, scope: Scope): InvolvedValue[] {
   if (condition.kind !== "binary" || condition.operator !== "==") return [];
@@ -82,13 +105,16 @@ const UNKNOWN_AFTER = {
 };
 
 export function checkAssertions(
-  assertions: readonly Condition[],
+  { assertions, command }: RunBlock,
+  evaluator: Evaluator,
   scope: Scope,
-  command: "plan" | "apply",
 ): AssertionResults {
   const failed: Diagnostic[] = [];
   const errors: Diagnostic[] = [];
   for (const assertion of assertions) {
+    const wrong = wrongReferencesIn(assertion, evaluator, scope);
+    errors.push(...wrong);
+    if (wrong.length > 0) continue;
     const { status, diagnostics } = judge([assertion], scope, "Test assertion failed");
     if (status === "fail")
       failed.push(

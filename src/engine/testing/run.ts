@@ -136,7 +136,7 @@ export class TestRun {
     command.report([...unexpected, ...missing]);
     if (unexpected.length > 0 || (missing.length > 0 && block.command === "plan")) return "error";
     const scope = assertionScope(evaluator, values, this.inputs.undeclared);
-    const { failed, errors } = await evaluator.evaluate(() => checkAssertions(block.assertions, scope, block.command));
+    const { failed, errors } = await evaluator.evaluate(() => checkAssertions(block, evaluator, scope));
     const outputs = outputsOf(evaluator);
     values.outputs.set(block.name, outputs);
     this.secrets?.noteMarked(outputs);
