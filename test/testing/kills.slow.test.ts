@@ -87,12 +87,19 @@ describe("a killed test", () => {
     expect(folder.objects()).toEqual([]);
   });
 
-  it.each(["before_create", "after_create"])("neither asks about nor repeats an action of %s", async (event) => {
+  it.each([
+    ["before_create", 1],
+    ["after_create", 1],
+    ["before_destroy", 2],
+    ["after_destroy", 2],
+  ])("needs no answer about an action of %s, and names it", async (event, runs) => {
     const main = action("warm") + thing("net") + thing("db", "uses = [sim_thing.net.id]", trigger(event, "warm"));
     const folder = await ActionFolder.with(main, { "a.tftest.hcl": runBlock("a") });
     await folder.crashAt("run warm", "after", "test");
-    await folder.succeed(CLEANUP);
-    expect(folder.deeds().filter((it) => it.startsWith("run"))).toEqual(["run warm"]);
+    const { status, output } = await folder.run(CLEANUP);
+    expect(status, output).toBe(0);
+    expect(output).toMatch(/outcome of some actions.*action.act_run.warm/s);
+    expect(folder.deeds().filter((it) => it.startsWith("run"))).toEqual(Array(runs).fill("run warm"));
     expect(folder.objects()).toEqual([]);
   });
 

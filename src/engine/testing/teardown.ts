@@ -6,7 +6,7 @@ import type { FunctionDefinition } from "../../eval/scope.js";
 import { usedDirectly } from "../../graph/keep-set.js";
 import { attempt } from "../../history/attempt.js";
 import type { Plan } from "../../plan/plan.js";
-import type { Doubt } from "../../state/object.js";
+import { type Doubt, objectKey } from "../../state/object.js";
 import { type Diagnostic, fail, warning } from "../../syntax/diagnostic.js";
 import { isWhollyKnown } from "../../values/value.js";
 import type { ExecutionOptions } from "../api.js";
@@ -73,11 +73,21 @@ function missedBy(plan: Plan | undefined, before: Leftover, after: Leftover | un
 }
 
 /**
- * What was to follow a create or an update no longer matters once the object is to be destroyed. A destroy-time
- * provisioner must be safe to run twice, since Terraform repeats one that has failed.
+ * What was to follow a create or an update no longer matters once the object is to be destroyed. A provisioner or an
+ * action of a destroy must be safe to run twice, since each destroy that follows a failed one repeats it.
  */
-const needsNoAnswer = ({ action, occasion }: Doubt): boolean =>
-  action === "provision" || (action === "invoke" && !occasion?.event.endsWith("_destroy"));
+const needsNoAnswer = ({ action }: Doubt): boolean => action === "provision" || action === "invoke";
+
+/** No state will know of these doubts once the teardown has passed over them. */
+function passedOver(before: Leftover, after: Leftover | undefined): Diagnostic[] {
+  const open = new Set(after?.doubts.map(objectKey));
+  const names = before.doubts
+    .filter((doubt) => needsNoAnswer(doubt) && !open.has(objectKey(doubt)))
+    .map((doubt) => `  ${doubt.action === "provision" ? "a provisioner of " : ""}${objectKey(doubt)}`);
+  if (names.length === 0) return [];
+  const detail = ["These were cut off, and whatever they have made is in no state:", ...names];
+  return [warning("The outcome of some actions or provisioners is not known", detail.join("\n"))];
+}
 
 /** Destroys what a test's state holds. Undefined if that is nothing. */
 export async function tearDown(access: StateAccess, terms: TeardownTerms): Promise<Teardown | undefined> {
@@ -110,7 +120,12 @@ export async function tearDown(access: StateAccess, terms: TeardownTerms): Promi
     file,
     run,
     destroyed: counts.destroyed,
-    diagnostics: [...news, ...forgottenBy(plan, after?.left), ...missedBy(plan, before.left, after?.left)],
+    diagnostics: [
+      ...news,
+      ...forgottenBy(plan, after?.left),
+      ...missedBy(plan, before.left, after?.left),
+      ...passedOver(before.left, after?.left),
+    ],
     left: after?.left,
   };
 }
