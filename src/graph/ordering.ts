@@ -104,7 +104,7 @@ export class Ordering {
     rows.linkDeletesOfUsed((block) =>
       groupsIn(this.#deletes, block, "")
         // The plan has given an action the values of a replacement, so the action follows that instead.
-        .filter(({ members }) => members.every(({ change }) => change?.action === "delete"))
+        .filter(({ members }) => members.every(({ kind, change }) => kind === "drop" || change?.action === "delete"))
         .map((group) => this.#start(group)),
     );
     const crossings = new Crossings(operations, isolation);

@@ -65,6 +65,22 @@ test("secrets reach the provider, and no view or file that must not hold them", 
   expect([holding("ephemeral-words"), holding("sensitive-words")]).toEqual([[], ["saved"]]);
 });
 
+test("a secret that a saved plan has read is masked where an action prints only that part of an argument", async () => {
+  const folder = await ActionFolder.with(
+    action("split", '"key=${sim_thing.vault.secret}"') +
+      thing("vault", 'secret = file("key.txt")') +
+      thing("web", "", trigger("after_create", "split")),
+    { "key.txt": "words-of-a-key" },
+  );
+  await folder.succeed("apply -auto-approve -target=sim_thing.vault");
+  await folder.succeed("state rm sim_thing.vault");
+  folder.write("import.tf", 'import {\nto = sim_thing.vault\nid = "vault-1"\n}');
+  await folder.succeed("plan -out=saved");
+  const shown = await folder.succeed("apply saved");
+  expect(shown).toContain("the value is (sensitive value)");
+  expect(shown).not.toContain("words-of-a-key");
+});
+
 test("a plan's JSON, its comment and the audit tell of actions", async () => {
   const folder = await ActionFolder.with(
     variable("value", '"one"') +

@@ -85,13 +85,20 @@ export class Execution {
     const owed = [...state.owed.values()].filter((it) => !comesBefore(it) && !isForDelete(it));
     this.#owedBefore = groupBy(owed, ({ occasion }) => occasion && objectKey(occasion.caller));
     this.#copies = new SecretCopies(state, walk.context.secrets.publicWords);
-    for (const object of state.objects.values()) walk.context.secrets.noteStored(object);
+    for (const object of state.objects.values()) this.#noteSecrets(object);
+  }
+
+  /** An action may print a secret that is only a part of its argument, and that the plan's walk has put there. */
+  #noteSecrets(object: StoredObject): void {
+    const { secrets } = this.walk.context;
+    secrets.noteStored(object);
+    if (this.plan.invocations) secrets.noteWhole(object);
   }
 
   /** The effect that stores the result of a write or a read. */
   put(result: StoredObject, value: Value): Effect {
     const object = this.#copies.withCopies(result, value);
-    this.walk.context.secrets.noteStored(object);
+    this.#noteSecrets(object);
     this.firstLooks.noteWrite(object.address);
     return { kind: "put", object };
   }

@@ -98,6 +98,11 @@ export class RunSecrets {
     this.#add(texts);
   }
 
+  /** Notes the marked secrets too of an object that the command did not begin with. */
+  noteWhole(object: StoredObject): void {
+    this.#unread.push(object);
+  }
+
   /** A value to show, with marks on its unmarked secrets too. */
   mark(value: Value): Value {
     return this.#unmarked.mark(value);
