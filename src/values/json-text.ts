@@ -107,6 +107,11 @@ export const withoutRawBytes = (json: string): string =>
 
 export const quoteJson = (text: string): string => withoutRawBytes(quoteJsonExactly(text));
 
+/** JSON that is written already, which `stringifyJson` takes over as it is. */
+export class WrittenJson {
+  constructor(readonly text: string) {}
+}
+
 /** As Go writes JSON: `<`, `>` and `&` escaped, and numbers in full. Also takes a Map, and drops undefined members. */
 export function stringifyJson(data: unknown, indent: number | string = ""): string {
   const step = typeof indent === "number" ? " ".repeat(indent) : indent;
@@ -117,7 +122,7 @@ function write(data: unknown, step: string, margin: string): string {
   if (typeof data === "string") return quoteJson(data);
   if (typeof data === "number") return formatNumber(fromDouble(numberToJson(data) as number));
   if (typeof data !== "object" || data === null) return String(data ?? null);
-  if (data instanceof Decimal) return data.text;
+  if (data instanceof Decimal || data instanceof WrittenJson) return data.text;
   const inner = margin + step;
   let text = "";
   if (Array.isArray(data)) {

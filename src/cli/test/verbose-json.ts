@@ -1,7 +1,7 @@
 // What `test -verbose -json` says of a run. It goes into logs, so unlike `show -json` it holds no sensitive value.
 import type { TestRunResult } from "../../engine/testing/results.js";
 import { planToJson } from "../../plan/json/plan.js";
-import { schemasToJson } from "../../plan/json/schemas.js";
+import { providerSchemasToJson } from "../../plan/json/schemas.js";
 import { stateToJson } from "../../plan/json/state.js";
 import { isJsonObject, parseJson } from "../../values/json-text.js";
 
@@ -36,7 +36,7 @@ export function verboseMessage(outcome: Outcome): readonly [type: "test_plan" | 
   const masked = (text: string) => membersOf(withoutSensitive(parseJson(text), undefined, (it) => secrets.mask(it)));
   const providers = {
     provider_format_version: "1.0",
-    provider_schemas: membersOf(parseJson(schemasToJson(schemas))).provider_schemas,
+    provider_schemas: providerSchemasToJson(schemas),
   };
   if ("state" in outcome) {
     const { format_version, values } = masked(stateToJson(outcome.state, schemas));

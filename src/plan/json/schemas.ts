@@ -6,15 +6,26 @@ import type {
   ProviderSchema,
   ResourceSchema,
 } from "../../providers/schema.js";
-import { stringifyJson } from "../../values/json-text.js";
+import { stringifyJson, WrittenJson } from "../../values/json-text.js";
 import { typeToJson } from "../../values/type-text.js";
 import type { Schemas } from "../object-value.js";
 import { functionToJson } from "./functions.js";
 import { sortedMap } from "./parts.js";
 
+/** A large provider's schema takes seconds to write, and a verbose test repeats it for each run. */
+const written = new WeakMap<ProviderSchema, WrittenJson>();
+
+function writtenOnce(schema: ProviderSchema): WrittenJson {
+  const json = written.get(schema) ?? new WrittenJson(stringifyJson(providerToJson(schema)));
+  written.set(schema, json);
+  return json;
+}
+
+export const providerSchemasToJson = (schemas: Schemas): unknown => sortedMap(schemas, writtenOnce);
+
 /** What `providers schema -json` prints. */
 export const schemasToJson = (schemas: Schemas): string =>
-  stringifyJson({ format_version: "1.0", provider_schemas: sortedMap(schemas, providerToJson) });
+  stringifyJson({ format_version: "1.0", provider_schemas: providerSchemasToJson(schemas) });
 
 function entriesOf<Entry>(catalogue: Catalogue<Entry> = new Map()): [string, Entry][] {
   return [...catalogue.keys()].flatMap((name): [string, Entry][] => {
