@@ -5,7 +5,7 @@ import type { DeferredWork } from "../records/event-data.js";
 import { lastEvent } from "../records/events.js";
 import { factsOfRun, type RunFacts } from "../records/run-facts.js";
 import type { Doubt } from "../state/object.js";
-import { resumableRuns } from "../state/state.js";
+import { resumableRuns, type State } from "../state/state.js";
 import type { StateStore } from "../store/store.js";
 import { historyOf } from "./history.js";
 import { type ObservedStatus, observedStatusOf } from "./liveness.js";
@@ -104,6 +104,12 @@ function policyStatus(store: StateStore, shown: StatusRun | undefined): Pick<App
   };
 }
 
+/** A person's answer is a run of its own, so the apply's events still have the invocation in doubt. */
+function stateOfInvocation({ doubts, owed, undertaking }: State, node: string, recorded: string): string {
+  if (recorded !== "inDoubt" || doubts.has(node) || undertaking?.status !== "open") return recorded;
+  return owed.has(node) ? "planned" : "invoked";
+}
+
 /** The last run that changed things, as far as it came. An apply that has left work stays that run, whatever follows it. */
 export function statusOf(store: StateStore): ApplyStatus {
   const { state, journal, isFileBehind } = store;
@@ -128,7 +134,11 @@ export function statusOf(store: StateStore): ApplyStatus {
     resumable: shown !== undefined && undertaking?.status === "open" && !isRunning,
     // A live run exports as it goes.
     stateFileBehind: isFileBehind && !isRunning,
-    operations: operations.map(({ node, plan, state }) => ({ node, action: plan.action, state })),
+    operations: operations.map(({ node, plan: { action }, state: recorded }) => ({
+      node,
+      action,
+      state: action === "invoke" ? stateOfInvocation(state, node, recorded) : recorded,
+    })),
     failedChecks: model.nodes().flatMap(({ node, onlyWarns }) => (onlyWarns ? node : [])),
     deferred,
     owed: isRunning ? [] : [...state.owed.keys()].filter((node) => !state.doubts.has(node)),

@@ -1,6 +1,6 @@
 import { components } from "../graph/digraph.js";
 import type { RecordedWalk } from "../history/run-model.js";
-import { withoutDoubt } from "../records/node-id.js";
+import { parseNode, withoutDoubt } from "../records/node-id.js";
 import { type NodeName, readNodeName } from "./node-name.js";
 import type { GraphNode, GraphShape } from "./protocol/run-update.js";
 
@@ -44,8 +44,12 @@ export class ShapeBuilder {
       if (phase === "apply" && isInstance) this.addNode(node, false);
       return block;
     });
+    // A before_ action waits for its caller's keys. On their cards that would look like a circle.
+    const pastKeys = (node: number): readonly number[] =>
+      parseNode(nodes[node] ?? "").kind === "expand" ? (waitsFor[node] ?? []) : [node];
     for (const [position, block] of blocks.entries()) {
-      for (const earlier of waitsFor[position] ?? []) {
+      const needs = waitsFor[position] ?? [];
+      for (const earlier of this.#blocks[block]?.block.kind === "action" ? needs.flatMap(pastKeys) : needs) {
         const needed = blocks[earlier];
         if (needed !== undefined && needed !== block) this.#blocks[block]?.waitsFor.add(needed);
       }

@@ -27,7 +27,10 @@ describe("an action that was cut off", () => {
     expect((await folder.run("status")).output).toContain(`cairn resolve -ran '${SECOND}'`);
     expect((await folder.run("resume -auto-approve")).status).toBe(3);
     expect(folder.deeds()).toEqual([]);
+    expect(await folder.succeed("plan")).toContain("second will be invoked only if its doubt is answered with -retry");
     await folder.succeed(["resolve", "-ran", SECOND]);
+    expect(await folder.succeed("status")).toContain("3 done, 2 left.");
+    expect(await folder.succeed("why action.act_run.second")).toContain("it was said to have run");
     await folder.succeed("resume -auto-approve");
     expect(folder.deeds()).toEqual(["run third", "create user"]);
     expect((await folder.run("plan -detailed-exitcode")).status).toBe(0);

@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { formatKey } from "../../src/config/address-text.js";
+import type { RecordedWalk } from "../../src/history/run-model.js";
 import { readNodeName } from "../../src/ui/node-name.js";
 import { arrange } from "../../src/ui/page/graph/arrange.js";
 import { overlap } from "../../src/ui/page/graph/geometry.js";
+import { ShapeBuilder } from "../../src/ui/shape-builder.js";
 
 describe("a node's name", () => {
   test.each([
@@ -34,6 +36,15 @@ describe("a node's name", () => {
     });
     fc.assert(property, { seed: 1 });
   });
+});
+
+test("the card of a before_ action lies between its caller and what that needs", () => {
+  const nodes = ["t.base", "t.web (expand)", "action.t.a (before_create of t.web)", "t.web"];
+  const builder = new ShapeBuilder(() => ({ initial: "planned" }));
+  builder.addWalk({ phase: "apply", graph: { nodes, waitsFor: [[], [0], [1], [2]] } } as RecordedWalk);
+  const { blocks, order } = builder.build();
+  expect(order.map((position) => blocks[position].title)).toEqual(["base", "a (before_create)", "web"]);
+  expect(blocks.map(({ waitsFor }) => waitsFor)).toEqual([[], [0, 2], [0]]);
 });
 
 test("a layout has no overlap, and each link goes from the side of one box to the side of the other", () => {

@@ -10,6 +10,7 @@ type EventData = RecordedEvent["data"];
 
 function settlementText(name: RecordedEvent["name"], { id = "found", settledBy, tainted }: EventData): string {
   if (name === "GONE") return "the object was found to be gone";
+  if (name === "CONFIRM") return "it was said to have run";
   if (name === "ADOPT") {
     const deed = settledBy === "look" ? `cairn took the object ${id} on that evidence` : `the object ${id} was adopted`;
     return `${deed}${tainted ? ", to be replaced," : ""}`;

@@ -132,7 +132,7 @@ export function planComment(saved: Plan, schemas: Schemas): Comment {
   const changeDetail = (change: ResourceChange): string =>
     renderChange(change, blockOf(change), DIFF_STYLE, publicWords);
   const driftDetail = (change: ResourceChange): string => renderDrift(change, blockOf(change), DIFF_STYLE, publicWords);
-  const actions = new InvocationView(plan.invocations, schemas, DIFF_STYLE, publicWords);
+  const actions = new InvocationView(plan, schemas, DIFF_STYLE, publicWords);
   const outputDetail = (output: OutputChange): string => outputChangeLines([output], DIFF_STYLE).join("\n");
   return {
     headline: headlineOf(plan),

@@ -1,7 +1,7 @@
 import { formatInstance } from "../../config/address-text.js";
 import { comesBefore, type Invocation, isForDelete } from "../../plan/invocation.js";
 import { type Schemas, schemaOf } from "../../plan/object-value.js";
-import type { ResourceChange } from "../../plan/plan.js";
+import type { Plan, ResourceChange } from "../../plan/plan.js";
 import { isReplacement } from "../../plan/summary.js";
 import { objectKey } from "../../state/object.js";
 import { groupBy } from "../../values/group-by.js";
@@ -17,9 +17,10 @@ export class InvocationView {
   readonly #triggered: ReadonlyMap<string, readonly Invocation[]>;
   /** Those that `-invoke` asks for, and those that are owed. */
   readonly standalone: readonly Invocation[];
+  readonly #doubts: Plan["priorState"]["doubts"];
 
   constructor(
-    invocations: readonly Invocation[] = [],
+    { invocations = [], priorState }: Pick<Plan, "invocations" | "priorState">,
     private readonly schemas: Schemas,
     private readonly style: Style,
     private readonly publicWords?: PublicWords,
@@ -27,6 +28,7 @@ export class InvocationView {
     const isTriggered = ({ trigger, isOwed }: Invocation): boolean => trigger !== undefined && !isOwed;
     this.#triggered = groupBy(invocations.filter(isTriggered), (it) => objectKey(it.occasion?.caller ?? it));
     this.standalone = invocations.filter((it) => !isTriggered(it));
+    this.#doubts = priorState.doubts;
   }
 
   /** The paragraphs that follow a change, in the order in which they run. */
@@ -53,7 +55,8 @@ export class InvocationView {
           `${occasion.event === "invoke" ? "" : `${occasion.event} `}${isOwed ? "is still owed " : ""}for ${objectName(occasion.caller)}`,
         ]
       : [];
-    const heading = headingLines(`${formatInstance(address)} will be invoked`, notes, this.style);
+    const proviso = this.#doubts.has(objectKey(invocation)) ? " only if its doubt is answered with -retry" : "";
+    const heading = headingLines(`${formatInstance(address)} will be invoked${proviso}`, notes, this.style);
     return joinLines([...heading, ...this.#lines(invocation)]);
   }
 

@@ -41,7 +41,7 @@ import { entryLines, nameOf, quoted } from "./value-difference.js";
 export function renderPlan(planned: Plan, schemas: Schemas, style: Style, program: Program = CAIRN): string {
   const publicWords = publicWordsOf(planned, schemas);
   const plan = planToShow(planned, publicWords);
-  const invocations = new InvocationView(plan.invocations, schemas, style, publicWords);
+  const invocations = new InvocationView(plan, schemas, style, publicWords);
   return [
     ...driftParagraphs(plan, schemas, style, publicWords, program),
     ...unreadParagraphs(plan, style),
