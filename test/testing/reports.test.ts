@@ -144,3 +144,22 @@ it("keeps users' text as text in a JUnit report", async () => {
   expect(report.replace(/<!\[CDATA\[.*?\]\]>/gs, "")).not.toMatch(/<x>|\]\]>/);
   expect(report).toContain('Previous testcase "b" ended in error');
 });
+
+it("shows an expected failure only under -verbose, and without the secret that failed", async () => {
+  const folder = new Folder({
+    "main.tf": `variable "key" {
+      sensitive = true
+      validation {
+        condition     = length(var.key) > 20
+        error_message = "The key is too short."
+      }
+    }`,
+    "a.tftest.hcl": runBlock("short", PLAN, "expect_failures = [var.key]"),
+  });
+  const invocation = { environment: { TF_VAR_key: "short-secret" } };
+  expect(await outcomeOf(folder, "", invocation)).toMatchObject({ status: 0, errors: [] });
+  expect(await outcomeOf(folder, "-verbose", invocation)).toMatchObject({ status: 0, errors: [expect.any(String)] });
+  const { output } = await folder.run("test -verbose", invocation);
+  expect(output).toContain("The key is too short.");
+  expect(output).not.toContain("short-secret");
+});

@@ -43,7 +43,7 @@ export class HumanView implements TestView {
     this.#progress(file, "in progress");
   }
 
-  runEnded(_file: string, { name, status, outcome, diagnostics }: TestRunResult): void {
+  runEnded(_file: string, { name, status, outcome, diagnostics, expected = [] }: TestRunResult): void {
     const { stdout, style, program } = this.context;
     stdout.line(`  run "${name}"... ${this.#painted(status)}`);
     if (this.settings.isVerbose && outcome) {
@@ -54,7 +54,7 @@ export class HumanView implements TestView {
           : renderState(outcome.state, schemas, style);
       stdout.line(`\n${outcome.secrets.mask(text).trimEnd()}\n\n`);
     }
-    this.warned(diagnostics);
+    this.warned(this.settings.isVerbose ? [...expected, ...diagnostics] : diagnostics);
   }
 
   fileTearingDown(file: string): void {

@@ -48,7 +48,7 @@ export class JsonView implements TestView {
     this.#follow(file, run, "in progress", ["starting", "running"]);
   }
 
-  runEnded(file: string, { name, status, outcome, diagnostics, record }: TestRunResult): void {
+  runEnded(file: string, { name, status, outcome, diagnostics, expected = [], record }: TestRunResult): void {
     clearInterval(this.#timers.get(`${file}/${name}`));
     const journal = record && status !== "pass" ? { state: record.statePath, run: record.run } : undefined;
     this.#sendRun(file, name, statusWord(status), { progress: "complete", status, journal });
@@ -57,7 +57,7 @@ export class JsonView implements TestView {
       const message = `-verbose flag enabled, printing ${type === "test_plan" ? "plan" : "state"}`;
       this.messages.sendExact(type, message, { ...about(file, name), [type]: content });
     }
-    this.warned(diagnostics, about(file, name));
+    this.warned(this.settings.isVerbose ? [...expected, ...diagnostics] : diagnostics, about(file, name));
   }
 
   fileTearingDown(file: string): void {

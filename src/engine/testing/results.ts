@@ -19,6 +19,8 @@ export interface TestRunResult {
   readonly name: string;
   readonly status: TestStatus;
   readonly diagnostics: readonly Diagnostic[];
+  /** The failures that its `expect_failures` names. These are not among the diagnostics. */
+  readonly expected?: readonly Diagnostic[];
   /** How many assertions it has, and those that were false. These are among the diagnostics too. */
   readonly assertions: { readonly count: number; readonly failed: readonly Diagnostic[] };
   /** Absent for a run that was skipped. */

@@ -61,6 +61,7 @@ export class TestRun {
       // The journal or the lock may still fail after the verdict.
       status: this.#status === "pass" && hasErrors(diagnostics) ? "error" : this.#status,
       diagnostics,
+      expected: result.diagnostics.filter((it) => this.#isJudged && isExpected(block.expectedFailures, it)),
       assertions: { count: block.assertions.length, failed: this.#failed },
       outcome:
         shown && schemas && this.secrets
