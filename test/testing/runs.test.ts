@@ -216,6 +216,16 @@ describe("cairn test", () => {
     expect(keptFilesHolding(folder, "EPHEMERAL-")).toEqual([]);
   });
 
+  it("points a failed validation at the test's value, and masks a secret there", async () => {
+    const folder = new Folder({
+      "main.tf": `variable "key" {\n sensitive = true\n validation {\n condition = length(var.key) > 20\n error_message = "Short."\n}\n}`,
+      "a.tftest.hcl": runBlock("a", PLAN, variables({ key: '"tangerine-42"' })),
+    });
+    const { stderr } = await folder.run("test");
+    expect(stderr).toMatch(/on a.tftest.hcl line 4, in run "a":\n +4: key = "\(sensitive value\)"/);
+    expect(stderr).not.toContain("tangerine");
+  });
+
   it("needs no backend, and leaves the module's own alone", async () => {
     const folder = new Folder({
       "main.tf": `${MAIN}\nterraform {\n backend "s3" {}\n}`,

@@ -1,4 +1,5 @@
 import type { Output, Repetition, Variable } from "../../config/module.js";
+import { isTestFile } from "../../config/tests/names.js";
 import { declarationCountOf } from "../../config/tree.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import { evaluate } from "../../eval/evaluate.js";
@@ -139,8 +140,10 @@ async function validateVariable(
     instance.prefix + name,
   );
   const argument = instance.node.call?.arguments.get(variable.name)?.expression;
-  const given = instance.parent || declaredMarks(variable) ? undefined : evaluator.inputs.variables.get(variable.name);
-  const range = argument?.range ?? (given?.range?.file.name.includes(".tfvars") ? given.range : variable.range);
+  const given = instance.parent ? undefined : evaluator.inputs.variables.get(variable.name)?.range;
+  const isShown =
+    given && (isTestFile(given.file) || (given.file.name.includes(".tfvars") && !declaredMarks(variable)));
+  const range = argument?.range ?? (isShown ? given : variable.range);
   const atValue = (diagnostic: Diagnostic): Diagnostic => {
     const rule = diagnostic.range;
     if (!rule || !verdict.messages.includes(diagnostic.detail ?? "")) return diagnostic;

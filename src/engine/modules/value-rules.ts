@@ -1,6 +1,7 @@
 // What a variable or an output makes of the value that it is given. A walk and the audit's lazy scope both use these.
 
 import type { Output, Variable } from "../../config/module.js";
+import { isTestFile } from "../../config/tests/names.js";
 import type { GivenValue } from "../../config/variable-sources.js";
 import { applyConstraint, type TypeConstraint } from "../../eval/type-constraint.js";
 import { type Diagnostic, DiagnosticError, error, fail } from "../../syntax/diagnostic.js";
@@ -51,8 +52,9 @@ export function variableValue(
   isRoot: boolean,
 ): Value {
   const marks = declaredMarks(variable);
-  // Pointing at a secret's place in a .tfvars file would show the secret in the snippet.
-  const range = (marks && isRoot ? undefined : given?.range) ?? variable.range;
+  // Pointing at a secret's place in a .tfvars file would show the secret in the snippet. A test file's snippet masks it.
+  const isShown = !(marks && isRoot) || (given?.range && isTestFile(given.range.file));
+  const range = (isShown ? given?.range : undefined) ?? variable.range;
   const what = `var.${variable.name}`;
   if (!given || (given.value.kind === "null" && !variable.nullable)) {
     if (variable.default) return withMarks(variable.default, marks);

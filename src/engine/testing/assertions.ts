@@ -7,7 +7,6 @@ import { evaluate } from "../../eval/evaluate.js";
 import { errorAbout } from "../../eval/involved-values.js";
 import { traversalsIn } from "../../eval/references.js";
 import type { Scope } from "../../eval/scope.js";
-import { prefixOf } from "../../graph/declaration.js";
 import { NeedCollector } from "../../graph/references.js";
 import { type Diagnostic, diagnosticsOf, error, fail } from "../../syntax/diagnostic.js";
 import type { InvolvedValue } from "../../syntax/involved-value.js";
@@ -128,12 +127,14 @@ export function checkAssertions(
 }
 
 /** As in Terraform, a check block that a plan cannot decide fails a run that goes no further. */
-export function undecidedChecks({ inputs, checks }: Evaluator): Diagnostic[] {
+export function undecidedChecks(evaluator: Evaluator): Diagnostic[] {
   const detail = "A plan cannot tell whether it holds. Let the run apply, or name the check in expect_failures.";
-  return [...inputs.declarations.values()].flatMap((declaration) => {
-    if (declaration.kind !== "check" || !checks.isUndecided(declaration.id)) return [];
-    const { module, check } = declaration;
-    const failedCondition = `${prefixOf(module.path)}check.${check.name}`;
-    return { ...error(`Check "${check.name}" is known only after apply`, detail, check.range), failedCondition };
+  return [...evaluator.inputs.declarations.values()].flatMap((declaration) => {
+    if (declaration.kind !== "check" || !evaluator.checks.isUndecided(declaration.id)) return [];
+    const { id, module, check } = declaration;
+    const isUnknown = (assertion: Condition): boolean =>
+      evaluator.instancesOf(module).some((it) => judge([assertion], evaluator.scope(it), "").status === "unknown");
+    const range = check.assertions.find(isUnknown)?.condition.range ?? check.range;
+    return { ...error(`Check "${check.name}" is known only after apply`, detail, range), failedCondition: id };
   });
 }
