@@ -55,6 +55,7 @@ describe("an action that was cut off", () => {
     await folder.succeed("resolve -ran action.act_run.second");
     expect((await folder.run("status")).output).toContain("action.act_run.third (after_create of sim_thing.site)");
     expect(await folder.succeed("plan")).toContain("after_create is still owed for sim_thing.site");
+    expect((await folder.run("apply -auto-approve -state-out=copy.tfstate")).stderr).toContain("is owed actions");
     expect(await folder.applied()).toEqual(["run third", "create user"]);
     expect(await folder.applied()).toEqual([]);
   });

@@ -24,6 +24,10 @@ export async function projectToChange(context: Context, args: Arguments): Promis
       'Its doubts would stay behind. "cairn status" shows how to settle them.',
     );
   }
+  if (state.owed.size > 0) {
+    const detail = "They would stay behind, and never run. Resume or apply once without -state-out.";
+    fail("A state that is owed actions cannot go to -state-out", detail);
+  }
   const target = await projectFor(context, args, "state-out");
   if (isBlank(state) && isBlank(await target.state())) return target;
   const result = await target.editState("state-out", (held) => copyInto(held, state, out), runOptions(context, args));
