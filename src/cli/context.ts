@@ -101,22 +101,14 @@ export class Context {
     return answer?.trim() === "yes";
   }
 
-  /** Warnings go to standard output and errors to standard error, as Terraform's do. */
-  async report(found: readonly Diagnostic[], warningsTo: BufferedOutput = this.stdout): Promise<void> {
-    const diagnostics = found.map((diagnostic) => withInitAdviceFor(this.program, diagnostic));
+  /** Prints diagnostics for people, or sends them as messages of the stream. */
+  async report(diagnostics: readonly Diagnostic[], warningsTo?: BufferedOutput): Promise<void> {
     if (this.messages) {
-      for (const diagnostic of diagnostics) this.messages.diagnostic(diagnostic);
+      for (const diagnostic of diagnostics) this.messages.diagnostic(withInitAdviceFor(this.program, diagnostic));
       return;
     }
     if (diagnostics.length === 0) return;
-    const { renderDiagnostics } = await import("./render/diagnostic.js");
-    for (const [severity, output] of [["warning", warningsTo] as const, ["error", this.stderr] as const]) {
-      const chosen = diagnostics.filter((diagnostic) => diagnostic.severity === severity);
-      if (chosen.length === 0) continue;
-      void this.stdout.flush();
-      const options = { width: output.stream.columns || undefined, compactWarnings: this.compactWarnings };
-      output.line(renderDiagnostics(chosen, this.style, options));
-      void output.flush();
-    }
+    const { printDiagnostics } = await import("./print-diagnostics.js");
+    printDiagnostics(diagnostics, this, warningsTo);
   }
 }

@@ -47,7 +47,7 @@ export function formatInstance(address: InstanceAddress): string {
   return address.module.length === 0 ? local : `${formatModule(address.module)}.${local}`;
 }
 
-const modulePrefix = (path: readonly string[]): string => path.map((name) => `module.${name}.`).join("");
+export const modulePrefix = (path: readonly string[]): string => path.map((name) => `module.${name}.`).join("");
 
 export const formatBlock = (modulePath: readonly string[], name: ResourceName): string =>
   modulePrefix(modulePath) + formatResourceName(name);

@@ -3,8 +3,8 @@ import type { Range } from "../syntax/source.js";
 import { didYouMean } from "../syntax/suggest.js";
 import type { Attribute } from "../syntax/tree.js";
 import type { DiagnosticCollector } from "./diagnostic-collector.js";
-import type { Module, ModuleCall, ModuleNode, ProviderReference } from "./module.js";
-import { formatProviderName, isEmptyProviderBlock, sourceOf } from "./provider-resolution.js";
+import type { Module, ModuleCall, ModuleNode } from "./module.js";
+import { declaresProvider, formatProviderName, isEmptyProviderBlock, sourceOf } from "./provider-resolution.js";
 import { parseReference } from "./reference.js";
 
 /** Checks that a call fits the module it calls. */
@@ -36,12 +36,6 @@ function checkConstantArgument(parent: Module, { name, expression }: Attribute, 
     const detail = `"${name}" is a const variable, so its value can use only other const variables and locals.`;
     problems.error("Value is not constant", detail, reference.range);
   }
-}
-
-function declaresProvider(module: Module, reference: ProviderReference): boolean {
-  if (module.providers.has(formatProviderName(reference))) return true;
-  const requirement = module.requirements.get(reference.localName);
-  return reference.alias === undefined || (requirement?.configurationAliases.includes(reference.alias) ?? false);
 }
 
 function checkPassedProviders(parent: Module, call: ModuleCall, child: Module, problems: DiagnosticCollector): void {

@@ -1,9 +1,10 @@
 import { partsOf } from "../eval/references.js";
 import { parseFile } from "../syntax/parse.js";
 import type { Body, Expression, Step, Traversal } from "../syntax/tree.js";
-import { formatResourceName, formatTarget } from "./address-text.js";
+import { formatResourceName, formatTarget, modulePrefix } from "./address-text.js";
 import { credentialsIn, credentialsOf } from "./credentials.js";
 import type { Configuration, ModuleNode } from "./module.js";
+import { OVERRIDE_FILE } from "./module-decoder.js";
 import { isCredentialName } from "./secret-spans.js";
 import { allModules } from "./tree.js";
 
@@ -30,7 +31,6 @@ const READS_FILE = /^(core::)?(file|filebase64|templatefile)$/;
 /** The member may be anywhere in the text that these are given. */
 const DECODES = /^(core::)?(json|yaml|csv)decode$/;
 const SELECTS = /^(core::)?(lookup|element)$/;
-const OVERRIDE_FILE = /(^|[/_])override\.tf(\.json)?$/;
 
 function nameOf(part: Step | Expression | undefined): string | undefined {
   if (part?.kind === "attribute") return part.name;
@@ -40,7 +40,6 @@ function nameOf(part: Step | Expression | undefined): string | undefined {
 }
 
 const lastName = (steps: readonly Step[]): string | undefined => steps.map(nameOf).findLast(Boolean);
-const prefixOf = ({ path }: ModuleNode): string => path.map((name) => `module.${name}.`).join("");
 const within = (search: Search, name: string): Search => ({
   ...search,
   place: search.place && `${search.place}.${name}`,
@@ -138,7 +137,7 @@ class LiteralFinder {
     const name = nameOf(first);
     if (!node || !name) return;
     const { module, parent, call, children } = node;
-    const place = `${prefixOf(node)}${root}.${name}`;
+    const place = `${modulePrefix(node.path)}${root}.${name}`;
     const go = (expression: Expression | undefined, search: Search, steps = rest): void => {
       const at = { ...search, member: member ?? lastName(steps) };
       const key = `${at.place} ${at.member}`;
@@ -153,7 +152,7 @@ class LiteralFinder {
     // A type holds the defaults of its optional members. In JSON it is one string, which must still parse.
     if (typeExpression?.kind === "call") go(typeExpression, { node, place: `${place}.type` });
     if (root === "var" && parent && call) {
-      const block = `${prefixOf(parent)}module.${call.name}`;
+      const block = `${modulePrefix(parent.path)}module.${call.name}`;
       const each = call.forEach && { expression: call.forEach, place: `${block}.for_each` };
       go(call.arguments.get(name)?.expression, { node: parent, place: `${block}.${name}`, forEach: each });
     }
@@ -161,7 +160,11 @@ class LiteralFinder {
     const start = rest.findIndex(({ kind }) => kind === "attribute");
     const output = child?.module.outputs.get(nameOf(rest[start]) ?? member ?? "");
     if (child && output)
-      go(output.expression, { node: child, place: `${prefixOf(child)}output.${output.name}` }, rest.slice(start + 1));
+      go(
+        output.expression,
+        { node: child, place: `${modulePrefix(child.path)}output.${output.name}` },
+        rest.slice(start + 1),
+      );
   }
 }
 
@@ -191,7 +194,7 @@ export function credentialLiteralsOf({ root, snapshot }: Configuration): Credent
       ...removed.map((it) => [formatTarget(it.from), it, undefined] as const),
     ];
     for (const [address, block, each] of blocks) {
-      const place = prefixOf(node) + address;
+      const place = modulePrefix(node.path) + address;
       const forEach = each && { expression: each, place: `${place}.for_each` };
       for (const { name, expression } of credentialsOf(block))
         finder.add(expression, { node, place: `${place}.connection.${name}`, forEach });

@@ -1,6 +1,7 @@
-import { posix, resolve } from "node:path";
+import { resolve } from "node:path";
 import { builtInFunctions } from "../eval/functions/library.js";
 import { diagnosticsOf, fail } from "../syntax/diagnostic.js";
+import { cleanPath } from "../system/clean-path.js";
 import { withoutLinks } from "../system/links.js";
 import type { Value } from "../values/value.js";
 import { type EarlyInputs, resolveCall } from "./call-source.js";
@@ -41,7 +42,7 @@ export const loadRunModule = (directory: string, site: CallSite, options: LoadOp
 export function* walkRunModule(directory: string, site: CallSite, variables?: RootValues): ModuleWalk {
   let rootFolder: string;
   try {
-    rootFolder = posix.join(yield site, ".").replace(/(?<=.)\/$/, "");
+    rootFolder = cleanPath(yield site);
     diskReader(directory)(rootFolder, /^$/, site.call.sourceRange);
   } catch (caught) {
     return { diagnostics: diagnosticsOf(caught) };

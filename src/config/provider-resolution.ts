@@ -19,6 +19,12 @@ export function isEmptyProviderBlock({ body }: ProviderBlock): boolean {
   return attributes.size === 0 && blocks.length === 0;
 }
 
+/** Whether a module can be given this configuration. A default one needs no declaration. */
+export function declaresProvider(module: Module, name: ProviderName): boolean {
+  if (name.alias === undefined || module.providers.has(formatProviderName(name))) return true;
+  return module.requirements.get(name.localName)?.configurationAliases.includes(name.alias) ?? false;
+}
+
 function blockIn(module: Module, source: ProviderSource, alias: string | undefined): ProviderBlock | undefined {
   for (const block of module.providers.values()) {
     if (block.alias === alias && sourceOf(module, block.localName) === source) return block;

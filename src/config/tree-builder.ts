@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { refusePast } from "../syntax/refusal.js";
 import type { Range, SourceFile } from "../syntax/source.js";
+import { cleanPath } from "../system/clean-path.js";
 import { LIMITS } from "../values/limits.js";
 import { WRONG_VERSION } from "./blocks/settings.js";
 import { checkCall } from "./call-checks.js";
@@ -135,7 +136,7 @@ export class TreeBuilder {
           source.kind === "local"
             ? this.origin.followLinks(posix.join(parent.module.directory, source.path))
             : undefined;
-        const directory = posix.normalize(yield { key, call, localDirectory }).replace(/(?<=.)\/$/, "");
+        const directory = cleanPath(yield { key, call, localDirectory });
         checkRecursion(parent, directory, call);
         const module = this.moduleIn(directory, call.range);
         if (!module) continue;

@@ -1,11 +1,12 @@
 import { blockOf } from "../config/address-text.js";
 import type { ResourceChange } from "../plan/plan.js";
+import { deletesObject } from "../plan/summary.js";
 import { objectKey } from "../state/object.js";
 import { addToGroup } from "../values/group-by.js";
 import type { Path } from "../values/path.js";
 import { textsAt, textsIn } from "./containment.js";
 import { cyclesWith } from "./digraph.js";
-import { deleteNodeOf, deletesObject } from "./operations.js";
+import { deleteNodeOf } from "./operations.js";
 import type { WalkGraph } from "./walk-graph.js";
 
 /** The claim that deleting `containers` takes a child away. */

@@ -1,4 +1,5 @@
 import type { InstanceAddress, ProviderAddress } from "../config/address.js";
+import { modulePrefix } from "../config/address-text.js";
 import type { Check, Local, ModuleCall, ModuleNode, Output, Resource, Variable } from "../config/module.js";
 import type { PlacedImport } from "../config/placed-imports.js";
 import { formatNode, moduleOfPath, type NamedNode } from "../records/node-id.js";
@@ -63,7 +64,7 @@ export function actionsOf(declaration: Declaration | undefined, ending = ""): st
   if (!isResource(declaration)) return [];
   return declaration.resource.actionTriggers
     .filter(({ events }) => events.some((event) => event.endsWith(ending)))
-    .flatMap(({ actions }) => actions.map(({ action }) => prefixOf(declaration.module.path) + action));
+    .flatMap(({ actions }) => actions.map(({ action }) => modulePrefix(declaration.module.path) + action));
 }
 
 /** One thing that the configuration declares, for all instances of its module at once. */
@@ -85,8 +86,6 @@ export type Declaration =
 export type DeclarationOf<Kind extends Declaration["kind"]> = Extract<Declaration, { readonly kind: Kind }>;
 
 export type Declarations = ReadonlyMap<string, Declaration>;
-
-export const prefixOf = (path: readonly string[]): string => path.map((name) => `module.${name}.`).join("");
 
 export const callId = (path: readonly string[]): string => formatNode({ kind: "call", module: moduleOfPath(path) });
 

@@ -1,5 +1,5 @@
 import type { ProviderAddress } from "../config/address.js";
-import { formatBlock, formatProvider, formatResourceName } from "../config/address-text.js";
+import { formatBlock, formatProvider, formatResourceName, modulePrefix } from "../config/address-text.js";
 import { provisioningBodies } from "../config/blocks/provisioner.js";
 import { resourceToGenerate } from "../config/generated-resources.js";
 import type { Check, Condition, Import, Local, ModuleNode, Output, Resource, Variable } from "../config/module.js";
@@ -23,7 +23,6 @@ import {
   isResource,
   type Need,
   namedId,
-  prefixOf,
 } from "./declaration.js";
 import { NeedCollector, type SchemaLookup, warnsOfDeprecation } from "./references.js";
 import { dependOnWhatRulesRead } from "./variable-rules.js";
@@ -176,7 +175,7 @@ class Builder {
 
   /** The validations are a node of their own, since they may refer to what is derived from the variable. */
   #addVariable(node: ModuleNode, variable: Variable): string[] {
-    const prefix = prefixOf(node.path);
+    const prefix = modulePrefix(node.path);
     const id = namedId("variable", node, variable.name);
     const collector = this.#collector();
     const argument = node.call?.arguments.get(variable.name);

@@ -1,11 +1,17 @@
 import type { InstanceAddress, ModuleAddress, ModuleStep, Target } from "../config/address.js";
-import { blockOf, formatBlock, formatInstance, formatResourceName, formatTarget } from "../config/address-text.js";
+import {
+  blockOf,
+  formatBlock,
+  formatInstance,
+  formatResourceName,
+  formatTarget,
+  modulePrefix,
+} from "../config/address-text.js";
 import type { ModuleNode, Moved } from "../config/module.js";
 import { allModules, moduleAt } from "../config/tree.js";
 import { type BlockList, withBlocks } from "../state/block-lists.js";
 import { type Diagnostic, error, warning } from "../syntax/diagnostic.js";
 import { AddressIndex, type StepPattern } from "./address-index.js";
-import { prefixOf } from "./declaration.js";
 
 /** A `moved` block, and the module that its addresses start from. */
 export interface MovedBlock extends Moved {
@@ -197,7 +203,7 @@ export function checkMoves(root: ModuleNode): Diagnostic[] {
   for (const move of movesOf(root)) {
     // `a.b` as a whole block and `a.b` as its instance without a key are different ends, which a space tells apart.
     const suffix = movesWhole(move) ? "" : " ";
-    const prefix = prefixOf(move.base);
+    const prefix = modulePrefix(move.base);
     const from = prefix + formatTarget(move.from) + suffix;
     const to = prefix + formatTarget(move.to) + suffix;
     const refuse = (summary: string, detail: string): number => diagnostics.push(error(summary, detail, move.range));

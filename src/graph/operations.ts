@@ -1,7 +1,7 @@
 import type { InstanceAddress } from "../config/address.js";
 import { blockOf, formatProvider } from "../config/address-text.js";
 import type { Plan, ResourceChange } from "../plan/plan.js";
-import { deletesOldObject } from "../plan/summary.js";
+import { deletesObject } from "../plan/summary.js";
 import { formatNode } from "../records/node-id.js";
 import { hasBlock } from "../state/block-lists.js";
 import { type CallSubject, type Doubt, type ObjectAddress, objectKey, type StoredObject } from "../state/object.js";
@@ -28,9 +28,6 @@ export type Operation = Common &
 
 /** An operation that carries out a change of the plan. */
 export type ChangeOperation = Extract<Operation, { readonly change: ResourceChange }>;
-
-export const deletesObject = (change: ResourceChange): boolean =>
-  change.action === "delete" || deletesOldObject(change);
 
 /** Whether an operation calls its provider as today's configuration gives it, or as it was. A covered delete calls neither. */
 export function providerCalledBy({ kind, change }: Operation): "current" | "former" | undefined {

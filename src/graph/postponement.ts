@@ -1,11 +1,11 @@
 import { blockOf, formatInstance } from "../config/address-text.js";
 import type { DeferredChange, ResourceChange } from "../plan/plan.js";
+import { deletesObject } from "../plan/summary.js";
 import { objectKey, type StoredObject } from "../state/object.js";
 import type { State } from "../state/state.js";
 import { type Diagnostic, warning } from "../syntax/diagnostic.js";
 import { nullValue } from "../values/construct.js";
 import type { Ancestry } from "./ancestry.js";
-import { deletesObject } from "./operations.js";
 
 /** The blocks that hold back all that depends on them. A deferred delete gives no value, so it holds back nothing. */
 export const deferredBlocks = (deferred: readonly DeferredChange[]): Set<string> =>

@@ -1,4 +1,4 @@
-import { formatResourceName } from "../config/address-text.js";
+import { formatResourceName, modulePrefix } from "../config/address-text.js";
 import type { ModuleNode, Resource } from "../config/module.js";
 import { parseReference, type Reference } from "../config/reference.js";
 import { traversalsIn } from "../eval/references.js";
@@ -8,7 +8,7 @@ import { type Diagnostic, diagnosticsOf, fail } from "../syntax/diagnostic.js";
 import { didYouMean } from "../syntax/suggest.js";
 import type { Expression, Step, Traversal } from "../syntax/tree.js";
 import { toSafeInteger } from "../values/number.js";
-import { contentsId, type Need, namedId, prefixOf } from "./declaration.js";
+import { contentsId, type Need, namedId } from "./declaration.js";
 import { callsIndexedByOwnKey } from "./keyed-edges.js";
 
 export type SchemaLookup = (module: ModuleNode, resource: Resource) => BlockSchema | undefined;
@@ -85,7 +85,7 @@ export class NeedCollector {
         const name = formatResourceName(reference.resource);
         const resource = declared(node.module.resources, name, "resource", traversal);
         this.#checkResource(node, resource, traversal, reference.consumed, kind);
-        return prefixOf(node.path) + name;
+        return modulePrefix(node.path) + name;
       }
       case "self":
       case "count":

@@ -17,6 +17,9 @@ export interface ChangeCounts {
 export const deletesOldObject = ({ action }: { readonly action?: unknown }): boolean =>
   action === "delete-create" || action === "create-delete";
 
+export const deletesObject = (change: { readonly action?: unknown }): boolean =>
+  change.action === "delete" || deletesOldObject(change);
+
 export const isReplacement = (change: { readonly action?: unknown }): boolean =>
   deletesOldObject(change) || change.action === "create-forget";
 

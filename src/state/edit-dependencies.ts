@@ -1,5 +1,5 @@
 import type { InstanceAddress, Target } from "../config/address.js";
-import { areTwins, blockOf, formatModule } from "../config/address-text.js";
+import { areTwins, blockOf, formatModule, modulePrefix } from "../config/address-text.js";
 import type { StoredObject } from "./object.js";
 
 /** An object or a doubt. */
@@ -11,7 +11,7 @@ interface Member {
   readonly block: string;
 }
 
-const prefixOf = ({ module }: Target): string => module.map(({ name }) => `module.${name}.`).join("");
+const prefixOf = ({ module }: Target): string => modulePrefix(module.map(({ name }) => name));
 
 /**
  * Gives an entry's dependencies under the names that they have after a move, so that a destroy keeps its order.

@@ -19,6 +19,8 @@ export interface Occasion {
   readonly ordinal?: number;
 }
 
+export const followsWrite = ({ event }: Occasion): boolean => event === "after_create" || event === "after_update";
+
 /** What a call is about: an object, or one invocation of an action. */
 export interface CallSubject extends ObjectAddress {
   readonly occasion?: Occasion;

@@ -18,7 +18,7 @@ import { sha256, sha256OfPieces } from "../../journal/row.js";
 import { readEvents, runEvent } from "../records/events.js";
 import { differences } from "../state/difference.js";
 import { stateFilePieces } from "../state/file-writer.js";
-import { objectKey, storedIdOf } from "../state/object.js";
+import { followsWrite, objectKey, storedIdOf } from "../state/object.js";
 import { discharged, type Effect, State } from "../state/state.js";
 import type { TrackedEffect, TrackedState } from "../state/tracked-state.js";
 import { type Diagnostic, DiagnosticError, diagnosticsOf, fail, warning } from "../syntax/diagnostic.js";
@@ -82,7 +82,7 @@ function lapsedActions(ours: State, theirs: State): Effect[] {
     const caller = owed.occasion && objectKey(owed.occasion.caller);
     const [old, now] = caller === undefined ? [] : [ours.objects.get(caller), theirs.objects.get(caller)];
     const isReplaced = old && now && JSON.stringify(storedIdOf(old)) !== JSON.stringify(storedIdOf(now));
-    return isReplaced && /^after_(create|update)/.test(owed.occasion?.event ?? "") ? discharged(owed) : [];
+    return isReplaced && owed.occasion && followsWrite(owed.occasion) ? discharged(owed) : [];
   });
 }
 

@@ -15,6 +15,8 @@ export const ownFolderBeside = (statePath: string): string => `${statePath}.cair
 /** Holds the states of a module's tests. It lies outside the data folder, which people delete without a thought. */
 export const TEST_STATES_FOLDER = ".tftest.cairn";
 
+export const isTestState = (statePath: string): boolean => basename(dirname(statePath)) === TEST_STATES_FOLDER;
+
 export const ownFolderIn = (dataDirectory: string): string => join(dataDirectory, "cairn");
 
 /** Where Terraform says who holds the lock on a local state. */

@@ -6,6 +6,7 @@ import { type Schemas, schemaOf } from "../../plan/object-value.js";
 import type { OutputChange, Plan, ResourceChange } from "../../plan/plan.js";
 import {
   countChanges,
+  deletesObject,
   deletesOldObject,
   hasChanges,
   hasEffect,
@@ -121,8 +122,7 @@ export function planComment(saved: Plan, schemas: Schemas): Comment {
   const changes = plan.changes.some(hasEffect)
     ? plan.changes.filter((it) => hasEffect(it) || it.action === "read")
     : [];
-  const isDestructive = (change: ResourceChange): boolean => change.action === "delete" || deletesOldObject(change);
-  const [destructive, others] = [changes.filter(isDestructive), changes.filter((it) => !isDestructive(it))];
+  const [destructive, others] = [changes.filter(deletesObject), changes.filter((it) => !deletesObject(it))];
   const linesOf = (test: (change: ResourceChange) => unknown) => entriesOf(others.filter(test), changeLine);
   const drift = driftToShow(plan);
   const outputs = plan.outputs.filter(({ action }) => action !== "no-op");

@@ -3,7 +3,7 @@ import type { Change } from "../../audit/changes/change.js";
 import type { PlannedChange, PlannedRound } from "../../audit/report/rounds.js";
 import type { ChangedOutput, Leftover, RunReport } from "../../audit/report/run-report.js";
 import type { Action } from "../../plan/plan.js";
-import { deletesOldObject, isReplacement } from "../../plan/summary.js";
+import { deletesObject, isReplacement } from "../../plan/summary.js";
 import { stopsApply } from "../../plan/verdict.js";
 import { symbolOf } from "../render/change.js";
 import { attributesText, changeHeading, renderChange } from "../render/changes.js";
@@ -25,8 +25,6 @@ import {
   verdictEntry,
 } from "./shared-sections.js";
 
-const destroys = (change: PlannedChange | Leftover): boolean => change.action === "delete" || deletesOldObject(change);
-
 /** One of cairn's own words, as a journal has it. Others may have written that, so it is held to the form of a word. */
 const ownWord = (word: unknown): string =>
   String(word)
@@ -39,7 +37,7 @@ function headlineOf({ run }: RunReport, proposed: readonly PlannedChange[], noti
   if (run.operation === "plan") {
     const count = (wanted: Action | "invoke"): number => proposed.filter(({ action }) => action === wanted).length;
     const replaced = proposed.filter(isReplacement).length;
-    return `${start}: ${count("create") + replaced} to add, ${count("update")} to change, ${proposed.filter(destroys).length} to destroy${count("invoke") ? `, ${count("invoke")} to invoke` : ""}`;
+    return `${start}: ${count("create") + replaced} to add, ${count("update")} to change, ${proposed.filter(deletesObject).length} to destroy${count("invoke") ? `, ${count("invoke")} to invoke` : ""}`;
   }
   const always = ["added", "changed", "destroyed"];
   const names = ["imported", ...always, "forgotten", "invoked"].filter(
@@ -51,7 +49,7 @@ function headlineOf({ run }: RunReport, proposed: readonly PlannedChange[], noti
 const headingOf = (change: Change): string => changeHeading(change, DIFF_STYLE);
 
 const leftoverLine = (leftover: Leftover): string =>
-  (destroys(leftover) ? DIFF_STYLE.red("-") : " ") + plainLine(operationLine(leftover));
+  (deletesObject(leftover) ? DIFF_STYLE.red("-") : " ") + plainLine(operationLine(leftover));
 
 function outputLine({ name, action, before = "null", after = "null" }: ChangedOutput): string {
   const value = { create: after, update: `${before} → ${after}`, delete: before }[action];
@@ -80,7 +78,7 @@ export function runComment(report: RunReport): Comment {
   const created = new Set(done.flatMap(({ action, address }) => (action === "create" ? address : [])));
   const wasReplaced = ({ address }: Change): boolean => created.has(address);
   const replaced = deleted.filter(wasReplaced).length;
-  const doomed = proposed.filter(destroys);
+  const doomed = proposed.filter(deletesObject);
   const unlisted = rounds.reduce((sum, round) => sum + round.unlisted, 0);
   const doubts = attempted.filter((change) => "outcome" in change && change.outcome === "in_doubt").length;
   const [failures, verdicts] = [report.failures(), report.verdicts()];
@@ -131,7 +129,7 @@ export function runComment(report: RunReport): Comment {
         "settled doubts",
         entriesOf(report.settlements(), (it) => plainLine(`  ${it.address}: ${it.outcome}`)),
       ),
-      list(`Planned${fate}`, "other planned changes", planned(proposed.filter((it) => !destroys(it)))),
+      list(`Planned${fate}`, "other planned changes", planned(proposed.filter((it) => !deletesObject(it)))),
       list(
         "Done",
         "other changes",

@@ -1,7 +1,6 @@
-import { basename, dirname } from "node:path";
 import { hasTag } from "../../../machines/charts.js";
 import type { ExecutionOptions } from "../../engine/api.js";
-import { TEST_STATES_FOLDER } from "../../system/own-files.js";
+import { isTestState } from "../../system/own-files.js";
 import type { Arguments } from "../arguments.js";
 import type { Context } from "../context.js";
 import { backUp } from "../files.js";
@@ -28,7 +27,7 @@ export async function withPreparedRun(
 ): Promise<number> {
   const project = await projectToChange(context, args);
   const state = args.text("state");
-  if (state && basename(dirname(state)) !== TEST_STATES_FOLDER) await requireLocalBackend(project, "state");
+  if (state && !isTestState(state)) await requireLocalBackend(project, "state");
   if (args.has("backup")) backUp(context, args.text("backup"), await project.state());
   const common = runOptions(context, args);
   const progress = new Progress(context, project.events, mayRedraw);

@@ -1,8 +1,7 @@
 import type { Leftover, Teardown, TestFileResult, TestRunResult, TestStatus } from "../../engine/testing/results.js";
 import { type Diagnostic, warning } from "../../syntax/diagnostic.js";
 import type { Context } from "../context.js";
-import { withInitAdviceFor } from "../program.js";
-import { renderDiagnostics } from "../render/diagnostic.js";
+import { printDiagnostics } from "../print-diagnostics.js";
 import { renderPlan } from "../render/plan.js";
 import { renderState } from "../render/state.js";
 import { counted, plainLine } from "../render/style.js";
@@ -23,14 +22,7 @@ export class HumanView implements TestView {
 
   /** It writes at once, so that the diagnostics of parallel runs stay with their runs. */
   warned(found: readonly Diagnostic[]): void {
-    const { stdout, stderr, style, program, compactWarnings } = this.context;
-    for (const [severity, output] of [["warning", stdout] as const, ["error", stderr] as const]) {
-      const chosen = found.filter((it) => it.severity === severity).map((it) => withInitAdviceFor(program, it));
-      if (chosen.length === 0) continue;
-      void stdout.flush();
-      output.line(renderDiagnostics(chosen, style, { width: output.stream.columns || undefined, compactWarnings }));
-      void output.flush();
-    }
+    printDiagnostics(found, this.context);
   }
 
   leftoversFound(leftovers: readonly Leftover[]): void {

@@ -50,18 +50,22 @@ function skipped({ runs, diagnostics }: TestFileResult): string {
   return element("skipped", { message: `Testcase skipped due to ${reason}` }, "");
 }
 
+function verdictElements(file: TestFileResult, run: TestRunResult): string[] {
+  if (run.status === "pass") return [];
+  if (run.status === "skip") return [skipped(file)];
+  const errors = rendered(run.diagnostics.filter(({ severity }) => severity === "error"));
+  if (run.status === "fail") return [element("failure", { message: failureMessage(run) }, errors)];
+  return [element("error", { message: "Encountered an error" }, errors)];
+}
+
 function testCase(file: TestFileResult, run: TestRunResult): string {
-  const { name, status, diagnostics, timing } = run;
-  const errors = rendered(diagnostics.filter(({ severity }) => severity === "error"));
-  const verdicts = {
-    pass: [],
-    skip: [skipped(file)],
-    fail: [element("failure", { message: failureMessage(run) }, errors)],
-    error: [element("error", { message: "Encountered an error" }, errors)],
-  };
+  const { name, diagnostics, timing } = run;
   const time = timing && timing.milliseconds / 1000;
   const timestamp = timing && new Date(timing.began).toISOString().replace(/\.\d+/, "");
-  const children = [...verdicts[status], ...systemError(diagnostics.filter(({ severity }) => severity === "warning"))];
+  const children = [
+    ...verdictElements(file, run),
+    ...systemError(diagnostics.filter(({ severity }) => severity === "warning")),
+  ];
   return element("testcase", { name, classname: file.name, time, timestamp }, nested(children, 2));
 }
 

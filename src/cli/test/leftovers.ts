@@ -1,8 +1,8 @@
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import type { Leftover } from "../../engine/testing/results.js";
 import { objectKey } from "../../state/object.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
-import { TEST_STATES_FOLDER } from "../../system/own-files.js";
+import { isTestState } from "../../system/own-files.js";
 import { shellWord } from "../../system/shell-word.js";
 import { doubtWarning } from "../run/doubts.js";
 
@@ -13,9 +13,9 @@ export const cleanupCommand = (journalDirectory = "."): string =>
 
 /** The next step if `-state` names the state of a test. The usual ones would act on the module's own state. */
 export function stepForTestState(statePath = ""): string | undefined {
-  const folder = dirname(statePath);
-  if (basename(folder) !== TEST_STATES_FOLDER) return undefined;
-  return `This is the state of a test. "${cleanupCommand(dirname(folder))}" destroys what it has left.`;
+  if (!isTestState(statePath)) return undefined;
+  const journalDirectory = dirname(dirname(statePath));
+  return `This is the state of a test. "${cleanupCommand(journalDirectory)}" destroys what it has left.`;
 }
 
 /** One line for each object, and for each create that may have made one. */

@@ -2,7 +2,7 @@ import { fail } from "../../syntax/diagnostic.js";
 import { didYouMean } from "../../syntax/suggest.js";
 import type { ProviderSource } from "../address.js";
 import type { Module, ModuleNode, ProviderBlock, ProviderReference, TestSetting } from "../module.js";
-import { formatProviderName, impliedSource, sourceOf } from "../provider-resolution.js";
+import { declaresProvider, formatProviderName, impliedSource, sourceOf } from "../provider-resolution.js";
 import { allModules } from "../tree.js";
 import type { RunBlock } from "./run-block.js";
 import type { TestFile } from "./test-file.js";
@@ -34,10 +34,6 @@ function sourceNamed({ main, root }: ProviderChoice, localName: string): Provide
 const localNameOf = ({ requirements }: Module, source: ProviderSource): string | undefined =>
   [...requirements].find(([, requirement]) => requirement.source === source)?.[0];
 
-const declaresAlias = (module: Module, localName: string, alias: string): boolean =>
-  module.providers.has(formatProviderName({ localName, alias })) ||
-  (module.requirements.get(localName)?.configurationAliases.includes(alias) ?? false);
-
 const byName =
   (choice: ProviderChoice) =>
   (block: ProviderBlock): Passed[] => {
@@ -46,8 +42,7 @@ const byName =
     const source = sourceNamed(choice, block.localName);
     const localName = localNameOf(root.module, source);
     const passed = { from: formatProviderName(block), localName: localName ?? block.localName, alias, source };
-    if (localName !== undefined)
-      return alias === undefined || declaresAlias(root.module, localName, alias) ? [passed] : [];
+    if (localName !== undefined) return declaresProvider(root.module, { localName, alias }) ? [passed] : [];
     // Terraform gives the real default provider to a called module here, even in place of a mock.
     const isInherited = alias === undefined && allModules(root).some(({ module }) => localNameOf(module, source));
     return isInherited && !root.module.requirements.has(block.localName) && !comesLater(block) ? [passed] : [];
@@ -69,7 +64,7 @@ function mapped(choice: ProviderChoice): Passed[] {
     const expected = root.module.requirements.get(localName)?.source ?? source;
     if (expected !== source)
       fail("Provider type mismatch", `${from} is ${source}, but the module's ${localName} is ${expected}.`, range);
-    if (alias !== undefined && !declaresAlias(root.module, localName, alias)) {
+    if (!declaresProvider(root.module, inChild)) {
       const detail = `The module has no provider block for ${formatProviderName(inChild)}, and does not list it in configuration_aliases.`;
       fail("Undeclared provider configuration", detail, range);
     }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { type Diagnostic, fail } from "../../syntax/diagnostic.js";
+import { cleanPath } from "../../system/clean-path.js";
 import { withoutLinks } from "../../system/links.js";
 import { compareKeys } from "../../values/text.js";
 import { DiagnosticCollector } from "../diagnostic-collector.js";
@@ -12,8 +13,6 @@ import { DEFAULT_TEST_DIRECTORY, TEST_FILE } from "./names.js";
 import { decodeTestFile, type TestFile } from "./test-file.js";
 
 export interface TestSuite {
-  /** The test directory, as a path from the root module. */
-  readonly folder: string;
   /** In the order of their names. Those that do not parse are left out. */
   readonly files: readonly TestFile[];
   readonly diagnostics: readonly Diagnostic[];
@@ -21,7 +20,7 @@ export interface TestSuite {
 
 /** Reads the test files of the root module and of its test directory. */
 export function loadTestSuite(directory: string, testDirectory: string = DEFAULT_TEST_DIRECTORY): TestSuite {
-  const folder = posix.join(testDirectory, ".").replace(/(?<=.)\/$/, "");
+  const folder = cleanPath(testDirectory);
   if (posix.isAbsolute(folder) || folder.split("/")[0] === "..")
     fail("Invalid test directory", "It must lie inside the module's folder. Give -test-directory a path from there.");
   const problems = new DiagnosticCollector();
@@ -33,7 +32,7 @@ export function loadTestSuite(directory: string, testDirectory: string = DEFAULT
     .flatMap((it) => problems.attempt(() => readFolder(it, TEST_FILE)) ?? [])
     .sort((a, b) => compareKeys(a.name, b.name))
     .flatMap((source) => decodeTestFile(source, readFolder, problems) ?? []);
-  return { folder, files, diagnostics: problems.diagnostics };
+  return { files, diagnostics: problems.diagnostics };
 }
 
 export const keyOfTestFile = ({ name }: TestFile): string =>

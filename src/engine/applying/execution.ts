@@ -1,8 +1,9 @@
 import type { Journal } from "../../../journal/journal.js";
 import type { Provisioner } from "../../config/module.js";
-import { deleteNodeOf, deletesObject } from "../../graph/operations.js";
+import { deleteNodeOf } from "../../graph/operations.js";
 import { comesBefore, type Invocation, isForDelete } from "../../plan/invocation.js";
 import type { Plan, ResourceChange } from "../../plan/plan.js";
+import { deletesObject } from "../../plan/summary.js";
 import { processStartTime } from "../../providers/plugin/process-identity.js";
 import { type ApplyReply, type ApplyRequest, ProviderLost } from "../../providers/provider.js";
 import type { TransitionData } from "../../records/event-data.js";

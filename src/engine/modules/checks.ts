@@ -1,8 +1,9 @@
+import { modulePrefix } from "../../config/address-text.js";
 import type { Condition } from "../../config/module.js";
 import { evaluateAs } from "../../eval/evaluate.js";
 import { errorAbout, failAbout } from "../../eval/involved-values.js";
 import type { Scope } from "../../eval/scope.js";
-import { type Declaration, type Declarations, prefixOf } from "../../graph/declaration.js";
+import type { Declaration, Declarations } from "../../graph/declaration.js";
 import type { CheckResult, CheckStatus } from "../../state/state.js";
 import { type Diagnostic, diagnosticsOf } from "../../syntax/diagnostic.js";
 import { addToGroup } from "../../values/group-by.js";
@@ -54,7 +55,7 @@ function subjectOf(declaration: Declaration): Pick<CheckResult, "kind" | "addres
     case "output":
       return declaration.output.preconditions.length ? { kind: "output", address } : undefined;
     case "validation":
-      return { kind: "var", address: `${prefixOf(declaration.module.path)}var.${declaration.variable.name}` };
+      return { kind: "var", address: `${modulePrefix(declaration.module.path)}var.${declaration.variable.name}` };
     case "check":
       return { kind: "check", address };
     case "variable":

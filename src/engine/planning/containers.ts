@@ -3,9 +3,8 @@ import { blockOf, formatInstance, formatModule, targetContains } from "../../con
 import type { Cover } from "../../graph/cascade.js";
 import { textsAt, textsIn } from "../../graph/containment.js";
 import { actionsOf } from "../../graph/declaration.js";
-import { deletesObject } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
-import { deletesOldObject } from "../../plan/summary.js";
+import { deletesObject, deletesOldObject } from "../../plan/summary.js";
 import { hasBlock } from "../../state/block-lists.js";
 import { objectKey } from "../../state/object.js";
 import { error, warning } from "../../syntax/diagnostic.js";

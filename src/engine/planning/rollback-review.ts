@@ -1,8 +1,7 @@
 import { formatProvider } from "../../config/address-text.js";
-import { deletesObject } from "../../graph/operations.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import type { RollbackTerms } from "../../plan/rollback-terms.js";
-import { isReplacement } from "../../plan/summary.js";
+import { deletesObject, isReplacement } from "../../plan/summary.js";
 import { objectKey } from "../../state/object.js";
 import { type Diagnostic, error, warning } from "../../syntax/diagnostic.js";
 import type { UnconfirmedRead } from "../modules/file-reads.js";

@@ -1,8 +1,8 @@
-import { blockOf } from "../../config/address-text.js";
+import { blockOf, modulePrefix } from "../../config/address-text.js";
 import type { UnreadBlock } from "../../config/module.js";
 import { twinOf } from "../../config/opentofu-files.js";
 import { allModules } from "../../config/tree.js";
-import { type Declaration, prefixOf } from "../../graph/declaration.js";
+import type { Declaration } from "../../graph/declaration.js";
 import type { ResourceChange } from "../../plan/plan.js";
 import { objectKey } from "../../state/object.js";
 import type { State } from "../../state/state.js";
@@ -19,7 +19,8 @@ function isAt(address: string, declaration: Declaration): boolean {
   if (declaration.kind !== "provider") return liesAt(address, declaration.id);
   const { path, module } = declaration.module;
   return [...module.requirements].some(
-    ([name, { source }]) => source === declaration.address.source && address === `${prefixOf(path)}provider.${name}`,
+    ([name, { source }]) =>
+      source === declaration.address.source && address === `${modulePrefix(path)}provider.${name}`,
   );
 }
 
@@ -59,7 +60,7 @@ export function checkUnreadFiles(draft: Draft, stored: State): Diagnostic[] {
   const { root, unread } = draft.walk.context.configuration;
   return allModules(root).flatMap(({ path, module }) =>
     (unread.get(module.directory) ?? []).flatMap((block) => {
-      const harmed = harmedBy(draft, stored, prefixOf(path), block).sort();
+      const harmed = harmedBy(draft, stored, modulePrefix(path), block).sort();
       if (!harmed.length) return [];
       const file = block.range.file.name;
       const more = harmed.length > NAMES_SHOWN ? ` and ${harmed.length - NAMES_SHOWN} more` : "";

@@ -73,13 +73,16 @@ export async function listObjects(instance: Instance, terms: ListTerms): Promise
   return objects;
 }
 
+export const identityOf = (key: ImportKey): Value =>
+  "id" in key ? objectValue([["id", stringValue(key.id)]]) : key.identity;
+
 /** A list's value in expressions. */
 export function listValueOf(instance: Instance, terms: ListTerms, objects: readonly ListedObject[]): Value {
   const { schema, nothing } = accessToListed(instance);
   const data = objects.map(({ key, displayName, value }) =>
     objectValue([
       ["display_name", stringValue(displayName)],
-      ["identity", "id" in key ? objectValue([["id", stringValue(key.id)]]) : key.identity],
+      ["identity", identityOf(key)],
       ["state", value && terms.includesObjects ? withSensitivity(schema.block, value, []) : nothing],
     ]),
   );

@@ -3,7 +3,7 @@ import type { InstanceAddress } from "../../config/address.js";
 import { formatResourceName } from "../../config/address-text.js";
 import { formatProviderName } from "../../config/provider-resolution.js";
 import { attributeOf } from "../../providers/shape.js";
-import { objectValue, stringValue, unmarkDeep } from "../../values/construct.js";
+import { unmarkDeep } from "../../values/construct.js";
 import { nullMarked, pathsMarked } from "../../values/marks.js";
 import type { Path } from "../../values/path.js";
 import { EPHEMERAL, SENSITIVE, type Value } from "../../values/value.js";
@@ -12,7 +12,7 @@ import { importBlock, resourceBlock } from "../generating/blocks.js";
 import { OwnSecrets } from "../generating/own-secrets.js";
 import type { Instance } from "../resources/instance.js";
 import { withSensitivity } from "../resources/stored-values.js";
-import { accessToListed, type ListedObject, type ListTerms } from "./list.js";
+import { accessToListed, identityOf, type ListedObject, type ListTerms } from "./list.js";
 
 export interface StartedList {
   readonly address: InstanceAddress;
@@ -62,7 +62,7 @@ export async function foundObject(list: Instance, listed: ListedObject, name?: s
   const secrets = new OwnSecrets(block, value ?? access.nothing);
   const found = {
     displayName: secrets.mask(displayName),
-    identity: secrets.takenOutOf("id" in key ? objectValue([["id", stringValue(key.id)]]) : key.identity),
+    identity: secrets.takenOutOf(identityOf(key)),
     identityVersion: identity?.version ?? 0,
     object: value && secrets.shownObject,
   };

@@ -1,4 +1,4 @@
-import { prefixOf } from "../../graph/declaration.js";
+import { modulePrefix } from "../../config/address-text.js";
 import type { ProviderDeferral } from "../../providers/provider.js";
 import type { StoredObject } from "../../state/object.js";
 import { type Diagnostic, hasErrors } from "../../syntax/diagnostic.js";
@@ -41,7 +41,7 @@ function failCheck({ walk, resource, module }: Instance, diagnostics: readonly D
   if (resource.check === undefined || !hasErrors(diagnostics)) return;
   const name = `check.${resource.check}`;
   const messages = diagnostics.filter(({ severity }) => severity === "error").map(({ summary }) => summary);
-  walk.evaluator.checks.note(prefixOf(module.node.path) + name, module.prefix + name, {
+  walk.evaluator.checks.note(modulePrefix(module.node.path) + name, module.prefix + name, {
     status: "fail",
     messages,
     diagnostics,

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
+import { modulePrefix } from "../../config/address-text.js";
 import { diskReader, memoryReader } from "../../config/files.js";
 import type { Configuration, ModuleNode } from "../../config/module.js";
 import { parseModuleSource } from "../../config/module-source.js";
 import { allModules } from "../../config/tree.js";
 import { MODULE_FILE } from "../../config/tree-builder.js";
 import { textWithoutSourceKeys } from "../../config/url-keys.js";
-import { prefixOf } from "../../graph/declaration.js";
 import { type Diagnostic, error, warning } from "../../syntax/diagnostic.js";
 import type { SourceFile } from "../../syntax/source.js";
 
@@ -37,7 +37,7 @@ export function checkModules({ root, snapshot }: Configuration, directory: strin
     const files = recorded(node.module.directory, MODULE_FILE);
     const trouble = node.call && troubleWith(node, files, directory);
     if (!node.call || !trouble) return [];
-    const name = prefixOf(node.path).slice(0, -1);
+    const name = modulePrefix(node.path).slice(0, -1);
     const summary = `${name} is not as it was installed`;
     const lead = `The journal has its .tf files, and ${trouble}.`;
     if (!files.some(({ text }) => text.includes("path.module")))

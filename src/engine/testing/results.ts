@@ -8,7 +8,7 @@ import type { ExecutionOptions } from "../api.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
 
 /** From the best to the worst. "fail" is a wrong result, and "error" is no result. */
-export const TEST_STATUSES = ["skip", "pass", "fail", "error"] as const;
+const TEST_STATUSES = ["skip", "pass", "fail", "error"] as const;
 
 export type TestStatus = (typeof TEST_STATUSES)[number];
 

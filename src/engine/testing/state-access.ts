@@ -14,9 +14,10 @@ import { readTeardownInputs, type TeardownInputs } from "./teardown-inputs.js";
 
 function heldIn(store: StateStore): Pick<Leftover, "objects" | "doubts"> {
   const managed = sortedObjects(store.state).filter(({ address }) => address.mode === "managed");
+  const history = historyOf(store);
   return {
     objects: managed.map((it) => ({ instance: formatInstance(it.address), deposed: it.deposed, id: shownIdOf(it) })),
-    doubts: [...store.state.doubts.values()].map((doubt) => historyOf(store).masking.maskDoubt(doubt)),
+    doubts: [...store.state.doubts.values()].map((doubt) => history.masking.maskDoubt(doubt)),
   };
 }
 

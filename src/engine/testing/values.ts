@@ -44,10 +44,12 @@ export class TestValues {
 
   read({ kind, name }: TestReference, range: Range): GivenValue {
     if (kind === "run") return { value: this.#outputsOf(name, range), explicit: false };
+    const given = this.variable(name);
+    if (given) return given;
     const { variables, declared } = this.file;
     const hint = didYouMean(name, [...variables.keys(), ...declared.keys()]);
     const detail = `Nothing gives this file a var.${name}.${hint} Set it in the file's variables block, or with -var. A module's defaults and a run's variables do not count here.`;
-    return this.variable(name) ?? fail("Reference to unavailable variable", detail, range);
+    return fail("Reference to unavailable variable", detail, range);
   }
 
   /** Each is worked out once, so that all runs see the same `uuid()`. `taker` is the module's variable of that name. */
@@ -83,11 +85,13 @@ export class TestValues {
   }
 
   #outputsOf(name: string, range: Range): Value {
+    const outputs = this.outputs.get(name);
+    if (outputs) return outputs;
     const names = this.file.runs.map((run) => run.name);
     const detail = names.includes(name)
       ? `The run "${name}" has not ended with outputs.`
       : `${this.file.name} has no run "${name}".${didYouMean(name, names)}`;
-    return this.outputs.get(name) ?? fail("Reference to unavailable run", detail, range);
+    return fail("Reference to unavailable run", detail, range);
   }
 
   #evaluate({ expression }: Attribute): GivenValue {

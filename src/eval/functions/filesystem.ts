@@ -3,6 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, posix, relative, resolve } from "node:path";
 import { readAtMost } from "../../system/bounded-read.js";
+import { cleanPath } from "../../system/clean-path.js";
 import { reasonOf } from "../../system/faults.js";
 import { isOwnFile } from "../../system/own-files.js";
 import { setValue, stringValue } from "../../values/construct.js";
@@ -18,13 +19,10 @@ import { boolFunction, define, type FunctionFamily, stringFunction, text } from 
 
 const glob = lazyLibrary<typeof import("glob")>("glob");
 
-/** Normalises a path by its text alone, and drops a final slash. */
-const cleaned = (path: string): string => posix.normalize(path).replace(/(?<=.)\/$/, "");
-
 function expandHome(host: FunctionHost, path: string): string {
   if (!path.startsWith("~")) return path;
   if (!/^~($|[/\\])/.test(path)) throw new ArgumentError(0, "only the current user's home, ~/, can be expanded");
-  return cleaned(join(host.home ?? homedir(), path.slice(1)));
+  return cleanPath(join(host.home ?? homedir(), path.slice(1)));
 }
 
 const locate = (host: FunctionHost, path: string): string => resolve(host.directory, expandHome(host, path));
@@ -89,7 +87,7 @@ function fileSet(host: FunctionHost, path: string, pattern: string): string[] {
     throw new ArgumentError(1, "each [ and { must be closed before the next slash, and [] must not be empty");
   }
   // A final ** matches only what lies below its directory.
-  const whole = forGlob(cleaned(posix.join(path, pattern))).replace(/(?<=^|\/)\*\*$/, "**/*");
+  const whole = forGlob(cleanPath(posix.join(path, pattern))).replace(/(?<=^|\/)\*\*$/, "**/*");
   // As in Terraform, only that passes over a link that leads nowhere. Another pattern that matches one fails.
   const endsInAnyDepth = /(^|\/)\*\*$/.test(pattern);
   return glob()
@@ -125,6 +123,6 @@ export function fileFunctions(host: FunctionHost): FunctionFamily {
 export const pathFunctions = (host: FunctionHost): FunctionFamily => ({
   abspath: stringFunction([text("path")], (path) => resolve(host.directoryAsEntered ?? host.directory, path)),
   basename: stringFunction([text("path")], (path) => basename(path) || (path === "" ? "." : "/")),
-  dirname: stringFunction([text("path")], (path) => cleaned(path.slice(0, path.lastIndexOf("/") + 1))),
+  dirname: stringFunction([text("path")], (path) => cleanPath(path.slice(0, path.lastIndexOf("/") + 1))),
   pathexpand: stringFunction([text("path")], (path) => expandHome(host, path)),
 });

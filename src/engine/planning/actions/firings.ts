@@ -1,10 +1,10 @@
 import { blockOf, formatInstance } from "../../../config/address-text.js";
 import type { ActionEvent } from "../../../config/module.js";
 import type { ResourceDeclaration } from "../../../graph/declaration.js";
-import { deleteNodeOf, deletesObject } from "../../../graph/operations.js";
+import { deleteNodeOf } from "../../../graph/operations.js";
 import { isForDelete } from "../../../plan/invocation.js";
 import type { ResourceChange } from "../../../plan/plan.js";
-import { isReplacement } from "../../../plan/summary.js";
+import { deletesObject, isReplacement } from "../../../plan/summary.js";
 import { formatNode } from "../../../records/node-id.js";
 import { type ObjectAddress, type Occasion, objectKey } from "../../../state/object.js";
 import { unknownValue } from "../../../values/construct.js";

@@ -1,6 +1,6 @@
 // What becomes of a round's invocations once all of its changes are planned.
-import { blockOf, compareInstances, formatInstance } from "../../../config/address-text.js";
-import { type Declarations, prefixOf } from "../../../graph/declaration.js";
+import { blockOf, compareInstances, formatInstance, modulePrefix } from "../../../config/address-text.js";
+import type { Declarations } from "../../../graph/declaration.js";
 import { components } from "../../../graph/digraph.js";
 import { deleteNodeOf } from "../../../graph/operations.js";
 import { deferredBlocks } from "../../../graph/postponement.js";
@@ -9,7 +9,7 @@ import { buildWalkGraph } from "../../../graph/walk-graph.js";
 import { comesBefore, type Invocation, isForDelete } from "../../../plan/invocation.js";
 import type { Plan, ResourceChange } from "../../../plan/plan.js";
 import { hasBlock } from "../../../state/block-lists.js";
-import { objectKey } from "../../../state/object.js";
+import { followsWrite, objectKey } from "../../../state/object.js";
 import { type Diagnostic, error, warning } from "../../../syntax/diagnostic.js";
 import { shellWord } from "../../../system/shell-word.js";
 import { groupBy } from "../../../values/group-by.js";
@@ -31,7 +31,7 @@ export function checkActionsTakePart({ changes, walk }: Draft, walked: Declarati
     const fired = declaration.resource.actionTriggers.filter((it) => it.events.some((event) => events.includes(event)));
     const missing = fired
       .flatMap(({ actions }) => actions)
-      .find(({ action }) => !walked.has(prefixOf(declaration.module.path) + action));
+      .find(({ action }) => !walked.has(modulePrefix(declaration.module.path) + action));
     const detail = `${objectKey(change)} triggers ${missing?.action}, which depends on something that is excluded. Exclude both, or neither.`;
     return missing ? error("An action is left out of the run", detail, missing.range) : [];
   });
@@ -128,7 +128,7 @@ function dropOwed(draft: Draft, planned: ReadonlySet<string>, waiting: ReadonlyS
     if (planned.has(node) || state.doubts.has(node) || isLeftOut) return [];
     const isTriggered = occasion && occasion.event !== "invoke";
     const isMoot = isTriggered && !stillStands(draft, occasion);
-    const lapsesLater = isMoot && /^after_(create|update)/.test(occasion.event) && state.objects.has(caller);
+    const lapsesLater = isMoot && followsWrite(occasion) && state.objects.has(caller);
     if (!lapsesLater) state.apply({ kind: "discharge", key: node });
     if (isMoot) return [];
     const cause = isTriggered
