@@ -14,6 +14,14 @@ const WHO = inline("echo I am $(id -un)");
 const fileOf = (path: string) => `\${file("${path}")}`;
 const copy = (values: Record<string, unknown>) => block('provisioner "file"', values);
 const said = (output: string) => Array.from(output.matchAll(/\(remote-exec\): (.+)/g), ([, line]) => line);
+const isAboutConnection = (line: string) => /^( {2}|Connect)/.test(line);
+const printed = (output: string) => said(output).filter((line) => !isAboutConnection(line));
+
+/** Terraform does not order a script's lines against its own, so the two are compared apart. */
+const linesByOrigin = (output: string) => ({
+  connection: said(output).filter((line) => isAboutConnection(line) && !line.startsWith("  Proxy")),
+  script: printed(output),
+});
 
 /** An error's text is wrapped to the width of a terminal. */
 const unwrapped = (output: string) => output.replace(/Error: .*/s, (error) => error.replace(/\s+/g, " "));
@@ -39,8 +47,7 @@ async function both(folder: ProcessFolder, text: string, status = 0): Promise<st
   const [theirs, ours] = [await apply("terraform", folder, text), await apply("cairn", folder, text)];
   expect(theirs.status, theirs.output).toBe(status);
   expect(ours.status, ours.output).toBe(status);
-  const withoutProxy = (output: string) => said(output).filter((line) => !line.startsWith("  Proxy"));
-  if (status === 0) expect(withoutProxy(ours.output)).toEqual(withoutProxy(theirs.output));
+  if (status === 0) expect(linesByOrigin(ours.output)).toEqual(linesByOrigin(theirs.output));
   return unwrapped(ours.output);
 }
 
@@ -234,17 +241,25 @@ describe("remote-exec", () => {
     folder.write("plain.sh", "echo plain");
     folder.write("bash.sh", "#!/bin/bash\necho ${BASH:+bash}");
     const provisioners = [
-      inline("x=kept", "false", "echo $x >&2", "test -t 0 && echo $TERM", "printf 'a\\rb\\nlast'"),
+      inline("x=kept", "false", "echo $x >&2", "test -t 0 && echo $TERM", "printf 'a\\rb\\n'"),
       block('provisioner "remote-exec"', { script: "plain.sh" }),
       block('provisioner "remote-exec"', { scripts: ["bash.sh", "plain.sh"] }),
       block('provisioner "remote-exec"', { inline: ["exit 3"] }, "on_failure = continue"),
     ];
-    const lines = said(await both(folder, provisioned(login, ...provisioners)));
-    const printed = lines.filter((line) => !/^( |Connect)/.test(line));
-    expect(printed).toEqual(["kept", "xterm", "a", "b", "last", "plain", "bash", "plain"]);
+    const output = await both(folder, provisioned(login, ...provisioners));
+    expect(printed(output)).toEqual(["kept", "xterm", "a", "b", "plain", "bash", "plain"]);
     const left = readdirSync(join(sshd.root, "tmp")).map((name) => sshd.read(`tmp/${name}`));
     expect(left.filter(Boolean)).toEqual(Array(2).fill("#!/bin/sh\nexit 3\n"));
     expect(await both(folder, provisioned(login, inline("echo why", "exit 3")), 1)).toMatch(/status 3\..*\s+why/);
+  });
+
+  // Terraform prints such a line at some time after its provisioner has ended, so it is no measure here.
+  test("prints a last line that has no line end before the next provisioner starts", async () => {
+    const { folder, login } = await setUp();
+    const lines = said(await cairn(folder, provisioned(login, inline("printf first"), inline("printf second"))));
+    const connecting = "Connecting to remote host via SSH...";
+    const steps = lines.filter((line) => line === connecting || !isAboutConnection(line));
+    expect(steps).toEqual([connecting, "first", connecting, "second"]);
   });
 
   test("sends Terraform's messages with -json", async () => {
