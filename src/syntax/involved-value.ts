@@ -53,5 +53,23 @@ export function valueWithout(given: InvolvedValue, secrets: SecretTexts): Involv
   return value.marks & SENSITIVE || secrets.isIn(packed) ? withheldValue(involved) : { ...involved, packed };
 }
 
+export interface Message {
+  readonly summary: string;
+  readonly detail?: string;
+  readonly values?: readonly InvolvedValue[];
+}
+
+/** A message without these secrets, in its words and in the values that it lists. */
+export function messageWithout<Given extends Message>(message: Given, secrets: SecretTexts): Given {
+  const { summary, detail } = message;
+  const values = message.values?.map((it) => valueWithout(it, secrets));
+  return {
+    ...message,
+    summary: secrets.mask(summary),
+    detail: detail && secrets.mask(detail),
+    ...(values && { values }),
+  };
+}
+
 /** Such as `var.size is 50`. */
 export const involvedText = ({ traversal, statement }: InvolvedValue): string => `${traversal} ${statement}`;

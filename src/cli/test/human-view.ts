@@ -7,7 +7,7 @@ import { renderState } from "../render/state.js";
 import { counted, plainLine } from "../render/style.js";
 import { doubtWarnings, leftLines, stateFlag } from "./leftovers.js";
 import { type Summary, statusWord, tallyOf, verdictOf } from "./summary.js";
-import type { TestView, ViewSettings } from "./view.js";
+import { diagnosticsToShow, type TestView, type ViewSettings } from "./view.js";
 
 /** A test's progress for people. Its lines about files and runs are Terraform's. */
 export class HumanView implements TestView {
@@ -35,7 +35,8 @@ export class HumanView implements TestView {
     this.#progress(file, "in progress");
   }
 
-  runEnded(_file: string, { name, status, outcome, diagnostics, expected = [] }: TestRunResult): void {
+  runEnded(_file: string, result: TestRunResult): void {
+    const { name, status, outcome } = result;
     const { stdout, style, program } = this.context;
     stdout.line(`  run "${name}"... ${this.#painted(status)}`);
     if (this.settings.isVerbose && outcome) {
@@ -46,7 +47,7 @@ export class HumanView implements TestView {
           : renderState(outcome.state, schemas, style);
       stdout.line(`\n${outcome.secrets.mask(text).trimEnd()}\n\n`);
     }
-    this.warned(this.settings.isVerbose ? [...expected, ...diagnostics] : diagnostics);
+    this.warned(diagnosticsToShow(result, this.settings));
   }
 
   fileTearingDown(file: string): void {

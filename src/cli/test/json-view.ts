@@ -5,7 +5,7 @@ import { counted } from "../render/style.js";
 import { doubtWarnings, leftToJson } from "./leftovers.js";
 import { type Summary, statusWord, tallyOf, verdictOf } from "./summary.js";
 import { verboseMessage } from "./verbose-json.js";
-import type { TestView, ViewSettings } from "./view.js";
+import { diagnosticsToShow, type TestView, type ViewSettings } from "./view.js";
 
 const PROGRESS_MILLISECONDS = 2000;
 
@@ -48,7 +48,8 @@ export class JsonView implements TestView {
     this.#follow(file, run, "in progress", ["starting", "running"]);
   }
 
-  runEnded(file: string, { name, status, outcome, diagnostics, expected = [], record }: TestRunResult): void {
+  runEnded(file: string, result: TestRunResult): void {
+    const { name, status, outcome, record } = result;
     clearInterval(this.#timers.get(`${file}/${name}`));
     const journal = record && status !== "pass" ? { state: record.statePath, run: record.run } : undefined;
     this.#sendRun(file, name, statusWord(status), { progress: "complete", status, journal });
@@ -57,7 +58,7 @@ export class JsonView implements TestView {
       const message = `-verbose flag enabled, printing ${type === "test_plan" ? "plan" : "state"}`;
       this.messages.sendExact(type, message, { ...about(file, name), [type]: content });
     }
-    this.warned(this.settings.isVerbose ? [...expected, ...diagnostics] : diagnostics, about(file, name));
+    this.warned(diagnosticsToShow(result, this.settings), about(file, name));
   }
 
   fileTearingDown(file: string): void {

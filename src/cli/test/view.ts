@@ -1,4 +1,5 @@
-import type { TestObserver } from "../../engine/testing/results.js";
+import type { TestObserver, TestRunResult } from "../../engine/testing/results.js";
+import type { Diagnostic } from "../../syntax/diagnostic.js";
 import type { Summary } from "./summary.js";
 
 export interface TestView extends TestObserver {
@@ -11,3 +12,9 @@ export interface ViewSettings {
   /** The command that destroys what is left, with this one's `-journal-dir`. */
   readonly cleanupCommand: string;
 }
+
+/** The failures that a run expects are shown only under `-verbose`. */
+export const diagnosticsToShow = (
+  { diagnostics, expected = [] }: TestRunResult,
+  { isVerbose }: ViewSettings,
+): readonly Diagnostic[] => (isVerbose ? [...expected, ...diagnostics] : diagnostics);

@@ -12,7 +12,7 @@ import type { RecordedDiagnostic } from "../../records/event-data.js";
 import type { Doubt, StoredObject } from "../../state/object.js";
 import { secretTextsOf, unmarkedSecretsOf } from "../../state/object-secrets.js";
 import type { Diagnostic } from "../../syntax/diagnostic.js";
-import { valueWithout } from "../../syntax/involved-value.js";
+import { type Message, messageWithout, valueWithout } from "../../syntax/involved-value.js";
 import type { Range, SourceFile } from "../../syntax/source.js";
 import { markPaths } from "../../values/marks.js";
 import { pack, unpack } from "../../values/packed.js";
@@ -122,10 +122,10 @@ export class RunSecrets {
     return this.#ingredients;
   }
 
-  maskMessage<Message extends Pick<Diagnostic, "summary" | "detail" | "values">>(message: Message): Message {
-    const { summary, detail } = message;
-    const values = message.values?.map((it) => valueWithout(valueWithout(it, this.#known()), this.ingredients.texts));
-    return { ...message, summary: this.mask(summary), detail: detail && this.mask(detail), ...(values && { values }) };
+  maskMessage<Given extends Message>(message: Given): Given {
+    const masked = messageWithout(message, this.#known());
+    const values = masked.values?.map((it) => valueWithout(it, this.ingredients.texts));
+    return { ...masked, ...(values && { values }) };
   }
 
   /** The same for the journal, which also leaves out the variables that it does not keep. */

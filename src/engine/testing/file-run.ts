@@ -1,7 +1,7 @@
 import { sharedOverrides, strayOverrides } from "../../config/tests/file-checks.js";
 import type { TestFile } from "../../config/tests/test-file.js";
 import { type Diagnostic, diagnosticsOf, hasErrors } from "../../syntax/diagnostic.js";
-import { valueWithout } from "../../syntax/involved-value.js";
+import { messageWithout } from "../../syntax/involved-value.js";
 import { SecretTexts } from "../../values/secret-texts.js";
 import type { RunSecrets } from "../modules/run-secrets.js";
 import type { CommandInputs } from "../run/command.js";
@@ -91,12 +91,7 @@ export class FileRun {
   /** The file's own expressions are evaluated outside any run, where nothing else hides a secret. */
   #masked(diagnostics: readonly Diagnostic[]): Diagnostic[] {
     const secrets = new SecretTexts([...this.values.secrets, ...this.#secrets]);
-    return diagnostics.map(({ summary, detail, values, ...rest }) => ({
-      ...rest,
-      summary: secrets.mask(summary),
-      detail: detail && secrets.mask(detail),
-      values: values?.map((it) => valueWithout(it, secrets)),
-    }));
+    return diagnostics.map((it) => messageWithout(it, secrets));
   }
 
   #attempt<Result>(work: () => Result): Result | undefined {
