@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { action, addActionProvider, thing, trigger } from "../actions/folder.js";
 import type { Folder } from "../support/cli.js";
-import { backUpPg, backUpS3, pgStore, type Store, s3Store } from "./backend-stores.js";
+import { pgStore, type Store, s3Store } from "./backend-stores.js";
 import { cloneOf } from "./team.js";
 
 const MAIN =
@@ -22,22 +22,12 @@ function clone(store: Store, teammate?: Folder): Promise<Folder> {
 
 const runsIn = ({ cloud }: Folder): string[] => cloud.calls().filter((call: string) => call.startsWith("run"));
 
-async function onS3() {
-  const store = await s3Store("use_lockfile");
-  return { store, backUp: () => backUpS3(store) };
-}
-
-async function onPg() {
-  const store = await pgStore();
-  return { store, backUp: () => backUpPg(store) };
-}
-
 describe.each([
-  ["s3", onS3],
-  ["pg", onPg],
+  ["s3", () => s3Store("use_lockfile")],
+  ["pg", pgStore],
 ])("on %s, an action that a kill has cut off", (_, open) => {
   test("is in doubt for a fresh clone, whose resume runs only the rest", async () => {
-    const { store } = await open();
+    const store = await open();
     const first = await clone(store);
     await first.crashAt("run second", "after", `apply ${WAIT}`);
     const second = await clone(store, first);
@@ -49,10 +39,10 @@ describe.each([
   });
 
   test("stays in doubt when a backup is restored, and what follows it stays owed", async () => {
-    const { store, backUp } = await open();
+    const store = await open();
     const first = await clone(store);
     await first.succeed(`apply ${WAIT} -target=sim_thing.base`);
-    const restore = await backUp();
+    const restore = await store.backUp();
     await first.crashAt("run second", "after", `apply ${WAIT}`);
     await restore();
     const { status, output } = await first.run(`apply ${WAIT}`);
@@ -66,13 +56,13 @@ describe.each([
   });
 
   test("is not repeated once a backup from before its resume is restored", async () => {
-    const { store, backUp } = await open();
+    const store = await open();
     const folder = await clone(store);
     folder.cloud.faults = { "run second": "crash" };
     await folder.run(`apply ${WAIT}`);
     folder.cloud.faults = {};
     await folder.succeed("resolve -ran action.act_run.second");
-    const restore = await backUp();
+    const restore = await store.backUp();
     await folder.succeed(`resume ${WAIT}`);
     await restore();
     expect((await folder.run(`resume ${WAIT}`)).stderr).toContain("can no longer be resumed");

@@ -22,6 +22,11 @@ export interface Store {
   names(): Promise<string[]>;
 }
 
+export interface BackedUpStore extends Store {
+  /** Gives what puts the store back as it is now. */
+  backUp(): Promise<() => Promise<void>>;
+}
+
 export function variable(name: string): string {
   const value = process.env[name];
   if (!value) throw new Error(`${name} is not set: run these tests with scripts/test-services.sh`);
@@ -34,7 +39,7 @@ export async function s3Store(
   locking: "use_lockfile" | "dynamodb_table",
   extra = "",
 ): Promise<
-  Store & { readonly client: S3Client; readonly Bucket: string; forgetDigest(key: string): Promise<unknown> }
+  BackedUpStore & { readonly client: S3Client; readonly Bucket: string; forgetDigest(key: string): Promise<unknown> }
 > {
   const endpoint = variable("CAIRN_TEST_AWS_ENDPOINT");
   const settings = { endpoint, credentials, region: "us-east-1" };
@@ -62,6 +67,7 @@ export async function s3Store(
       ${extra}
     }`,
     client: s3,
+    backUp: () => backUpS3(s3, Bucket),
     forgetDigest: (key) =>
       dynamo.send(new DeleteItemCommand({ TableName: Bucket, Key: { LockID: { S: `${Bucket}/${key}-md5` } } })),
     Bucket,
@@ -71,7 +77,7 @@ export async function s3Store(
   };
 }
 
-export async function pgStore(): Promise<Store & { query(sql: string): Promise<pg.QueryResult> }> {
+export async function pgStore(): Promise<BackedUpStore & { query(sql: string): Promise<pg.QueryResult> }> {
   const connectionString = variable("CAIRN_TEST_POSTGRES");
   const schema = `Team ${randomUUID()}`;
   async function query(sql: string): Promise<pg.QueryResult> {
@@ -84,6 +90,7 @@ export async function pgStore(): Promise<Store & { query(sql: string): Promise<p
     block: `backend "pg" { schema_name = "${schema}" }`,
     environment: { PG_CONN_STR: connectionString },
     query,
+    backUp: () => backUpPg(connectionString, schema),
     names: async () =>
       (await query("SELECT workspace || '/' || name AS name FROM cairn_journal")).rows.map(({ name }) => name),
   };
@@ -96,15 +103,12 @@ export const LEASED_STORES = [
   ["pg", pgStore],
 ] as const;
 
-/** Gives what puts a store of `pgStore` back as it is now. */
-export async function backUpPg({ block, environment: { PG_CONN_STR: server } }: Store) {
-  const [schema] = /"Team .*?"/.exec(block);
-  const input = execFileSync("pg_dump", ["--clean", `--schema=${schema}`, server]);
+async function backUpPg(server: string, schema: string) {
+  const input = execFileSync("pg_dump", ["--clean", `--schema="${schema}"`, server]);
   return async () => void execFileSync("psql", ["--set=ON_ERROR_STOP=1", server], { input, stdio: "pipe" });
 }
 
-/** The same for a store of `s3Store`. */
-export async function backUpS3({ client, Bucket }: { readonly client: S3Client; readonly Bucket: string }) {
+async function backUpS3(client: S3Client, Bucket: string) {
   const keys = async () => (await client.send(new ListObjectsV2Command({ Bucket }))).Contents.map(({ Key }) => Key);
   const saved = new Map();
   for (const Key of await keys()) {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { wireTo } from "../support/proxies.js";
 import { countOf, open, textOf } from "../ui/browser/session.js";
-import { backUpPg, pgStore } from "./backend-stores.js";
+import { pgStore } from "./backend-stores.js";
 import { APPLY, cloneOf } from "./team.js";
 
 test("in a browser, a teammate's run goes on, dies and is pruned, and a silent store shows until it is back", async () => {
@@ -50,7 +50,7 @@ test("in a browser, runs that a restore has taken from the shared journal leave 
   const teammate = await cloneOf(store).initialise();
   const own = await cloneOf(store, teammate).initialise();
   await teammate.succeed(APPLY);
-  const restore = await backUpPg(store);
+  const restore = await store.backUp();
   await teammate.succeed("destroy -auto-approve");
   const { page, card, rows } = await open(own);
   await card("sim_thing.db: destroyed").waitFor();

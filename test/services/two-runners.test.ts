@@ -5,7 +5,7 @@ import { type Random, seeded } from "../simulation/random.js";
 import type { Folder } from "../support/cli.js";
 import type { Result } from "../support/in-process.js";
 import { listen } from "../support/proxies.js";
-import { backUpPg, backUpS3, pgStore, type Store, s3Store } from "./backend-stores.js";
+import { type BackedUpStore, pgStore, s3Store } from "./backend-stores.js";
 import { cloneOf } from "./team.js";
 
 // Two runners share one state through kills, stalls, cut connections and restored backups.
@@ -16,21 +16,17 @@ const SEEDS = Array.from({ length: LAST_SEED - FIRST_SEED + 1 }, (_, index) => F
 const APPLY = "apply -auto-approve -lock-timeout=60s";
 const MISHAPS = ["kill", "kill and wipe", "stall", "cut", "restore", "restore in a run", "none"] as const;
 
-interface BackedUpStore extends Store {
+interface AddressedStore extends BackedUpStore {
   /** The variable that says where the server is. */
   readonly addressVariable: string;
-  /** Gives what puts the store back as it is now. */
-  backUp(): Promise<() => Promise<void>>;
 }
 
-async function onS3(): Promise<BackedUpStore> {
-  const store = await s3Store("use_lockfile", "max_retries = 1");
-  return { ...store, addressVariable: "AWS_ENDPOINT_URL", backUp: () => backUpS3(store) };
+async function onS3(): Promise<AddressedStore> {
+  return { ...(await s3Store("use_lockfile", "max_retries = 1")), addressVariable: "AWS_ENDPOINT_URL" };
 }
 
-async function onPg(): Promise<BackedUpStore> {
-  const store = await pgStore();
-  return { ...store, addressVariable: "PG_CONN_STR", backUp: () => backUpPg(store) };
+async function onPg(): Promise<AddressedStore> {
+  return { ...(await pgStore()), addressVariable: "PG_CONN_STR" };
 }
 
 /** One runner's way to the server. Cutting it resets its connections, and refuses new ones. */
@@ -78,7 +74,7 @@ class Team {
 
   constructor(
     private readonly random: Random,
-    private readonly store: BackedUpStore,
+    private readonly store: AddressedStore,
     private readonly runners: { folder: Folder; cable: Awaited<ReturnType<typeof cableTo>> }[],
   ) {}
 
